@@ -1,0 +1,1443 @@
+#!/usr/bin/env python3
+"""Check a website, or a draft, against one list of approved facts.
+
+A site's pages are listed and fetched, each is read into passages, each passage into figures, and
+each figure is tied to the fact it states. What differs from the list becomes a finding. One
+outline words the report, and the writers spell it. Nothing is edited, and nothing here decides
+what is true.
+
+Each section has one job and uses only the sections above it. Only the last three touch the
+network, the disk, the clock, the environment or the terminal.
+
+ 1. Model: shared records and limits
+ 2. Languages: what is known about each language, as data
+ 3. Tokens: text to words and figures
+ 4. Facts file: JSON to a Config
+ 5. Documents: HTML, Markdown or text to a Page
+ 6. Tying: which fact a figure states
+ 7. Checks: facts, retired phrases and positioning
+ 8. Discovery: figures that disagree, without a list
+ 9. Claims: what a draft asserts, and whether its sources agree
+10. Changes: new, known and fixed findings
+11. Outline: what a report says
+12. Writers: how each format spells it
+13. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+14. Fetcher: connections, pacing, redirects and the cache
+15. Sources: a site or a folder as a stream of pages
+16. Commands: arguments, files, progress and the exit code
+"""
+
+from __future__ import annotations
+
+import argparse
+import base64
+import codecs
+import contextlib
+import csv
+import difflib
+import hashlib
+import html
+import io
+import ipaddress
+import json
+import math
+import os
+import queue
+import re
+import socket
+import sqlite3
+import sys
+import threading
+import time
+import unicodedata
+import zlib
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from html.parser import HTMLParser
+from itertools import accumulate, chain, islice, takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Union
+from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
+
+if TYPE_CHECKING:
+    import ssl
+
+__all__ = ["main"]
+__version__ = "1.0.0"
+
+# ==================================================================================================
+# 1. Model
+# ==================================================================================================
+
+NAME = "facts-check"
+RESULT_FORMAT = 1
+
+MB = 2**20
+MAX_PAGE_BYTES = 5 * MB
+MAX_INPUT_BYTES = 5 * MB  # a facts file, draft, diff, evidence file, header file or history
+MAX_RESULT_BYTES = 500 * MB  # the earlier result that --since names
+MAX_SITEMAP_BYTES = 50 * MB
+MAX_SITEMAPS = 200
+MAX_ROBOTS_BYTES = 500 * 1024
+MAX_ADDRESS_BYTES = 8000
+MAX_HEADER_BYTES = 256 * 1024
+MAX_REDIRECTS = 10
+MAX_TRIES = 3
+MAX_WAIT_SECONDS = 120  # for a Retry-After or a Crawl-delay
+MAX_DIGITS = 24  # characters of one number
+MAX_SENTENCE = 2000  # characters; a longer one is read in parts
+MAX_MENTIONS = 5000  # on one page
+
+OWN, ELSEWHERE = "own", "elsewhere"
+OK, MISMATCH, OUTDATED, RETIRED, LOST = "OK", "MISMATCH", "OUTDATED", "RETIRED", "LOST"
+PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
+SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
+STRUCTURED, LINKS, LLMS = "structured data", "link addresses", "llms.txt"
+
+T = TypeVar("T")
+R = TypeVar("R")
+Words = tuple[str, ...]
+Json = dict[str, Any]
+
+
+class UsageError(Exception):
+    """Bad input. The message names the cause and the cure."""
+
+
+class Passage(NamedTuple):
+    """A stretch of text that a reader sees as one: a paragraph, a cell, a title."""
+
+    text: str
+    where: str
+    line: int
+    lang: str = ""
+    role: str = ""  # heading, quote, biography, option, code, step, property or address
+    heading: str = ""  # the one it stands under
+    caption: str = ""  # the label that follows a figure in its card
+    labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
+    shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
+    marks: Sequence[tuple[int, str]] = ()  # offsets of source line ends, code spans and links
+
+    def line_at(self, offset: int) -> int:
+        return self.line + sum(at <= offset and mark == "\n" for at, mark in self.marks)
+
+
+class Page(NamedTuple):
+    passages: Sequence[Passage]
+    links: Mapping[str, int]  # address as written -> source line
+    lang: str = ""
+    h1: str = ""
+    intro: str = ""
+    base: str = ""
+    refresh: str = ""  # where an immediate meta refresh leads
+    gaps: Sequence[str] = ()  # what could not be read of it
+    url: str = ""
+    final_url: str = ""  # set only after a redirect
+    origin: str = OWN
+    file: str = ""
+    is_llms: bool = False
+
+    def text_of(self, where: str) -> str:
+        return " ".join(passage.text for passage in self.passages if passage.where == where)
+
+
+class Unread(NamedTuple):
+    url: str
+    why: str
+    origin: str = OWN
+    skipped: bool = False  # left alone on purpose, as opposed to tried in vain
+    final_url: str = ""
+
+
+class Snippet(NamedTuple):
+    before: str
+    match: str = ""
+    after: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(self)
+
+
+class Unmet(NamedTuple):
+    """A surface of a page that lacks what its positioning rule wants."""
+
+    surface: str
+    wanted: str
+    now: str
+
+
+class Finding(NamedTuple):
+    """One mention of a fact or phrase (a matching one too), or a page that lost its positioning."""
+
+    kind: str  # fact, phrase or positioning
+    status: str
+    subject: str  # the fact's id, the phrase, or the audience
+    url: str
+    where: str
+    snippet: Snippet
+    value: Decimal | None = None
+    origin: str = OWN
+    final_url: str = ""
+    file: str = ""
+    line: int = 0
+    rule: str = ""
+    why: str = ""  # the reason to doubt it, or the owner's reason to ignore it
+    clear: bool = True  # the evidence is strong
+    rounding: bool = False
+    unmet: Sequence[Unmet] = ()
+    change: str = ""
+    first_seen: str = ""
+
+
+class Placement(NamedTuple):
+    """A page and the positioning rule that covers it."""
+
+    url: str
+    path: str
+    audience: str
+    rule: str
+
+
+@dataclass
+class Coverage:
+    """What a walk read, and everything that it did not."""
+
+    source: str = ""
+    listed: int = 0
+    over_limit: int = 0
+    read: list[tuple[str, str]] = field(default_factory=list)  # address and origin
+    also_read: list[str] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    failure: str = ""  # why nothing was checked
+
+    @property
+    def not_read(self) -> int:
+        return len(self.unread) + self.over_limit
+
+
+def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
+    """Items by key, in the order in which the keys first appear."""
+    groups: dict[R, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rsplit(" ", 1)[0] + "…"
+
+
+def plain_number(value: Decimal) -> float:
+    """The number as JSON holds it: whole where it is whole."""
+    return int(value) if value == value.to_integral_value() else float(value)
+
+
+def shown_number(value: Decimal, unit: str = "") -> str:
+    digits = f"{value.normalize():f}" if 1000 <= value < 2100 else f"{value.normalize():,f}"
+    return digits + unit if unit in ("", "%") else f"{digits} {unit}"
+
+
+# ==================================================================================================
+# 2. Languages
+# ==================================================================================================
+
+Cues = frozenset[str]
+
+
+def cues(text: str) -> Cues:
+    """Words apart by spaces; an underscore joins the words of a phrase."""
+    return frozenset(entry.replace("_", " ") for entry in text.casefold().split())
+
+
+def numbered(text: str) -> dict[str, int]:
+    """ "two=2 k,thousand=1e3" as a table of words."""
+    entries = (entry.split("=") for entry in text.casefold().split())
+    return {word: int(float(value)) for words, value in entries for word in words.split(",")}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Language:
+    """All that the rules know about one language. Cues are lower case, without full stops."""
+
+    # Notation
+    decimal_mark: str
+    groups_with_space: bool
+    magnitudes: dict[str, int]
+    numbers: dict[str, int]
+    percent: Cues
+    currencies: dict[str, str]
+    months: Cues
+    abbreviations: Cues
+    # Grammar
+    head: str  # the noun of a noun phrase is its "last", "first" or "capital" word
+    plural: Words  # endings
+    small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
+    a: Cues
+    of: Cues
+    joins: Cues  # and, or
+    to: Cues  # between the ends of a range
+    between: Cues
+    # Around a number
+    over: Cues
+    about: Cues
+    nearly: Cues
+    under: Cues
+    vague: Cues  # several (hundred)
+    numbering: Cues  # what follows is a name or a position: step, no., top
+    measures: Cues  # units, and nouns that count the parts of a text
+    years: Cues
+    age: Cues
+    heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
+    links: Cues  # between a term and its number: has grown to
+    # Time
+    in_year: Cues
+    since: Cues
+    founding: Cues
+    tenure: Cues  # what a firm has years of
+    span: Cues  # what else takes years
+    past: Cues
+    now: Cues
+    # Who speaks, and of what
+    we: Cues
+    having: Cues  # leads to a figure that a firm states about itself
+    person: Cues
+    advice: Cues
+    others: Cues  # (for) companies with
+    part: Cues
+    growth: Cues  # before the number
+    extra: Cues  # after it
+    sums: Cues  # a fact with one of these words is money
+    # Names for schema.org properties
+    staff: Cues
+    rating: Cues
+    reviews: Cues
+    # Claims in a draft
+    negation: Cues
+    timely: Cues
+    hedges: Cues
+    attribution: Cues
+    hearsay: Cues
+    stances: Cues
+    boilerplate: Cues
+
+
+ENGLISH = Language(
+    decimal_mark=".",
+    groups_with_space=False,
+    magnitudes=numbered("""k,thousand=1e3 lakh,lakhs,lac=1e5 m,mn,mln,mill,million,millions=1e6
+        cr,crore,crores=1e7 b,bn,bln,billion,billions=1e9 t,tn,tln,trillion=1e12"""),
+    numbers=numbered("""one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10
+        eleven=11 twelve=12 thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18
+        nineteen=19 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90
+        hundred=100 thousand=1e3"""),
+    percent=cues("percent per_cent pct"),
+    currencies={"dollar": "$", "dollars": "$", "pounds": "GBP", "rupees": "INR", "francs": "CHF"},
+    months=cues("""january february march april may june july august september october november
+        december jan feb mar apr jun jul aug sep sept oct nov dec"""),
+    abbreviations=cues("""mr mrs ms dr prof st jr sr vs no nos approx est inc ltd co corp fig vol pp
+        gen lt col sgt capt rev gov sen rep mt ft avg incl tel rs bros"""),
+    head="last",
+    plural=("s", "people", "staff", "men", "children", "alumni", "personnel"),
+    small=cues("""a an the this that these those of in on at to for from by with without within per
+        across around over under into through throughout during since after before between among
+        about as than and or but nor so if when while where which who whom whose what how why is
+        are was were be been being has have had do does did will would can could should may might
+        must not we us our you your they their them it its he she his her i my me each every all
+        both any there here also now s ve re ll worldwide globally today via like"""),
+    a=cues("a an"),
+    of=cues("of in out_of"),
+    joins=cues("and or &"),
+    to=cues("to or through"),
+    between=cues("between"),
+    over=cues("over more_than above at_least upwards_of well_over just_over in_excess_of"),
+    about=cues("about around approximately approx roughly some circa an_estimated"),
+    nearly=cues("nearly almost close_to just_under"),
+    under=cues("up_to under less_than fewer_than below at_most max maximum maximum_of"),
+    vague=cues("several few many half couple tens_of hundreds_of"),
+    numbering=cues("""step stage phase level tier part chapter section article page figure fig table
+        no top rank version v day week module lesson episode season option example tip rule room
+        suite floor box route q iso din en soc rfc fortune forbes ftse inc windows microsoft
+        dynamics industry web grade class type series tel phone fax call zip ext"""),
+    measures=cues("""second seconds sec minute minutes min mins hour hours hr hrs h day days week
+        weeks month months year years yr yrs decade decades times mm cm m km kg g t l mg ml kw kwh
+        mw mwh gw kb mb gb tb ms px mph meter meters metre metres mile miles feet foot ft inch
+        inches sq sqm square acres hectares ton tons tonnes litres liters degrees cents points
+        dozen star stars steps ways reasons tips things questions mistakes signs lessons"""),
+    years=cues("year years yrs"),
+    age=cues("years_old year_old years_of_age aged age ages age_of"),
+    heads=cues("""number count total base size rate score rating average avg companies firms
+        businesses organisations organizations members locations accounts sites brands person
+        strong plus as states"""),
+    links=cues("""is are was has have grown grew risen rose increased climbed reached reaches stands
+        stand sits numbers totals counts exceeds exceeded to at of now currently today already a an
+        the"""),
+    in_year=cues("in by until of for year during from early late mid summer winter spring fall"),
+    since=cues("since as_of"),
+    founding=cues("""founded founding foundation established establishment est estd launched started
+        incorporated formed opened inception"""),
+    tenure=cues("""experience expertise business history excellence service industry market trust
+        innovation operation operations tradition serving celebrating anniversary combined"""),
+    span=cues("""within after every next first in_just warranty guarantee contract term lease later
+        ago earlier lifespan lifetime valid validity retention minimum prison lasts last_for
+        plan"""),
+    past=cues("""back_then at_the_time originally initially started_with began_with used_to ago
+        last_year previously formerly had"""),
+    now=cues("today now currently present to_date so_far has have"),
+    we=cues("we our us ours i my"),
+    having=cues("""have has serve serves serving served employ employs employing trusted_by used_by
+        chosen_by loved_by join operates operate operating_in present_in counts supports manages
+        home_to team_of network_of community_of delivered completed helped rated backed_by"""),
+    person=cues("he she his her"),
+    advice=cues("""if should would could might imagine suppose for_example for_instance e_g say
+        let_s instead_of whether unless must need needs require requires required recommend aim
+        aims goal target plan_to plans_to strive hope want wants will expect expects try ask pick
+        choose you_have"""),
+    others=cues("""companies_with businesses_with firms_with teams_with teams_of organisations_with
+        organizations_with employers_with fleets_with fleets_of groups_of those_with your their"""),
+    part=cues("""of_which of_whom of_them including among_them alone first last next remaining
+        surveyed interviewed survey_of sample_of selected"""),
+    growth=cues("""add adds added adding another additional further extra gained hired hiring
+        welcomed onboarded lost grew_by grown_by increased_by increase_of growth_of rose_by up_by
+        reduced_by"""),
+    extra=cues("new more additional further extra fewer less are_added were_added increase"),
+    sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings
+        price prices cost costs fee fees budget assets aum valuation profit capital value worth
+        volume arr donated paid salary"""),
+    staff=cues("employees staff people team colleagues workers specialists experts professionals"),
+    rating=cues("rating rated stars score"),
+    reviews=cues("reviews ratings testimonials"),
+    negation=cues("not no never none neither nor without cannot t"),
+    timely=cues("""recently now latest newest currently new_in no_longer as_of this_year last_year
+        this_month last_month last_week just_released just_launched newly soon upcoming
+        deprecated"""),
+    hedges=cues("""might maybe perhaps possibly probably could may i_think we_think i_believe
+        we_believe i_guess seems"""),
+    attribution=cues("""according_to said says stated reported reports_that announced wrote found_that
+        estimates estimated_that study survey research_by report_by told cited source"""),
+    hearsay=cues("""i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored rumoured
+        reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me
+        word_is is_said"""),
+    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest only_way right_way
+        better_than most_powerful most_popular most_reliable most_secure most_advanced"""),
+    boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class
+        cutting_edge state_of_the_art industry_leading market_leading next_generation game_changing
+        game_changer revolutionary groundbreaking unparalleled unmatched seamless seamlessly
+        enterprise_grade battle_tested"""),
+)
+
+GERMAN = Language(
+    decimal_mark=",",
+    groups_with_space=False,
+    magnitudes=numbered("""t,tsd,tausend=1e3 mio,million,millionen=1e6 bio,billion,billionen=1e12
+        mrd,mia,milliarde,milliarden=1e9"""),
+    numbers=numbered("""ein,eine,eins,einer=1 zwei=2 drei=3 vier=4 fünf=5 sechs,sech=6 sieben,sieb=7
+        acht=8 neun=9 zehn=10 elf=11 zwölf=12 zwanzig=20 dreißig=30 vierzig=40 fünfzig=50 sechzig=60
+        siebzig=70 achtzig=80 neunzig=90 hundert=100 tausend=1e3"""),
+    percent=cues("prozent"),
+    currencies={"franken": "CHF", "pfund": "GBP"},
+    months=cues("""januar jänner februar märz april mai juni juli august september oktober november
+        dezember mär mrz okt dez"""),
+    abbreviations=cues("nr ca bzw inkl zzgl ggf vgl std abs str gegr mind rd evtl mio mrd tsd bio"),
+    head="capital",
+    plural=("en", "e", "ern", "s"),
+    small=cues("""der die das den dem des ein eine einer einen einem eines in im an am auf aus bei
+        beim mit nach seit von vom zu zum zur für gegen ohne um über unter vor durch pro je bis und
+        oder aber sowie als wie wenn dass weil ist sind war waren wird werden wurde wurden hat haben
+        hatte kann können nicht wir uns unser unsere unseren unserer unserem sie ihr ihre ihren es
+        er ich sich auch jede jeder alle diese dieser weltweit bundesweit heute bereits schon"""),
+    a=cues("ein eine einen einem einer"),
+    of=cues("von an der"),
+    joins=cues("und oder sowie &"),
+    to=cues("bis oder"),
+    between=cues("zwischen"),
+    over=cues("über mehr_als mindestens weit_über gut"),
+    about=cues("rund etwa ca circa zirka ungefähr rd"),
+    nearly=cues("fast knapp nahezu beinahe annähernd"),
+    under=cues("bis_zu bis unter weniger_als höchstens maximal max ab"),
+    vague=cues("mehrere mehreren einige einigen viele paar halbe"),
+    numbering=cues("""schritt stufe teil kapitel abschnitt artikel art abs seite abbildung tabelle nr
+        nummer platz modul tipp raum halle postfach plz telefon hrb vdi vde industrie klasse typ
+        office"""),
+    measures=cues("""sekunde sekunden minute minuten stunde stunden std tag tage tagen werktage
+        werktagen woche wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen
+        jahrzehnte jahrzehnten mal uhr metern kilometer qm quadratmeter tonnen grad cent punkte
+        sterne sternen schritte schritten gründe tipps wege fragen fehler dinge"""),
+    years=cues("jahr jahre jahren jährige jähriger jährigen"),
+    age=cues("jahre_alt jahren_alt alter alter_von"),
+    heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
+    links=cues("""ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht aus
+        auf bei von heute jetzt aktuell inzwischen mittlerweile derzeit bereits"""),
+    in_year=cues("im jahr jahre bis ab von anfang ende mitte sommer winter frühjahr herbst"),
+    since=cues("seit stand"),
+    founding=cues("gegründet gründung gründungsjahr gründete gründeten gegr eröffnet gestartet"),
+    tenure=cues("""erfahrung berufserfahrung branchenerfahrung expertise kompetenz markt tradition
+        geschichte seit bestehen jubiläum"""),
+    span=cues("""innerhalb nach alle nächsten ersten vor garantie gewährleistung laufzeit später
+        lebensdauer gültig aufbewahrt spätestens"""),
+    past=cues("damals ursprünglich anfangs zunächst früher vorjahr letztes_jahr hatte hatten"),
+    now=cues("heute jetzt aktuell inzwischen mittlerweile derzeit"),
+    we=cues("wir uns unser unsere unseren unserer unserem unseres ich"),
+    having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
+    person=cues("er ihm"),
+    advice=cues("""wenn falls sollte sollten würde würden könnte angenommen beispiel beispielsweise
+        z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
+    others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
+    part=cues("davon darunter allein ersten letzten nächsten befragt befragten umfrage"),
+    growth=cues("weitere weiteren zusätzlich zusätzliche zuwachs gewonnen eingestellt um"),
+    extra=cues("neue neuen weitere zusätzliche mehr weniger"),
+    sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert
+        volumen wert gewinn budget"""),
+    staff=cues("mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte kollegen"),
+    rating=cues("bewertung bewertet sterne sternen note"),
+    reviews=cues("bewertungen rezensionen kundenbewertungen"),
+    negation=cues("nicht kein keine keinen nie niemals ohne"),
+    timely=cues("kürzlich jetzt neueste neuesten derzeit aktuell seit_kurzem ab_sofort bald"),
+    hedges=cues("vielleicht möglicherweise vermutlich wahrscheinlich könnte könnten"),
+    attribution=cues("laut zufolge sagte sagt erklärte studie umfrage quelle"),
+    hearsay=cues("angeblich gerücht gerüchten man_sagt"),
+    stances=cues("beste besten schnellste einfachste günstigste sicherste"),
+    boilerplate=cues("weltklasse blitzschnell revolutionär bahnbrechend marktführend nahtlos"),
+)
+
+FRENCH = Language(
+    decimal_mark=",",
+    groups_with_space=True,
+    magnitudes=numbered("mille=1e3 md,mds,milliard,milliards=1e9 bn,billion,billions=1e12"),
+    numbers=numbered("""un,une=1 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9 dix=10
+        onze=11 douze=12 treize=13 quatorze=14 quinze=15 seize=16 vingt,vingts=20 trente=30
+        quarante=40 cinquante=50 soixante=60 septante=70 quatrevingt,quatrevingts,huitante=80
+        nonante=90 cent,cents=100 mille=1e3"""),
+    percent=cues("pourcent pourcents pour_cent"),
+    currencies={"livres": "GBP"},
+    months=cues("""janvier février mars avril mai juin juillet août septembre octobre novembre
+        décembre janv févr avr juil déc"""),
+    abbreviations=cues("env mme tél av cf"),
+    head="first",
+    plural=("s", "x"),
+    small=cues("""le la les l un une des du de d à au aux en dans sur sous par pour avec sans chez
+        depuis entre vers et ou mais que qu qui dont où si est sont était ont a avons sommes ne pas
+        nous notre nos vous votre vos il elle ils leur leurs son sa ses ce cette ces se chaque tous
+        déjà"""),
+    a=cues("un une"),
+    of=cues("de d sur"),
+    joins=cues("et ou &"),
+    to=cues("à ou"),
+    between=cues("entre"),
+    over=cues("plus_de plus_d au_moins"),
+    about=cues("environ env quelque autour_de"),
+    nearly=cues("près_de presque"),
+    under=cues("jusqu_à moins_de au_plus à_partir_de dès"),
+    vague=cues("plusieurs quelques demi"),
+    numbering=cues("étape niveau partie chapitre n nº numéro tél cedex cac"),
+    measures=cues("""seconde secondes heure heures jour jours semaine semaines mois an ans année
+        années fois mètres kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
+    years=cues("an ans année années"),
+    age=cues("âgé_de âgée_de âgés_de âge_de"),
+    heads=cues("nombre total taux comme"),
+    links=cues("est sont de d à atteint compte s élève passé désormais aujourd hui"),
+    in_year=cues("en année fin début dès pour"),
+    since=cues("depuis"),
+    founding=cues("fondé fondée fondation créé créée création lancé lancée"),
+    tenure=cues("expérience expertise existence savoir métier histoire depuis ancienneté"),
+    span=cues("après tous_les prochaines premières garantie garanti durée contrat il_y_a tard"),
+    past=cues("à_l_époque initialement auparavant avait avions comptait comptions"),
+    now=cues("aujourd désormais actuellement maintenant"),
+    we=cues("nous notre nos je"),
+    having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
+    person=cues("sa_carrière"),
+    advice=cues("si devrait pourrait imaginez exemple au_lieu_de doit doivent objectif faut"),
+    others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
+    part=cues("dont parmi premiers derniers interrogés sondage"),
+    growth=cues("ajouté recruté gagné hausse_de augmentation_de"),
+    extra=cues("nouveaux nouvelles supplémentaires de_plus"),
+    sums=cues("chiffre affaires ca prix coût levés investis économisés montant"),
+    staff=cues("employés salariés collaborateurs effectif personnes équipe"),
+    rating=cues("note noté étoiles"),
+    reviews=cues("avis évaluations"),
+    negation=cues("pas jamais aucun aucune sans"),
+    timely=cues("récemment désormais actuellement dernière_version bientôt"),
+    hedges=cues("peut_être probablement pourrait"),
+    attribution=cues("selon d_après déclaré étude sondage"),
+    hearsay=cues("paraît rumeur on_dit"),
+    stances=cues("meilleur meilleure plus_rapide plus_simple"),
+    boilerplate=cues("révolutionnaire de_pointe inégalé"),
+)
+
+SPANISH = Language(
+    decimal_mark=",",
+    groups_with_space=True,
+    magnitudes=numbered("mil=1e3 millón,millon,millones=1e6 millardos=1e9 b,billón,billones=1e12"),
+    numbers=numbered("""un,uno,una,ún=1 dos,dós=2 tres,trés=3 cuatro=4 cinco=5 seis,séis=6 siete=7
+        sete=7 ocho=8 nueve,nove=9 diez,dieci=10 once=11 doce=12 trece=13 catorce=14 quince=15
+        veinte,veinti=20 treinta=30 cuarenta=40 cincuenta=50 sesenta=60 setenta=70 ochenta=80
+        noventa=90 cien,ciento,cientos,cientas=100 quinientos,quinientas=500 mil=1e3"""),
+    percent=cues("por_ciento por_cien porciento"),
+    currencies={"dólar": "$", "dólares": "$", "pesos": "$", "libras": "GBP"},
+    months=cues("""enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre
+        diciembre ene abr dic"""),
+    abbreviations=cues("aprox núm sra pág avda"),
+    head="first",
+    plural=("s",),
+    small=cues("""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre
+        y e o pero que quien donde si como es son era está están ha han hemos somos no nos nosotros
+        nuestro nuestra nuestros nuestras su sus tu tus se este esta estos cada todo todos ya"""),
+    a=cues("un una"),
+    of=cues("de en sobre"),
+    joins=cues("y e o &"),
+    to=cues("a o hasta"),
+    between=cues("entre"),
+    over=cues("más_de al_menos"),
+    about=cues("unos unas aproximadamente aprox alrededor_de en_torno_a"),
+    nearly=cues("casi cerca_de"),
+    under=cues("hasta menos_de máximo"),
+    vague=cues("varios varias medio"),
+    numbering=cues("paso fase nivel parte capítulo artículo página n nº núm número teléfono"),
+    measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años
+        veces metros kilómetros toneladas estrellas pasos razones consejos errores formas"""),
+    years=cues("año años"),
+    age=cues("años_de_edad edad_de"),
+    heads=cues("número total tasa índice como"),
+    links=cues("es son de a ha crecido alcanza asciende llega ya ahora hoy los las"),
+    in_year=cues("en año de hasta para"),
+    since=cues("desde"),
+    founding=cues("fundada fundado fundación fundó creada creado constituida nació"),
+    tenure=cues("experiencia trayectoria historia mercado sector llevamos"),
+    span=cues("después cada próximos primeros garantía plazo contrato dentro_de"),
+    past=cues("entonces inicialmente teníamos tenía contaba"),
+    now=cues("hoy ahora actualmente"),
+    we=cues("nosotros nos nuestro nuestra nuestros nuestras somos tenemos contamos hemos llevamos"),
+    having=cues("tiene cuenta_con atiende atendemos emplea equipo_de red_de ya"),
+    person=cues("él ella"),
+    advice=cues("si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
+    others=cues("empresas_con empresas_de equipos_de tus"),
+    part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
+    growth=cues("otros otras sumado añadido contratado aumento_de"),
+    extra=cues("nuevos nuevas adicionales más"),
+    sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
+    staff=cues("empleados trabajadores profesionales plantilla personas equipo"),
+    rating=cues("valoración puntuación calificación estrellas"),
+    reviews=cues("reseñas opiniones valoraciones"),
+    negation=cues("no nunca ningún ninguna sin"),
+    timely=cues("recientemente ahora actualmente última_versión pronto"),
+    hedges=cues("quizá quizás tal_vez probablemente podría"),
+    attribution=cues("según dijo afirmó estudio encuesta"),
+    hearsay=cues("se_dice rumor supuestamente"),
+    stances=cues("el_mejor la_mejor más_rápido más_fácil"),
+    boilerplate=cues("revolucionario de_vanguardia inigualable"),
+)
+
+ITALIAN = Language(
+    decimal_mark=",",
+    groups_with_space=False,
+    magnitudes=numbered("""mila=1e3 milione,milioni=1e6 mld,miliardo,miliardi=1e9
+        bln,bilione,bilioni=1e12"""),
+    numbers=numbered("""un,uno,una=1 due=2 tre,tré=3 quattro=4 cinque=5 sei=6 sette=7 otto=8 nove=9
+        dieci=10 undici=11 dodici=12 tredici=13 quattordici=14 quindici=15 sedici=16 diciassette=17
+        diciotto=18 diciannove=19 venti,vent=20 trenta,trent=30 quaranta,quarant=40
+        cinquanta,cinquant=50 sessanta,sessant=60 settanta,settant=70 ottanta,ottant=80
+        novanta,novant=90 cento,cent=100 mille,mila=1e3"""),
+    percent=cues("percento per_cento"),
+    currencies={"dollari": "$", "sterline": "GBP", "franchi": "CHF"},
+    months=cues("""gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre
+        novembre dicembre"""),
+    abbreviations=cues("sig dott ing pag mln mld"),
+    head="first",
+    plural=("i", "e"),
+    small=cues("""il lo la i gli le l un uno una di d del della dei degli delle dell a al alla ai da
+        dal dalla in nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è
+        sono era ha hanno abbiamo siamo non noi ci nostro nostra nostri nostre suo sua loro si
+        questo questa ogni tutto tutti già"""),
+    a=cues("un uno una"),
+    of=cues("di d su"),
+    joins=cues("e ed o &"),
+    to=cues("a o"),
+    between=cues("tra fra"),
+    over=cues("oltre più_di almeno"),
+    about=cues("circa intorno_a"),
+    nearly=cues("quasi"),
+    under=cues("fino_a meno_di massimo"),
+    vague=cues("diversi alcuni qualche mezzo"),
+    numbering=cues("passo fase livello parte capitolo articolo pagina n numero telefono cap"),
+    measures=cues("""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno
+        anni volte metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
+    years=cues("anno anni"),
+    age=cues("anni_di_età età_di"),
+    heads=cues("numero totale tasso come"),
+    links=cues("è sono di a del al ha raggiunto salito cresciuto conta oggi ora pari"),
+    in_year=cues("nel del anno al entro"),
+    since=cues("dal"),
+    founding=cues("fondata fondato fondazione nata nato nasce costituita"),
+    tenure=cues("esperienza attività storia mercato settore da"),
+    span=cues("dopo ogni prossimi primi garanzia durata contratto entro fa"),
+    past=cues("allora inizialmente avevamo aveva contava"),
+    now=cues("oggi attualmente adesso"),
+    we=cues("noi nostro nostra nostri nostre abbiamo siamo"),
+    having=cues("ha conta serve serviamo impiega team_di rete_di già"),
+    person=cues("lui"),
+    advice=cues("se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
+    others=cues("aziende_con imprese_con tuoi vostri"),
+    part=cues("di_cui tra_cui primi ultimi intervistati sondaggio"),
+    growth=cues("altri altre ulteriori aggiunto assunto aumento_di"),
+    extra=cues("nuovi nuove aggiuntivi in_più"),
+    sums=cues("fatturato ricavi prezzo costo investiti risparmio risparmiati"),
+    staff=cues("dipendenti collaboratori professionisti persone addetti"),
+    rating=cues("valutazione voto punteggio stelle"),
+    reviews=cues("recensioni valutazioni"),
+    negation=cues("non mai nessun nessuna senza"),
+    timely=cues("recentemente di_recente attualmente ultima_versione presto"),
+    hedges=cues("forse probabilmente potrebbe"),
+    attribution=cues("secondo dichiarato studio sondaggio"),
+    hearsay=cues("si_dice pare_che"),
+    stances=cues("migliore miglior più_veloce più_semplice"),
+    boilerplate=cues("rivoluzionario all_avanguardia impareggiabile"),
+)
+
+DUTCH = Language(
+    decimal_mark=",",
+    groups_with_space=False,
+    magnitudes=numbered("duizend=1e3 miljoen=1e6 mld,miljard=1e9 bln,biljoen=1e12"),
+    numbers=numbered("""een,één=1 twee=2 drie=3 vier=4 vijf=5 zes=6 zeven=7 acht=8 negen=9 tien=10
+        elf=11 twaalf=12 dertien=13 veertien=14 twintig=20 dertig=30 veertig=40 vijftig=50 zestig=60
+        zeventig=70 tachtig=80 negentig=90 honderd=100 duizend=1e3"""),
+    percent=cues("procent"),
+    currencies={"pond": "GBP"},
+    months=cues("""januari februari maart april mei juni juli augustus september oktober november
+        december mrt"""),
+    abbreviations=cues("nr ca bijv ong dhr mevr mln mld bln"),
+    head="last",
+    plural=("en", "s"),
+    small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om
+        zonder en of maar als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan
+        kunnen niet wij we ons onze u uw je jouw zij ze hun hij ik deze dit elke alle ook al er
+        wereldwijd"""),
+    a=cues("een"),
+    of=cues("van aan van_de op"),
+    joins=cues("en ën of &"),
+    to=cues("tot à of"),
+    between=cues("tussen"),
+    over=cues("meer_dan ruim minstens minimaal over"),
+    about=cues("ongeveer circa ca rond zo_n"),
+    nearly=cues("bijna"),
+    under=cues("tot minder_dan maximaal vanaf"),
+    vague=cues("enkele paar meerdere half"),
+    numbering=cues("stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen"),
+    measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar
+        jaren keer kilometer sterren stappen redenen manieren fouten"""),
+    years=cues("jaar jaren"),
+    age=cues("jaar_oud leeftijd leeftijd_van"),
+    heads=cues("aantal totaal als koppig"),
+    links=cues("is zijn van op tot naar gegroeid gestegen bedraagt telt ligt nu inmiddels"),
+    in_year=cues("in jaar tot vanaf eind begin"),
+    since=cues("sinds"),
+    founding=cues("opgericht oprichting gestart begonnen"),
+    tenure=cues("ervaring expertise bestaan markt geschiedenis al"),
+    span=cues("binnen na elke komende eerste garantie looptijd later geleden"),
+    past=cues("destijds toen aanvankelijk vroeger hadden vorig_jaar"),
+    now=cues("vandaag nu inmiddels momenteel"),
+    we=cues("wij we ons onze ik"),
+    having=cues("heeft hebben telt bedient team_van al inmiddels"),
+    person=cues("hij"),
+    advice=cues("als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
+    others=cues("bedrijven_met organisaties_met teams_van uw jouw"),
+    part=cues("waarvan waaronder alleen_al eerste laatste ondervraagde"),
+    growth=cues("nog_eens toegevoegd aangenomen groei_van"),
+    extra=cues("nieuwe extra meer erbij"),
+    sums=cues("omzet prijs kosten bespaard besparing geïnvesteerd"),
+    staff=cues("medewerkers werknemers collega mensen"),
+    rating=cues("beoordeling waardering cijfer sterren"),
+    reviews=cues("beoordelingen recensies"),
+    negation=cues("niet geen nooit zonder"),
+    timely=cues("onlangs recent nu momenteel nieuwste binnenkort"),
+    hedges=cues("misschien mogelijk waarschijnlijk"),
+    attribution=cues("volgens zei aldus onderzoek"),
+    hearsay=cues("naar_verluidt gerucht"),
+    stances=cues("beste snelste makkelijkste goedkoopste"),
+    boilerplate=cues("wereldklasse razendsnel revolutionair baanbrekend naadloos"),
+)
+
+PORTUGUESE = Language(
+    decimal_mark=",",
+    groups_with_space=True,
+    magnitudes=numbered("""mil=1e3 mi,milhão,milhões=1e6 bi,bilhão,bilhões=1e9
+        tri,trilhão,trilhões,bilião,biliões=1e12"""),
+    numbers=numbered("""um,uma=1 dois,duas=2 três=3 quatro=4 cinco=5 seis=6 sete=7 oito=8 nove=9
+        dez=10 onze=11 doze=12 treze=13 catorze,quatorze=14 quinze=15 dezesseis,dezasseis=16
+        dezessete,dezassete=17 dezoito=18 dezenove,dezanove=19 vinte=20 trinta=30 quarenta=40
+        cinquenta=50 sessenta=60 setenta=70 oitenta=80 noventa=90 cem,cento,centos,centas=100
+        duzentos,duzentas=200 trezentos,trezentas=300 quinhentos,quinhentas=500 mil=1e3"""),
+    percent=cues("por_cento porcento"),
+    currencies={"dólar": "$", "dólares": "$", "reais": "BRL", "libras": "GBP"},
+    months=cues("""janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro
+        dezembro fev"""),
+    abbreviations=cues("aprox sra pág av"),
+    head="first",
+    plural=("s",),
+    small=cues("""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para
+        desde até entre sobre e ou mas que quem onde se como é são era está estão tem têm temos
+        somos não nós nosso nossa nossos nossas seu sua seus suas este esta cada todo todos já"""),
+    a=cues("um uma"),
+    of=cues("de em"),
+    joins=cues("e ou &"),
+    to=cues("a ou até"),
+    between=cues("entre"),
+    over=cues("mais_de pelo_menos acima_de"),
+    about=cues("cerca_de aproximadamente aprox em_torno_de"),
+    nearly=cues("quase perto_de"),
+    under=cues("até menos_de no_máximo"),
+    vague=cues("vários várias alguns meio"),
+    numbering=cues("passo etapa fase nível parte capítulo artigo página n nº número telefone cep"),
+    measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos
+        vezes metros quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
+    years=cues("ano anos"),
+    age=cues("anos_de_idade idade_de"),
+    heads=cues("número total taxa índice como"),
+    links=cues("é são de a para cresceu chegou chega atinge já agora hoje"),
+    in_year=cues("em ano de até"),
+    since=cues("desde"),
+    founding=cues("fundada fundado fundação criada criado nasceu"),
+    tenure=cues("experiência história mercado atuação tradição há"),
+    span=cues("após depois cada próximos primeiros garantia prazo contrato atrás"),
+    past=cues("na_época inicialmente tínhamos tinha contava"),
+    now=cues("hoje agora atualmente"),
+    we=cues("nós nosso nossa nossos nossas somos temos contamos"),
+    having=cues("tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já"),
+    person=cues("ele ela"),
+    advice=cues("se_você deveria poderia imagine exemplo em_vez_de deve devem objetivo meta"),
+    others=cues("empresas_com equipes_de"),
+    part=cues("dos_quais incluindo primeiros últimos entrevistados"),
+    growth=cues("outros outras adicionou contratou aumento_de"),
+    extra=cues("novos novas adicionais a_mais"),
+    sums=cues("faturamento faturação receita vendas preço custo investidos economia"),
+    staff=cues("funcionários colaboradores empregados profissionais pessoas equipe equipa"),
+    rating=cues("avaliação nota classificação estrelas"),
+    reviews=cues("avaliações opiniões"),
+    negation=cues("não nunca nenhum nenhuma sem"),
+    timely=cues("recentemente agora atualmente última_versão em_breve"),
+    hedges=cues("talvez provavelmente poderia"),
+    attribution=cues("segundo de_acordo_com disse afirmou estudo pesquisa"),
+    hearsay=cues("dizem boato supostamente"),
+    stances=cues("o_melhor a_melhor mais_rápido mais_fácil"),
+    boilerplate=cues("revolucionário de_ponta inigualável"),
+)
+
+
+def anywhere(own: Language, **changes: Any) -> Language:
+    """A language, plus the English and German notation that pages in any language borrow."""
+    both = (GERMAN, ENGLISH, own)
+    shared: Json = {
+        name: frozenset().union(*(getattr(language, name) for language in both))
+        for name in ("percent", "months", "abbreviations", "numbering", "measures", "since")
+    }
+    shared["numbering"] -= own.small  # English "no." is a Portuguese preposition
+    shared["measures"] -= own.small
+    shared["abbreviations"] -= own.small - own.abbreviations
+    shared["magnitudes"] = {k: v for language in both for k, v in language.magnitudes.items()}
+    shared["magnitudes"].update(changes.pop("magnitudes", {}))
+    shared["currencies"] = {**ENGLISH.currencies, **own.currencies}
+    return replace(own, **shared, **changes)
+
+
+LANGUAGES = {
+    "en": anywhere(ENGLISH),
+    "de": anywhere(GERMAN),
+    "fr": anywhere(FRENCH),
+    "es": anywhere(SPANISH),
+    "it": anywhere(ITALIAN),
+    "nl": anywhere(DUTCH),
+    "pt": anywhere(PORTUGUESE),
+    "en-in": anywhere(ENGLISH, magnitudes=numbered("l=1e5 kcr=1e10 lcr=1e12")),
+    "de-ch": anywhere(GERMAN, decimal_mark="."),
+    "es-mx": anywhere(SPANISH, decimal_mark="."),
+    "pt-pt": anywhere(PORTUGUESE, magnitudes=numbered("mm=1e9 bi=1e12")),
+}
+BASE_LANGUAGES = [language for code, language in LANGUAGES.items() if "-" not in code]
+DEFAULT_LANGUAGE = LANGUAGES["en"]
+
+CURRENCY_CODES = cues("""eur usd gbp chf jpy cny inr brl cad aud nzd sgd hkd mxn ars clp cop sek nok
+    dkk pln czk huf ron zar aed sar ils krw ngn kes""")
+CURRENCY_SIGNS = {
+    **{code: code.upper() for code in CURRENCY_CODES},
+    **{"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR"},
+    **{"$": "$", "us$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "r$": "BRL"},
+    **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "zł": "PLN", "yen": "JPY"},
+}
+DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may stand for
+ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
+DIMENSIONS = cues("long high wide tall deep away lang hoch breit tief resolution video uhd")
+# In an address, these mark pages that often speak of other people and other times.
+EDITORIAL_PATHS = cues("""blog blogs news article articles post posts magazine magazin ratgeber
+    insights guides case studies stories story presse press aktuelles actualites noticias nieuws
+    notizie glossary glossar lexikon""")
+
+
+@lru_cache(maxsize=None)
+def in_any_language(*names: str) -> Cues:
+    """A facts list names no language, so its words are looked up in all of them."""
+    return frozenset().union(*(getattr(each, name) for each in BASE_LANGUAGES for name in names))
+
+
+# ==================================================================================================
+# 3. Tokens
+# ==================================================================================================
+
+GROUP_SPACE = "\u202f"  # stands for every space that groups digits
+INVISIBLE = re.compile(
+    "[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
+)
+SPACES = re.compile(r"((?<=\d)[\xa0\u202f\u2009\u2007](?=\d{3}(?!\d)))|\s{2,}|[^\S ]")
+LOOK_ALIKES = str.maketrans("‘’‚‛ʼ“”„‟«»‐‑\u202f", '\'\'\'\'\'""""""-- ')
+DIGIT = re.compile(r"\d")
+LETTER = r"[^\W\d_²³¹⁰-⁹]"
+TOKEN = re.compile(
+    rf"\d{{1,3}}(?:['’{GROUP_SPACE}]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
+    r"|(?:US|AU?|CA?|NZ|HK|MX|[SR])\$|(?:EUR|USD|GBP|CHF|INR|Rs)(?=\d)"
+    rf"|(?:(?<=\w)[-‐‑])?{LETTER}+(?:\d[^\W_]*)?"  # the second half of a compound keeps its hyphen
+    r"|[-−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]"
+)
+STOPS = cues("- − – — . , ; : ! ? … ( ) [ ] | · • / → ©")
+SENTENCE_END = re.compile(r"""[.!?…]["'”’»“)\]]{0,3} (?=\S)""")
+LAST_WORD = re.compile(r"\w*$")
+SPACED_GROUPS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
+ZERO_LED_GROUPS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){0,4} 0\d\d(?: \d{3})*(?!\d)")
+REGULAR_GROUPS = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
+WHOLE_SHAPES = re.compile(
+    r"(?<![\d.,])(?:(?P<date>\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2}"
+    r"|\d\d?/\d{4})|(?P<time>\d\d?:\d\d(?::\d\d)?|24 ?[/x×] ?7(?:/365)?)"
+    r"|(?P<identifier>(?:\+\d{1,3}[ (-]|\(?0[1-9]\d{0,4}[ )/-])[ ()/-]{0,3}(?:\d[ ()/.\u202f-]{0,2}){5,13}\d"
+    r"|\(?\d{3}\)?[-. ]\d{3}[-.]\d{4}))(?!\d)"
+)
+REACH = 24  # tokens that a figure sees on either side
+
+
+def squeezed(text: str) -> str:
+    """Text as a reader sees it: composed, with single spaces and nothing invisible."""
+    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+    return SPACES.sub(lambda space: GROUP_SPACE if space[1] else " ", text)
+
+
+def tidy(text: str) -> str:
+    plain = " ".join(text.split())
+    return plain if text.isascii() and plain.isprintable() else squeezed(text).strip()
+
+
+def fold(text: str) -> str:
+    """Tidy text without its case and the style of its quotes, for comparing."""
+    return text.lower() if text.isascii() else text.translate(LOOK_ALIKES).casefold()
+
+
+def words_of(text: str) -> Words:
+    """The words and numbers of a text, without punctuation."""
+    return tuple(word.lstrip("-") for word in map(fold, TOKEN.findall(text)) if word not in STOPS)
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """What singular and plural share, roughly, in all our languages."""
+    return re.sub(r"(?<=\w{3})(?:ies|[eoay]s|en|(?<=er)n|(?<!s)s|[eyiao])$", "", word.lstrip("-"))
+
+
+def is_word(token: str) -> bool:
+    return token[-1].isalpha() or token[0].isalpha()
+
+
+def is_number(token: str) -> bool:
+    return token[-1].isdecimal() and not token.lstrip("-")[0].isalpha()
+
+
+def is_plural(word: str, language: Language) -> bool:
+    return word.endswith(language.plural) and not word.endswith(("ss", "ous", "ics"))
+
+
+def cue_at_start(words: Sequence[str], among: Cues) -> int:
+    """How many of the first words form a cue."""
+    for size in range(min(4, len(words)), 0, -1):
+        if " ".join(words[:size]) in among:
+            return size
+    return 0
+
+
+def cue_at_end(words: Sequence[str], among: Cues) -> int:
+    for size in range(min(4, len(words)), 0, -1):
+        if " ".join(words[-size:]) in among:
+            return size
+    return 0
+
+
+@lru_cache(maxsize=None)
+def phrases_among(among: Cues) -> Words:
+    return tuple(f" {cue} " for cue in among if " " in cue)
+
+
+def has_cue(words: Sequence[str], among: Cues) -> bool:
+    if not among.isdisjoint(words):
+        return True
+    return any(map(f" {' '.join(words)} ".__contains__, phrases_among(among)))
+
+
+def language_named(tag: str) -> Language | None:
+    tag = tag.strip().lower().replace("_", "-")
+    return LANGUAGES.get(tag) or LANGUAGES.get(tag.partition("-")[0])
+
+
+def likeliest_language(words: Sequence[str], expected: Language) -> Language:
+    """The language whose common words these are; `expected`, unless another clearly has more."""
+    content = set(words) - expected.small
+    best = max(BASE_LANGUAGES, key=lambda language: len(content & language.small))
+    ours, theirs = len(expected.small.intersection(words)), len(best.small.intersection(words))
+    theirs += not best.we.isdisjoint(content)  # "wir" alone tells more than "die" does
+    return best if theirs > max(ours * 1.5, ours + 1) else expected
+
+
+def page_language(page: Page, listed: str = "") -> Language:
+    known = language_named(page.lang) or language_named(listed)
+    if known:
+        return known
+    sample = " ".join(islice((p.text[:300] for p in page.passages if len(p.text) > 12), 60))
+    return likeliest_language(fold(sample).split(), DEFAULT_LANGUAGE)
+
+
+def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
+    """Not after "Dr.", "Mio." or an initial, nor inside "4. Mai"."""
+    if text[end.end()].islower():
+        return False
+    if end[0] != ". ":
+        return True
+    word = LAST_WORD.findall(text[max(0, end.start() - 12) : end.start()])[0].lower()
+    following = words_of(text[end.end() : end.end() + 12])[:1]
+    if word.isdecimal():
+        return not (len(word) <= 2 and language.months.intersection(following))
+    if word in language.months:
+        return not text[end.end()].isdecimal()
+    if word in language.magnitudes:  # "2 Mio. Kunden", but "2 Mio. Das ist viel"
+        return word not in language.abbreviations or not language.small.isdisjoint(following)
+    return not (len(word) == 1 or word in language.abbreviations)
+
+
+def sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    ends = (m.end() - 1 for m in SENTENCE_END.finditer(text) if ends_sentence(text, m, language))
+    start = 0
+    for end in chain(ends, [len(text)]):
+        while end - start > MAX_SENTENCE:
+            window = text[start : start + MAX_SENTENCE]
+            cut = start + (max(window.rfind(", ") + 1, 0) or max(window.rfind(" "), 0) or len(window))
+            yield start, cut
+            start = cut + (text[cut] == " ")
+        yield start, end
+        start = end + 1
+
+
+class Sentence(NamedTuple):
+    text: str  # a card's caption is part of it
+    words: Words  # its tokens, folded
+    spans: Sequence[tuple[int, int]]
+    notation: Language  # the declared language, which settles how numbers are written
+    language: Language  # the one its words are in: templates often declare the wrong one
+    passage: Passage
+    offset: int  # in the passage
+
+    def word(self, at: int) -> str:
+        return self.words[at] if 0 <= at < len(self.words) else ""
+
+    def written(self, at: int) -> str:
+        return self.text[slice(*self.spans[at])] if 0 <= at < len(self.words) else ""
+
+    def touches(self, at: int) -> bool:
+        """No space stands between this token and the one before."""
+        return 0 < at < len(self.words) and self.spans[at - 1][1] == self.spans[at][0]
+
+
+def read_sentence(passage: Passage, start: int, end: int, notation: Language) -> Sentence:
+    text = passage.text[start:end]
+    groups = SPACED_GROUPS if notation.groups_with_space else ZERO_LED_GROUPS
+    text = groups.sub(lambda number: number[0].replace(" ", GROUP_SPACE), text)
+    if passage.caption:
+        text += " " + passage.caption
+    words: list[str] = []
+    spans = []
+    for token in TOKEN.finditer(text):
+        if not (token[0] == "." and words and is_abbreviation(words[-1], notation)):
+            words.append(fold(token[0]))
+            spans.append(token.span())
+    language = likeliest_language(words, notation)
+    return Sentence(text, tuple(words), spans, notation, language, passage, start)
+
+
+def is_abbreviation(word: str, language: Language) -> bool:
+    short_month = len(word) <= 4 and word in language.months
+    return word in language.abbreviations or short_month or (len(word) == 1 and word.isalpha())
+
+
+class Amount(NamedTuple):
+    """A number with its magnitude and unit, and the tokens from `first` up to `end` it fills."""
+
+    first: int
+    end: int
+    value: Decimal
+    step: Decimal = Decimal(1)  # what its last digit is worth
+    other: Decimal | None = None  # the second reading of "1.234"
+    unit: str = ""
+    kind: str = ""
+
+
+def digits_at(sentence: Sentence, at: int) -> Amount | None:
+    written = sentence.words[at]
+    if len(written) > MAX_DIGITS:
+        return None
+    marked = re.sub("[' ]", "_", written)
+    whole, mark, fraction = marked.rpartition("." if marked.rfind(".") > marked.rfind(",") else ",")
+    if not mark or mark in whole:
+        whole, fraction = marked, ""
+    whole = re.sub("[.,]", "_", whole)
+    if "_" in whole and not REGULAR_GROUPS.fullmatch(whole):
+        return Amount(at, at + 1, Decimal(whole.partition("_")[0] or 0), kind="identifier")
+    decimal = Decimal(f"{whole.replace('_', '') or 0}.{fraction}")
+    if len(fraction) == 3 and REGULAR_GROUPS.fullmatch(f"{whole}_{fraction}") and "_" not in whole:
+        return Amount(at, at + 1, Decimal(whole + fraction), other=decimal)
+    return Amount(at, at + 1, decimal, Decimal(1).scaleb(-len(fraction)))
+
+
+@lru_cache(maxsize=None)
+def number_parts(language: Language) -> re.Pattern[str]:
+    parts = sorted({*language.numbers, *language.joins}, key=len, reverse=True)
+    return re.compile("|".join(parts))
+
+
+@lru_cache(maxsize=20_000)
+def spelled_value(word: str, language: Language) -> int:
+    """What one word is worth, also a compound like "einundzwanzig"; 0 if it is no number."""
+    parts = number_parts(language).findall(word) if len(word) < 60 else []
+    if not parts or "".join(parts) != word or not {parts[0], parts[-1]} <= language.numbers.keys():
+        return 0
+    total = 0
+    for value in filter(None, map(language.numbers.get, parts)):
+        total = added_up(total, value)
+    return total
+
+
+def added_up(total: int, value: int) -> int:
+    if value not in (100, 1000):
+        return total + value
+    rest = total % (value * 10 if value == 100 else value)
+    return total - rest + (rest or 1) * value
+
+
+def continues_number(total: int, value: int) -> bool:
+    """As in "twenty five" or "soixante-douze"; not "two three"."""
+    if value in (100, 1000):
+        return total % 1000 < (20 if value == 100 else 1000)
+    room = 1000 if total % 1000 == 0 else 100 if total % 100 == 0 else 20 if total % 20 == 0 else 10
+    return total % 10 == 0 and 0 < value < room
+
+
+def spelled_at(sentence: Sentence, first: int) -> Amount | None:
+    language = sentence.language
+    word, following = sentence.words[first], sentence.word(first + 1)
+    total = spelled_value(word, language)
+    if word in language.a and len(following) > 3 and following in sentence.notation.magnitudes:
+        total = 1  # a million
+    end = first + 1
+    while total:
+        at = end + (sentence.word(end).lstrip("-") in language.joins and total >= 20)
+        part = sentence.word(at).lstrip("-")
+        fused = language.numbers.get(sentence.words[at - 1].lstrip("-") + part) if part else None
+        if fused:  # quatre-vingt
+            total += fused - total % 10
+        elif continues_number(total, spelled_value(part, language)):
+            total = added_up(total, spelled_value(part, language))
+        else:
+            return Amount(first, end, Decimal(total))
+        end = at + 1
+    return None
+
+
+def currency_of(word: str, language: Language) -> str:
+    return CURRENCY_SIGNS.get(word) or language.currencies.get(word, "")
+
+
+def letter_is_magnitude(sentence: Sentence, amount: Amount) -> bool:
+    """Yes for "$5m", "27k+" and "5m users"; no for "a 5m cable" and "in 4K"."""
+    language, letter = sentence.language, sentence.written(amount.end)
+    before, after = sentence.word(amount.first - 1), sentence.word(amount.end + 1)
+    if after == "+" or currency_of(before, language) or currency_of(after, language):
+        return True
+    if before in language.a or after in DIMENSIONS or after.startswith("-") or letter in "tl":
+        return False
+    if letter in "mb" and language.decimal_mark == ",":  # there, "5 m" is always metres
+        return False
+    if letter not in "kKM" and not sentence.touches(amount.end) and letter != "B":
+        return False
+    nouns = noun_phrase(sentence.words[amount.end + 1 : amount.end + 5], language)
+    if letter == "m" or (letter == "K" and amount.value in (2, 4, 5, 8) and not sentence.passage.caption):
+        return any(is_plural(noun, language) for noun in nouns)
+    return True
+
+
+def with_magnitude(sentence: Sentence, amount: Amount) -> Amount:
+    """Takes "million", and a greater one after it: "mil millones"."""
+    at = amount.end + (sentence.word(amount.end) == "+")
+    scale = last = 1
+    while sentence.notation.magnitudes.get(sentence.word(at), 0) > last:
+        if len(sentence.words[at]) == 1 and not letter_is_magnitude(sentence, amount._replace(end=at)):
+            break
+        last = sentence.notation.magnitudes[sentence.words[at]]
+        scale, at = scale * last, at + 1
+    if scale == 1:
+        return amount
+    value, step, other = as_decimal(sentence, amount)[2:5]
+    return Amount(amount.first, at, value * scale, step * scale, other and other * scale)
+
+
+def as_decimal(sentence: Sentence, amount: Amount) -> Amount:
+    """Before % or a magnitude, the language's own decimal mark is one: "99.999%"."""
+    if amount.other is None or sentence.notation.decimal_mark not in sentence.words[amount.first]:
+        return amount
+    return amount._replace(value=amount.other, other=amount.value, step=Decimal("0.001"))
+
+
+def with_unit(sentence: Sentence, amount: Amount) -> Amount:
+    language, first = sentence.language, amount.first
+    end = amount.end + (sentence.word(amount.end) == "+")
+    percent = sentence.word(end) == "%" or cue_at_start(sentence.words[end : end + 2], language.percent)
+    if percent:
+        amount = as_decimal(sentence, amount)._replace(unit="%")
+        end += percent
+    elif sentence.word(first - 1) in CURRENCY_SIGNS and not is_suffix(sentence, first - 1):
+        first -= 1
+        amount = amount._replace(unit=CURRENCY_SIGNS[sentence.words[first]])
+        end += sentence.word(end) in CURRENCY_CODES
+    else:
+        scaled = end > first + 1 and (sentence.word(end) in language.of or sentence.word(end) == "us")
+        unit = currency_of(sentence.word(end + scaled), language)  # 3 millions d'euros
+        if unit:
+            amount, end = amount._replace(unit=unit), end + scaled + 1
+    return amount._replace(first=first, end=end + (sentence.word(end) == "+"))
+
+
+def is_suffix(sentence: Sentence, at: int) -> bool:
+    """The currency belongs to the number before it: "20 € 5 clients"."""
+    return at > 0 and is_number(sentence.words[at - 1]) and not sentence.touches(at + 1)
+
+
+def with_sign(sentence: Sentence, amount: Amount) -> Amount:
+    """Takes the minus of "of -5"; not the hyphen of "5-10", "COVID-19" or "+/-3%"."""
+    at = amount.first - 1
+    if sentence.word(at) not in ("-", "−", "–") or not sentence.touches(amount.first):
+        return amount
+    if sentence.touches(at) and sentence.word(at - 1) not in "(:":
+        return amount
+    if at > 0 and is_number(sentence.words[at - 1]):
+        return amount
+    other = amount.other and -amount.other
+    return amount._replace(first=at, value=-amount.value, other=other)
+
+
+def amounts_in(sentence: Sentence) -> list[Amount]:
+    amounts: list[Amount] = []
+    free = 0
+    for at, word in enumerate(sentence.words):
+        if at < free:
+            continue
+        found = digits_at(sentence, at) if is_number(word) else spelled_at(sentence, at)
+        if found and not found.kind:
+            found = with_sign(sentence, with_unit(sentence, with_magnitude(sentence, found)))
+        if found and (found.value != 1 or is_number(word)):  # "one" is seldom a figure
+            amounts.append(found)
+            free = found.end
+    return amounts
+
+
+def could_be_year(sentence: Sentence, amount: Amount) -> bool:
+    bare = amount.end == amount.first + 1 and sentence.words[amount.first].isdecimal()
+    return bare and 1000 <= amount.value < 2100
+
+
+def date_kind(sentence: Sentence, amount: Amount) -> str:
+    """ "year" for a calendar year and "day" for a day of a month."""
+    language, word = sentence.language, sentence.word
+    first, end = amount.first, amount.end
+    if could_be_year(sentence, amount):
+        before = sentence.words[max(0, first - 5) : first]
+        cue = word(first - 1).lstrip("-") in in_any_language("founding") | {"©", "copyright", "in"}
+        cue = cue or cue_at_end(before, language.since) or word(first - 1) in language.months
+        if not cue and word(first - 1) in language.in_year:  # but "a network of 2000 clients"
+            cue = amount.value % 100 and amount.value > 1800
+        ends_date = word(first - 1) == "," and not language.months.isdisjoint(before[-4:])
+        return "year" if cue or ends_date else ""
+    if amount.unit or not 1 <= amount.value <= 31 or not is_number(sentence.words[first]):
+        return ""
+    end += word(end) in ORDINAL_ENDINGS or word(end) in (".", "of")
+    beside = (at for at in (first - 1, end) if word(at) in language.months)
+    named = any(word(at) not in language.small or sentence.written(at).istitle() for at in beside)
+    return "day" if named else ""
+
+
+def spelling_kind(sentence: Sentence, amount: Amount) -> str:
+    """What the characters of a number and those that touch it make of it."""
+    word, first, end = sentence.word, amount.first, amount.end
+    glued = word(end) if sentence.touches(end) else ""
+    if glued in ORDINAL_ENDINGS:
+        return "ordinal"
+    if glued in ("x", "×") or word(end) in ("-fold", "-fach"):
+        return "multiplier"
+    if glued.isalpha() and len(glued) < 4 and glued not in sentence.language.measures:
+        return "identifier"  # 3D, 5G, 1990s
+    if word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1):
+        return "identifier" if is_word(word(first - 2)) else ""  # COVID-19
+    if re.fullmatch(r"0\d+", word(first)) or word(first - 1) in ("#", "§"):
+        return "identifier"
+    opens_list = first == 0 and glued in (".", ")") and amount.value < 100
+    return "identifier" if opens_list and not sentence.passage.labels else ""
+
+
+def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[str, str] | None:
+    """Two numbers as one thing: "5 to 10" is a range, "4.8 out of 5" a score and its scale."""
+    language, gap = sentence.language, " ".join(sentence.words[left.end : right.first])
+    before = sentence.words[max(0, left.first - 4) : left.first]
+    if (gap == "/" or gap in language.of) and right.value in (5, 10, 100):
+        if left.value <= right.value and not left.unit and not right.unit:
+            return "score", "scale"
+    dash = gap in ("-", "–", "−", "/") and sentence.touches(left.end)
+    years = [could_be_year(sentence, amount) for amount in (left, right)]
+    rising = left.value < right.value and years[0] == years[1]
+    grown = has_cue(before[:-1], language.links - language.small)  # grew from 50 to 120
+    spoken = gap in language.joins and cue_at_end(before, language.between)
+    if dash or spoken or (rising and (gap in ("-", "–") or gap in language.to) and not grown):
+        return ("year" if years[0] else "range"), ("year" if all(years) else "range")
+    return None
+
+
+def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[str]:
+    kinds = [a.kind or date_kind(sentence, a) or spelling_kind(sentence, a) for a in amounts]
+    for at, (left, right) in enumerate(zip(amounts, amounts[1:])):
+        if right.first - left.end <= 2 and kinds[at] in ("", "year"):
+            kinds[at : at + 2] = pair_kinds(sentence, left, right) or kinds[at : at + 2]
+    starts = [sentence.spans[amount.first][0] for amount in amounts]
+    for shape in WHOLE_SHAPES.finditer(sentence.text):
+        for at in range(bisect_left(starts, shape.start()), bisect_left(starts, shape.end())):
+            is_year = shape.lastgroup == "date" and could_be_year(sentence, amounts[at])
+            kinds[at] = "year" if is_year else str(shape.lastgroup)
+    return kinds
+
+
+class Figure(NamedTuple):
+    """A number in its sentence. Tying, discovery and claims all start from it."""
+
+    value: Decimal
+    other: Decimal | None
+    step: Decimal
+    unit: str  # "", "%", a currency code, or "$" for any dollar
+    kind: str  # "" for a plain quantity; else year, day, date, time, range, ordinal, score, ...
+    qualifier: str  # over, about, nearly or under
+    before: Words  # up to the number
+    lead: Words  # up to its qualifier
+    after: Words
+    sentence: Sentence
+    amount: Amount
+
+    @property
+    def language(self) -> Language:
+        return self.sentence.language
+
+    @property
+    def passage(self) -> Passage:
+        return self.sentence.passage
+
+    @property
+    def span(self) -> tuple[int, int]:
+        spans = self.sentence.spans
+        return spans[self.amount.first][0], spans[self.amount.end - 1][1]
+
+    @property
+    def written(self) -> str:
+        return self.sentence.text[slice(*self.span)]
+
+    @property
+    def could_be_year(self) -> bool:
+        return could_be_year(self.sentence, self.amount)
+
+    @property
+    def is_spelled(self) -> bool:
+        return not DIGIT.search(self.written)
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit not in ("", "%")
+
+    @property
+    def line(self) -> int:
+        return self.passage.line_at(self.sentence.offset + self.span[0])
+
+    @property
+    def snippet(self) -> Snippet:
+        labels = ", ".join((*self.passage.labels, *self.passage.shared_labels))
+        before, match, after = snippet_of(self.sentence.text, *self.span)
+        return Snippet(f"{labels.rstrip(':')}: {before}" if labels else before, match, after)
+
+
+def snippet_of(text: str, start: int, end: int) -> Snippet:
+    before = text[:start]
+    if start > 160:
+        before = "…" + before[-140:].split(" ", 1)[-1]
+    return Snippet(before, text[start:end], shortened(text[end : end + 200], 160))
+
+
+def qualifier_of(sentence: Sentence, amount: Amount, before: Words) -> tuple[str, int]:
+    """How exact the number claims to be, and how many words before it say so."""
+    language = sentence.language
+    signs = {">": "over", "+": "over", "~": "about", "≈": "about", "<": "under"}
+    if before and before[-1] in signs:
+        return signs[before[-1]], 1
+    named = ("over", "nearly", "about", "under")
+    size, name = max((cue_at_end(before, getattr(language, name)), name) for name in named)
+    if size:
+        return name, size
+    plus = "+" in sentence.words[amount.first : amount.end] or sentence.word(amount.end) == "-plus"
+    return ("over" if plus else ""), 0
+
+
+def figures_of(sentence: Sentence) -> Iterator[Figure]:
+    amounts = amounts_in(sentence)
+    if not amounts:
+        return
+    own_length = len(sentence.text) - len(sentence.passage.caption)
+    for at, (amount, kind) in enumerate(zip(amounts, kinds_of(sentence, amounts))):
+        if sentence.spans[amount.first][0] >= own_length:
+            return  # the caption is a passage too, and its numbers are read there
+        before = sentence.words[max(0, amount.first - REACH) : amount.first]
+        end = amounts[at + 1].end if kind == "score" else amount.end
+        after = sentence.words[end : end + REACH]
+        qualifier, size = qualifier_of(sentence, amount, before)
+        lead = before[: len(before) - size]
+        value, step, other, unit = amount[2:6]
+        yield Figure(value, other, step, unit, kind, qualifier, before, lead, after, sentence, amount)
+
+
+def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
+    """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
+    if passage.role == "address":
+        return
+    notation = language_named(passage.lang) or language
+    labelled = passage.caption or passage.labels or passage.shared_labels
+    for start, end in sentence_spans(passage.text, notation):
+        if labelled or wanted(passage.text[start:end]):
+            yield from figures_of(read_sentence(passage, start, end, notation))
+
+
+def clause_of(words: Sequence[str]) -> Words:
+    """The words up to the first punctuation or number."""
+    return tuple(takewhile(lambda word: word not in STOPS and not is_number(word), words))
+
+
+def noun_phrase(words: Sequence[str], language: Language) -> Words:
+    """The words up to the first that is no noun or adjective."""
+    return tuple(takewhile(lambda word: word not in language.small, filter(is_word, clause_of(words))))
