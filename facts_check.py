@@ -1441,3 +1441,558 @@ def clause_of(words: Sequence[str]) -> Words:
 def noun_phrase(words: Sequence[str], language: Language) -> Words:
     """The words up to the first that is no noun or adjective."""
     return tuple(takewhile(lambda word: word not in language.small, filter(is_word, clause_of(words))))
+
+
+# ==================================================================================================
+# 4. Facts file
+# ==================================================================================================
+
+PLACEHOLDER_SITE = "https://www.your-site.example"
+DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
+SURFACES = ("title", "desc", "h1", "body")
+STARTER = {
+    "_help": "Replace the examples with your own. Keys that start with _ are comments.",
+    "site": PLACEHOLDER_SITE,
+    "facts": [
+        {
+            "_help": "terms are words that follow the number: '120 clients', '120 happy customers'",
+            "id": "clients",
+            "label": "Clients",
+            "value": 120,
+            "terms": ["client", "customer"],
+            "retired": [],
+            "source": "",
+            "owner": "",
+        },
+        {
+            "_help": "before holds phrases that stand before the number: 'founded in 2009'",
+            "id": "founded",
+            "label": "Founding year",
+            "value": 2009,
+            "before": ["founded in", "established in"],
+        },
+    ],
+    "retired_phrases": [{"text": "Old Product Name", "note": "say New Product Name"}],
+}
+
+
+class Term(NamedTuple):
+    words: Words
+    whole: bool = False
+    is_ending: bool = False  # written "*kunden"
+
+    def matches_at(self, words: Sequence[str], at: int) -> bool:
+        found = words[at : at + len(self.words)]
+        return len(found) == len(self.words) and all(map(self.fits, self.words, found))
+
+    def fits(self, wanted: str, word: str) -> bool:
+        word = word.lstrip("-")
+        if self.is_ending and wanted == self.words[0]:
+            return word.endswith(wanted) or (not self.whole and word[:-1].endswith(wanted))
+        return word == wanted if self.whole else word.startswith(wanted)
+
+    def resembles_at(self, words: Sequence[str], at: int) -> bool:
+        """Also in the singular, as in "client base" for the term "clients"."""
+        stems = tuple(map(stem, words[at : at + len(self.words)]))
+        return self.matches_at(words, at) or (not self.whole and stems == tuple(map(stem, self.words)))
+
+
+class PathPattern(NamedTuple):
+    written: str
+    parts: Words  # between the stars
+
+    def covers(self, path: str) -> bool:
+        return fits_wildcards(self.parts, path)
+
+
+def fits_wildcards(parts: Sequence[str], text: str) -> bool:
+    """Whether `parts`, with anything between them, make up `text`. It never backtracks."""
+    if len(parts) == 1 or not text.startswith(parts[0]):
+        return text == parts[0]
+    at = len(parts[0])
+    for part in parts[1:-1]:
+        at = text.find(part, at)
+        if at < 0:
+            return False
+        at += len(part)
+    return text.endswith(parts[-1], at)
+
+
+def page_path(address: str) -> str:
+    """One spelling for /about/, /about.html and /about/index.html."""
+    path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", address))
+    return "/" + re.sub(r"(?:(?:^|/)index)?\.html?$", "", path).strip("/")
+
+
+def path_pattern(written: str) -> PathPattern:
+    return PathPattern(written, tuple(page_path(written).split("*")))
+
+
+class Scope(NamedTuple):
+    pages: Sequence[PathPattern] = ()
+    not_pages: Sequence[PathPattern] = ()
+
+    def covers(self, path: str) -> bool:
+        inside = not self.pages or any(pattern.covers(path) for pattern in self.pages)
+        return inside and not any(pattern.covers(path) for pattern in self.not_pages)
+
+
+EVERYWHERE = Scope()
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    id: str
+    label: str
+    value: Decimal
+    unit: str = ""
+    terms: Sequence[Term] = ()
+    before: Sequence[Words] = ()
+    window: int | None = None  # None: the default, which a long noun phrase may exceed
+    accepted: Collection[Decimal] = ()
+    retired: Collection[Decimal] = ()
+    rounding: bool = False
+    bounds: Sequence[Decimal] = ()
+    near: Sequence[Term] = ()
+    not_near: Sequence[Term] = ()
+    scope: Scope = EVERYWHERE
+    source: str = ""
+    owner: str = ""
+    checked: str = ""
+
+    @cached_property
+    def key_words(self) -> list[Term]:
+        """What tells in each `before` phrase: "founded" of "founded in"."""
+        empty = in_any_language("small", "since", "over", "about", "in_year")
+        telling = (tuple(word for word in phrase if word not in empty) for phrase in self.before)
+        return [Term(words, whole=True) for words in dict.fromkeys(telling) if words]
+
+    @cached_property
+    def words(self) -> Words:
+        """Every word that the list uses for this fact."""
+        phrases = (*(term.words for term in self.terms), *self.before)
+        return tuple(chain(*phrases, words_of(self.label), words_of(self.id)))
+
+    @cached_property
+    def is_year(self) -> bool:
+        cued = has_cue(self.words, in_any_language("founding", "since") | {"year", "jahr"})
+        cued = cued or any(phrase[-1] in ("in", "en", "nel", "em", "©") for phrase in self.before)
+        return cued and not self.unit and 1000 <= self.value < 2100 and self.value % 1 == 0
+
+    def lists(self, value: Decimal | None) -> bool:
+        return value in self.accepted or value in self.retired
+
+
+class Phrase(NamedTuple):
+    text: str
+    note: str
+    scope: Scope
+
+
+Requirements = Sequence[Sequence[str]]  # all of these, each by one of its alternatives
+
+
+class PositioningRule(NamedTuple):
+    pages: Sequence[PathPattern]
+    audience: str
+    wants: Mapping[str, Requirements]  # by surface
+
+
+class Positioning(NamedTuple):
+    rules: Sequence[PositioningRule]
+    exempt: Sequence[PathPattern]
+
+
+class Ignore(NamedTuple):
+    kind: str
+    subject: str
+    value: Decimal | None
+    scope: Scope
+    text: str
+    reason: str
+    until: date | None
+
+
+class Route(NamedTuple):
+    keywords: Sequence[Term]
+    source: str
+
+
+@dataclass(frozen=True)
+class Config:
+    today: date
+    site: str = ""
+    sitemaps: Sequence[str] = ()
+    pages: Sequence[str] = ()
+    extra_urls: Sequence[str] = ()
+    crawl: bool = False
+    language: str = ""
+    facts: Sequence[Fact] = ()
+    phrases: Sequence[Phrase] = ()
+    positioning: Positioning | None = None
+    ignore: Sequence[Ignore] = ()
+    routes: Sequence[Route] = ()
+
+    @cached_property
+    def fact_by_id(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self.facts}
+
+
+def file_encoding(data: bytes) -> str:
+    """How an editor, PowerShell or a spreadsheet saved a text file."""
+    if data.startswith((codecs.BOM_UTF16_LE, b"{\0")):
+        return "utf-16-le"
+    if data.startswith((codecs.BOM_UTF16_BE, b"\0{")):
+        return "utf-16-be"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)  # the end may be cut off
+    except UnicodeDecodeError:
+        return "utf-8" if data.startswith(codecs.BOM_UTF8) else "cp1252"
+    return "utf-8"
+
+
+def decoded(data: bytes, encoding: str = "") -> str:
+    text = data.decode(encoding or file_encoding(data), "replace").lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def json_mistake(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
+    """Where JSON that a person typed goes wrong, and what to do about it."""
+    before, rest = text[: error.pos].rstrip(), text[error.pos :]
+    if re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest.startswith(("]", "}"))):
+        comma = error.pos if rest.startswith(",") else len(before) - 1
+        return comma, "a trailing comma; remove the comma before the closing bracket"
+    line = text[text.rfind("\n", 0, error.pos) + 1 :].partition("\n")[0]
+    if re.search("[“”„‘’]", line) and not rest.startswith('"'):
+        return error.pos, 'curly quotes; JSON needs straight ones (")'
+    if rest.startswith(("//", "/*", "#")):
+        return error.pos, 'JSON has no comments; use a key that starts with _, like "_note": "..."'
+    if rest.startswith("'"):
+        return error.pos, 'single quotes; JSON needs double ones (")'
+    if not text.strip():
+        return 0, "the file is empty; it needs a JSON object, { ... }"
+    return error.pos, f"not valid JSON ({error.msg}); check the commas, quotes and brackets there"
+
+
+def without_repeats(pairs: Sequence[tuple[str, Any]]) -> Json:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1 and not key.startswith(("_", "$")):
+            raise ValueError(f'the key "{key}" stands twice in one object; keep one')
+    return dict(pairs)
+
+
+def parse_json(text: str, name: str) -> Any:
+    try:
+        return json.loads(text, parse_float=Decimal, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        at, advice = json_mistake(text, error)
+        line = text.count("\n", 0, at) + 1
+        raise UsageError(f"{name}, line {line}: {advice}") from None
+    except (RecursionError, ArithmeticError):
+        raise UsageError(f"{name}: nested too deeply, or a number is too large") from None
+    except ValueError as error:
+        raise UsageError(f"{name}: {error}") from None
+
+
+def as_number(value: object) -> Decimal | None:
+    if isinstance(value, bool) or not isinstance(value, (int, Decimal)):
+        return None
+    return Decimal(value) if abs(Decimal(value).adjusted()) < MAX_DIGITS else None
+
+
+def is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+class Fields:
+    """One JSON object, read key by key. Problems are collected, so all are reported together."""
+
+    def __init__(self, data: object, place: str, keys: str, problems: list[str]) -> None:
+        self.place, self.problems = place, problems
+        self.data: Json = data if isinstance(data, dict) else {}
+        if not isinstance(data, dict):
+            self.complain("", f"must be an object, {{ ... }}, with keys among: {keys}")
+            self.problems = []  # its missing keys are no further news
+        for key in self.data:
+            if key not in keys.split() and not key.startswith(("_", "$")):
+                self.complain(key, "unknown key; " + suggestion(key, keys.split()))
+
+    def complain(self, key: str, advice: str) -> None:
+        place = ".".join(filter(None, (self.place, key))) or "the top level"
+        self.problems.append(tidy(f"{place}: {advice}"))
+
+    def refuse(self, key: str, wanted: str) -> None:
+        found = json.dumps(self.data.get(key), default=float, ensure_ascii=False)
+        self.complain(key, f"must be {wanted}, not {shortened(found, 60)}")
+
+    def has(self, key: str) -> bool:
+        return self.data.get(key) not in (None, "", [], {})
+
+    def require(self, key: str, advice: str) -> None:
+        if not self.has(key) or not tidy(str(self.data[key])):
+            self.complain(key, f"is missing; {advice}")
+
+    def text(self, key: str) -> str:
+        if self.has(key) and not isinstance(self.data[key], str):
+            self.refuse(key, "text in double quotes")
+            return ""
+        return tidy(self.data.get(key) or "")
+
+    def choice(self, key: str, among: Sequence[str]) -> str:
+        chosen = self.text(key)
+        if chosen and chosen not in among:
+            self.complain(key, f'"{chosen}" is not known; {suggestion(chosen, among)}')
+        return chosen
+
+    def items(self, key: str) -> list[Any]:
+        """A list; a single entry counts as a list of one."""
+        value = self.data[key] if self.has(key) else []
+        return value if isinstance(value, list) else [value]
+
+    def texts(self, key: str) -> list[str]:
+        if not all(isinstance(item, str) for item in self.items(key)):
+            self.refuse(key, 'a list of texts, like ["one", "two"]')
+            return []
+        return list(filter(None, map(tidy, self.items(key))))
+
+    def flag(self, key: str) -> bool:
+        if self.has(key) and not isinstance(self.data[key], bool):
+            self.refuse(key, "true or false, without quotes")
+        return self.data.get(key) is True
+
+    def number(self, key: str) -> Decimal | None:
+        number = as_number(self.data.get(key))
+        if self.has(key) and number is None:
+            self.refuse(key, "a plain number like 27000 or 4.8, without quotes, units or +")
+        return number
+
+    def whole_number(self, key: str, low: int, high: int) -> int | None:
+        number = as_number(self.data.get(key))
+        if self.has(key) and (number is None or number % 1 or not low <= number <= high):
+            self.refuse(key, f"a whole number from {low} to {high}")
+            return None
+        return None if number is None else int(number)
+
+    def numbers(self, key: str) -> list[Decimal]:
+        numbers = [number for number in map(as_number, self.items(key)) if number is not None]
+        if len(numbers) < len(self.items(key)):
+            self.refuse(key, "a list of plain numbers, like [95, 100]")
+        return numbers
+
+    def day(self, key: str) -> date | None:
+        day = date_in(self.text(key))
+        if self.has(key) and not day:
+            self.refuse(key, 'a date like "2026-03-31"')
+        return day
+
+    def terms(self, key: str, whole: bool = False) -> list[Term]:
+        terms = [Term(words_of(text), whole, text.startswith("*")) for text in self.texts(key)]
+        return [term for term in terms if term.words]
+
+    def patterns(self, key: str) -> list[PathPattern]:
+        for text in self.texts(key):
+            if not text.startswith(("/", "*")) and not is_web_address(text):
+                self.complain(key, f'"{text}" is no path; start it with /, like "/shop/*"')
+        return list(map(path_pattern, self.texts(key)))
+
+    def scope(self) -> Scope:
+        return Scope(self.patterns("pages"), self.patterns("not_pages"))
+
+    def objects(self, key: str, keys: str) -> Iterator[Fields]:
+        for at, item in enumerate(self.items(key)):
+            name = item.get("id") if isinstance(item, dict) else None
+            place = f"{self.place}.{key}[{at}]".lstrip(".") + (f" ({name})" if name else "")
+            yield Fields(item, place, keys, self.problems)
+
+
+def suggestion(wrong: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(wrong.lower()[:60], known, 1)
+    return f'did you mean "{close[0]}"?' if close else f"use one of: {', '.join(known)}"
+
+
+def refuse_problems(name: str, problems: Sequence[str]) -> None:
+    if problems:
+        lines = [*problems[:100], *([f"and {len(problems) - 100} more"] if problems[100:] else [])]
+        raise UsageError("\n  ".join([f"{name} has {counted(len(problems), 'problem')}:", *lines]))
+
+
+def date_in(text: str) -> date | None:
+    """An ISO date; a bare year or month stands for its first day."""
+    parts = re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?)(?:[T ].*)?)?)?", text)
+    try:
+        return date(*(int(part or 1) for part in parts.groups())) if parts else None
+    except ValueError:
+        return None
+
+
+def read_unit(fields: Fields) -> str:
+    unit = fields.text("unit")
+    code = CURRENCY_SIGNS.get(unit.lower(), unit).replace("$", "USD")
+    if code not in ("", "%") and code.lower() not in CURRENCY_CODES:
+        fields.refuse("unit", '"", "%" or a currency code like "EUR" (other units go in "terms")')
+    return code
+
+
+def read_values(fields: Fields, today: date) -> list[Decimal]:
+    """The approved value, then the other true ones."""
+    value, since = fields.number("value"), fields.whole_number("since", 1000, today.year)
+    if fields.has("value") and fields.has("since"):
+        fields.complain("since", 'stands in place of "value"; keep one of the two')
+    if not fields.has("since"):
+        fields.require("value", "ask whoever owns this fact, and write the approved number")
+    if since is None:
+        return [value or Decimal(0), *fields.numbers("also_accept")]
+    years = Decimal(today.year - since)  # one less until the anniversary
+    return [years, years - 1, *fields.numbers("also_accept")]
+
+
+def read_bounds(fields: Fields, value: Decimal) -> list[Decimal]:
+    bounds = fields.numbers("range")
+    if bounds and (len(bounds) != 2 or not bounds[0] <= value <= bounds[1]):
+        fields.refuse("range", "[low, high], with the approved value between them")
+    return bounds
+
+
+FACT_KEYS = """id label value unit terms whole_words before window also_accept retired source owner
+    checked rounding since range near not_near pages not_pages"""
+
+
+def read_fact(fields: Fields, today: date) -> Fact:
+    fields.require("id", 'give the fact a short name, like "clients"')
+    values = read_values(fields, today)
+    whole = fields.flag("whole_words")
+    terms = fields.terms("terms", whole)
+    before = [words_of(text) or (text,) for text in fields.texts("before")]
+    if not terms and not before:
+        fields.complain("terms", 'is missing; list words that follow the number, or use "before"')
+    retired = set(fields.numbers("retired"))
+    if retired.intersection(values) and not fields.has("since"):
+        fields.complain("retired", "holds an approved value; remove it from one of the two")
+    name = fields.text("id")
+    return Fact(
+        id=name,
+        label=fields.text("label") or name,
+        value=values[0],
+        unit=read_unit(fields),
+        terms=terms,
+        before=before,
+        window=fields.whole_number("window", 1, LONGEST_WINDOW),
+        accepted=set(values),
+        retired=retired,
+        rounding=fields.flag("rounding"),
+        bounds=read_bounds(fields, values[0]),
+        near=fields.terms("near", whole),
+        not_near=fields.terms("not_near", whole),
+        scope=fields.scope(),
+        source=fields.text("source"),
+        owner=fields.text("owner"),
+        checked=fields.text("checked") if fields.day("checked") else "",
+    )
+
+
+def read_facts(top: Fields, today: date) -> list[Fact]:
+    facts = [read_fact(fields, today) for fields in top.objects("facts", FACT_KEYS)]
+    for name, count in Counter(fact.id for fact in facts if fact.id).items():
+        if count > 1:
+            top.complain("facts", f'the id "{name}" is used {count} times; give each fact its own')
+    return facts
+
+
+def read_phrase(fields: Fields) -> Phrase:
+    fields.require("text", "write the retired wording")
+    return Phrase(fields.text("text"), fields.text("note"), fields.scope())
+
+
+def read_requirements(fields: Fields, key: str) -> Requirements:
+    wanted = [item if isinstance(item, list) else [item] for item in fields.items(key)]
+    if not all(isinstance(text, str) and tidy(text) for each in wanted for text in each or [None]):
+        fields.refuse(key, 'words that are needed, like ["vans", ["lease", "hire"]]')
+        return []
+    return [list(map(tidy, alternatives)) for alternatives in wanted]
+
+
+def read_rule(fields: Fields) -> PositioningRule:
+    fields.require("pages", 'name the paths that the rule covers, like "/shop/*"')
+    wants = {key: read_requirements(fields, key) for key in SURFACES if fields.has(key)}
+    if fields.has("term") and wants.keys() - {"body"}:
+        fields.complain("term", "covers title, desc and h1; use either it or those three")
+    if fields.has("term"):
+        wants = {**dict.fromkeys(SURFACES[:3], read_requirements(fields, "term")), **wants}
+    if not wants:
+        fields.complain("term", "is missing; give a term, or clauses for title, desc, h1 or body")
+    return PositioningRule(fields.patterns("pages"), fields.text("audience"), wants)
+
+
+def read_positioning(top: Fields) -> Positioning | None:
+    if not top.has("positioning"):
+        return None
+    fields = Fields(top.data["positioning"], "positioning", "rules exempt", top.problems)
+    rules = list(map(read_rule, fields.objects("rules", "pages audience term title desc h1 body")))
+    exempt = fields.patterns("exempt")
+    return Positioning(rules, exempt) if rules else None
+
+
+def read_ignore(fields: Fields, facts: Sequence[Fact], phrases: Sequence[Phrase]) -> Ignore:
+    fields.require("reason", "say why this finding is no fault")
+    if fields.has("fact") == fields.has("phrase"):
+        fields.complain("", 'needs either "fact" (an id) or "phrase" (a retired phrase)')
+    fact = fields.choice("fact", [fact.id for fact in facts])
+    phrase = fields.choice("phrase", [phrase.text for phrase in phrases])
+    return Ignore(
+        kind="fact" if fact else "phrase",
+        subject=fact or phrase,
+        value=fields.number("value"),
+        scope=fields.scope(),
+        text=fields.text("text"),
+        reason=fields.text("reason"),
+        until=fields.day("until"),
+    )
+
+
+def read_route(fields: Fields) -> Route:
+    fields.require("keywords", "list the words that mark a claim for this source")
+    fields.require("source", "name a folder, a repository, a command or an address")
+    return Route(fields.terms("keywords"), fields.text("source"))
+
+
+def site_problem(site: str) -> str:
+    if not is_web_address(site) or " " in site:
+        return f'"{site}" is no web address; write it like "https://www.example.com"'
+    if urlsplit(site).username:
+        return "holds a password, which reports would show; pass it with --headers instead"
+    return ""
+
+
+def read_config(text: str, name: str, today: date) -> Config:
+    """The facts file, or a UsageError that lists every problem in it."""
+    keys = """site sitemap pages extra_urls crawl language facts retired_phrases positioning ignore
+        routes"""
+    top = Fields(parse_json(text, name), "", keys, problems := [])
+    site, language = top.text("site"), top.text("language")
+    if site and site_problem(site):
+        top.complain("site", site_problem(site))
+    if language and not language_named(language):
+        top.refuse("language", f"one of {', '.join(LANGUAGES)}")
+    facts = read_facts(top, today)
+    phrases = list(map(read_phrase, top.objects("retired_phrases", "text note pages not_pages")))
+    ignore = top.objects("ignore", "fact phrase value pages text reason until")
+    config = Config(
+        today=today,
+        site=site,
+        sitemaps=top.texts("sitemap"),
+        pages=top.texts("pages"),
+        extra_urls=top.texts("extra_urls"),
+        crawl=top.flag("crawl"),
+        language=language,
+        facts=facts,
+        phrases=list({phrase.text: phrase for phrase in phrases}.values()),
+        positioning=read_positioning(top),
+        ignore=[read_ignore(fields, facts, phrases) for fields in ignore],
+        routes=list(map(read_route, top.objects("routes", "keywords source"))),
+    )
+    refuse_problems(name, problems)
+    return config
