@@ -1996,3 +1996,939 @@ def read_config(text: str, name: str, today: date) -> Config:
     )
     refuse_problems(name, problems)
     return config
+
+
+# ==================================================================================================
+# 5. Documents
+# ==================================================================================================
+
+# While a block is being read, these characters stand in its text for the markup around it.
+OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END = MARKERS = "\1\2\3\4\5\6\7"
+MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
+
+# It matches whatever follows "<a", closed or not, so it never backtracks. It takes the space after
+# the tag too, which halves the number of events.
+TAG = re.compile(r"""</?([a-zA-Z][^\s/>]*)((?:[^>=]+|=\s*"[^"]*"|=\s*'[^']*'|=){0,2000})[^>]*>?([ \t\n]*)""")
+ATTRIBUTE = re.compile(r"""([^\s/=][^\s/=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+HREF = re.compile(r"""\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""", re.IGNORECASE)
+COMMENT_END = re.compile("--!?>")
+RAW_TEXT_ENDS = {
+    tag: re.compile(rf"</{tag}(?![^\s/>])[^>]*>?", re.IGNORECASE) for tag in ("script", "style", "title", "textarea")
+}
+VOID = cues("area base br col embed hr img input link meta param source track wbr")
+BLOCKS = cues("""address article aside blockquote body button caption center datalist dd details
+    dialog div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr
+    html legend li main menu nav noscript ol optgroup option p pre section select summary table
+    tbody td template text tfoot th thead tr ul""")
+HEADINGS = cues("h1 h2 h3 h4 h5 h6")
+IMPLIED_ENDS = {
+    **dict.fromkeys(("dt", "dd"), cues("p dt dd")),
+    **dict.fromkeys(("td", "th"), cues("p td th")),
+    **dict.fromkeys(("tbody", "tfoot"), cues("p td th tr thead tbody")),
+    **{"tr": cues("p td th tr"), "li": cues("p li"), "option": cues("option")},
+}
+ROLE_OF_TAG = {
+    **dict.fromkeys(HEADINGS, "heading"),
+    **dict.fromkeys(("select", "option", "datalist", "label"), "option"),
+    **{"blockquote": "quote", "q": "quote", "pre": "code"},
+}
+ROLE_OF_CLASS = re.compile(
+    r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
+    r"|(?P<biography>team[_-]member|(?<![a-z])(?:author|member)[_-]bio)"
+)
+META_PLACES = {
+    "description": DESCRIPTION,
+    **dict.fromkeys(("og:description", "twitter:description"), SOCIAL),
+    **dict.fromkeys(("og:title", "twitter:title", "og:site_name", "author"), SHARE_TITLE),
+    **dict.fromkeys(("og:image:alt", "twitter:image:alt"), ALT_TEXT),
+}
+COUNT_UP = re.compile(
+    r"data-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
+    r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
+    r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent)"
+    r"""\s*=\s*["']?(?P<target>[$€£]?\d[\d.,]{0,20}[kKM]?[+%]?)(?=["'\s]|$)"""
+)
+COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
+NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
+SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def attributes(text: str) -> dict[str, str]:
+    found = reversed(ATTRIBUTE.findall(text))  # of two with one name, the first counts
+    return {name.lower(): html.unescape(a or b or c) for name, a, b, c in found}
+
+
+class Lexer(HTMLParser):
+    """html.parser's loop, with the steps replaced that are slow, raise or differ by version.
+
+    Every step here ends where it is called and takes linear time. Attributes stay a string until
+    someone needs them. tests/test_documents.py compares the events with the plain parser's.
+    """
+
+    rawdata: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.at = 0  # where the current event starts
+        self.unclosed: set[str] = set()  # known to have no end in the rest of the page
+
+    def on_start(self, tag: str, attrs: str) -> None:
+        raise NotImplementedError
+
+    def on_end(self, tag: str) -> None:
+        raise NotImplementedError
+
+    def on_raw_text(self, tag: str, attrs: str, text: str) -> None:
+        raise NotImplementedError
+
+    def on_markup_end(self, start: int, end: int, space: str) -> None:
+        raise NotImplementedError
+
+    def updatepos(self, i: int, j: int) -> int:
+        self.at = j
+        return j
+
+    def parse_starttag(self, i: int) -> int:
+        found = TAG.match(self.rawdata, i)
+        assert found
+        name, attrs, space = found.groups()
+        tag = name.lower()
+        if tag in RAW_TEXT_ENDS and not attrs.endswith("/"):
+            return self.read_raw_text(tag, attrs, found.start(3))
+        self.on_start(tag, attrs)
+        self.on_markup_end(i, found.start(3), space)
+        return found.end()
+
+    def parse_endtag(self, i: int) -> int:
+        found = TAG.match(self.rawdata, i)
+        if not found:
+            return self.parse_pi(i)
+        self.on_end(found[1].lower())
+        self.on_markup_end(i, found.start(3), found[3])
+        return found.end()
+
+    def read_raw_text(self, tag: str, attrs: str, start: int) -> int:
+        closing = self.search_end(tag, RAW_TEXT_ENDS[tag], start)
+        if closing:
+            stop, end = closing.span()
+        else:  # only a script may hold tags; the others are taken to end at the next one
+            stop = -1 if tag == "script" else self.rawdata.find("<", start)
+            stop = end = len(self.rawdata) if stop < 0 else stop
+        self.on_raw_text(tag, attrs, self.rawdata[start:stop])
+        self.on_markup_end(self.at, end, "")
+        return end
+
+    def search_end(self, name: str, end: re.Pattern[str], start: int) -> re.Match[str] | None:
+        found = None if name in self.unclosed else end.search(self.rawdata, start)
+        if not found:
+            self.unclosed.add(name)
+        return found
+
+    def parse_comment(self, i: int, report: bool = True) -> int:
+        closing = self.search_end("comment", COMMENT_END, i + 2)
+        if not closing:
+            return self.parse_pi(i)
+        self.on_markup_end(i, closing.end(), "")
+        return closing.end()
+
+    def parse_pi(self, i: int) -> int:
+        return self.rawdata.find(">", i) + 1 or len(self.rawdata)
+
+    def parse_html_declaration(self, i: int) -> int:
+        return self.parse_pi(i)
+
+
+Cell = tuple[int, int, int]  # table, row and column
+
+
+class Context(NamedTuple):
+    """What an element hands down to its content."""
+
+    lang: str = ""
+    role: str = ""
+    cell: Cell | None = None
+
+
+class Block(NamedTuple):
+    """The text between two block tags."""
+
+    text: str
+    line: int
+    context: Context
+    depth: int  # of the innermost element that holds both this block and the one before
+    marks: Sequence[tuple[int, str]] = ()
+
+
+@dataclass
+class Grid:
+    """Hands out the cells of one table."""
+
+    number: int
+    row: int = -1
+    column: int = 0
+    taken_until: dict[int, int] = field(default_factory=dict)  # by a rowspan, per column
+
+    def next_cell(self, attrs: str) -> Cell:
+        spans = attributes(attrs) if "span" in attrs else {}
+        width, height = (
+            int(text) if re.fullmatch("[1-9][0-9]?", text) else 1
+            for text in (spans.get("colspan", ""), spans.get("rowspan", ""))
+        )
+        while self.taken_until.get(self.column, -2) >= self.row:
+            self.column += 1
+        first, self.column = self.column, self.column + width
+        if height > 1:
+            self.taken_until.update(dict.fromkeys(range(first, self.column), self.row + height - 1))
+        return self.number, self.row, first
+
+
+class CountUp(NamedTuple):
+    """A number that a script will animate to."""
+
+    target: str
+    prefix: str
+    suffix: str
+    sure: bool  # else it counts only where a 0 is shown
+    depth: int
+
+    def filled_in(self, shown: str) -> str:
+        placeholder = NUMBER_TEXT.search(shown)
+        if not placeholder:
+            return self.prefix + self.target + self.suffix + shown
+        before, after = shown[: placeholder.start()], shown[placeholder.end() :]
+        is_zero = not placeholder[0].strip("0.,")
+        if not is_zero and (not self.sure or re.match(r"\s?[kKMB]\b", after)):
+            return shown
+        prefix = "" if self.prefix in before + self.target else self.prefix
+        suffix = "" if self.suffix.strip() in after + self.target else self.suffix
+        return before + prefix + self.target + suffix + after
+
+
+def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
+    found = max(COUNT_UP.finditer(attrs), key=lambda each: bool(each["sure"]), default=None)
+    if not found or tag in ("a", "button", "option"):
+        return None
+    named = attributes(attrs)
+    prefix, suffix = (
+        next((text for name, text in named.items() if name.endswith(endings)), "")
+        for endings in (("prefix", "prepend"), ("suffix", "postfix", "append"))
+    )
+    classed = bool(COUNTER_CLASS.search(named.get("class", "")))
+    sure = classed or (bool(found["sure"]) and tag != "li")
+    return CountUp(found["target"], prefix, suffix, sure, depth)
+
+
+class Reader(Lexer):
+    """Records a page's blocks, how they nest, and the places outside its text."""
+
+    def __init__(self, source: str, keeps_anchors: bool) -> None:
+        super().__init__()
+        self.source, self.keeps_anchors = source, keeps_anchors
+        self.blocks: list[Block] = []
+        self.places: list[Passage] = []
+        self.links: dict[str, int] = {}
+        self.gaps: list[str] = []
+        self.heads: dict[str, str] = {}  # lang, base, refresh, title, h1 and the intro candidates
+        self.tags: list[str] = []
+        self.contexts = [Context()]
+        self.open: dict[str, int] = defaultdict(int)  # holds a key for every tag seen
+        self.grids: list[Grid] = []
+        self.count_up: CountUp | None = None
+        self.pieces: list[str] = []  # of the block being read
+        self.started = Block("", 0, Context(), 0)
+        self.lowest = 0  # depth since the last text
+        self.counted_to, self.lines = 0, 1
+
+    def line(self) -> int:
+        self.lines += self.source.count("\n", self.counted_to, self.at)
+        self.counted_to = self.at
+        return self.lines
+
+    def handle_data(self, data: str) -> None:
+        if self.count_up and not data.isspace():
+            data = self.counted_up(self.count_up, data)
+        if self.tags and self.tags[-1] == "sup":
+            data = data.translate(SUPERSCRIPT)  # a footnote is no digit of the number before it
+        if not self.pieces:
+            if data.isspace():
+                return
+            self.started = Block("", self.line(), self.contexts[-1], self.lowest)
+        self.pieces.append(data)
+        self.lowest = len(self.tags)
+
+    def counted_up(self, count_up: CountUp, shown: str) -> str:
+        if DIGIT.search(shown) or shown.strip() in ("+", "%"):
+            self.count_up = None
+            return count_up.filled_in(shown) if len(shown.strip()) < 40 else shown
+        if any(map(str.isalpha, shown)):  # a wrapper: only a placeholder shows where it belongs
+            self.count_up = count_up._replace(sure=False)
+        return shown
+
+    def on_markup_end(self, start: int, end: int, space: str) -> None:
+        if self.pieces:
+            self.pieces.append(HIDDEN_LINE_END * self.source.count("\n", start, end) + space)
+
+    def on_start(self, tag: str, attrs: str) -> None:
+        if tag in BLOCKS:
+            if self.pieces:
+                self.end_block()
+            if self.open["p"] or tag in IMPLIED_ENDS:
+                self.end_implied(IMPLIED_ENDS.get(tag, ("p",)))
+        elif self.pieces and tag != "wbr":
+            self.pieces.append(BREAK if tag == "br" else OPENS)
+        if tag in VOID:
+            self.read_void(tag, attrs)
+        elif not (attrs.endswith("/") and self.open["svg"]):
+            self.push(tag, attrs)
+
+    def end_implied(self, ended: Collection[str]) -> None:
+        for tag in self.tags[:-9:-1]:
+            if tag in ended:
+                self.on_end(tag)
+            elif tag in BLOCKS:
+                return
+
+    def push(self, tag: str, attrs: str) -> None:
+        context = self.contexts[-1]
+        if tag in ROLE_OF_TAG and context.role in ("", "heading"):
+            context = Context(context.lang, ROLE_OF_TAG[tag], context.cell)
+        elif tag in ("table", "tr", "td", "th"):
+            context = context._replace(cell=self.next_cell(tag, attrs))
+        if attrs:
+            context = self.read_attributes(tag, attrs, context)
+        self.tags.append(tag)
+        self.contexts.append(context)
+        self.open[tag] += 1
+
+    def next_cell(self, tag: str, attrs: str) -> Cell | None:
+        if tag == "table":
+            self.grids.append(Grid(self.at))
+        elif self.grids and tag == "tr":
+            self.grids[-1].row, self.grids[-1].column = self.grids[-1].row + 1, 0
+        elif self.grids:
+            return self.grids[-1].next_cell(attrs)
+        return None
+
+    def read_attributes(self, tag: str, attrs: str, context: Context) -> Context:
+        """Plain substring tests come first, so that few tags have their attributes parsed."""
+        if tag == "a":
+            href = HREF.search(attrs)
+            target = self.add_link(html.unescape(href[href.lastindex or 0]) if href else "")
+            if self.keeps_anchors:
+                self.heads["anchor"] = target
+        if "data-" in attrs:
+            self.count_up = count_up_of(tag, attrs, len(self.tags)) or self.count_up
+        if "lang" in attrs or tag == "html":
+            named = attributes(attrs)
+            lang = named.get("lang") or named.get("xml:lang") or context.lang
+            if tag == "html":
+                self.heads.setdefault("lang", lang)
+            else:
+                context = context._replace(lang=lang)
+        if "onial" in attrs or "quote" in attrs or "review" in attrs or "member" in attrs or "bio" in attrs:
+            classed = ROLE_OF_CLASS.search(attributes(attrs).get("class", "").lower())
+            if classed and tag not in ("body", "main"):
+                context = context._replace(role=str(classed.lastgroup))
+        return context
+
+    def add_link(self, address: str) -> str:
+        address = address.strip()
+        if address and address not in self.links and not address.startswith("data:"):
+            self.links[address] = self.line()
+        return address
+
+    def add_place(self, where: str, text: str) -> None:
+        text = tidy(text)
+        if text:
+            self.places.append(Passage(text, where, self.line(), self.contexts[-1].lang))
+
+    def read_void(self, tag: str, attrs: str) -> None:
+        if tag == "img":
+            self.add_place(ALT_TEXT, attributes(attrs).get("alt", ""))
+        elif tag == "meta":
+            self.read_meta(attributes(attrs))
+        elif tag == "base":
+            self.heads.setdefault("base", attributes(attrs).get("href", ""))
+        elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
+            self.add_link(attributes(attrs).get("href", ""))
+
+    def read_meta(self, named: Mapping[str, str]) -> None:
+        content = named.get("content", "")
+        names = {named.get(key, "").strip().lower() for key in ("name", "property")}
+        for where in sorted({META_PLACES[name] for name in names if name in META_PLACES}):
+            self.add_place(where, content)
+        if "og:url" in names:
+            self.add_link(content)
+        if named.get("http-equiv", "").lower() == "refresh" and not self.open["noscript"]:
+            target = re.match(r"(?is)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?(.+)", content)
+            self.heads.setdefault("refresh", target[1].strip("'\" ") if target else "")
+
+    def on_raw_text(self, tag: str, attrs: str, text: str) -> None:
+        self.open.setdefault(tag, 0)
+        if tag == "title" and not self.open["svg"] and "title" not in self.heads:
+            self.heads["title"] = text
+            self.add_place(TITLE, html.unescape(text))
+        elif tag == "script" and "ld+json" in attrs.lower() and text.strip():
+            passages = read_json_ld(text, self.line())
+            if passages is None:
+                self.gaps.append(f"its structured data on line {self.line()} is not JSON")
+            self.places += passages or ()
+        elif tag == "script" and tag in self.unclosed and "</" in text:
+            self.gaps.append(f"the <script> on line {self.line()} never ends, and hides the rest")
+
+    def on_end(self, tag: str) -> None:
+        if tag in HEADINGS and not self.open[tag]:  # <h2>…</h3> ends the heading
+            tag = next((name for name in HEADINGS if self.open[name]), tag)
+        if not self.open[tag]:
+            if tag in ("p", "br") and self.pieces:
+                self.pieces.append(BREAK)
+            return
+        while self.pop() != tag:
+            pass
+
+    def pop(self) -> str:
+        tag, depth = self.tags[-1], len(self.tags) - 1
+        if self.count_up and self.count_up.depth >= depth:  # it showed no placeholder
+            count_up, self.count_up = self.count_up, None
+            self.handle_data(count_up.filled_in("") if count_up.sure else " ")
+        if self.pieces:
+            if tag in BLOCKS:
+                self.end_block()
+            else:
+                self.pieces.append(self.end_of_link() if tag == "a" else CLOSES)
+        if tag == "table":
+            self.grids.pop()
+        self.open[tag] -= 1
+        self.contexts.pop()
+        if depth < self.lowest:
+            self.lowest = depth
+        return self.tags.pop()
+
+    def end_of_link(self) -> str:
+        return f"{LINK_START}{self.heads.pop('anchor', '').replace(LINK_END, '')}{LINK_END}"
+
+    def end_block(self) -> None:
+        blocks = blocks_of("".join(self.pieces), self.started)
+        self.pieces = []
+        self.blocks += blocks
+        if blocks and (self.open["h1"] or self.open["p"]):
+            self.note_opening(" ".join(block.text for block in blocks))
+
+    def note_opening(self, text: str) -> None:
+        if self.open["h1"]:
+            self.heads["h1"] = f"{self.heads.get('h1', '')[:MAX_SENTENCE]} {text}".strip()
+        elif not self.open["noscript"]:
+            for scope in ("main", "article", "body"):
+                if scope == "body" or self.open[scope]:
+                    self.heads.setdefault(scope, text)
+
+
+SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
+LINK_MARK = f"{LINK_START}[^{LINK_END}]*{LINK_END}"
+# Inline elements that can only be boxes of their own, or the page would read "500Clients"; and
+# links side by side, which are a menu.
+BOX_SEAM = re.compile(
+    rf"(?<=[\d+%]){CLOSES}{{1,9}}(?={OPENS}{{1,9}}{LETTER}{{3}})"
+    rf"|(?<={LETTER}{{2}}){CLOSES}{{1,9}}(?={OPENS}{{1,9}}[\d$€£>~])"
+    rf"|(?<=[a-z]{{3}}){CLOSES}{{1,9}}(?={OPENS}{{1,9}}[A-ZÄÖÜ][a-zäöü]+ )"
+    rf"|(?<={LINK_END})(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS})"
+)
+LOST_SPACE = re.compile(rf"(?<=[\d+%]){SEAM}{{1,9}}(?={LETTER}{{4}})|(?<=[a-z]{{3}}){SEAM}{{1,9}}(?=\d)")
+FILLS_ELEMENT = re.compile(rf"(?:^|(?<={OPENS}))\s?[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +%]{{0,2}}(?=\s*$|{CLOSES})")
+SIBLINGS = re.compile(rf"(?<={CLOSES})(?=\s{{1,200}}{OPENS})")
+
+
+def blocks_of(marked: str, started: Block) -> list[Block]:
+    """One block as a rule; several where inline elements or line breaks set figures apart."""
+    if not DIGIT.search(marked):
+        return [block] if (block := settled(marked, started.line, started)).text else []
+    blocks = []
+    line = started.line
+    for part in boxes_of(marked):
+        part = FILLS_ELEMENT.sub(lambda n: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, n[0]), part)
+        block = settled(LOST_SPACE.sub(r"\g<0> ", part), line, started)
+        line += part.count("\n") + part.count(HIDDEN_LINE_END)
+        if block.text:
+            blocks.append(block)
+            started = started._replace(depth=sys.maxsize)
+    return blocks
+
+
+def boxes_of(marked: str) -> list[str]:
+    lines = marked.split(BREAK)
+    parts = [[lines[0]]]
+    for previous, line in zip(lines, lines[1:]):  # "Clients: 500<br>Projects: 200"
+        if DIGIT.search(previous) and DIGIT.search(line) and not unmarked(line)[:1].islower():
+            parts.append([])
+        parts[-1].append(line)
+    boxes = [box for part in parts for box in BOX_SEAM.split(" ".join(part))]
+    return [box for each in boxes for box in alternating_boxes(each) or [each]]
+
+
+def alternating_boxes(marked: str) -> list[str]:
+    """Inline siblings that run label, figure, label, figure."""
+    boxes = SIBLINGS.split(marked)
+    if len(boxes) < 4 or not all(unmarked(box)[:1].isupper() for box in boxes[::2]):
+        return []
+    return boxes if all(is_bare_figure(unmarked(box)) for box in boxes[1::2]) else []
+
+
+def unmarked(marked: str) -> str:
+    return tidy(marked.replace(BREAK, " "))
+
+
+def settled(marked: str, line: int, like: Block) -> Block:
+    """A block with its text tidied, and its markers turned into offsets."""
+    marked = marked.replace(OPENS, "").replace(CLOSES, "").replace(BREAK, " ")
+    marked = marked.replace(LINK_START + LINK_END, "").rstrip()
+    if marked.isprintable() or not MARK.search(marked):
+        return Block(tidy(marked), line, like.context, like.depth)
+    pieces: list[str] = []
+    marks = []
+    length = 0
+    for at, piece in enumerate(MARK.split(marked)):
+        if at % 2 and piece in ("\n", HIDDEN_LINE_END) and not pieces:
+            line += 1
+        elif at % 2:
+            marks.append((length, "\n" if piece == HIDDEN_LINE_END else piece.strip(MARKERS[5:])))
+        text = squeezed(piece) if at % 2 == 0 else " " * (piece == "\n")
+        text = text.lstrip() if not pieces or pieces[-1].endswith(" ") else text
+        if text:
+            pieces.append(text)
+            length += len(text)
+    return Block("".join(pieces).rstrip(), line, like.context, like.depth, marks)
+
+
+@lru_cache(maxsize=None)
+def figure_trimmings() -> Cues:
+    """Words that may share a card's headline with its number."""
+    qualifiers = in_any_language("over", "about", "nearly", "since", "percent", "measures", "of")
+    magnitudes = chain.from_iterable(language.magnitudes for language in LANGUAGES.values())
+    return frozenset(chain(*map(str.split, qualifiers), magnitudes, CURRENCY_SIGNS, ("x", "plus")))
+
+
+def is_bare_figure(text: str) -> bool:
+    """ "500+", "über 40 Jahre" or "4.9/5": a figure that needs a label from its surroundings."""
+    if len(text) > 30 or not DIGIT.search(text):
+        return False
+    return figure_trimmings().issuperset(filter(is_word, words_of(text)))
+
+
+def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
+    """Makes one figure of "$", "200" and "M+" in boxes of their own, and drops mere icons."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        is_suffix = len(block.text) < 5 and re.fullmatch(r"(?:[kKMB%€$]|Mio\.?)?\+?", block.text)
+        if last and is_suffix and last.text[-1].isdigit() and is_bare_figure(last.text):
+            joined[-1] = last._replace(text=last.text + block.text)
+        elif last and len(last.text) < 3 and not any(map(str.isalnum, last.text)):
+            prefix = last.text if last.text in "$€£>~" and block.text[0].isdigit() else ""
+            joined[-1] = block._replace(text=prefix + block.text, depth=min(last.depth, block.depth))
+        else:
+            joined.append(block)
+    return joined
+
+
+def step_numbers(blocks: Sequence[Block], figures: Sequence[int]) -> set[int]:
+    """The boxes that count 1, 2, 3: they number steps, whatever follows them."""
+    steps: set[int] = set()
+    run: list[int] = []
+    for at in figures:
+        number = blocks[at].text.strip("0.)") if len(blocks[at].text) < 4 else ""
+        if number == "1" and blocks[at].text != "10":
+            run = [at]
+        elif run and blocks[at].text.lstrip("0").rstrip(".)") == str(len(run) + 1):
+            run.append(at)
+            steps.update(run[-2:])
+    return steps
+
+
+def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int) -> bool:
+    """In a flat row of labels and figures, the two ends show which belong together."""
+    first = last = at
+    depth = blocks[at].depth
+    while first > max(0, at - 40) and blocks[first].depth >= depth:
+        first -= 1
+    while last + 1 < min(len(blocks), at + 40) and blocks[last + 1].depth >= depth:
+        last += 1
+    return blocks[at - 1].text.endswith(":") or (last in figures and first not in figures)
+
+
+def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Json:
+    """A figure's labels are the neighbours with which it shares the innermost element."""
+    before, after = (
+        blocks[other].text if 0 <= other < len(blocks) and other not in figures else "" for other in (at - 1, at + 1)
+    )
+    depth_before = blocks[at].depth if at else -1
+    depth_after = blocks[at + 1].depth if at + 1 < len(blocks) else -1
+    if depth_before > depth_after:
+        after = ""
+    elif depth_after > depth_before:  # but a mere unit or aside is no label: "500 | since 2010"
+        before = ""
+    elif label_comes_first(blocks, figures, at):
+        after = ""
+    elif at - 2 in figures and blocks[at - 1].depth >= depth_before:
+        before = ""  # it is the caption of the figure before
+    caption = after[: next(sentence_spans(after, DEFAULT_LANGUAGE))[1]]
+    return {"caption": shortened(caption, 200), "labels": (before,) if 0 < len(before) <= 80 else ()}
+
+
+def table_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Json]:
+    """Labels for each figure that fills a cell: its row's header and its column's."""
+    cells = grouped((at for at, b in enumerate(blocks) if b.context.cell), lambda at: blocks[at].context.cell)
+    texts = {cell: " ".join(blocks[at].text for at in held[:3]) for cell, held in cells.items() if cell}
+    filled = {cell: held[0] for cell, held in cells.items() if cell and len(held) == 1 and held[0] in figures}
+    rows = grouped(filled, lambda cell: cell[:2])
+    columns = grouped(filled, lambda cell: cell[::2])
+    return {at: cell_labels(cell, texts, filled, rows[cell[:2]], columns[cell[::2]]) for cell, at in filled.items()}
+
+
+def cell_labels(
+    cell: Cell, texts: Mapping[Cell, str], filled: Collection[Cell], row: list[Cell], column: list[Cell]
+) -> Json:
+    table, y, x = cell
+
+    def label(place: Cell) -> str:
+        is_year = re.fullmatch(r"(?:19|20)\d\d", texts.get(place, ""))
+        return texts.get(place, "")[:80] if place != cell and (is_year or place not in filled) else ""
+
+    if y == 0 and len(row) > 1 and (table, 0, 0) in filled and not label((table, 0, row[1][2] - 1)):
+        return {"caption": label((table, 1, x))}  # figures above, labels below
+    if x == row[0][2] == 0 and not (label((table, 0, 0)) or y and (table, 0, 0) not in filled):
+        return {"caption": label((table, y, 1))}  # figures left, labels right
+    headed = (table, 0, x) not in filled or (table, 0, x) == column[0] and len(row) > 1
+    row_label = label((table, y, 0))
+    column_label = label((table, 0, x)) if headed else ""
+    if x and not column_label:
+        return {"labels": tuple(filter(None, [label((table, y, x - 1)) or row_label]))}
+    own, shared = [], []
+    for text, crossing, peers in (
+        (row_label, column_label, [texts.get((table, 0, c[2]), "") for c in row[:50] if c[2]]),
+        (column_label, row_label, [texts.get((table, c[1], 0), "") for c in column[:50] if c[1]]),
+    ):
+        is_whole = has_cue(words_of(crossing), in_any_language("heads", "now") - {"as", "base"})
+        is_latest = crossing.isdecimal() and crossing == max(filter(str.isdecimal, peers), default="")
+        (own if len(peers) < 2 or is_whole or is_latest else shared).append(text)
+    return {"labels": tuple(filter(None, own)), "shared_labels": tuple(filter(None, shared))}
+
+
+def passages_of(read: Iterable[Block], where: str = PAGE_TEXT) -> list[Passage]:
+    """Blocks as passages, each bare figure with the labels that the structure lends it."""
+    blocks = with_affixes_joined(read)
+    figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
+    steps = step_numbers(blocks, list(figures))
+    in_tables = table_labels(blocks, figures) if figures else {}
+    passages = []
+    heading = ""
+    for at, (text, line, (lang, role, _), _, marks) in enumerate(blocks):
+        passage = Passage(text, where, line, lang, role, heading, "", (), (), marks)
+        if at in figures:
+            lent = in_tables[at] if at in in_tables else card_labels(blocks, figures, at)
+            passage = passage._replace(role="step" if at in steps else role, **lent)
+        passages.append(passage)
+        if role == "heading":
+            heading = text[:80]
+    return passages
+
+
+JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
+UNREAD_PROPERTIES = cues("@context @type @id")
+
+
+def sloppy_json(text: str) -> Any:
+    """JSON as themes print it: in a comment or CDATA, with comments or stray commas, or escaped."""
+    with contextlib.suppress(ValueError):
+        return json.loads(text, strict=False, parse_float=str, parse_int=str)
+    text = re.sub(r"<!\[CDATA\[|\]\]>|^\s*<!--|-->\s*$", "", text)
+    if '"' not in text:
+        text = html.unescape(text)
+    text = re.sub(rf"(?s){JSON_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda found: found[1] or "", text)
+    text = re.sub(rf"(?s){JSON_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text)
+    text = re.sub(r"(?s)\\(.)", lambda pair: pair[0] if pair[1] in '"\\/bfnrtu' else pair[1], text)
+    text = re.sub(rf"(?s){JSON_STRING}|(?<=}});?\s*(?={{)", lambda found: found[1] or ",", text)
+    return json.loads(f"[{text.strip().rstrip(';,')}]", strict=False, parse_float=str, parse_int=str)
+
+
+def json_values(data: Any, path: Words = ()) -> Iterator[tuple[Words, str]]:
+    if isinstance(data, str):
+        yield path, data
+    elif isinstance(data, list):
+        for item in data:
+            yield from json_values(item, path)
+    elif isinstance(data, dict):
+        unit = data.get("unitText") or (data.get("@type") == "PropertyValue" and data.get("name"))
+        for key, item in data.items():
+            if key != "value":
+                yield from json_values(item, (*path[-3:], key)) if key not in UNREAD_PROPERTIES else ()
+            else:  # it is named by the property that holds it
+                named = isinstance(unit, str) and "numberOfEmployees" not in path
+                yield from json_values(item, (*path, str(unit)) if named else path)
+
+
+def json_ld_passage(path: Words, text: str, line: int) -> Passage:
+    name = tidy(path[-1]) if path else ""
+    is_review = not cues("review reviews reviewbody reviewrating").isdisjoint(map(fold, path))
+    if re.match(r"https?://\S*$|/\S*$", text):
+        return Passage(text, STRUCTURED, line, role="address")
+    if name and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)) and not is_review:
+        return Passage(text, STRUCTURED, line, "en", "property", labels=(name,))
+    return Passage(text, STRUCTURED, line, role="quote" if is_review else "")
+
+
+def read_json_ld(source: str, line: int) -> list[Passage] | None:
+    """The strings and numbers of a block of structured data; None if it is beyond repair."""
+    try:
+        values = list(json_values(sloppy_json(source)))
+    except (ValueError, RecursionError):
+        return None
+    passages = []
+    at = 0
+    for path, raw in values:
+        found = source.find(raw[:40], at, at + 2000)  # they come in source order
+        if found >= 0:
+            line, at = line + source.count("\n", at, found), found
+        text = tidy(re.sub(r"</?[a-z][^<>]*>", " ", html.unescape(raw)))
+        if text:
+            passages.append(json_ld_passage(path, text, line))
+    return passages
+
+
+def without_markers(source: str) -> str:
+    for marker in MARKERS:
+        source = source.replace(marker, "")
+    return re.sub(r"&#\d{20,}", "\ufffd", source)  # html.unescape raises on thousands of digits
+
+
+def read_html(source: str, keeps_anchors: bool = False) -> Page:
+    reader = Reader(without_markers(source), keeps_anchors)
+    reader.feed(reader.source)
+    reader.close()
+    while reader.tags:
+        reader.pop()
+    reader.end_block()
+    heads, gaps = reader.heads, reader.gaps
+    if "<script" in source and sum(len(block.text) for block in reader.blocks[:99]) < 150:
+        spoken = [block.text for block in reader.blocks if not JAVASCRIPT_PLEA.search(block.text)]
+        if not spoken:
+            gaps.append("it has scripts and no text, so its content needs JavaScript")
+    scope = next((tag for tag in ("main", "article") if re.search(f"<{tag}[\\s>]", source)), "body")
+    return Page(
+        passages=sorted(reader.places + passages_of(reader.blocks), key=lambda passage: passage.line),
+        links=reader.links,
+        lang=heads.get("lang", ""),
+        h1=heads.get("h1", ""),
+        intro=heads.get(scope, ""),
+        base=heads.get("base", ""),
+        refresh=heads.get("refresh", ""),
+        gaps=gaps,
+    )
+
+
+JAVASCRIPT_PLEA = re.compile(r"(?i)javascript|^loading\W*$")
+CHALLENGE = re.compile(
+    r"just a moment|attention required|checking (?:your browser|if the site)|access denied"
+    r"|verify(?:ing)? (?:that )?you are (?:a )?human|are you a (?:human|robot)|security checkpoint"
+    r"|enable (?:javascript and cookies|js and disable)|pardon our interruption|ddos.guard"
+    r"|request unsuccessful|bot verification|^captcha|one moment, please",
+    re.IGNORECASE,
+)
+
+
+def why_unreadable(page: Page) -> str:
+    """The reason why a page that arrived is still no page to check."""
+    if not page.passages:
+        return page.gaps[0] if page.gaps else "the page is empty"
+    text = " ".join(passage.text for passage in page.passages[:30])
+    if len(page.passages) < 30 and len(text) < 800 and len(page.links) < 6 and CHALLENGE.search(text):
+        return "a bot challenge stands in place of the page; let facts-check through, or use --root"
+    return ""
+
+
+# What browsers use in place of the character set that a page names, by Python's name for that.
+BROWSER_ENCODINGS = {
+    **dict.fromkeys(("ascii", "iso8859-1"), "cp1252"),
+    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
+    **dict.fromkeys(("tis-620", "iso8859-11"), "cp874"),
+    **{"iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949", "big5": "big5hkscs"},
+    "utf-16": "utf-16-le",
+}
+WEB_ENCODINGS = re.compile(
+    r"utf-8|utf-16-.e|iso8859-\d+|cp(?:125\d|866|874|932|949)|koi8-.|mac-(?:roman|cyrillic)|euc_jp"
+    r"|iso2022_jp|gb18030|big5hkscs"
+)
+CHARSET = re.compile(r"""(?i)charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"']+))""")
+
+
+def web_encoding(label: str) -> str:
+    label = re.sub(
+        r"^(?:x-)?(?:windows-|cp)(?=\d+$)|^x-|-i$",
+        lambda part: "cp" * (len(part[0]) > 2 or part[0] == "cp"),
+        label.strip().lower(),
+    )
+    aliases = {"user-defined": "cp1252", "windows-31j": "cp932", "unicode-1-1-utf-8": "utf-8"}
+    try:
+        name = codecs.lookup(aliases.get(label, label)).name if re.fullmatch(r"[\w.:-]+", label) else ""
+    except LookupError:
+        return ""
+    name = BROWSER_ENCODINGS.get(name, name)
+    return name if WEB_ENCODINGS.fullmatch(name) else ""
+
+
+def encoding_in(content_type: str) -> str:
+    label = CHARSET.search(content_type)
+    return web_encoding(label[label.lastindex or 0]) if label else ""
+
+
+def declared_encoding(data: bytes) -> str:
+    """From the first <meta> that names one, else from an XML declaration."""
+    start = data[:100_000].decode("latin-1")
+    last = start.lower().rfind("charset")
+    for tag in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG.pattern}", start):
+        if tag.start() > last:
+            break
+        named = attributes(tag[2]) if tag[0][:5].lower() == "<meta" == f"<{tag[1].lower()}" else {}
+        pragma = named.get("content", "") if named.get("http-equiv", "").lower() == "content-type" else ""
+        encoding = web_encoding(named["charset"]) if "charset" in named else encoding_in(pragma)
+        if encoding:
+            return "utf-8" if encoding.startswith("utf-16") else encoding
+    declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:200])
+    return web_encoding(declaration[1]).replace("16-le", "8") if declaration else ""
+
+
+def decoded_page(data: bytes, content_type: str = "") -> str:
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return decoded(data)
+    return decoded(data, encoding_in(content_type) or declared_encoding(data))
+
+
+def looks_like_html(text: str) -> bool:
+    return bool(re.match(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|!--|html|head|body|title|meta)", text[:999]))
+
+
+WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
+LINK_TARGET = r"\(\s*<?((?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+[\"'][^\"'\n]{0,300}[\"'])?\s*\)"
+INLINE_MARKDOWN = re.compile(
+    r"\\(?P<escaped>[^\w\s])|(?P<ticks>`{1,3})(?P<code>[^`]{1,500})(?P=ticks)"
+    rf"|(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{{0,300}}\]){{0,500}})\]"
+    rf"(?:{LINK_TARGET}|\[(?P<label>[^\[\]]{{0,200}})\])?"
+    rf"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>|[ ]?<?(?P<bare>{WEB_ADDRESS})>?"
+    r"|(?P<tag></?[a-zA-Z][^<>]{0,500}>|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\})"
+    r"|(?<![\w*])[*_~]{1,3}(?=[^\s\d])|(?<![\w*])[*_]{1,3}(?=\d)|(?<=\S)(?:\*{1,3}|[_~]{1,3}(?!\w))"
+)
+DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")
+LINE_START = re.compile(r"[ \t]*((?:>[ \t]*){0,9})(?:(#{1,6})[ \t]+|([-*+•]|\d{1,3}[.)])[ \t]+)?")
+
+
+def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
+    """Inline Markdown as text, with markers for code and links."""
+
+    def link(target: str) -> str:
+        return LINK_START + html.unescape(target) + LINK_END
+
+    def convert(found: re.Match[str]) -> str:
+        hidden = HIDDEN_LINE_END * found[0].count("\n")
+        if found["text"] is not None:
+            target = found[6] or definitions.get(fold(found["label"] or found["text"]), "")
+            shown = marked_markdown(found["text"], definitions) if target else ""
+            if not target:
+                return "" if found["text"].startswith("^") else found[0]
+            is_note = found["text"].startswith("^") or found["text"].isdecimal()
+            return ("" if is_note else shown) + ("" if found["image"] else link(target))
+        if found["anchor"] is not None:
+            return found["anchor"] + link(attributes(found["attrs"]).get("href", ""))
+        if found["code"]:
+            return CODE + found["code"] + CODE
+        if found["bare"]:
+            return link(found["bare"])
+        return found["escaped"] or hidden + " " * found[0].lower().startswith("<br")
+
+    return INLINE_MARKDOWN.sub(convert, text)
+
+
+def front_matter(lines: Sequence[str]) -> tuple[list[Passage], int]:
+    """The text fields of YAML or TOML front matter, and the number of lines it takes."""
+    fence = lines[0].strip()
+    end = next((at for at in range(1, len(lines)) if lines[at].strip() == fence), 0)
+    if fence not in ("---", "+++") or not end:
+        return [], 0
+    fields: list[tuple[str, int, list[str]]] = []
+    parent, indent = "", 0
+    for number, line in enumerate(lines[1:end], 2):
+        pair = re.match(r"(\s*)(?:([\w.-]+)\s*(?::(?!\S)|=)(.*)|\[(\w+)\])", line)
+        if not pair or (fields and any(fields[-1][2]) and len(pair[1]) > indent):
+            fields[-1][2].append(line.strip()) if fields else None
+            continue
+        indent, value = len(pair[1]), (pair[3] or "").strip()
+        if pair[4] or (not indent and fence == "---"):
+            parent = "" if value else (pair[4] or pair[2]) + "."
+        fields.append((parent + (pair[2] or ""), number, [value]))
+    wanted = re.compile(r"title|description|meta_desc|summary|social\..+")
+    texts = ((key, line, re.sub(r"^[>|][+-]?", "", "\n".join(value))) for key, line, value in fields)
+    blocks = (
+        (key, settled(marked_markdown(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text.rstrip()), {}), line, NO_BLOCK))
+        for key, line, text in texts
+        if wanted.fullmatch(key)
+    )
+    return [Passage(b.text, key, b.line, marks=b.marks) for key, b in blocks if b.text], end + 1
+
+
+NO_BLOCK = Block("", 0, Context(), 0)
+
+
+def markdown_paragraphs(lines: Sequence[str], skipped: int) -> Iterator[tuple[int, str, list[str]]]:
+    """First line number, role and lines of each paragraph, heading, item, table row or code line."""
+    held: list[str] = []
+    first, role, fence = 0, "", ""
+    for number, line in enumerate(chain(lines[skipped:], [""]), skipped + 1):
+        start = LINE_START.match(line)
+        assert start
+        text = line[start.end() :]
+        toggles = text.startswith(fence or ("```", "~~~"))
+        is_rule = not text.strip("-=*_|: \t") or DEFINITION.match(line)
+        alone = fence or toggles or is_rule or start[2] or text.startswith("|")
+        if held and (alone or start[3] or bool(start[1]) != (role == "quote")):
+            yield first, "heading" if re.fullmatch("=+|-+", line.strip()) else role, held
+            held = []
+        if toggles:
+            fence = "" if fence else text[:3]
+        elif alone and not is_rule:
+            yield number, "code" if fence else "heading" if start[2] else "", [text.strip("|# ")]
+        elif not alone:
+            if not held:
+                indented = line.startswith(("    ", "\t")) and not start[3] and role != "item"
+                kept = "item" if start[3] or (role == "item" and line[0].isspace()) else ""
+                first, role = number, "quote" if start[1] else "code" if indented else kept
+            held.append(text)
+
+
+def is_one_claim_a_line(lines: Sequence[str]) -> bool:
+    """Wrapped prose has lines that start in lower case or end on a word like "the"."""
+    runs_on = (
+        fold(line).split()[-1] in in_any_language("small") or line.endswith(",") for line in lines[:-1] if line.split()
+    )
+    wrapped = any(line[:1].islower() and not line.startswith("http") for line in lines[1:])
+    return not wrapped and not any(runs_on) and not any(line.startswith("http") for line in lines[1:])
+
+
+def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -> Page:
+    source = re.sub(
+        r"(?s)<!--(?:(?!<!--).){0,5000}?-->", lambda gone: "\n" * gone[0].count("\n"), without_markers(source)
+    )
+    definitions = {}
+    for label, rest in DEFINITION.findall(source):
+        address = re.search(WEB_ADDRESS, rest)
+        definitions[fold(label)] = address[0] if address else "" if label[0] == "^" else rest.split(" ")[0]
+    lines = source.split("\n")
+    passages, skipped = front_matter(lines)
+    heading = ""
+    for first, role, held in markdown_paragraphs(lines, skipped):
+        role = "" if role == "item" or (is_plain and role in ("quote", "code")) else role
+        units = held if is_plain and is_one_claim_a_line(held) else ["\n".join(held)]
+        for at, unit in enumerate(units):
+            marked = unit if role == "code" else html.unescape(marked_markdown(unit, definitions))
+            text, line, _, _, marks = settled(marked, first + at, NO_BLOCK)
+            passages.append(Passage(text, where, line, "", role, heading, marks=marks))
+            heading = text[:80] if role == "heading" else heading
+    links = {mark: p.line_at(at - 1) for p in reversed(passages) for at, mark in p.marks if mark not in ("\n", CODE)}
+    return Page([passage for passage in passages if passage.text], links)
