@@ -2932,3 +2932,999 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
             heading = text[:80] if role == "heading" else heading
     links = {mark: p.line_at(at - 1) for p in reversed(passages) for at, mark in p.marks if mark not in ("\n", CODE)}
     return Page([passage for passage in passages if passage.text], links)
+
+
+# ==================================================================================================
+# 6. Tying
+# ==================================================================================================
+
+LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
+FAR = 3  # times off, beyond which weak evidence is doubted
+
+
+class TermIndex(dict[str, tuple[Fact, ...]]):
+    """The facts that a word may name. Each word is worked out once, however long the list is."""
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        super().__init__()
+        self.order = {fact: at for at, fact in enumerate(facts)}
+        self.by_start: dict[str, list[Fact]] = defaultdict(list)
+        self.by_word: dict[str, list[Fact]] = defaultdict(list)
+        self.by_ending: dict[str, list[Fact]] = defaultdict(list)
+        for fact in facts:
+            for term in (*fact.terms, *fact.key_words):
+                (self.by_ending if term.is_ending else self.by_start)[term.words[0]].append(fact)
+                self.by_word[stem(term.words[0])].append(fact)
+            for phrase in fact.before:
+                self.by_word[stem(max(phrase, key=len))].append(fact)
+            self.by_word[significant_digits(str(fact.value))].append(fact)  # for near misses
+        self.lengths = sorted(set(map(len, self.by_start)))
+
+    def __missing__(self, chunk: str) -> tuple[Fact, ...]:
+        found: list[Fact] = []
+        for word in [chunk] if chunk.isalpha() else map(fold, TOKEN.findall(chunk.upper())):
+            word = word.lstrip("-") or word
+            found += self.by_word.get(stem(word), ())
+            found += self.by_word.get(significant_digits(word), ()) if word[0].isdigit() else ()
+            found += (f for length in self.lengths for f in self.by_start.get(word[:length], ()))
+            found += (f for ending, facts in self.by_ending.items() if ending in word for f in facts)
+        if len(self) > 50_000:
+            self.clear()
+        self[chunk] = facts = tuple(found)
+        return facts
+
+    def mentions_any(self, text: str) -> bool:
+        return any(map(self.__getitem__, fold(text).split()))
+
+    def candidates(self, figure: Figure) -> list[Fact]:
+        if figure.passage.role == "property":
+            return list(self.order)
+        labels = words_of(" ".join((*figure.passage.labels, *figure.passage.shared_labels)))
+        words = chain(labels, figure.before, figure.after, figure.sentence.words[slice(*figure.amount[:2])])
+        return sorted(set(chain(*map(self.__getitem__, words))), key=self.order.__getitem__)
+
+
+def significant_digits(number: str) -> str:
+    return "#" + re.sub(r"\D", "", number).strip("0")
+
+
+class Tie(NamedTuple):
+    figure: Figure
+    fact: Fact
+    rule: str
+    distance: int = 0  # in words; the nearest fact takes the figure
+    between: Words = ()  # the words from the figure to the term
+    term: Words = ()  # as the page has it
+    beyond: Words = ()  # the words after the term
+    label: str = ""
+
+    @property
+    def value(self) -> Decimal:
+        """Of the two readings of "1.234", a listed one comes first."""
+        figure = self.figure
+        takes_other = self.fact.lists(figure.other) and not self.fact.lists(figure.value)
+        return figure.other if takes_other and figure.other else figure.value
+
+    @property
+    def times_off(self) -> float:
+        low, high = sorted((abs(self.value), abs(self.fact.value)))
+        return float(high / low) if low else math.inf
+
+
+# --- Figures that state no fact at all ---
+
+
+def is_no_quantity(figure: Figure) -> bool:
+    """Vetoes "4 May", "9:30", "5-10", "3rd" and "COVID-19"; spares "4 offices"."""
+    return figure.kind not in ("", "year", "score") and figure.passage.role != "property"
+
+
+def is_form_option(figure: Figure) -> bool:
+    """Vetoes <option>200+ vehicles</option>; spares the same words in a paragraph."""
+    return figure.passage.role == "option"
+
+
+def is_step_number(figure: Figure) -> bool:
+    """Vetoes boxes that count 1, 2, 3; spares a card with 3 alone."""
+    return figure.passage.role == "step"
+
+
+def is_age(figure: Figure) -> bool:
+    """Vetoes "12 years old" and "aged 12"; spares "12 years of experience"."""
+    after = [word.lstrip("-") for word in figure.after[:4]]
+    ages = figure.language.age
+    return cue_at_start(after, ages) > 1 or bool(cue_at_end(figure.lead, ages))
+
+
+def is_vague(figure: Figure) -> bool:
+    """Vetoes "several hundred clients"; spares "two hundred clients"."""
+    return figure.is_spelled and bool(cue_at_end(figure.before, figure.language.vague))
+
+
+NON_STATEMENTS = (is_no_quantity, is_form_option, is_step_number, is_age, is_vague)
+
+
+# --- Facts that a figure cannot state ---
+
+
+def has_other_unit(figure: Figure, fact: Fact) -> bool:
+    """Vetoes "95% of clients" for a count and "$5m" for euros; spares "$5m" for US dollars."""
+    if figure.unit == "$" and fact.unit.lower() in DOLLARS:
+        return False
+    return figure.unit != fact.unit and bool(fact.unit or figure.unit == "%")
+
+
+def is_placeholder_zero(figure: Figure, fact: Fact) -> bool:
+    """Vetoes "0 clients"; spares "0 outages" where 0 is approved."""
+    return figure.value == 0 and not fact.lists(figure.value)
+
+
+def is_calendar_year(figure: Figure, fact: Fact) -> bool:
+    """Vetoes "since 2019 clients trust us"; spares "over 2000 clients"."""
+    return figure.kind == "year" and not fact.is_year
+
+
+def is_no_year(figure: Figure, fact: Fact) -> bool:
+    """Vetoes "founded 3 firms" for a year fact; spares "founded 2003"."""
+    return fact.is_year and not figure.could_be_year
+
+
+def is_share(figure: Figure, fact: Fact) -> bool:
+    """Vetoes "9 out of 10 clients" for a count; spares "4.8 out of 5" for a rating."""
+    return figure.kind == "score" and figure.value <= 10 < fact.value
+
+
+def is_out_of_range(figure: Figure, fact: Fact) -> bool:
+    """Vetoes "3 clients" where the range is [50, 500]; spares "95 clients"."""
+    inside = not fact.bounds or fact.bounds[0] <= figure.value <= fact.bounds[1]
+    return not inside and not fact.lists(figure.value) and not fact.lists(figure.other)
+
+
+def is_in_other_context(figure: Figure, fact: Fact) -> bool:
+    """Vetoes a sentence or card that lacks every `near` word or holds a `not_near` word."""
+    if not fact.near and not fact.not_near:
+        return False
+    labels = " ".join((*figure.passage.labels, *figure.passage.shared_labels))
+    words = (*words_of(labels), *figure.sentence.words)
+    return names(fact.not_near, words) or (bool(fact.near) and not names(fact.near, words))
+
+
+def names(terms: Iterable[Term], words: Words) -> bool:
+    return any(term.matches_at(words, at) for term in terms for at in range(len(words)))
+
+
+VETOES = (
+    has_other_unit,
+    is_placeholder_zero,
+    is_calendar_year,
+    is_no_year,
+    is_share,
+    is_out_of_range,
+    is_in_other_context,
+)
+
+
+# --- Rules that tie ---
+
+
+def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "NPS of 72" and "founded in May 2009"; not "NPS of our 72 stores"."""
+    language = figure.language
+    label = words_of(" ".join(figure.passage.labels[-1:]))
+    for words in (figure.before, figure.lead):
+        lead = [word.lstrip("-") for word in (*label, *words) if word not in (":", "(")]
+        while lead:
+            if any(tuple(lead[-len(phrase) :]) == phrase for phrase in fact.before):
+                return Tie(figure, fact, "phrase precedes")
+            last = lead.pop()
+            is_filler = last in language.months or last in language.years or last in ("the", "dem")
+            if not (fact.is_year and is_filler):
+                break
+    return None
+
+
+def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "wurde 2009 in Köln gegründet"; not "founded in 2009, it moved in 2015"."""
+    if not fact.is_year:
+        return None
+    terms = [*fact.key_words, *fact.terms]
+    lead = [word for word in figure.before if word != "," or not could_end_date(figure)]
+    sides = (clause_of(without_days(lead[::-1]))[:7][::-1], clause_of(figure.after)[:7])
+    for side in sides:
+        if names(terms, side):
+            return Tie(figure, fact, "year word nearby", 1, side)
+    return None
+
+
+def could_end_date(figure: Figure) -> bool:
+    return not figure.language.months.isdisjoint(figure.before[-4:])
+
+
+def without_days(words: Sequence[str]) -> list[str]:
+    return [word for word in words if not (word.isdecimal() and len(word) < 3)]
+
+
+def term_follows(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "120 happy clients"; not "120 offices, clients say"."""
+    after, language = figure.after, figure.language
+    distance = 0
+    for at, word in enumerate(after):
+        distance += at > 0 and is_word(word) and not word.startswith("-")
+        in_phrase = fact.window is None and len(noun_phrase(after[: at + 1], language)) > distance
+        if distance >= (fact.window or DEFAULT_WINDOW) and not (in_phrase and distance < LONG_PHRASE):
+            return None
+        for term in (*fact.terms, *(fact.key_words if distance < 2 else ())):
+            if term.matches_at(after, at) and not fact.is_year:
+                end = at + len(term.words)
+                rule = "card caption" if figure.passage.caption else "term follows"
+                return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
+        if is_number(word) or (word in STOPS and not (at == 0 and word in "/:–—-" and figure.passage.caption)):
+            return None
+    return None
+
+
+def has_own_noun(figure: Figure) -> bool:
+    nouns = noun_phrase(figure.after, figure.language)
+    return bool(nouns) and nouns[0] not in figure.language.now | figure.language.heads
+
+
+def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "our client base has grown to 500" and "Clients: 500"; not "clients in 12 cities"."""
+    language, lead = figure.language, figure.lead
+    if has_own_noun(figure) and not is_measured_in(figure.after[0], fact):
+        return None
+    linking = language.links | language.heads | language.now | {":", "–", "—", "-", "("}
+    start = len(lead)
+    while start and len(lead) - start < 7 and lead[start - 1].lstrip("-") in linking:
+        start -= 1
+    if ":" in lead[start:] and len(clause_of(lead[:start][::-1])) <= 5:  # Projects delivered: 500
+        start -= len(clause_of(lead[:start][::-1]))
+    for at in range(len(lead) - 1, max(start - 3, -1), -1):
+        for term in (*fact.terms, *fact.key_words):
+            end = at + len(term.words)
+            if end >= start and term.resembles_at(lead, at) and is_linked(figure, lead[end:], at):
+                return Tie(figure, fact, "term precedes", 9, lead[end:], lead[at:end])
+    return None
+
+
+def is_linked(figure: Figure, between: Words, words_before: int) -> bool:
+    """A verb, "of" or a colon leads from the term to the number, or the two stand alone."""
+    language = figure.language
+    if not between or set(between) <= {"(", "-", "–", "—"} | language.heads:
+        is_numbered = figure.value < 10 and not figure.unit and figure.step == 1
+        return words_before < 3 and not is_numbered and not clause_of(figure.after)
+    return not set(between) <= {"a", "an", "the", "at", *language.to}
+
+
+def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties <dt>Clients</dt><dd>500</dd>; not a heading above a card with a caption of its own."""
+    passage = figure.passage
+    captioned = noun_phrase(words_of(passage.caption), figure.language)
+    if passage.role == "property" or (captioned and len(words_of(passage.caption)) < 6):
+        return None
+    if figure.after[:1] and figure.after[0] in figure.language.measures and not passage.caption:
+        if not is_measured_in(figure.after[0], fact) and not fact.lists(figure.value):
+            return None
+    for label in (*passage.labels, *passage.shared_labels):
+        words = words_of(label)
+        for at in range(min(len(words), 6)):
+            for term in (*fact.terms, *fact.key_words):
+                if term.resembles_at(words, at):
+                    end = at + len(term.words)
+                    return Tie(figure, fact, "label", 9, (), words[at:end], words[end:], label)
+    return None
+
+
+SCHEMA_PROPERTIES = {
+    "numberofemployees": "staff",
+    "foundingdate": "founding",
+    "ratingvalue": "rating",
+    "reviewcount": "reviews",
+    "ratingcount": "reviews",
+}
+NO_FACT_PROPERTIES = cues("bestrating worstrating minvalue maxvalue position name postalcode")
+
+
+def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "numberOfEmployees": 40 to the term "Mitarbeiter"; not "bestRating": 5 to "rating"."""
+    name = figure.passage.labels[0] if figure.passage.role == "property" else ""
+    meaning = SCHEMA_PROPERTIES.get(name.lower())
+    if not name or name.lower() in NO_FACT_PROPERTIES or figure.amount.first > 1:
+        return None
+    is_rating = fact.value <= 5 or (fact.value <= 10 and fact.value % 1 != 0)
+    if (meaning == "founding") != fact.is_year or (meaning == "reviews" and is_rating):
+        return None
+    words = words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+    telling = [word for word in words if word not in ("count", "value", "total", "date")]
+    known = [(word,) for word in in_any_language(meaning)] if meaning else []
+    named = [words, words[1:], tuple(telling[-1:]), tuple(telling[-2:]), *known]
+    is_named = any(
+        term.resembles_at(each, 0) for term in (*fact.terms, *fact.key_words) for each in named[(not meaning) * 2 :]
+    )
+    is_named = is_named or any(term.words == words[-len(term.words) :] for term in fact.terms)
+    if is_named and not (meaning == "rating" and fact.value > 10) and figure.kind in ("", "year", "score"):
+        return Tie(figure, fact, "property")
+    return None
+
+
+RULES = (phrase_precedes, property_names_fact, year_word_nearby, term_follows, term_precedes, label_names_fact)
+
+
+# --- Ties that the words around the figure undo ---
+
+
+def is_measured_in(unit: str, fact: Fact) -> bool:
+    """The fact's own words name this unit, as "Years of experience" does."""
+    years = in_any_language("years")
+    unit = unit.lstrip("-")
+    if unit in years and has_cue(fact.words, years | in_any_language("tenure")):
+        return True
+    return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
+
+
+def is_named_number(tie: Tie) -> bool:
+    """Undoes "Top 3 clients" and "ISO 9001 clients"; spares "our 3 clients"."""
+    figure = tie.figure
+    last = figure.before[-1].lstrip("-") if figure.before else ""
+    if last not in figure.language.numbering or tie.rule in ("phrase precedes", "term precedes"):
+        return False
+    grouped_or_qualified = figure.qualifier or figure.unit or not figure.written.replace(".", "", 1).isalnum()
+    return last == "top" or not (grouped_or_qualified or figure.other or figure.lead[-2:-1] == ("this",))
+
+
+def is_postcode(tie: Tie) -> bool:
+    """Undoes "Ringstraße 4, 50667 Köln Kundenservice"; spares "50667 Kunden"."""
+    figure = tie.figure
+    follows_number = any(word.isdecimal() for word in figure.before[-3:])
+    return bool(tie.between and follows_number and re.fullmatch(r"\d{5}", figure.written))
+
+
+def is_claimed_by_unit(tie: Tie) -> bool:
+    """Undoes "a 30-minute client call"; spares "40 years of experience"."""
+    language = tie.figure.language
+    between = [word for word in tie.between if word.lstrip("-") not in language.heads]
+    if tie.rule not in ("term follows", "card caption") or not between or tie.figure.unit:
+        return False
+    unit = between[0]
+    if not unit.startswith("-") and unit not in language.measures:
+        return False
+    if (
+        is_measured_in(unit, tie.fact)
+        or (tie.figure.kind == "score" or tie.fact.value <= 5)
+        and unit.lstrip("-") in language.rating | {"star"}
+    ):
+        return False
+    is_whole_word = any(stem(term.words[-1]) == stem(tie.term[-1]) for term in tie.fact.terms)
+    ends_phrase = not any(is_plural(w, language) for w in noun_phrase(tie.beyond, language))
+    says_what = is_whole_word and ends_phrase and not is_plural(tie.term[-1], language)
+    linked = language.small.intersection(between) <= language.of
+    is_modifier = any(word in ("work", "service", "support", "care") for word in tie.beyond[:1])
+    return unit.startswith("-") or not (says_what and linked) or is_modifier
+
+
+def is_claimed_by_noun(tie: Tie) -> bool:
+    """Undoes "5 offices for our clients"; spares "120 small and large clients"."""
+    language = tie.figure.language
+    nouns = noun_phrase(tie.between, language)
+    if tie.rule not in ("term follows", "card caption") or tie.figure.unit or not nouns:
+        return False
+    if nouns[0] in language.measures or language.heads.issuperset(nouns):
+        return False
+    link = next((word for word in tie.between if word in language.small), "")
+    if link in language.joins or link in language.heads:
+        return False
+    if link:
+        return language.head == "capital" or any(is_plural(noun, language) for noun in nouns)
+    verb_follows = len(nouns) > 1 and nouns[1].endswith(("ing", "ed"))
+    return language is not None and nouns[0].endswith("s") and is_plural(nouns[0], language) and verb_follows
+
+
+def is_money_for_count(tie: Tie) -> bool:
+    """Undoes "45 euros per driver"; spares "$2m in revenue" for a sum listed without a unit."""
+    fact = tie.fact
+    if not tie.figure.is_money or fact.unit or fact.lists(tie.value) or not tie.term:
+        return False
+    if has_cue(fact.words, in_any_language("sums")):
+        return False
+    linked = tie.figure.language.small.intersection(tie.between) <= tie.figure.language.of
+    counts_things = is_plural(tie.term[-1], tie.figure.language) or not linked or tie.beyond[:1] == ("/",)
+    return fact.value < 10_000 or (counts_things and tie.times_off >= FAR)
+
+
+UNDOERS = (is_named_number, is_postcode, is_claimed_by_unit, is_claimed_by_noun, is_money_for_count)
+
+
+# --- Reasons to doubt a tie ---
+
+
+def in_own_voice(figure: Figure) -> bool:
+    language = figure.language
+    return has_cue((*figure.before, *figure.after), language.we) or is_boasted(figure)
+
+
+def is_boasted(figure: Figure) -> bool:
+    lead, language = figure.lead, figure.language
+    lead = lead[: len(lead) - cue_at_end(lead, language.now - language.having)]
+    return bool(cue_at_end(lead, language.having))
+
+
+def is_headline(figure: Figure) -> bool:
+    """It stands in a card, heading, title or description, or opens a line of its own."""
+    passage = figure.passage
+    if passage.caption or passage.labels or passage.role == "heading":
+        return True
+    if passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE):
+        return True
+    opens = len(clause_of(figure.lead[::-1])) <= 1 and not figure.is_spelled
+    return opens and (len(figure.sentence.words) <= 12 or (bool(figure.qualifier) and len(figure.lead) < 2))
+
+
+def is_clear(tie: Tie) -> bool:
+    """The evidence is strong enough that no difference in size can cast doubt on it."""
+    figure = tie.figure
+    if tie.rule in ("phrase precedes", "property"):
+        return True
+    if tie.rule == "label":
+        return len(tie.beyond) + len(tie.term) <= 2 and len(words_of(tie.label)) <= 4
+    if tie.rule == "term precedes":
+        return ":" in tie.between or in_own_voice(figure) or is_headline(figure) or not tie.between
+    direct = figure.unit or not (figure.language.small - figure.language.joins - figure.language.of).intersection(
+        tie.between
+    )
+    is_handful = figure.value < 10 and tie.times_off > 15 and not is_boasted(figure)
+    return bool(direct) and not is_handful and (is_headline(figure) or in_own_voice(figure))
+
+
+def is_quoted(tie: Tie) -> bool:
+    """Doubts a testimonial's "we have 30 employees"; spares the site's own sentence."""
+    figure = tie.figure
+    passage = figure.passage
+    at = figure.sentence.offset + figure.span[0]
+    before = fold(passage.text[max(0, at - MAX_SENTENCE) : at])
+    is_card = passage.caption or passage.labels
+    in_marks = before.count('"') % 2 == 1 and len(figure.sentence.words) > 5
+    return in_marks or (passage.role in ("quote", "code") and not is_card)
+
+
+def is_biography(tie: Tie) -> bool:
+    """Doubts "she has 15 years of experience"; spares "we have 15 years of experience"."""
+    figure = tie.figure
+    around = (*figure.before, *figure.after)
+    is_about_person = has_cue(around, figure.language.person) and not has_cue(figure.before, figure.language.we)
+    return is_about_person or figure.passage.role == "biography"
+
+
+def is_advice(tie: Tie) -> bool:
+    """Doubts "if you have 50 employees" and "up to 10 users"; spares "we have 50 employees"."""
+    figure, language = tie.figure, tie.figure.language
+    if figure.qualifier == "under" and not figure.unit and tie.rule != "phrase precedes":
+        return True
+    clause = tuple(takewhile(lambda word: word not in ",;:–—|", figure.lead[::-1]))[::-1]
+    speaks_for_itself = has_cue(clause[-3:], language.we) and is_boasted(figure)
+    advised = has_cue(clause, language.advice) and not (speaks_for_itself and "if" not in clause)
+    return advised or bool(cue_at_end(figure.lead, language.others))
+
+
+def is_subset(tie: Tie) -> bool:
+    """Doubts "30 of our clients" and "our first 100 clients"; spares "60% of our clients"."""
+    figure, language = tie.figure, tie.figure.language
+    if tie.label in figure.passage.shared_labels:
+        return True
+    if figure.unit or is_span_of_years(figure):
+        return False
+    after = figure.after
+    picked = after[:1] and after[0] in language.of and len(after) > 1 and after[1] in language.small
+    alone = not language.part.isdisjoint(clause_of(tie.beyond)[:4]) and has_cue(
+        clause_of(tie.beyond)[:4], cues("alone allein")
+    )
+    return bool(cue_at_end(figure.lead, language.part) or picked or alone or has_cue(figure.lead[-3:], cues("allein")))
+
+
+def is_increase(tie: Tie) -> bool:
+    """Doubts "20 new clients" and "grew by 20 clients"; spares "grew to 120 clients"."""
+    figure, language = tie.figure, tie.figure.language
+    if tie.rule == "phrase precedes" or has_cue(tie.fact.words, language.extra | language.growth):
+        return False
+    lead = figure.lead or words_of(" ".join(figure.passage.labels))
+    grew_by = lead[-1:] == ("by",) and not {"grew", "increased", "grown"}.isdisjoint(lead[-4:])
+    extra = has_cue(tie.between[:2], language.extra) or cue_at_start(tie.beyond, language.extra - {"new", "neue"})
+    return bool(cue_at_end(lead, language.growth) or grew_by or extra)
+
+
+def past_years(words: Words, language: Language, today: date) -> list[int]:
+    """Where the words name an earlier year as a point in time, not as a start."""
+    starts = language.since | language.founding | {"©"}
+    return [
+        at
+        for at, word in enumerate(words)
+        if len(word) == 4
+        and word.isdecimal()
+        and 1900 <= int(word) < today.year
+        and not has_cue(words[max(0, at - 4) : at], starts)
+        and (at == 0 or words[at - 1] in language.in_year | language.months | {"the", "("})
+    ]
+
+
+def is_dated(tie: Tie, today: date) -> bool:
+    """Doubts "In 2019 we had 40 clients"; spares "Since 2019 we have won 120 clients"."""
+    figure, language = tie.figure, tie.figure.language
+    if tie.fact.is_year or has_cue(figure.before[-6:], language.now):
+        return False
+    label = words_of(" ".join(figure.passage.labels[:1])) if tie.rule == "card caption" else ()
+    if past_years((*label, *figure.before), language, today):
+        return True
+    later = tuple(takewhile(lambda word: word not in ",;", figure.after[:8]))
+    if any(past_years(("", *later), language, today)) or has_cue(figure.before[-8:], language.past):
+        return True
+    if has_cue(figure.before, language.founding) and figure.lead[-1:] in (("with",), ("mit",)):
+        return True
+    heading = words_of(figure.passage.heading)
+    dated_heading = (
+        heading
+        and past_years(heading[-1:], language, today)
+        and not has_cue(heading, language.since | language.founding)
+    )
+    return bool(dated_heading) and not is_headline(figure) and not has_cue(figure.before, language.now)
+
+
+def is_span_of_years(figure: Figure) -> bool:
+    return bool(figure.after) and figure.after[0].lstrip("-") in figure.language.years
+
+
+def is_other_time_span(tie: Tie) -> bool:
+    """Doubts "a 2 years warranty" and "within 3 years"; spares "for 20 years we have built"."""
+    figure, language = tie.figure, tie.figure.language
+    if not is_span_of_years(figure) or has_cue(tie.fact.words, language.span):
+        return False
+    if cue_at_end(figure.lead, language.span) or has_cue(figure.after[1:3], language.span):
+        return not has_cue(figure.after[1:4], language.tenure)
+    tenured = has_cue((*figure.before[-4:], *figure.after[:6]), language.tenure)
+    stands_out = is_headline(figure) and (figure.qualifier or figure.value >= 10)
+    return not (tenured or stands_out or (in_own_voice(figure) and (figure.qualifier or figure.value >= 10)))
+
+
+def counts_something_else(tie: Tie) -> bool:
+    """Doubts "200 client projects" for clients; spares "200 client companies"."""
+    figure, language = tie.figure, tie.figure.language
+    if tie.rule not in ("term follows", "card caption", "label") or figure.unit or figure.step < 1:
+        return False
+    if is_span_of_years(figure) or figure.kind == "score":
+        return False
+    if tie.beyond and tie.beyond[0].startswith("-") and language.head == "capital":
+        return True
+    nouns = noun_phrase(tie.between, language)
+    if language.head == "first" and nouns and len(nouns) < len(tie.between):
+        return True
+    if language.head != "last" or is_plural(tie.term[-1], language):
+        return False
+    rest = [word for word in noun_phrase(tie.beyond, language)[:2] if is_plural(word, language)]
+    return bool(rest) and rest[0] not in language.heads and not names(tie.fact.terms, tuple(rest))
+
+
+def is_part_of_name(tie: Tie) -> bool:
+    """Doubts "its 2024 Members Meeting" and "Studio 54 clients"; spares "We serve 54 clients"."""
+    figure, language = tie.figure, tie.figure.language
+    if tie.fact.is_year or figure.qualifier or figure.unit or not figure.written.isdecimal():
+        return False
+    if tie.rule in ("phrase precedes", "property", "term precedes") or is_boasted(figure):
+        return False
+    if 1950 <= figure.value <= 2050 and figure.value != 2000 and tie.times_off > 2:
+        return True
+    at = figure.amount.first - 1
+    name = figure.sentence.written(at)
+    if not name.isalpha() or fold(name) in language.small or figure.sentence.text.isupper():
+        return False
+    is_running_text = not is_headline(figure) and language.head != "capital"
+    return name.isupper() or (at > 0 and name.istitle() and is_running_text)
+
+
+def is_since_something_else(tie: Tie) -> bool:
+    """Doubts "certified since 2019" for a founding year; spares "family-run since 2003"."""
+    figure, language = tie.figure, tie.figure.language
+    if not tie.fact.is_year or not has_cue(figure.before[-3:], language.since):
+        return False
+    if has_cue((*figure.before[-6:], *figure.after[:3]), language.founding):
+        return False
+    return not (in_own_voice(figure) or is_headline(figure)) or has_cue(figure.sentence.words, LATER_STEPS)
+
+
+LATER_STEPS = cues("""also auch zudem aussi también anche ook também certified zertifiziert certifié
+    member mitglied membre client customer kunde""")
+
+
+def is_far_off(tie: Tie) -> bool:
+    """Doubts "Ask 3 clients" where 120 are approved; spares "We serve 1,200 clients"."""
+    return tie.times_off >= FAR and not is_clear(tie)
+
+
+class Doubt(NamedTuple):
+    applies: Callable[[Tie], bool]
+    why: str
+    yields: bool = False  # to a clear statement of the same figure elsewhere on the site
+
+
+def doubts(today: date) -> tuple[Doubt, ...]:
+    return (
+        Doubt(is_quoted, "in a quotation"),
+        Doubt(lambda tie: is_dated(tie, today), "about the past"),
+        Doubt(is_advice, "advice, a limit or a goal"),
+        Doubt(is_increase, "an increase, not a total"),
+        Doubt(is_subset, "a part of the whole"),
+        Doubt(is_biography, "about one person", yields=True),
+        Doubt(counts_something_else, "it may count another noun", yields=True),
+        Doubt(is_part_of_name, "the number may be a name or a year", yields=True),
+        Doubt(is_other_time_span, "some other span of time", yields=True),
+        Doubt(is_since_something_else, "the start of something else", yields=True),
+        Doubt(is_far_off, "far from the approved value, on weak evidence", yields=True),
+    )
+
+
+# --- Putting them together ---
+
+
+def rule_name(rule: Callable[..., object]) -> str:
+    return rule.__name__.replace("_", " ")
+
+
+def attempt(figure: Figure, fact: Fact) -> Tie | str:
+    """The tie between a figure and a fact, or the reason why there is none."""
+    tie = next(filter(None, (rule(figure, fact) for rule in RULES)), None)
+    if not tie:
+        return ""
+    objections = chain(
+        (rule for rule in NON_STATEMENTS if rule(figure)),
+        (veto for veto in VETOES if veto(figure, fact)),
+        (undoer for undoer in UNDOERS if undoer(tie)),
+    )
+    return next(map(rule_name, objections), tie)
+
+
+def settle(ties: Sequence[Tie]) -> list[Tie]:
+    """The nearest term takes the figure, and a `before` phrase always does."""
+    if len(ties) < 2:
+        return list(ties)
+    led = [tie for tie in ties if tie.rule == "phrase precedes"]
+    others = [tie for tie in ties if tie not in led and not (led and tie.distance == 9)]
+    ranks = [(counts_something_else(tie), tie.distance) for tie in others]
+    return led + [tie for tie, rank in zip(others, ranks) if rank == min(ranks)]
+
+
+def ties_of(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
+    attempts = (attempt(figure, fact) for fact in facts)
+    return settle([tie for tie in attempts if isinstance(tie, Tie)])
+
+
+def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
+    """ "500+" or "about 500" for 520, and "1.2M" for 1,234,567; not "600+", nor "100+"."""
+    value = figure.value
+    roundness = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
+    if figure.qualifier == "over":
+        return value <= exact < value + max(roundness, value / 5 if value % 5 == 0 else 0)
+    if figure.qualifier in ("nearly", "under"):
+        return value * Decimal("0.9") <= exact <= value
+    if figure.qualifier == "about":
+        return abs(exact - value) <= max(abs(value) / 20, min(roundness / 2, abs(value) / 5))
+    return abs(exact - value) <= figure.step / 2
+
+
+def status_of(tie: Tie) -> tuple[str, bool]:
+    """The status, and whether the figure is a rounding of a true one."""
+    fact = tie.fact
+    if fact.lists(tie.value):
+        return (OK if tie.value in fact.accepted else OUTDATED), False
+    rounds = not fact.is_year and any(is_honest_rounding(tie.figure, true) for true in fact.accepted)
+    return (OK if rounds and fact.rounding else MISMATCH), rounds
+
+
+# ==================================================================================================
+# 7. Checks
+# ==================================================================================================
+
+EDITORIAL_DOUBT = "in an article, and not in the site's own voice"
+INSIDE_WORD = "inside a longer word"
+REPEATED_ON = 3  # pages, from which a figure counts as one that the site keeps repeating
+
+
+class NearMiss(NamedTuple):
+    url: str
+    snippet: Snippet
+    word: str  # what follows the approved value there
+
+
+@dataclass
+class Run:
+    """The result of checking a site."""
+
+    config: Config
+    coverage: Coverage
+    rows: list[Finding] = field(default_factory=list)  # matching mentions too; surest first
+    doubtful: list[Finding] = field(default_factory=list)
+    ignored: list[Finding] = field(default_factory=list)
+    near_misses: dict[str, list[NearMiss]] = field(default_factory=dict)
+    placements: list[Placement] = field(default_factory=list)
+    uncovered: list[str] = field(default_factory=list)
+    redirected: list[tuple[str, str]] = field(default_factory=list)
+    since: str = ""  # the date of the run it was compared with
+    fixed: list[Finding] = field(default_factory=list)
+    carried: list[Finding] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [row for row in self.rows if row.status != OK]
+
+
+def finding_on(page: Page, kind: str, status: str, subject: str, where: str, snippet: Snippet, **more: Any) -> Finding:
+    place = {"origin": page.origin, "final_url": page.final_url, "file": page.file}
+    return Finding(kind, status, subject, page.url, where, snippet, **place, **more)
+
+
+def is_editorial(url: str) -> bool:
+    folders = re.sub("[-_]", "/", page_path(url).rpartition("/")[0])
+    return not EDITORIAL_PATHS.isdisjoint(folders.lower().split("/")) or bool(re.search(r"/20\d\d/", url))
+
+
+class FactFinder:
+    """Finds the mentions of a list's facts, page by page."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.index = TermIndex(config.facts)
+        self.doubts = doubts(config.today)
+        self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
+
+    def figures(self, page: Page) -> Iterator[Figure]:
+        language, wanted = page_language(page, self.config.language), self.index.mentions_any
+        for passage in page.passages:
+            if passage.caption or passage.labels or passage.shared_labels or wanted(passage.text):
+                yield from figures_in(passage, language, wanted)
+
+    def candidates(self, figure: Figure, page: Page) -> list[Fact]:
+        facts = self.index.candidates(figure)
+        return [f for f in facts if not any(f.scope) or f.scope.covers(page_path(page.url))]
+
+    def mentions(self, page: Page) -> Iterator[Finding]:
+        for figure in self.figures(page):
+            facts = self.candidates(figure, page)
+            ties = ties_of(figure, facts)
+            yield from (self.mention(tie, page) for tie in ties)
+            for fact in () if ties else facts:
+                self.note_near_miss(figure, fact, page)
+
+    def mention(self, tie: Tie, page: Page) -> Finding:
+        figure = tie.figure
+        status, rounding = status_of(tie)
+        return finding_on(
+            page,
+            "fact",
+            status,
+            tie.fact.id,
+            figure.passage.where,
+            figure.snippet,
+            value=tie.value,
+            line=figure.line,
+            rule=tie.rule,
+            why=self.doubt(tie, page) if status == MISMATCH else "",
+            clear=status != MISMATCH or is_clear(tie),
+            rounding=rounding,
+        )
+
+    def doubt(self, tie: Tie, page: Page) -> str:
+        why = next((doubt.why for doubt in self.doubts if doubt.applies(tie)), "")
+        if not why and tie.times_off > 1.5 and tie.rule == "term follows" and is_editorial(page.url):
+            return "" if has_cue(tie.figure.sentence.words, tie.figure.language.we) else EDITORIAL_DOUBT
+        return why
+
+    def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
+        if figure.value != fact.value or has_other_unit(figure, fact) or is_no_quantity(figure):
+            return
+        nouns = () if fact.is_year else noun_phrase(figure.after, figure.language)
+        word, misses = " ".join(nouns[:3]).replace(" -", "-"), self.near_misses[fact.id]
+        if len(misses) < 3 and all(word != miss.word for miss in misses):
+            misses.append(NearMiss(page.url, figure.snippet, word))
+
+    def weighed(self, mentions: Sequence[Finding]) -> Iterator[Finding]:
+        """Lifts the doubts that the rest of the site answers."""
+        yielding = {EDITORIAL_DOUBT, *(doubt.why for doubt in self.doubts if doubt.yields)}
+        sure = {(m.subject, m.value) for m in mentions if m.clear and not m.why}
+        confirmed = {m.subject for m in mentions if m.status == OK}
+        unconfirmed = (m for m in mentions if m.why and m.kind == "fact" and m.subject not in confirmed)
+        repeats = grouped(unconfirmed, lambda m: (m.subject, m.value))
+        repeated = {key for key, same in repeats.items() if len({m.url for m in same}) >= REPEATED_ON}
+        for mention in mentions:
+            key = (mention.subject, mention.value)
+            lifted = key in repeated or (mention.why in yielding and key in sure)
+            yield mention._replace(why="", clear=False) if lifted else mention
+
+
+class PhraseFinder:
+    def __init__(self, phrases: Sequence[Phrase]) -> None:
+        self.phrases = [(phrase, fold(phrase.text)) for phrase in phrases]
+
+    def mentions(self, page: Page) -> Iterator[Finding]:
+        if not self.phrases:
+            return
+        everything = fold("\n".join([*(p.text for p in page.passages), *map(shown_address, page.links)]))
+        for phrase, folded in self.phrases:
+            if folded in everything and phrase.scope.covers(page_path(page.url)):
+                links = (Passage(shown_address(link), LINKS, line, role="address") for link, line in page.links.items())
+                for passage in chain(page.passages, links):
+                    if folded in fold(passage.text):
+                        yield from phrase_mentions(phrase, passage, page)
+
+
+def shown_address(address: str) -> str:
+    return address if address.isascii() and "%" not in address else tidy(unquote(address))
+
+
+def folded_spans(needle: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where the folded `needle` stands in `text`. Folding may lengthen a letter: ß is ss."""
+    folded = fold(text)
+    ends = None if len(folded) == len(text) else list(accumulate(len(fold(letter)) for letter in text))
+    for found in re.finditer(re.escape(needle), folded):
+        start, end = found.span()
+        yield (bisect_right(ends, start), bisect_left(ends, end) + 1) if ends else (start, end)
+
+
+def phrase_mentions(phrase: Phrase, passage: Passage, page: Page) -> Iterator[Finding]:
+    """A name inside a longer word is doubtful, unless it is so short that it is mere chance."""
+    text, is_long = passage.text, len(phrase.text) > 4
+    for start, end in folded_spans(fold(phrase.text), text):
+        starts_inside = start > 0 and is_one_word(text[start - 1 : start + 1])
+        ends_inside = is_one_word(text[end - 1 : end + 1]) and not re.match(r"e?s\b", text[end : end + 3])
+        inside = starts_inside or ends_inside
+        if is_long or not inside:
+            why = INSIDE_WORD if inside and passage.role != "address" else ""
+            snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
+            yield finding_on(page, "phrase", RETIRED, phrase.text, passage.where, snippet, line=line, why=why)
+
+
+def is_one_word(pair: str) -> bool:
+    """Scripts from U+0E00 on, Thai and Chinese among them, put no spaces between words."""
+    return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"
+
+
+def sentence_snippet(text: str, start: int, end: int) -> Snippet:
+    offset = max(0, start - 400)
+    near = text[offset : end + 400]
+    start, end = start - offset, end - offset
+    spans = [span for span in sentence_spans(near, DEFAULT_LANGUAGE) if span[1] > start and span[0] < end]
+    first, last = min(spans[0][0], start), max(spans[-1][1], end)
+    return snippet_of(near[first:last], start - first, end - first)
+
+
+def surface_of(page: Page, surface: str) -> str:
+    if surface == "h1":
+        return " / ".join(filter(None, (page.h1, page.intro)))
+    return page.text_of({"title": TITLE, "desc": DESCRIPTION, "body": PAGE_TEXT}[surface])
+
+
+def unmet_on(page: Page, rule: PositioningRule) -> Iterator[Unmet]:
+    for surface, requirements in rule.wants.items():
+        now = surface_of(page, surface)
+        text = fold(now)
+        lacking = [any_of for any_of in requirements if not any(fold(word) in text for word in any_of)]
+        if lacking:
+            wanted = " and ".join(" or ".join(f"“{word}”" for word in any_of) for any_of in lacking)
+            yield Unmet(surface, wanted, shortened(now, 200))
+
+
+def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterator[Finding]:
+    """Files the page under its rule, or under a warning, and yields a finding if it falls short."""
+    path = page_path(page.url)
+    if page.origin != OWN or page.is_llms or any(each.covers(path) for each in positioning.exempt):
+        return
+    covering = ((rule, each) for rule in positioning.rules for each in rule.pages if each.covers(path))
+    rule, pattern = next(covering, (None, None))
+    if page.final_url and page_path(page.final_url) != path:
+        run.redirected.append((page.url, page.final_url))
+    elif not rule or not pattern:
+        run.uncovered.append(page.url)
+    else:
+        run.placements.append(Placement(page.url, path, rule.audience, pattern.written))
+        unmet = list(unmet_on(page, rule))
+        if unmet:
+            lacks = Snippet("; ".join(f"{each.surface} lacks {each.wanted}" for each in unmet))
+            yield finding_on(page, "positioning", LOST, rule.audience, "", lacks, line=1, unmet=unmet)
+
+
+def is_ignored_by(finding: Finding, entry: Ignore) -> bool:
+    return (
+        (finding.kind, finding.subject) == (entry.kind, entry.subject)
+        and finding.status != OK
+        and entry.value in (None, finding.value)
+        and entry.scope.covers(page_path(finding.url))
+        and fold(entry.text) in fold(finding.snippet.text)
+    )
+
+
+def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
+    """Sorts findings into rows, doubtful and ignored, and points out idle `ignore` entries."""
+    today = run.config.today
+    active = {at: e for at, e in enumerate(run.config.ignore) if not e.until or e.until >= today}
+    used: set[int] = set()
+    for finding in findings:
+        matching = [at for at, entry in active.items() if is_ignored_by(finding, entry)]
+        used.update(matching)
+        if matching:
+            run.ignored.append(finding._replace(why=active[matching[0]].reason))
+        else:
+            (run.doubtful if finding.why else run.rows).append(finding)
+    run.rows.sort(key=lambda row: (row.status == OK, row.rounding, not row.clear))
+    for at, entry in enumerate(run.config.ignore):
+        name = f"The entry ignore[{at}] for “{entry.subject}”"
+        if at not in active:
+            run.coverage.notes.append(f"{name} expired on {entry.until}; renew or remove it.")
+        elif at not in used and is_full and not run.coverage.not_read and not run.coverage.failure:
+            run.coverage.notes.append(f"{name} matched nothing; it can be removed.")
+
+
+def stale_fact_warnings(config: Config) -> Iterator[str]:
+    for fact in config.facts:
+        checked = date_in(fact.checked)
+        if checked and (config.today - checked).days > 365:
+            yield (
+                f"“{fact.label}” was last checked on {fact.checked}, over a year ago; "
+                f"ask {fact.owner or 'its owner'} whether it still holds."
+            )
+
+
+def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_full: bool = True) -> Run:
+    """Checks each page as it arrives; `coverage` is complete once `pages` is exhausted."""
+    run = Run(config, coverage)
+    facts, phrases = FactFinder(config), PhraseFinder(config.phrases)
+    found: list[Finding] = []
+    for page in pages:
+        mentions = chain(phrases.mentions(page), facts.mentions(page))
+        found += islice(mentions, MAX_MENTIONS)
+        if next(mentions, None):
+            coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
+        if config.positioning:
+            found += check_positioning(page, config.positioning, run)
+    file_findings(facts.weighed(found), run, is_full)
+    named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
+    named.update(row.subject for row in run.rows if row.kind == "fact")
+    run.near_misses = {f.id: facts.near_misses[f.id] for f in config.facts if f.id not in named}
+    coverage.notes += stale_fact_warnings(config)
+    return run
+
+
+class Totals(NamedTuple):
+    """The counts behind the summary, the history and the exit code."""
+
+    pages_read: int
+    pages_not_read: int
+    mismatches: int
+    outdated: int
+    retired_phrases: int
+    matches: int
+    positioning_lost: int
+
+
+def totals(run: Run) -> Totals:
+    count = Counter(row.status for row in run.rows)
+    statuses = (MISMATCH, OUTDATED, RETIRED, OK, LOST)
+    return Totals(len(run.coverage.read), run.coverage.not_read, *map(count.__getitem__, statuses))
+
+
+def explain(page: Page, config: Config) -> Iterator[tuple[Figure, str]]:
+    """Every figure on a page, with what it was tied to and by which rule, or why it was not."""
+    finder = FactFinder(config)
+    language = page_language(page, config.language)
+    for figure in chain.from_iterable(figures_in(passage, language) for passage in page.passages):
+        facts = finder.index.candidates(figure)
+        in_scope = finder.candidates(figure, page)
+        winners = {tie.fact: finder.mention(tie, page) for tie in ties_of(figure, in_scope)}
+        outcomes = []
+        for fact in facts:
+            outcome = attempt(figure, fact)
+            if fact in winners:
+                row = winners[fact]
+                doubt = f", doubtful: {row.why}" if row.why else ""
+                outcomes.append(f"{fact.id}: {row.status} by the rule “{row.rule}”{doubt}")
+            elif isinstance(outcome, Tie):
+                lost = "a nearer term took it" if fact in in_scope else "its pages exclude this one"
+                outcomes.append(f"not {fact.id}: {lost}")
+            elif outcome:
+                outcomes.append(f"not {fact.id}: it {outcome}" + f" ({figure.kind})" * bool(figure.kind))
+        fallback = f"not tied: read as {figure.kind}" if is_no_quantity(figure) else "not tied: no term is near it"
+        yield figure, "; ".join(outcomes) or fallback
