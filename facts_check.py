@@ -3928,3 +3928,1097 @@ def explain(page: Page, config: Config) -> Iterator[tuple[Figure, str]]:
                 outcomes.append(f"not {fact.id}: it {outcome}" + f" ({figure.kind})" * bool(figure.kind))
         fallback = f"not tied: read as {figure.kind}" if is_no_quantity(figure) else "not tied: no term is near it"
         yield figure, "; ".join(outcomes) or fallback
+
+
+# ==================================================================================================
+# 8. Discovery
+# ==================================================================================================
+
+MAX_TOPICS = 100  # that a discovery reports
+MAX_PASSING_FIGURES = 20_000  # weak ones that it keeps in mind
+STATED = 1.0  # the weight from which a figure counts as the site's own statement
+
+
+class Subject(NamedTuple):
+    """What a figure seems to count."""
+
+    key: str  # the same for singular and plural
+    term: str
+    is_before: bool = False  # the term stands before the number
+
+
+@dataclass
+class Sighting:
+    """One value of a topic, with its best sentence."""
+
+    value: Decimal
+    weight: float
+    snippet: Snippet
+    urls: list[str]
+    subjects: Counter[Subject]
+
+
+class Topic(NamedTuple):
+    term: str
+    unit: str
+    conflict: bool
+    values: Sequence[Sighting]
+    subjects: Sequence[Subject]
+    score: float
+
+
+class Discovery(NamedTuple):
+    config: Config
+    coverage: Coverage
+    topics: Sequence[Topic]
+
+
+def head_noun(words: Words, text: str, language: Language) -> str:
+    """The noun of the phrase that the words start with: "clients" of "happy clients served"."""
+    start = 0
+    while start < len(words) - 1 and words[start] in language.heads | language.of:
+        start += 1  # number of clients
+    nouns = [word.lstrip("-") for word in noun_phrase(words[start:], language)[:6] if len(word) > 2]
+    if language.head == "capital":
+        capitals = {fold(word) for word in re.findall(r"\w+", text) if word[0].isupper()}
+        nouns = [noun for noun in nouns if noun in capitals] or nouns
+        is_adjective = len(nouns) > 1 and text.partition(" ")[0] and nouns[0].endswith(("te", "ne", "ve", "ge", "he"))
+        return nouns[bool(is_adjective and words[start + 1 : start + 2] == (nouns[1],))] if nouns else ""
+    plurals = [noun for noun in nouns if is_plural(noun, language)]
+    if language.head == "first" or plurals:
+        return (plurals or nouns or [""])[0]
+    things = [noun for noun in nouns if not noun.endswith("ed") and noun not in language.heads]
+    return (things or nouns or [""])[-1]
+
+
+def phrase_before(figure: Figure) -> Subject | None:
+    """ "NPS of" or "delivered in": the last word that tells, with the small ones after it."""
+    language, lead = figure.language, figure.lead
+    linking = language.small | language.links | language.heads | {":"}
+    links = tuple(takewhile(linking.__contains__, lead[:-4:-1]))[::-1]
+    word = lead[-len(links) - 1] if len(lead) > len(links) else ""
+    if not links or len(word) < 3 or not word.isalpha() or word in linking:
+        return None
+    return Subject(stem(word), " ".join((word, *links)).rstrip(" :"), is_before=True)
+
+
+def founding_subject(figure: Figure) -> Subject | None:
+    language = figure.language
+    labels = words_of(" ".join(figure.passage.labels).replace("Date", " date"))
+    around = (*labels, *clause_of(figure.before[::-1])[:4], *clause_of(figure.after)[:4])
+    word = next((word for word in around if word in in_any_language("founding")), "")
+    word = word or next((word for word in (*labels, *figure.before)[-3:] if word in language.since), "")
+    return Subject("founded", word, is_before=True) if word else None
+
+
+def subject_of(figure: Figure) -> Subject | None:
+    language, passage = figure.language, figure.passage
+    if figure.could_be_year and (figure.kind or founding_subject(figure)):
+        return founding_subject(figure)
+    if passage.role == "property":
+        names = {"staff": "employees", "rating": "rating", "reviews": "reviews"}
+        name = names.get(SCHEMA_PROPERTIES.get(passage.labels[0].lower(), ""))
+        return Subject(stem(name), name) if name else None
+    if is_span_of_years(figure):
+        of_what = [word for word in clause_of(figure.after)[1:3] if word in language.tenure - language.small]
+        phrase = figure.after[: figure.after.index(of_what[0]) + 1] if of_what else figure.after[:1]
+        return Subject("years", " ".join(phrase).lstrip("-"))
+    noun = head_noun(figure.after, figure.sentence.text, language)
+    if noun in language.measures and not passage.caption:
+        return phrase_before(figure)
+    if not noun and passage.labels:
+        noun = head_noun(words_of(passage.labels[0]), passage.labels[0], language)
+    if not noun and figure.unit and passage.caption:  # "€1m / saved for our clients"
+        noun = next((word for word in clause_of(figure.after)[::-1] if word not in language.small), "")
+    return Subject(stem(noun), noun) if noun else phrase_before(figure)
+
+
+def trial_fact(figure: Figure, subject: Subject) -> Fact:
+    """The fact that this figure would state, so that the check's own rules can judge it."""
+    words = words_of(subject.term)
+    unit = "" if figure.unit == "$" else figure.unit
+    if subject.is_before:
+        return Fact(subject.key, "", figure.value, unit, before=[words], accepted=[figure.value])
+    return Fact(subject.key, "", figure.value, unit, [Term(words[:1])], accepted=[figure.value])
+
+
+def is_price(figure: Figure) -> bool:
+    return figure.is_money and figure.value < 100_000
+
+
+def weight_of(tie: Tie, page: Page, doubted: bool) -> float:
+    """How much the figure reads like one that the site states about itself."""
+    figure, passage = tie.figure, tie.figure.passage
+    prominent = passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE) or tie.rule == "property"
+    weight = 0.4 + 1.5 * bool(passage.caption or prominent) + 0.7 * is_headline(figure)
+    weight += 1.0 * in_own_voice(figure) + 1.2 * (figure.qualifier in ("over", "about", "nearly"))
+    weight += 2.0 * tie.fact.is_year
+    discounts = (
+        (doubted, 0.2),
+        (is_editorial(page.url), 0.4),
+        (figure.value < 10 and not passage.caption and not prominent, 0.6),
+        (figure.is_spelled, 0.7),
+        (bool(figure.after) and figure.after[0] in figure.language.measures - figure.language.years, 0.5),
+    )
+    return weight * math.prod(factor for applies, factor in discounts if applies)
+
+
+def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figure, float]]:
+    language = page_language(page, finder.config.language)
+    spelled = number_words(language)
+    for passage in page.passages:
+        if not DIGIT.search(passage.text) and spelled.isdisjoint(fold(passage.text).split()):
+            continue
+        for figure in figures_in(
+            passage, language, lambda text: DIGIT.search(text) or not spelled.isdisjoint(fold(text).split())
+        ):
+            subject = None if is_no_quantity(figure) or is_price(figure) or not figure.value else subject_of(figure)
+            tie = subject and attempt(figure, trial_fact(figure, subject))
+            if subject and isinstance(tie, Tie) and not ties_of(figure, finder.candidates(figure, page)):
+                yield subject, figure, weight_of(tie, page, bool(finder.doubt(tie, page)))
+
+
+@lru_cache(maxsize=None)
+def number_words(language: Language) -> Cues:
+    return frozenset(word for word, value in language.numbers.items() if value > 1)
+
+
+def topic_of(unit: str, seen: Iterable[Sighting]) -> Topic:
+    """Ranks a topic by its two best values, so that a list of prices gains nothing by length."""
+
+    def strength(sighting: Sighting) -> float:
+        return sighting.weight * (1 + math.log2(len(sighting.urls)) / 3)
+
+    ranked = sorted(seen, key=strength, reverse=True)
+    best = ranked[0]
+    rivals = [
+        each
+        for each in ranked[1:]
+        if each.weight >= STATED and abs(best.value) / 10 <= abs(each.value) <= abs(best.value) * 10
+    ]
+    subjects = [
+        subject for subject, _ in sum((each.subjects for each in (best, *rivals)), Counter[Subject]()).most_common()
+    ]
+    score = strength(best) + (1 + strength(rivals[0]) / 2 if rivals else 0)
+    shown = [best, *rivals][:8]
+    return Topic(subjects[0].term, unit, bool(rivals), shown, subjects, score / (1 + (len(rivals) > 5)))
+
+
+def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Discovery:
+    """The figures that the site states and no fact covers, best first."""
+    finder = FactFinder(config)
+    seen: dict[tuple[str, str, Decimal], Sighting] = {}
+    for page in pages:
+        for subject, figure, weight in islice(sightings_on(page, finder), MAX_MENTIONS):
+            key = (subject.key, figure.unit, figure.value)
+            if key not in seen and (weight >= STATED or len(seen) < MAX_PASSING_FIGURES):
+                seen[key] = Sighting(figure.value, weight, figure.snippet, [page.url], Counter())
+            if key in seen:
+                note_sighting(seen[key], subject, figure, weight, page.url)
+    by_topic = grouped(seen, lambda key: key[:2])
+    topics = [topic_of(unit, map(seen.__getitem__, keys)) for (_, unit), keys in by_topic.items()]
+    topics.sort(key=lambda topic: -topic.score)
+    if len(topics) > MAX_TOPICS:
+        coverage.notes.append(f"{len(topics) - MAX_TOPICS:,} weaker figures are not listed.")
+    return Discovery(config, coverage, topics[:MAX_TOPICS])
+
+
+def note_sighting(sighting: Sighting, subject: Subject, figure: Figure, weight: float, url: str) -> None:
+    sighting.subjects[subject] += 1
+    if url not in (sighting.urls[0], sighting.urls[-1]):
+        sighting.urls.append(url)
+    if weight > sighting.weight:  # the page of the quoted sentence comes first
+        sighting.weight, sighting.snippet = weight, figure.snippet
+        sighting.urls.sort(key=url.__ne__)
+
+
+def drafted_fact(topic: Topic, name: str) -> Json:
+    before = [subject.term for subject in topic.subjects if subject.is_before]
+    terms = [subject.term.split()[0] for subject in topic.subjects if not subject.is_before]
+    shortest = [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
+    fact = {
+        "id": name,
+        "label": topic.term.capitalize(),
+        "value": None,
+        "unit": topic.unit.replace("$", "USD"),
+        "terms": shortest,
+        "before": before,
+        "_seen": [
+            {"value": plain_number(each.value), "pages": len(each.urls), "example": each.snippet.text}
+            for each in topic.values
+        ],
+    }
+    return {key: value for key, value in fact.items() if value or key == "value"}
+
+
+def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
+    """A facts file in which only the values are left to fill in: people decide what is true."""
+    facts: dict[str, Json] = {}
+    for topic in discovery.topics[:25]:
+        name = re.sub(r"\W+", "_", topic.term)
+        while name in facts or name in discovery.config.fact_by_id:
+            name += "_2"
+        facts[name] = drafted_fact(topic, name)
+    advice = "Fill in each value with the person who owns the fact, and delete the facts you do not need."
+    return {"_help": advice, "site": site, **({"crawl": True} if crawled else {}), "facts": list(facts.values())}
+
+
+# ==================================================================================================
+# 9. Claims
+# ==================================================================================================
+
+VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
+INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE = "inconclusive", "unverified", "unverifiable"
+NOT_A_CLAIM = "not-a-claim"
+VERDICTS = (VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM)
+CONFIDENCES = ("low", "medium", "high")
+LONGEST_QUOTE = 480
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+    where: str = "body"  # or a field of the front matter
+
+
+class Evidence(NamedTuple):
+    source: str
+    quote: str
+    primary: bool = False
+    checked: bool = True  # the script saw the quote in the source
+
+
+class Claim(NamedTuple):
+    id: str
+    text: str
+    locations: Sequence[Location]
+    types: Sequence[str] = ()
+    flags: Sequence[str] = ()
+    links: Sequence[str] = ()
+    look_in: Sequence[str] = ()
+    verdict: str = UNVERIFIED
+    confidence: str = "low"
+    reason: str = "Not checked: it cites no source, and the facts list does not cover it."
+    evidence: Sequence[Evidence] = ()
+    correction: str = ""
+    framing: str = ""
+    searched: Sequence[str] = ()
+    audit: Sequence[str] = ()  # what the script lowered or set aside, and why
+    overruled: str = ""  # the script's own contradiction, where an answer replaced it
+    judge: str = ""  # list, link, wording or assistant; empty while it is not checked
+    date: str = ""
+
+
+class Remark(NamedTuple):
+    """A fault of a draft that is no verdict on a claim."""
+
+    kind: str  # retired phrase, dead link, navigation or heading
+    location: Location
+    text: str
+    must_fix: bool = True
+
+
+class Statement(NamedTuple):
+    """A sentence of a draft or a source."""
+
+    text: str
+    prose: str  # with its code blanked out
+    figures: Sequence[Figure]
+    language: Language
+    links: Sequence[str] = ()
+    lines: range = range(0)
+    where: str = PAGE_TEXT
+
+
+class Draft(NamedTuple):
+    file: str
+    page: Page
+    statements: Sequence[Statement]
+    added: Collection[int] | None = None  # the lines that a diff adds; None stands for all
+
+    def is_reviewed(self, lines: Iterable[int]) -> bool:
+        return self.added is None or any(line in self.added for line in lines)
+
+
+@dataclass
+class Review:
+    """The result of checking drafts, or the list's own sources."""
+
+    today: date
+    files: Sequence[str]
+    claims: list[Claim] = field(default_factory=list)
+    stances: list[tuple[Location, str]] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    siblings: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def must_fix(claim: Claim) -> bool:
+    """Drift matters most where a sentence travels without its context."""
+    is_social = any(place.where.startswith(("social", "share")) for place in claim.locations)
+    return claim.verdict == CONTRADICTED or (claim.verdict == DRIFT and is_social)
+
+
+# --- What a draft asserts ---
+
+VERSION = re.compile(
+    r"\b[vV]\d+(?:\.\d+)*\b|\b\d+\.\d+\.(?:\d{1,2}|x)\b(?!\.?\d)|\b\d+\.x\b|\b(?i:version|release) \d+(?:\.\d+)*"
+    r"|(?<=\w )[A-Za-z]*[A-Z][\w.+#]* \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))|^[A-Z][\w.+#]* \d+\.\d+(?= [a-z]+s\b| is\b)"
+)
+NAVIGATION = re.compile(
+    r"[^\W\d]\w*(?: ?(?:→|->|›|▸| [>»] ) ?[A-ZÄÖÜ][\w&]*(?: [\w&]+){0,3}?(?= ?(?:→|->|›|▸|[>»]))"
+    r"){0,8} ?(?:→|->|›|▸| [>»] ) ?[A-ZÄÖÜ]\w*(?: [A-Z]\w*){0,3}"
+)
+CITING = cues("source sources link here quelle ref reference")
+
+
+def without_code(passage: Passage) -> str:
+    """The text with its code spans blanked, except those that are a number or a path of menus."""
+    text = passage.text
+    edges = [at for at, mark in passage.marks if mark == CODE]
+    for start, end in zip(edges[::2], edges[1::2]):
+        code = text[start:end]
+        if not re.fullmatch(r" ?v?[\d.,]+%?", code) and not NAVIGATION.search(code):
+            text = text[:start] + "_" * len(code) + text[end:]
+    return text
+
+
+def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]:
+    """Sentences; a "(Source)" after the full stop stays with the one that it follows."""
+    spans: list[tuple[int, int]] = []
+    for start, end in sentence_spans(text, language):
+        words = words_of(text[start:end])
+        is_citation = len(words) < 8 and (not words or words[0] in CITING - {"here"} or text[start] in "([")
+        spans.append((spans.pop()[0] if spans and is_citation else start, end))
+    return spans
+
+
+def statement_of(passage: Passage, prose: str, start: int, end: int, language: Language) -> Statement:
+    notation = language_named(passage.lang) or language
+    sentence = read_sentence(passage._replace(text=prose), start, end, notation)
+    links = [mark for at, mark in passage.marks if start < at <= end and mark not in ("\n", CODE, "")]
+    lines = range(passage.line_at(start), passage.line_at(end - 1) + 1)
+    text = " ".join(filter(None, (passage.text[start:end], passage.caption)))
+    figures = list(figures_of(sentence))
+    return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage.where)
+
+
+def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
+    language = page_language(page, listed_language)
+    statements = []
+    for passage in page.passages:
+        if passage.role not in ("code", "address", "property", "option", "step"):
+            prose = without_code(passage)
+            spans = spans_with_citations(passage.text, language)
+            statements += [statement_of(passage, prose, *span, language) for span in spans]
+    return statements
+
+
+def lone_statement(text: str) -> Statement:
+    passage = Passage(text, PAGE_TEXT, 0)
+    return statement_of(passage, text, 0, len(text), page_language(Page([passage], {})))
+
+
+def is_quantity(figure: Figure) -> bool:
+    """Dates and years count; "Step 2", "Python 3.12" and phone numbers do not."""
+    is_numbering = figure.before[-1:] and figure.before[-1] in figure.language.numbering and not figure.unit
+    in_version = any(found.start() <= figure.span[0] < found.end() for found in VERSION.finditer(figure.sentence.text))
+    return (
+        figure.kind not in ("identifier", "scale")
+        and not in_version
+        and not (is_numbering and not figure.could_be_year and not figure.other)
+    )
+
+
+def types_of(statement: Statement) -> list[str]:
+    language, words = statement.language, words_of(statement.prose)
+    tests = {
+        "number": any(map(is_quantity, statement.figures)),
+        "version": VERSION.search(statement.prose),
+        "temporal": has_cue(words, language.timely),
+        "attribution": has_cue(words, language.attribution | language.hearsay),
+        "citation": any(map(is_web_address, statement.links)),
+        "navigation": NAVIGATION.search(statement.prose),
+    }
+    return [name for name, holds in tests.items() if holds]
+
+
+def is_unrounded(figure: Figure) -> bool:
+    """37.4%, 41x or 2,347: more exact than a writer would be without a source."""
+    digits = len(figure.value.normalize().as_tuple().digits)
+    if figure.kind == "multiplier":
+        return digits > 1 and figure.value % 5 != 0 and figure.value > 12 or figure.value % Decimal("0.5") != 0
+    if figure.unit == "%":
+        return figure.value % 1 != 0
+    return not figure.kind and not figure.could_be_year and figure.value >= 1000 and digits > 2 and figure.step == 1
+
+
+def is_statistic(figure: Figure) -> bool:
+    is_large = figure.value >= (100_000 if figure.is_money else 1000) and not figure.could_be_year
+    return figure.unit == "%" or figure.kind in ("multiplier", "score") or (is_large and not figure.kind)
+
+
+def flags_of(statement: Statement, types: Collection[str]) -> list[str]:
+    words = words_of(statement.prose)
+    is_sourced = "citation" in types or has_cue(words, statement.language.attribution)
+    figures = list(filter(is_quantity, statement.figures))
+    tests = {
+        "unrounded": not is_sourced and any(map(is_unrounded, figures)),
+        "boilerplate": has_cue(words, statement.language.boilerplate),
+        "uncited": not is_sourced and any(map(is_statistic, figures)),
+    }
+    return [name for name, holds in tests.items() if holds]
+
+
+def asserts_nothing(statement: Statement) -> bool:
+    """A question or a hedge."""
+    words = words_of(re.sub(r"(?<=\w )May\b|\bMay(?= \d)", "", statement.prose))
+    return statement.text.rstrip("\"'”)").endswith("?") or has_cue(words, statement.language.hedges)
+
+
+def is_stance(statement: Statement) -> bool:
+    words = words_of(re.sub(r"(?i)best.(?:practice|regards|in.class)", "", statement.prose))
+    return has_cue(words, statement.language.stances) and not statement.text.endswith("?")
+
+
+def claim_id(text: str) -> str:
+    return "c" + hashlib.sha256(fold(text).encode()).hexdigest()[:8]
+
+
+def places_to_look(text: str, routes: Iterable[Route]) -> list[str]:
+    words = words_of(text)
+    return list(dict.fromkeys(route.source for route in routes if names(route.keywords, words)))[:3] or ["web"]
+
+
+def claim_of(statement: Statement, location: Location, config: Config) -> Claim | None:
+    types = types_of(statement)
+    flags = flags_of(statement, types)
+    if "citation" not in types and (asserts_nothing(statement) or not (types or flags)):
+        return None
+    links = list(dict.fromkeys(filter(is_web_address, statement.links)))
+    look_in = places_to_look(statement.text, config.routes)
+    claim = Claim(claim_id(statement.text), statement.text, [location], types, flags, links, look_in)
+    if has_cue(words_of(statement.prose), statement.language.hearsay) and not links:
+        return judged(claim, UNVERIFIABLE, "wording", "Hearsay names no source that could be checked.")
+    if not types:
+        return judged(claim, UNVERIFIABLE, "wording", "Praise states nothing that could be checked.")
+    return judged_by_list(claim, statement, config)
+
+
+def judged(claim: Claim, verdict: str, judge: str, reason: str, *evidence: Evidence, **more: Any) -> Claim:
+    confidence = {"list": "high"}.get(judge, "medium") if verdict != INCONCLUSIVE else "low"
+    changes = {"confidence": confidence, "evidence": evidence, **more}
+    return claim._replace(verdict=verdict, judge=judge, reason=reason, **changes)
+
+
+@lru_cache(maxsize=4)
+def index_of(facts: tuple[Fact, ...]) -> TermIndex:
+    return TermIndex(facts)
+
+
+def approved(fact: Fact) -> str:
+    return f"{fact.label}: {shown_number(fact.value, fact.unit)}"
+
+
+def judged_by_list(claim: Claim, statement: Statement, config: Config) -> Claim:
+    index = index_of(tuple(config.facts))
+    ties = [tie for figure in statement.figures for tie in ties_of(figure, index.candidates(figure))]
+    if not ties:
+        return claim
+    differing = [tie for tie in ties if status_of(tie)[0] != OK]
+    wrong = [t for t in differing if t.value in t.fact.retired or not any(d.applies(t) for d in doubts(config.today))]
+    shown = wrong or differing or ties
+    evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in shown]
+    if wrong:
+        correction = "; ".join(f"{approved(tie.fact)}, not {tie.figure.written}" for tie in wrong)
+        return judged(claim, CONTRADICTED, "list", "It differs from the facts list.", *evidence, correction=correction)
+    tied = [tie.figure for tie in ties]
+    uncovered = [f.written for f in statement.figures if is_quantity(f) and f not in tied]
+    if differing or uncovered or has_cue(tied[0].before[-4:], statement.language.negation):
+        rest = f"does not cover {', '.join(uncovered)}" if uncovered else "may be about something else"
+        return judged(claim, INCONCLUSIVE, "", f"The facts list bears on it, but {rest}.", *evidence)
+    return judged(claim, VERIFIED, "list", "It agrees with the facts list.", *evidence)
+
+
+def is_restatement(one: Claim, other: Claim) -> bool:
+    """The same figures, in nearly the same words."""
+    words = [set(words_of(claim.text)) - in_any_language("small") - CITING for claim in (one, other)]
+    figures = [{figure.value for figure in lone_statement(claim.text).figures} for claim in (one, other)]
+    return figures[0] == figures[1] and len(words[0] & words[1]) >= 0.7 * max(map(len, words))
+
+
+def merged(claims: Iterable[Claim]) -> list[Claim]:
+    """One claim for a sentence and its repeats, also the near ones in the front matter."""
+    kept: dict[str, Claim] = {}
+    for claim in sorted(claims, key=lambda claim: claim.locations[0].where != "body"):
+        if claim.id in kept and claim.links and kept[claim.id].links != claim.links:
+            claim = claim._replace(id=claim_id(" ".join((claim.text, *claim.links))))  # noqa: PLW2901
+        twin = kept.get(claim.id)
+        if not twin and claim.locations[0].where != "body" and not claim.links:
+            same_file = (k for k in kept.values() if k.locations[0].file == claim.locations[0].file)
+            twin = next((other for other in same_file if is_restatement(claim, other)), None)
+        if twin:
+            flags = list(dict.fromkeys((*twin.flags, *claim.flags)))
+            kept[twin.id] = twin._replace(locations=[*twin.locations, *claim.locations], flags=flags)
+        else:
+            kept[claim.id] = claim
+    return list(kept.values())
+
+
+def location_of(draft: Draft, statement: Statement) -> Location:
+    where = "body" if statement.where == PAGE_TEXT else statement.where
+    return Location(draft.file, statement.lines[0], where)
+
+
+def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
+    """The floor: everything that can be said without opening a source."""
+    review = Review(config.today, [draft.file for draft in drafts])
+    claims = []
+    for draft in drafts:
+        for statement in (each for each in draft.statements if draft.is_reviewed(each.lines)):
+            claim = claim_of(statement, location_of(draft, statement), config)
+            claims += [claim] if claim else []
+            if is_stance(statement):
+                review.stances.append((location_of(draft, statement), statement.text))
+        review.remarks += retired_in(draft, config.phrases)
+    order = {file: at for at, file in enumerate(review.files)}
+    review.claims = sorted(merged(claims), key=lambda c: (order[c.locations[0].file], c.locations[0].line))
+    return review
+
+
+def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
+    notes = {phrase.text: phrase.note for phrase in phrases}
+    for row in PhraseFinder([phrase._replace(scope=EVERYWHERE) for phrase in phrases]).mentions(draft.page):
+        if draft.is_reviewed([row.line]):
+            note = f" ({notes[row.subject]})" if notes[row.subject] else ""
+            text = f"“{row.subject}” is retired{note}: {row.snippet.text}"
+            yield Remark("retired phrase", Location(draft.file, row.line), text, must_fix=not row.why)
+
+
+def added_lines(diff: str) -> dict[str, set[int]]:
+    """By file, the numbers of the lines that a unified diff adds."""
+    added: dict[str, set[int]] = {}
+    lines: set[int] = set()
+    number = left = 0
+    for line in diff.split("\n"):
+        hunk = re.match(r"@@ -\S+ \+(\d{1,9})(?:,(\d{1,9}))? @@", line)
+        if hunk:
+            number, left = int(hunk[1]), int(hunk[2] or 1)
+        elif left and not line.startswith(("-", "\\", "diff ")):
+            lines.update([number] if line.startswith("+") else [])
+            number, left = number + 1, left - 1
+        elif line.startswith("+++ "):
+            name = line[4:].partition("\t")[0].strip().strip('"')
+            name = unquote(re.sub(r"\\([0-3][0-7]{2})", lambda octal: f"%{int(octal[1], 8):02x}", name))
+            lines = added.setdefault(name.replace("\\", "/"), set())
+    return added
+
+
+# --- Parallel guides ---
+
+
+def headings_of(page: Page) -> dict[Words, str]:
+    texts = [passage.text for passage in page.passages if passage.role == "heading"]
+    return {tuple(filter(is_word, words_of(text))): text for text in texts}
+
+
+def menu_paths(page: Page) -> dict[Words, tuple[str, int]]:
+    """Each navigation path, by its steps, with its wording and line."""
+    return {
+        tuple(fold(step).strip() for step in re.split("→|->|[›▸>»]", found[0])): (
+            found[0],
+            passage.line_at(found.start()),
+        )
+        for passage in page.passages
+        for found in NAVIGATION.finditer(passage.text[:MAX_SENTENCE])
+    }
+
+
+def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]:
+    """The files beside a draft that share half their headings with it, if there are three."""
+    ours = headings_of(draft.page).keys()
+
+    def is_parallel(page: Page) -> bool:
+        theirs = headings_of(page).keys()
+        return len(ours & theirs) >= max(1, (max(len(ours), len(theirs)) - 1) / 2)
+
+    guides = {file: page for file, page in beside.items() if is_parallel(page)}
+    return guides if len(guides) >= 3 else {}
+
+
+def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
+    """Where a draft differs from what its parallel guides have in common."""
+    theirs, ours = [menu_paths(page) for page in guides], menu_paths(draft.page)
+    uses = Counter(chain.from_iterable(theirs))
+    shared = [path for path, count in uses.items() if count >= max(3, 0.75 * len(guides)) and path not in ours]
+    for path, (wording, line) in ours.items():
+        usual = max(shared, key=lambda other: len({*other} & {*path}), default=())
+        is_rival = {*usual} & {*path} or (usual and len(ours) == len(shared) == 1)
+        if is_rival and uses[path] < 2 and draft.is_reviewed([line]):
+            said = next(paths[usual][0] for paths in theirs if usual in paths)
+            text = f"It says “{wording}”, where {uses[usual]} parallel guides say “{said}”."
+            yield Remark("navigation", Location(draft.file, line), text)
+    headings = [headings_of(page) for page in guides]
+    for key, text in headings[0].items() if headings else ():
+        if all(key in each for each in headings) and key not in headings_of(draft.page):
+            question = f"Its parallel guides all have a section “{text}”. Should this one?"
+            yield Remark("heading", Location(draft.file, 1), question, must_fix=False)
+
+
+# --- The spot-check of a cited claim ---
+
+VERIFYING_SHARE = 0.8  # of a claim's weighted words, near the passage
+RIVAL_SHARE = 0.6  # in the sentence that holds a rival figure
+PIVOTS = cues("before after until only first last least most less more fewer higher lower")
+
+
+def root_of(word: str) -> str:
+    """Coarser than `stem`: "announced" and "announcement" are one."""
+    return stem(re.sub(r"(?<=\w{3})(?:ed|ing)$", "", word))[:6]
+
+
+def roots_of(text: str, language: Language) -> set[str]:
+    empty = language.small | language.over | language.about | language.nearly | language.percent
+    words = (word for word in words_of(text) if word[0].isalpha() and len(word) > 1)
+    return {
+        root_of(word)
+        for word in words
+        if word not in empty
+        and word not in CITING
+        and word not in language.magnitudes
+        and not spelled_value(word, language)
+    }
+
+
+def sort_of(figure: Figure) -> str:
+    """Only figures of one sort are compared."""
+    if figure.could_be_year and (figure.kind or 1500 < figure.value < 2050) and not figure.qualifier:
+        return "year"
+    return figure.unit.replace("USD", "$") or {"range": "", "score": "", "date": "day"}.get(figure.kind, figure.kind)
+
+
+def counted_things(figure: Figure) -> set[str]:
+    """What a count counts, or the month of a day."""
+    if sort_of(figure) == "day":
+        around = (*figure.before[-1:], *figure.after[:3])
+        return {word[:3] for word in around if word in figure.language.months}
+    after = figure.after[figure.kind == "ordinal" :]
+    labels = words_of(" ".join((*figure.passage.labels, *figure.passage.shared_labels)))
+    return {root_of(word.lstrip("-")) for word in noun_phrase(after, figure.language)[:3] or labels}
+
+
+def are_comparable(ours: Figure, theirs: Figure) -> bool:
+    if sort_of(ours) != sort_of(theirs):
+        return False
+    things = counted_things(ours), counted_things(theirs)
+    return sort_of(ours) not in ("", "day", "ordinal") or not all(things) or bool(things[0] & things[1])
+
+
+def bears_out(theirs: Figure, ours: Figure) -> bool:
+    if not are_comparable(ours, theirs) or {ours.qualifier, theirs.qualifier} == {"over", "under"}:
+        return False
+    rounds = sort_of(ours) not in ("year", "day") and is_honest_rounding(ours, theirs.value)
+    return ours.value == theirs.value or rounds
+
+
+def is_rival(theirs: Figure, ours: Figure) -> bool:
+    """Another figure for the same thing, which no rounding or bound can reconcile with ours."""
+    if not are_comparable(ours, theirs) or ours.value == theirs.value or "range" in (ours.kind, theirs.kind):
+        return False
+    if sort_of(ours) in ("", "ordinal", "day") and not counted_things(ours) & counted_things(theirs):
+        return False
+    for one, other in ((ours, theirs), (theirs, ours)):
+        bounded = one.qualifier == ("over" if one.value < other.value else "under")
+        if bounded or (sort_of(one) not in ("year", "day") and is_honest_rounding(one, other.value)):
+            return False
+    return True
+
+
+class Source:
+    """A cited page, ready to be searched for the passage that a claim rests on."""
+
+    def __init__(self, page: Page) -> None:
+        shown = [p for p in page.passages if p.where in (PAGE_TEXT, LLMS)] or page.passages
+        self.page = page
+        self.statements = statements_in(page._replace(passages=shown))[:20_000]
+        self.roots = [
+            roots_of(
+                " ".join((s.text, *(l for f in s.figures[:1] for l in (*f.passage.labels, *f.passage.shared_labels)))),
+                s.language,
+            )
+            for s in self.statements
+        ]
+        self.title = roots_of(f"{page.text_of(TITLE)} {page.h1}", page_language(page))
+        self.frequency = Counter(chain(self.title, *self.roots))
+
+    def weight(self, root: str) -> float:
+        """Rare words tell most, and a word that the page lacks counts as rare."""
+        return math.log(2 + len(self.roots) / max(1, self.frequency[root]))
+
+    def share(self, wanted: Collection[str], at: int, reach: int = 0) -> float:
+        near = self.title.union(*self.roots[max(0, at - reach) : at + reach + 1])
+        return sum(self.weight(root) for root in wanted if root in near) / (sum(map(self.weight, wanted)) or 1)
+
+    def figures_near(self, at: int, reach: int) -> list[Figure]:
+        return [f for s in self.statements[max(0, at - reach) : at + reach + 1] for f in s.figures]
+
+    def ranked(self, claim: Statement, wanted: set[str]) -> list[int]:
+        """The sentences that share most with a claim, best first."""
+        total = sum(map(self.weight, wanted)) or 1
+
+        def score(at: int) -> float:
+            own = sum(map(self.weight, wanted & self.roots[at])) / total
+            held = sum(any(bears_out(theirs, ours) for theirs in self.statements[at].figures) for ours in claim.figures)
+            return own + 0.3 * self.share(wanted, at, 1) + 0.25 * held / (len(claim.figures) or 1) if own or held else 0
+
+        return sorted(range(len(self.statements)), key=score, reverse=True)
+
+    def quote(self, at: int, wanted: set[str]) -> str:
+        """The sentence, or the part of a long one that shares most with the claim."""
+        statement = self.statements[at]
+        text = statement.text
+        starts = [0, *(space.end() for space in re.finditer(" ", text[: -LONGEST_QUOTE + 40]))][::8]
+        parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts)
+        return max(parts, key=lambda part: len(wanted & roots_of(part, statement.language)))
+
+
+def names_in(statement: Statement) -> set[str]:
+    if statement.language.head == "capital":
+        return set()
+    return roots_of(" ".join(re.findall(r"(?<=. )[\"“(]?[A-Z]\w+", statement.text)), statement.language)
+
+
+def same_polarity(claim: Statement, passage: Statement) -> bool:
+    ours, theirs = words_of(claim.text), words_of(passage.text)
+    negation = claim.language.negation
+    return has_cue(ours, negation) == has_cue(theirs, negation) and PIVOTS.intersection(ours) - {"more", "least"} <= {
+        *theirs
+    }
+
+
+def verifies(source: Source, at: int, claim: Statement, wanted: set[str]) -> bool:
+    figures = [figure for figure in claim.figures if figure.kind != "scale"]
+    here, near = source.statements[at].figures, source.figures_near(at, 1)
+    missing = [ours for ours in figures if not any(bears_out(theirs, ours) for theirs in here)]
+    for ours in missing:
+        if any(is_rival(theirs, ours) for theirs in here) or not any(bears_out(theirs, ours) for theirs in near):
+            return False
+    return (
+        (len(missing) < len(figures) or (not figures and source.share(wanted, at) == 1))
+        and source.share(wanted, at, 1) >= VERIFYING_SHARE
+        and same_polarity(claim, source.statements[at])
+    )
+
+
+def rival_in(source: Source, at: int, claim: Statement, wanted: set[str]) -> tuple[Figure, Figure] | None:
+    """The one figure of the claim for which this sentence has another, and that other."""
+    here = source.statements[at].figures
+    missing = [
+        ours for ours in claim.figures if not any(bears_out(theirs, ours) for theirs in source.figures_near(at, 1))
+    ]
+    if len(missing) != 1 or source.share(wanted, at) < RIVAL_SHARE or not same_polarity(claim, source.statements[at]):
+        return None
+    spare = [theirs for theirs in here if not any(bears_out(theirs, ours) for ours in claim.figures)]
+    rivals = [theirs for theirs in spare if is_rival(theirs, missing[0])]
+    return (missing[0], rivals[0]) if rivals else None
+
+
+def spot_check(claim: Claim, address: str, source: Source) -> Claim:
+    """A wrong verdict is far worse than none, so most claims come out inconclusive."""
+    statement = lone_statement(claim.text)
+    wanted = roots_of(statement.text, statement.language)
+    ranked = source.ranked(statement, wanted)
+    if not ranked:
+        return judged(claim, UNVERIFIED, "link", f"{address} has no text to check it against.")
+
+    def quoting(at: int) -> Evidence:
+        return Evidence(address, source.quote(at, wanted))
+
+    if wanted and all(source.frequency[name] for name in names_in(statement)):
+        if verifies(source, ranked[0], statement, wanted):
+            return judged(claim, VERIFIED, "link", "Its source says the same.", quoting(ranked[0]))
+        rival = rival_in(source, ranked[0], statement, wanted)
+        if rival:
+            correction = f"The source has {rival[1].written}, not {rival[0].written}."
+            return judged(
+                claim,
+                CONTRADICTED,
+                "link",
+                "Its source gives another figure.",
+                quoting(ranked[0]),
+                correction=correction,
+            )
+    reason = "Its source neither clearly confirms nor contradicts it; this is the closest passage."
+    return judged(claim, INCONCLUSIVE, "link", reason, quoting(ranked[0]))
+
+
+Opened = Mapping[str, Union[Page, Unread]]  # by the address or path that a claim or answer gives
+
+
+def checked_against_links(
+    claim: Claim, opened: Opened, sources: Callable[[str], Source], drafts: Sequence[Draft]
+) -> Claim:
+    """Of several links, one that verifies wins, unless another contradicts."""
+    results = []
+    for address in claim.links:
+        page = opened[address]
+        if isinstance(page, Unread):
+            results.append(judged(claim, UNVERIFIED, "link", f"{address} could not be read: {page.why}."))
+        elif is_copy(page, drafts, ""):
+            results.append(judged(claim, UNVERIFIED, "link", f"{address} is a copy of this text."))
+        else:
+            results.append(spot_check(claim, address, sources(address)))
+    by_verdict = {result.verdict: result for result in reversed(results)}
+    if VERIFIED in by_verdict and CONTRADICTED in by_verdict:
+        both = (*by_verdict[VERIFIED].evidence, *by_verdict[CONTRADICTED].evidence)
+        return judged(claim, INCONCLUSIVE, "link", "Its sources disagree.", *both)
+    return next(by_verdict[v] for v in (CONTRADICTED, VERIFIED, INCONCLUSIVE, UNVERIFIED) if v in by_verdict)
+
+
+def source_check(fact: Fact, page: Page | Unread, config: Config) -> Claim:
+    """Does the address that a fact names as its source still state the approved value?"""
+    claim = Claim(fact.id, approved(fact), [], ["number"], links=[fact.source])
+    if isinstance(page, Unread):
+        return judged(claim, UNVERIFIED, "link", f"{fact.source} could not be read: {page.why}.")
+    finder = FactFinder(replace(config, facts=[replace(fact, scope=EVERYWHERE)]))
+    mentions = sorted(finder.mentions(page), key=lambda row: (row.status != OK, not row.rounding, bool(row.why)))
+    if not mentions:
+        near = [Evidence(fact.source, miss.snippet.text) for miss in finder.near_misses[fact.id]]
+        return judged(claim, INCONCLUSIVE, "link", "Its source has no figure beside the fact's terms.", *near)
+    best = mentions[0]
+    evidence = Evidence(fact.source, best.snippet.text)
+    if best.status == OK:
+        return judged(claim, VERIFIED, "link", "Its source still states it.", evidence)
+    if best.why or best.rounding:
+        return judged(
+            claim, INCONCLUSIVE, "link", f"Its source has {best.snippet.match}, {best.why or 'a rounding'}.", evidence
+        )
+    correction = f"The source has {best.snippet.match}; ask {fact.owner or 'its owner'} which is right."
+    return judged(claim, CONTRADICTED, "link", "Its source gives another figure.", evidence, correction=correction)
+
+
+# --- The audit of an assistant's answers ---
+
+COMMAND = re.compile(
+    r"(?i)\$ |`|(?:command|cmd|shell|recomput\w*|comput\w*|calculat\w*)(?::| |$)"
+    r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
+)
+ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
+
+
+def read_evidence(fields: Fields) -> Evidence:
+    fields.require("source", 'give an address, a file path, or "command: ..."')
+    source = fields.text("source")
+    return Evidence(source, fields.text("quote"), fields.flag("primary"), not COMMAND.match(source))
+
+
+def read_answer(fields: Fields, floor: Mapping[str, Claim]) -> Claim:
+    """An answer is the claim as the assistant sees it."""
+    name, text = fields.text("id"), fields.text("text")
+    fields.require("verdict", f"use one of: {', '.join(VERDICTS)}")
+    if not name and not text:
+        fields.complain("id", 'is missing; copy it from the result of --claims, or give "text"')
+    elif name not in floor and not text:
+        fields.complain("id", "no claim has this id; run --claims again, as ids follow the sentences")
+    return Claim(
+        id=name if name in floor else claim_id(text),
+        text=text,
+        locations=[],
+        verdict=fields.choice("verdict", VERDICTS),
+        confidence=fields.choice("confidence", CONFIDENCES) or "medium",
+        reason=fields.text("reason"),
+        evidence=list(map(read_evidence, fields.objects("evidence", "source quote primary"))),
+        correction=fields.text("correction"),
+        framing=fields.text("framing"),
+        searched=fields.texts("searched"),
+    )
+
+
+def read_answers(text: str, name: str, claims: Iterable[Claim]) -> dict[str, Claim]:
+    top = Fields(parse_json(text, name), "", "claims", problems := [])
+    if not isinstance(top.data.get("claims"), list):
+        top.complain("claims", 'must be a list: {"claims": [{"id": "...", "verdict": "..."}]}')
+    floor = {claim.id: claim for claim in claims}
+    answers = [read_answer(fields, floor) for fields in top.objects("claims", ANSWER_KEYS)]
+    for repeated, count in Counter(answer.id for answer in answers).items():
+        if count > 1 and repeated != claim_id(""):
+            top.complain(
+                "claims", f'{repeated} is answered {count} times; to split it, give each part a "text" and no id'
+            )
+    refuse_problems(name, problems)
+    return {answer.id: answer for answer in answers}
+
+
+def site_of(address: str) -> str:
+    """What two addresses share if they are one voice: the domain, without its subdomains."""
+    if not is_web_address(address):
+        return "local"
+    parts = urlsplit(address)
+    labels = str(parts.hostname).split(".")
+    if len(labels) == 1 or labels[-1].isdecimal():
+        return parts.netloc
+    has_long_ending = len(labels[-1]) == 2 and labels[-2] in ("co", "com", "org", "net", "gov", "ac", "edu")
+    return ".".join(labels[-2 - has_long_ending :])
+
+
+def comparable_text(text: str) -> str:
+    return re.sub("[–—−]", "-", fold(text))
+
+
+def holds_quote(page: Page, quote: str) -> bool:
+    """Word for word, and from word to word: "20 clients" is not in "120 clients"."""
+    wanted = comparable_text(quote).strip("….\"' ")
+    body = comparable_text(" ".join((page.text_of(PAGE_TEXT), *(p.text for p in page.passages))))
+    pattern = rf"(?<!\w)(?<!\d[.,]){re.escape(wanted)}(?!\w|[.,]\d)"
+    return len(words_of(wanted)) > 1 and bool(re.search(pattern, body))
+
+
+def is_copy(page: Page, drafts: Iterable[Draft], site: str) -> bool:
+    """The text under review itself, or a page that repeats most of its sentences."""
+    body = fold(page.text_of(PAGE_TEXT))
+    for draft in drafts:
+        sentences = [fold(s.text) for s in draft.statements if s.where == PAGE_TEXT and s.text.count(" ") > 2]
+        repeated = sum(sentence in body for sentence in sentences[:200])
+        slug = page_path(re.sub(r"\.\w+$", "", draft.file)).rpartition("/")[2]
+        is_likely = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
+        if page.file == draft.file or repeated >= max(1 if is_likely else 2, 0.5 * len(sentences[:200])):
+            return True
+    return False
+
+
+class Auditor(NamedTuple):
+    """Lowers what an assistant's answer cannot bear, and says why."""
+
+    opened: Opened
+    drafts: Sequence[Draft]
+    site: str
+
+    def objection(self, evidence: Evidence) -> str:
+        if not evidence.quote:
+            return "it has no quote"
+        if not evidence.checked:
+            return ""
+        page = self.opened[evidence.source]
+        if isinstance(page, Unread):
+            return f"it could not be read ({page.why})"
+        if is_copy(page, self.drafts, self.site):
+            return "it is the text under review, or a copy of it"
+        return "" if holds_quote(page, evidence.quote) else f"the quote “{shortened(evidence.quote, 80)}” is not in it"
+
+    def voice(self, evidence: Evidence) -> str:
+        page = self.opened.get(evidence.source)
+        return site_of(page.final_url or page.url) if page else "local"
+
+    def is_enough(self, evidence: Sequence[Evidence]) -> bool:
+        return any(each.primary for each in evidence) or len(set(map(self.voice, evidence))) > 1
+
+    def shortfall(self, claim: Claim) -> str:
+        """Why a decisive verdict with sound quotes is still only inconclusive."""
+        leanings = {leaning(claim, evidence) for evidence in claim.evidence}
+        if {VERIFIED, CONTRADICTED} <= leanings and len({each.source for each in claim.evidence}) > 1:
+            return "its sources disagree"
+        if claim.verdict == VERIFIED and CONTRADICTED in leanings and VERIFIED not in leanings:
+            return "its quote gives another figure"
+        if claim.verdict == VERIFIED and not self.is_enough(claim.evidence):
+            return "verified needs one primary source, or two on different sites"
+        if claim.verdict == CONTRADICTED and not claim.correction:
+            return "contradicted needs a correction"
+        if claim.verdict == CONTRADICTED and self.site and set(map(self.voice, claim.evidence)) == {site_of(self.site)}:
+            return "pages of the owner's own site alone never contradict a text"
+        return ""
+
+    def weighed(self, answer: Claim) -> Claim:
+        objections = list(map(self.objection, answer.evidence))
+        sound = [each for each, objection in zip(answer.evidence, objections) if not objection]
+        audit = [f"{e.source} is no evidence: {why}." for e, why in zip(answer.evidence, objections) if why]
+        claim = answer._replace(evidence=sound, audit=audit)
+        is_decisive = claim.verdict in (VERIFIED, CONTRADICTED, DRIFT)
+        if not sound and (is_decisive or (answer.evidence and claim.verdict == INCONCLUSIVE)):
+            return lowered(claim, UNVERIFIED, "no evidence is left")
+        if is_decisive and self.shortfall(claim):
+            return lowered(claim, INCONCLUSIVE, self.shortfall(claim))
+        seen = [each for each in sound if each.checked]
+        if claim.confidence == "high" and len(seen) < len(sound) and not self.is_enough(seen):
+            note = "Confidence lowered: the script cannot check a command or a recomputation."
+            return claim._replace(confidence="medium", audit=[*audit, note])
+        return claim
+
+    def audited(self, floor: Claim, answer: Claim) -> Claim:
+        """The floor's claim with the answer applied, as far as the answer holds."""
+        lacking = {
+            UNVERIFIED: not answer.searched and "a list of what was searched",
+            NOT_A_CLAIM: not answer.reason and "a reason",
+        }
+        if lacking.get(answer.verdict):
+            note = f"The answer is set aside: {answer.verdict} needs {lacking[answer.verdict]}."
+            return unanswered(floor)._replace(audit=[note])
+        claim = self.weighed(Claim(*floor[:7], *answer[7:])._replace(judge="assistant"))
+        if floor.verdict != CONTRADICTED or claim.verdict == CONTRADICTED:
+            return claim
+        if not answer.reason or claim.verdict != answer.verdict:
+            note = "The script's contradiction stands: only an answer that holds and gives a reason replaces it."
+            return floor._replace(audit=[*claim.audit, note])
+        return claim._replace(overruled=f"{floor.reason} {floor.correction}")
+
+
+def leaning(claim: Claim, evidence: Evidence) -> str:
+    """Whether a quote has the claim's figures, a rival for one of them, or neither."""
+    ours, theirs = (lone_statement(text[:MAX_SENTENCE]).figures for text in (claim.text, evidence.quote))
+    missing = [figure for figure in ours if not any(bears_out(other, figure) for other in theirs)]
+    spare = [other for other in theirs if not any(bears_out(other, figure) for figure in ours)]
+    has_other = len(missing) == len(ours) or any(sort_of(figure) != "year" for figure in missing)
+    if has_other and any(is_rival(other, figure) for figure in missing for other in spare):
+        return CONTRADICTED
+    return VERIFIED if len(missing) < len(ours) else ""
+
+
+def lowered(claim: Claim, verdict: str, why: str) -> Claim:
+    note = f"Lowered from {claim.verdict} to {verdict}: {why}."
+    return claim._replace(verdict=verdict, confidence="low", reason=note, audit=[*claim.audit, note])
+
+
+def unanswered(claim: Claim) -> Claim:
+    if claim.judge and (claim.judge != "link" or claim.verdict in (VERIFIED, CONTRADICTED)):
+        return claim
+    return claim._replace(judge="", reason="Not checked: the evidence file has no answer for it.")
+
+
+def added_claim(answer: Claim, drafts: Sequence[Draft], config: Config) -> Claim:
+    """A claim that the assistant added or split off, placed at the sentence most like it."""
+    words = set(words_of(answer.text))
+    candidates = [(draft, statement) for draft in drafts for statement in draft.statements]
+    closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=None)
+    location = location_of(*closest) if closest else Location(drafts[0].file, 1)
+    claim = claim_of(lone_statement(answer.text[:MAX_SENTENCE]), location, config)
+    return (claim or Claim(answer.id, answer.text, [location]))._replace(id=answer.id)
+
+
+def needs_spot_check(claim: Claim) -> bool:
+    return bool(claim.links) and not claim.judge
+
+
+def sources_needed(claim: Claim, answers: Mapping[str, Claim]) -> list[str]:
+    given = answers[claim.id].evidence if claim.id in answers else ()
+    return [*(claim.links if needs_spot_check(claim) else ()), *(e.source for e in given if e.checked)]
+
+
+def decided(claims: Iterable[Claim], answers: Mapping[str, Claim] | None, auditor: Auditor) -> Iterator[Claim | None]:
+    """Each claim after its spot-check and its audit; None for one that the time did not reach."""
+    sources = lru_cache(maxsize=32)(lambda address: Source(auditor.opened[address]))
+    for floor in claims:
+        needed = sources_needed(floor, answers or {})
+        if not all(source in auditor.opened for source in needed):
+            yield None
+            continue
+        claim = (
+            checked_against_links(floor, auditor.opened, sources, auditor.drafts) if needs_spot_check(floor) else floor
+        )
+        if answers is None:
+            yield claim
+        else:
+            yield auditor.audited(claim, answers[claim.id]) if claim.id in answers else unanswered(claim)
+
+
+def left_over(claim: Claim) -> Claim:
+    """What the list or an earlier run says costs nothing, and stands."""
+    return claim if claim.judge else claim._replace(reason="Not checked: the run ended before it.")
