@@ -5022,3 +5022,1041 @@ def decided(claims: Iterable[Claim], answers: Mapping[str, Claim] | None, audito
 def left_over(claim: Claim) -> Claim:
     """What the list or an earlier run says costs nothing, and stands."""
     return claim if claim.judge else claim._replace(reason="Not checked: the run ended before it.")
+
+
+# ==================================================================================================
+# 10. Changes
+# ==================================================================================================
+
+NEW, KNOWN = "new", "known"
+
+
+class Earlier(NamedTuple):
+    """What an earlier JSON result knew."""
+
+    site: str
+    date: str
+    pages_read: int
+    findings: Sequence[Finding]
+
+
+def checked_result(data: Any, key: str) -> Json:
+    if not isinstance(data, dict) or key not in data:
+        raise ValueError(f'it has no "{key}"')
+    if data.get("format", RESULT_FORMAT) > RESULT_FORMAT:
+        raise ValueError("a newer facts-check wrote it")
+    return data
+
+
+def earlier_finding(row: Json, day: str) -> Finding:
+    kind, value = row.get("kind", "positioning"), row.get("found_value")
+    text = tidy(row.get("snippet", ""))
+    before, match, after = text.partition(row["found"]) if row.get("found") else (text, "", "")
+    return Finding(
+        kind=kind,
+        status=tidy(row.get("status", LOST)),
+        subject=tidy(row.get(kind) or row.get("audience", "")),
+        url=tidy(row["url"]),
+        where=tidy(row.get("where", "")),
+        snippet=Snippet(before, match, after),
+        value=None if value is None else Decimal(value),
+        origin=tidy(row.get("origin", OWN)),
+        first_seen=tidy(row.get("first_seen") or day),
+    )
+
+
+def read_earlier(data: Any) -> Earlier:
+    result = checked_result(data, "rows")
+    lost = [page for page in (result.get("positioning") or {}).get("pages", ()) if page["missing"]]
+    rows = (row for row in chain(result["rows"], lost, result.get("carried", ())) if row.get("status") != OK)
+    findings = [earlier_finding(row, result["date"]) for row in rows]
+    return Earlier(tidy(result["site"]), tidy(result["date"]), len(result["read"]), findings)
+
+
+def within(url: str, site: str) -> str:
+    """An address without the site's own host, so that a move to https makes nothing new."""
+    host = re.match(r"\w+://[^/]*", site)
+    return url[host.end() :] if host and url.startswith(f"{host[0]}/") else url
+
+
+def identity(finding: Finding, site: str) -> tuple[object, ...]:
+    """Rewording a sentence does not make its finding new."""
+    subject = "" if finding.status == LOST else finding.subject
+    value = finding.value and float(finding.value)
+    return finding.kind, subject, within(finding.url, site), finding.where, value
+
+
+def compare(run: Run, earlier: Earlier | None) -> None:
+    """Marks each finding as new or known, and lists the earlier ones that are fixed or unread."""
+    config, coverage = run.config, run.coverage
+    known = {identity(each, earlier.site): each for each in earlier.findings} if earlier else {}
+    for at, row in enumerate(run.rows):
+        old = known.get(identity(row, config.site))
+        if row.status != OK:
+            run.rows[at] = row._replace(
+                change=KNOWN if old else NEW, first_seen=old.first_seen if old else str(config.today)
+            )
+    if not earlier:
+        return
+    run.since = earlier.date
+    present = {identity(row, config.site) for row in chain(run.rows, run.doubtful, run.ignored)}
+    read = {within(url, config.site) for url in chain((url for url, _ in coverage.read), coverage.also_read)}
+    gone = [old for key, old in known.items() if key not in present]
+    listed = [old for old in gone if is_still_checked(old, config)]
+    for old in listed:
+        (run.fixed if within(old.url, earlier.site) in read else run.carried).append(old)
+    if len(listed) < len(gone):
+        dropped = counted(len(gone) - len(listed), "earlier finding")
+        coverage.notes.append(f"No longer checked, as the list has changed: {dropped}.")
+    if len(coverage.read) < 0.75 * earlier.pages_read:
+        counts = f"{len(coverage.read):,} against {earlier.pages_read:,}"
+        coverage.notes.insert(0, f"Far fewer pages were read than last time: {counts}.")
+
+
+def is_still_checked(finding: Finding, config: Config) -> bool:
+    if finding.kind == "phrase":
+        return any(phrase.text == finding.subject for phrase in config.phrases)
+    return finding.subject in config.fact_by_id if finding.kind == "fact" else bool(config.positioning)
+
+
+def read_earlier_claims(data: Any) -> dict[str, Claim]:
+    """The verdicts worth keeping: a dead link is tried again, and today's list judges afresh."""
+    claims = (
+        Claim(
+            id=row["id"],
+            text="",
+            locations=[],
+            links=list(row["links"]),
+            evidence=[
+                Evidence(tidy(e["source"]), tidy(e["quote"]), e["primary"], e["checked"]) for e in row["evidence"]
+            ],
+            searched=list(map(tidy, row["searched"])),
+            audit=list(map(tidy, row["audit"])),
+            **{
+                key: tidy(row[key])
+                for key in ("verdict", "confidence", "reason", "correction", "framing", "overruled", "judge", "date")
+            },
+        )._replace(text=tidy(row["text"]))
+        for row in checked_result(data, "claims")["claims"]
+    )
+    return {c.id: c for c in claims if c.judge == "assistant" or (c.judge == "link" and c.verdict != UNVERIFIED)}
+
+
+def with_earlier_verdict(claim: Claim, earlier: Mapping[str, Claim]) -> Claim:
+    old = earlier.get(claim.id)
+    if not old or list(old.links) != list(claim.links):
+        return claim
+    if claim.judge == "list" and old.overruled != f"{claim.reason} {claim.correction}":
+        return claim
+    return Claim(*claim[:7], *old[7:])
+
+
+def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
+    """A verdict is as old as the evidence for it."""
+    old = earlier.get(claim.id)
+    if old and (old.verdict, list(old.evidence)) == (claim.verdict, list(claim.evidence)):
+        return claim._replace(date=old.date)
+    return claim._replace(date=str(today) if claim.judge else "")
+
+
+# ==================================================================================================
+# 11. Outline
+# ==================================================================================================
+
+
+class Strong(NamedTuple):
+    text: str
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class Link(NamedTuple):
+    url: str
+    text: str = ""  # a file and line, shown in place of the address
+    passage: str = ""  # a text fragment, for formats whose readers click
+
+
+Span = Union[str, Strong, Code, Link]
+Line = Sequence[Span]
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+
+
+class Paragraph(NamedTuple):
+    line: Line
+
+
+class Counts(NamedTuple):
+    items: Sequence[tuple[int, str, bool]]  # number, what it counts, and whether it is bad news
+
+
+class Table(NamedTuple):
+    head: Sequence[str]
+    rows: Sequence[Sequence[Union[int, str, Line]]]  # noqa: UP007
+
+
+class Entry(NamedTuple):
+    """An item of a list."""
+
+    line: Line
+    details: Sequence[Line] = ()
+    aside: tuple[str, str] | None = None  # a caption and a text to copy
+    facets: Mapping[str, str] | None = None  # what a reader may filter by
+
+
+class Trend(NamedTuple):
+    points: Sequence[tuple[str, int]]  # date and number of findings
+
+
+Node = Union[Heading, Paragraph, Counts, Table, Entry, Trend]
+
+
+def count(number: int, noun: str, plural: str = "", is_bad: bool = True) -> tuple[int, str, bool]:
+    return number, counted(number, noun, plural).partition(" ")[2], is_bad and number > 0
+
+
+def section(title: str, nodes: Iterable[Node], intro: str = "") -> Iterator[Node]:
+    """A section that has nothing to say is left out."""
+    rest = iter(nodes)
+    for first in rest:
+        yield Heading(2, title)
+        yield from [Paragraph([intro])] if intro else []
+        yield first
+        yield from rest
+
+
+def quoted(snippet: Snippet) -> list[Span]:
+    return [snippet.before, Strong(snippet.match), snippet.after]
+
+
+def text_fragment(finding: Finding) -> str:
+    """What makes a browser scroll to the sentence. A card's parts are blocks of their own."""
+    if finding.where != PAGE_TEXT:
+        return ""
+    before, match, after = (part.replace("…", "") for part in finding.snippet)
+    if finding.rule in ("card caption", "label"):
+        parts = [match, *after.split()[:1]]
+    else:
+        parts = [" ".join(before.split(" ")[-6:]) + match + " ".join(after.split(" ")[:6])]
+    return ",-".join(quote(part.strip(), safe="").replace("-", "%2D") for part in parts)
+
+
+def place_of(finding: Finding) -> list[Span]:
+    file = f"{finding.file}:{finding.line}" if finding.file else ""
+    remarks = (
+        finding.where,
+        "not your site" if finding.origin == ELSEWHERE else "",
+        f"redirects to {finding.final_url}" if finding.final_url else "",
+        f"first seen {finding.first_seen}" if finding.change == KNOWN else "",
+    )
+    line: list[Span] = [Link(finding.url, file, text_fragment(finding))]
+    line += [f" · {remark}" for remark in remarks if remark]
+    return [*line, " · ", Strong("new")] if finding.change == NEW else line
+
+
+def ignore_entry(same: Sequence[Finding]) -> str:
+    first = same[0]
+    entry: Json = {first.kind: first.subject}
+    if first.value is not None:
+        entry["value"] = plain_number(first.value)
+    paths = list(dict.fromkeys(page_path(finding.url) for finding in same))
+    entry.update(
+        {"pages": paths} if len(paths) <= 3 else {"text": shortened(first.snippet.text.strip("…"), 60).rstrip("…")}
+    )
+    return json.dumps({**entry, "reason": ""}, ensure_ascii=False)
+
+
+def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, str]:
+    fact = config.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
+    return {"status": status or finding.status.lower(), "owner": fact.owner if fact else ""}
+
+
+def sentence_entries(findings: Iterable[Finding], config: Config) -> Iterator[Entry]:
+    """The same sentence on many pages, as in a footer, is quoted once."""
+    for same in grouped(findings, lambda finding: finding.snippet).values():
+        first = same[0]
+        rule = f" (a rounding; {first.rule})" if first.rounding else f" ({first.rule})" if first.rule else ""
+        places = [place_of(finding) for finding in dict.fromkeys(same)]
+        aside = ("To ignore it", ignore_entry(same))
+        yield Entry([*quoted(first.snippet), rule], places, aside, facets_of(first, config))
+
+
+def provenance(fact: Fact) -> Iterator[Node]:
+    named = {"Owner": fact.owner, "Source": fact.source, "Checked": fact.checked}
+    if any(named.values()):
+        yield Paragraph([" · ".join(f"{name}: {text}" for name, text in named.items() if text)])
+
+
+def fact_findings(run: Run, status: str) -> Iterator[Node]:
+    rows = (row for row in run.rows if row.status == status)
+    for name, findings in grouped(rows, lambda row: row.subject).items():
+        fact = run.config.fact_by_id[name]
+        yield Heading(3, f"{fact.label} (approved: {shown_number(fact.value, fact.unit)})")
+        yield from provenance(fact)
+        yield from sentence_entries(findings, run.config)
+
+
+def phrase_findings(run: Run) -> Iterator[Node]:
+    found = grouped((row for row in run.rows if row.status == RETIRED), lambda row: row.subject)
+    for phrase in run.config.phrases:
+        if phrase.text in found:
+            yield Heading(3, f"“{phrase.text}”" + (f": {phrase.note}" if phrase.note else ""))
+            yield from sentence_entries(found[phrase.text], run.config)
+
+
+SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
+
+
+def positioning_findings(run: Run) -> Iterator[Node]:
+    lost = [row for row in run.rows if row.status == LOST]
+    if run.placements:
+        pages, short = Counter(each.audience for each in run.placements), Counter(row.subject for row in lost)
+        yield Table(
+            ["Audience", "Pages", "Lost their term"], [[name or "(none)", n, short[name]] for name, n in pages.items()]
+        )
+    for row in lost:
+        details: list[Line] = [
+            [f"{SURFACE_NAMES[surface]} wants ", Strong(wanted), f"; now: {now or '(nothing)'}"]
+            for surface, wanted, now in row.unmet
+        ]
+        audience = f" · for {row.subject}" if row.subject else ""
+        yield Entry([*place_of(row), audience], details, facets=facets_of(row, run.config, "positioning"))
+    if run.uncovered:
+        yield Entry(
+            [f"Warning: no rule covers {counted(len(run.uncovered), 'page')}."], [[Link(url)] for url in run.uncovered]
+        )
+    if run.redirected:
+        moves: list[Line] = [[Link(url), " → ", Link(final)] for url, final in run.redirected]
+        yield Entry(["Warning: these lead to another path, so their rule was not applied."], moves)
+
+
+def fact_table(run: Run) -> Iterator[Node]:
+    tally = Counter((row.subject, row.status) for row in run.rows if row.kind == "fact")
+    doubted = Counter(row.subject for row in run.doubtful if row.kind == "fact")
+    rows: list[list[int | str | Line]] = [
+        [f.label, shown_number(f.value, f.unit), *(tally[f.id, s] for s in (OK, MISMATCH, OUTDATED)), doubted[f.id]]
+        for f in run.config.facts
+    ]
+    if rows:
+        yield Table(["Fact", "Approved", "Matches", "Mismatches", "Outdated", "Doubtful"], rows)
+
+
+def unnamed_facts(run: Run) -> Iterator[Node]:
+    for name, misses in run.near_misses.items():
+        details: list[Line] = [
+            [
+                "Near miss: ",
+                *quoted(miss.snippet),
+                " ",
+                Link(miss.url),
+                f" Is “{miss.word}” a missing term?" if miss.word else "",
+            ]
+            for miss in misses
+        ]
+        yield Entry([approved(run.config.fact_by_id[name])], details)
+
+
+def gaps(coverage: Coverage) -> Iterator[Node]:
+    for why, pages in grouped(coverage.unread, lambda page: page.why).items():
+        links: list[Line] = [[Link(page.url), " · not your site" * (page.origin == ELSEWHERE)] for page in pages]
+        yield Entry([f"{counted(len(pages), 'page')}: {why}"], links)
+    yield from (Entry([note]) for note in coverage.notes)
+
+
+def subject_name(finding: Finding, config: Config) -> str:
+    fact = config.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
+    return fact.label if fact else "Positioning" if finding.status == LOST else f"“{finding.subject}”"
+
+
+def compact(findings: Iterable[Finding], config: Config, status: str) -> Iterator[Entry]:
+    for same in grouped(findings, lambda each: (each.subject, each.snippet, each.why)).values():
+        first = same[0]
+        line = [f"{subject_name(first, config)}: ", *quoted(first.snippet), f" ({first.why})" if first.why else ""]
+        yield Entry(line, [place_of(each) for each in same], facets=facets_of(first, config, status))
+
+
+def changes(run: Run) -> Iterator[Node]:
+    if not run.since:
+        return
+    new = [row for row in run.findings if row.change == NEW]
+    yield Heading(2, f"Changes since {run.since}")
+    known = len(run.findings) - len(new)
+    yield Paragraph([Strong(f"{len(new):,} new"), f", {len(run.fixed):,} fixed, {known:,} known."])
+    yield from (Paragraph([Strong(note)]) for note in run.coverage.notes[:1] if note.startswith("Far fewer"))
+    for title, findings in (
+        ("New", new),
+        ("Fixed", run.fixed),
+        ("Not read again, so not known to be fixed", run.carried),
+    ):
+        if findings:
+            yield Heading(3, title)
+            yield from compact(findings, run.config, title.split(",")[0].lower())
+
+
+def opening(title: str, today: date, coverage: Coverage) -> Iterator[Node]:
+    yield Heading(1, title)
+    also = " and llms.txt" if coverage.also_read else ""
+    source = f" from {coverage.source}" if coverage.source else ""
+    yield Paragraph([f"{today} · read {counted(len(coverage.read), 'page')}{also}{source}"])
+    if coverage.failure:
+        yield Paragraph([Strong("Nothing was checked:"), f" {coverage.failure}"])
+
+
+def run_counts(run: Run) -> Counts:
+    total = totals(run)
+    items = [
+        count(total.mismatches, "mismatch", "mismatches"),
+        count(total.outdated, "outdated value"),
+        count(total.retired_phrases, "retired phrase"),
+        count(total.positioning_lost, "page lost positioning", "pages lost positioning"),
+        count(total.matches, "match", "matches", is_bad=False),
+        count(len(run.doubtful), "doubtful", "doubtful", is_bad=False),
+        count(total.pages_not_read, "page not read", "pages not read"),
+        count(len(run.ignored), "ignored", "ignored", is_bad=False),
+    ]
+    unused = (False, False, False, not run.config.positioning, False, False, False, not run.ignored)
+    return Counts([item for item, is_unused in zip(items, unused) if not is_unused])
+
+
+def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
+    config = run.config
+    yield from opening(f"Facts check: {config.site}", config.today, run.coverage)
+    if not run.coverage.failure:
+        yield run_counts(run)
+        yield from [Trend(trend)] if len(trend) > 1 else []
+        yield from changes(run)
+        yield from section("Facts", fact_table(run))
+        yield from section("Mismatches", fact_findings(run, MISMATCH))
+        yield from section("Outdated values", fact_findings(run, OUTDATED))
+        yield from section("Retired phrases", phrase_findings(run))
+        yield from section("Positioning", positioning_findings(run))
+        yield from section("Facts no page names", unnamed_facts(run))
+    yield from section("Not checked, and other notes", gaps(run.coverage))
+    yield from section("Ignored", compact(run.ignored, config, "ignored"))
+    intro = "Probably about something else. These fail a run only with --strict."
+    yield from section("Doubtful", compact(run.doubtful, config, "doubtful"), intro)
+
+
+def topic_entry(topic: Topic) -> Entry:
+    values = ", ".join(
+        f"{shown_number(each.value, topic.unit)} on {counted(len(each.urls), 'page')}" for each in topic.values
+    )
+    return Entry(
+        [Strong(topic.term), f": {values}"], [[*quoted(each.snippet), " ", Link(each.urls[0])] for each in topic.values]
+    )
+
+
+def discovery_outline(discovery: Discovery) -> Iterator[Node]:
+    config, coverage, topics = discovery
+    conflicts = [topic for topic in topics if topic.conflict]
+    yield from opening(f"Figures on {config.site}", config.today, coverage)
+    uncovered = " that no fact covers" if config.facts else ""
+    yield Counts([
+        count(len(topics), f"figure{uncovered}", f"figures{uncovered}", is_bad=False),
+        count(len(conflicts), "disagreement"),
+        count(coverage.not_read, "page not read", "pages not read"),
+    ])  # fmt: skip
+    intro = "Questions for the owner: is this one thing, and which value is right?"
+    yield from section("Where the pages disagree", map(topic_entry, conflicts), intro)
+    yield from section("Stated with one value", (topic_entry(t) for t in topics if not t.conflict))
+    yield from section("Not checked, and other notes", gaps(coverage))
+
+
+def explanation_outline(page: Page, figures: Iterable[tuple[Figure, str]]) -> Iterator[Node]:
+    yield Heading(1, f"Figures on {page.file or page.url}")
+    entries = [
+        Entry(
+            quoted(figure.snippet),
+            [[f"line {figure.line} · {figure.passage.where} · {shown_number(figure.value, figure.unit)} · {outcome}"]],
+        )
+        for figure, outcome in figures
+    ]
+    yield Paragraph([f"{counted(len(entries), 'figure')}."])
+    yield from entries
+    yield from section("Not checked", (Entry([gap]) for gap in page.gaps))
+
+
+def shown_place(location: Location) -> str:
+    return f"{location.file}:{location.line}" + ("" if location.where == "body" else f" ({location.where})")
+
+
+def shown_verdict(claim: Claim) -> str:
+    if not claim.judge:
+        return "not checked"
+    is_time_bound = claim.verdict == VERIFIED and {"temporal", "version"} & {*claim.types}
+    return f"{claim.verdict} as of {claim.date}" if is_time_bound else claim.verdict
+
+
+def claim_entry(claim: Claim, question: str = "") -> Entry:
+    places = ", ".join(map(shown_place, claim.locations))
+    confidence = f", {claim.confidence} confidence" if claim.judge else ""
+    details: list[Line] = [[Strong(shown_verdict(claim)), f"{confidence}. {claim.reason}"]]
+    overruled = claim.overruled and f"{claim.overruled} The reason given: {claim.reason}"
+    labelled = {
+        "Correction": claim.correction,
+        "Overruled finding of the script": overruled,
+        "Framing": claim.framing,
+        "Searched": ", ".join(claim.searched),
+        "Shape": ", ".join(claim.flags),
+        "Question for the author": question,
+    }
+    details += [[f"{label}: {text}"] for label, text in labelled.items() if text]
+    for source, text, _, checked in claim.evidence:
+        details.append([f"“{text}” · ", Link(source), "" if checked else " · not checked by the script"])
+    details += [[f"Audit: {note}"] for note in claim.audit if note != claim.reason]
+    return Entry(
+        [*([Code(places), " "] if places else []), claim.text],
+        details,
+        facets={"status": shown_verdict(claim).split(" as ")[0]},
+    )
+
+
+def tier_of(claim: Claim) -> str:
+    if must_fix(claim):
+        return "fix"
+    is_shaky = claim.verdict in (DRIFT, INCONCLUSIVE, UNVERIFIED) or claim.confidence == "low"
+    if claim.judge and (claim.overruled or (is_shaky and claim.verdict != NOT_A_CLAIM)):
+        return "ask"
+    if claim.verdict == NOT_A_CLAIM:
+        return ""
+    return "verified" if claim.verdict == VERIFIED else "open"
+
+
+def question_for(claim: Claim) -> str:
+    if claim.verdict == DRIFT:
+        return "Does the source really say this much?"
+    return "Where does this come from, and does that source state it?"
+
+
+def review_outline(review: Review, title: str) -> Iterator[Node]:
+    tiers = defaultdict(list, grouped(review.claims, tier_of))
+    remarks = defaultdict(list, grouped(review.remarks, lambda remark: remark.must_fix))
+    shaped = [claim for claim in tiers["verified"] if claim.flags]
+
+    def remark_entries(is_fault: bool) -> list[Entry]:
+        return [
+            Entry([Code(shown_place(r.location)), f" {r.text}"], facets={"status": r.kind}) for r in remarks[is_fault]
+        ]
+
+    yield Heading(1, title)
+    yield Paragraph(
+        [f"{review.today} · {counted(len(review.claims), 'claim') if review.claims else 'No claims found.'}"]
+    )
+    yield Counts([
+        count(len(tiers["fix"]) + len(remarks[True]), "to fix", "to fix"),
+        count(len(tiers["ask"]) + len(remarks[False]), "with low confidence", "with low confidence", is_bad=False),
+        count(len(tiers["open"]), "undecided", "undecided", is_bad=False),
+        count(len(tiers["verified"]), "verified", "verified", is_bad=False),
+    ])  # fmt: skip
+    yield from (Paragraph([note]) for note in review.notes)
+    yield from section("To fix", [*map(claim_entry, tiers["fix"]), *remark_entries(True)])
+    asked = (claim_entry(claim, question_for(claim) if claim.locations else "") for claim in tiers["ask"])
+    yield from section("Low confidence", [*asked, *remark_entries(False)])
+    yield from section("Suspect in shape, and undecided", map(claim_entry, tiers["open"] + shaped))
+    yield from section("Verified", (claim_entry(claim) for claim in tiers["verified"] if not claim.flags))
+    stances = (Entry([Code(shown_place(location)), f" {text}"]) for location, text in review.stances)
+    yield from section("Stances", stances, "Opinions get no verdict.")
+    yield from section(
+        "Parallel guides", (Entry([f"{file}: {', '.join(others)}"]) for file, others in review.siblings.items())
+    )
+    yield from section("Trail", trail(review.claims))
+
+
+def trail(claims: Sequence[Claim]) -> Iterator[Node]:
+    rows = [
+        [
+            claim.id,
+            ", ".join(map(shown_place, claim.locations[:1])),
+            shortened(claim.text, 90),
+            shown_verdict(claim) + (f": {claim.reason}" if claim.verdict == NOT_A_CLAIM else ""),
+        ]
+        for claim in claims
+    ]
+    if rows:
+        yield Table(["Id", "Place", "Claim", "Verdict"], rows)
+
+
+# ==================================================================================================
+# 12. Writers
+# ==================================================================================================
+
+MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else squeezed(text)
+
+
+def safe_address(url: str) -> str:
+    """The address fit for a link; empty unless it is http or https."""
+    return quote(printable(url), safe="%/:=&?#+!$,;'@()*~") if is_web_address(url) else ""
+
+
+def markdown_text(text: str) -> str:
+    """Escaped so that nothing in it is markup. Bare addresses become code, or they would link."""
+    pieces = BARE_ADDRESS.split(printable(text))
+    return "".join(
+        f"`{piece}`" if at % 2 else MARKDOWN_SPECIALS.sub(r"\\\g<0>", piece) for at, piece in enumerate(pieces)
+    )
+
+
+def markdown_span(span: Span) -> str:
+    if isinstance(span, Strong):
+        return f"**{markdown_text(span.text)}**" if span.text else ""
+    if isinstance(span, Code):
+        fence = "`" * (1 + max(map(len, re.findall("`+", span.text)), default=0))
+        return fence + (" {} " if len(fence) > 1 else "{}").format(printable(span.text)) + fence
+    if isinstance(span, Link):
+        address = "" if span.text else safe_address(span.url)
+        return f"<{address}>" if address else markdown_span(Code(span.text or span.url))
+    return markdown_text(span)
+
+
+def markdown_line(line: Line) -> str:
+    """A line that starts like a heading or a list is still text."""
+    text = "".join(map(markdown_span, line)).strip()
+    return re.sub(r"^(\d+)?((?(1)[.)](?= |$)|[#+=-]))", lambda start: f"{start[1] or ''}\\{start[2]}", text)
+
+
+def cell_line(cell: int | str | Line) -> Line:
+    return [f"{cell:,}"] if isinstance(cell, int) else [cell] if isinstance(cell, str) else cell
+
+
+def counts_text(counts: Counts) -> str:
+    return ", ".join(f"{number:,} {label}" for number, label, _ in counts.items)
+
+
+def markdown_node(node: Node) -> Iterator[str]:
+    if isinstance(node, Heading):
+        yield f"{'#' * node.level} {markdown_text(node.text)}"
+    elif isinstance(node, Paragraph):
+        yield markdown_line(node.line)
+    elif isinstance(node, Counts):
+        yield f"**{counts_text(node)}**"
+    elif isinstance(node, Trend):
+        yield "Findings in the last runs: " + ", ".join(f"{total:,}" for _, total in node.points[-8:])
+    elif isinstance(node, Table):
+        rule = ["--:" if isinstance(cell, int) else "---" for cell in node.rows[0]]
+        rows = (["".join(map(markdown_span, cell_line(cell))) for cell in row] for row in node.rows)
+        yield from (f"| {' | '.join(row)} |" for row in chain([node.head, rule], rows))
+    else:
+        yield f"- {markdown_line(node.line)}"
+        yield from (f"  - {markdown_line(line)}" for line in node.details)
+        if node.aside:
+            yield f"  - {node.aside[0]}: {markdown_span(Code(node.aside[1]))}"
+
+
+def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
+    previous: Node | None = None
+    for node in nodes:
+        if previous and not (isinstance(previous, Entry) and isinstance(node, Entry)):
+            yield "\n"
+        yield from (line + "\n" for line in markdown_node(node))
+        previous = node
+
+
+HTML_STYLE = """
+:root{color-scheme:light dark;--ink:#1d2430;--soft:#5b6575;--paper:#fff;--card:#f5f6f8;
+--rule:#d9dde3;--bad:#b42318;--link:#175cd3;--mark:#ffe9a8}
+@media screen and (prefers-color-scheme:dark){:root{--ink:#e6e9ee;--soft:#a3adbd;--paper:#14181f;
+--card:#1e242e;--rule:#343c49;--bad:#ff9b8f;--link:#8ab8ff;--mark:#5a4700}}
+*{box-sizing:border-box}[hidden]{display:none!important}
+body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:60rem;
+margin:0 auto;padding:1rem 1rem 4rem;overflow-wrap:anywhere}
+h1{font-size:1.6rem;margin:1rem 0 0}h3{font-size:1.05rem;margin:1.5rem 0 .25rem}
+h2{font-size:1.25rem;margin:2.25rem 0 .5rem;border-bottom:1px solid var(--rule)}
+p{margin:.25rem 0 .5rem}section>p,article ul,summary,figcaption{color:var(--soft)}
+a{color:var(--link)}code{font-size:.85em}
+.counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(7rem,1fr));gap:.5rem;
+list-style:none;padding:0;margin:1rem 0}
+.counts li{background:var(--card);border-radius:.5rem;padding:.6rem .75rem;font-size:.85rem}
+.counts b{display:block;font-size:1.7rem;line-height:1.2}.bad b{color:var(--bad)}
+article{background:var(--card);border-left:3px solid var(--rule);border-radius:.25rem;
+padding:.5rem .9rem;margin:.5rem 0;content-visibility:auto;contain-intrinsic-size:auto 6rem}
+article:is([data-status=mismatch],[data-status=outdated],[data-status=retired],[data-status=new],
+[data-status=positioning],[data-status=contradicted]){border-color:var(--bad)}
+article>p strong{background:var(--mark);padding:0 .15em;border-radius:.2em}
+article ul{list-style:none;margin:0;padding:0;font-size:.9rem}summary{cursor:pointer;font-size:.85rem}
+details code{user-select:all}.wide{overflow-x:auto}table{border-collapse:collapse;width:100%}
+th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid var(--rule);overflow-wrap:normal}
+.n{text-align:right;font-variant-numeric:tabular-nums}figure{margin:1rem 0}
+svg{width:100%;height:5rem;display:block}rect{fill:var(--link)}figcaption{font-size:.85rem}
+form{position:sticky;top:0;z-index:1;display:flex;flex-wrap:wrap;gap:.25rem 1rem;align-items:center;
+padding:.5rem 0;background:var(--paper);font-size:.9rem}select,input{font:inherit;max-width:11rem}
+@media print{form,.aside{display:none}article{content-visibility:visible;break-inside:avoid}
+h2,h3{break-after:avoid}details::details-content{content-visibility:visible}}
+"""
+HTML_SCRIPT = """
+const form = document.forms[0], items = [...document.querySelectorAll("article[data-status]")];
+for (const menu of form.querySelectorAll("select")) {
+  const values = [...new Set(items.map(item => item.dataset[menu.name]))].filter(Boolean).sort();
+  for (const value of values) menu.add(new Option(value));
+  menu.parentNode.hidden = !values.length;
+}
+form.hidden = !items.length;
+form.onsubmit = event => event.preventDefault();
+form.oninput = () => {
+  const {status, owner, page, shown} = form.elements, text = page.value.trim().toLowerCase();
+  const active = Boolean(status.value || owner.value || text);
+  const onPage = place => ((place.href || "").split("#")[0] + place.textContent).toLowerCase().includes(text);
+  for (const item of items) {
+    item.hidden = [status, owner].some(menu => menu.value && menu.value !== item.dataset[menu.name])
+      || Boolean(text) && ![...item.querySelectorAll("a, p > code")].some(onPage);
+  }
+  for (const part of document.querySelectorAll("section section")) {
+    part.hidden = active && !part.querySelector("article[data-status]:not([hidden])");
+  }
+  shown.value = active ? `${items.filter(item => !item.hidden).length} of ${items.length} shown` : "";
+};
+"""
+HTML_FILTERS = """<form hidden><label>Status <select name="status"><option value="">all</select></label>
+<label>Owner <select name="owner"><option value="">all</select></label>
+<label>Page <input name="page" type="search" placeholder="/about"></label>
+<output name="shown"></output></form>"""
+
+
+def html_text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def html_span(span: Span) -> str:
+    if isinstance(span, Link):
+        address, text = safe_address(span.url), html_text(span.text or unquote(span.url))
+        fragment = f"#:~:text={span.passage}" if span.passage else ""
+        return f'<a href="{html.escape(address + fragment)}">{text}</a>' if address else text
+    if isinstance(span, str):
+        return html_text(span)
+    tag = "strong" if isinstance(span, Strong) else "code"
+    return f"<{tag}>{html_text(span.text)}</{tag}>" if span.text else ""
+
+
+def html_line(line: Line) -> str:
+    return "".join(map(html_span, line))
+
+
+def html_entry(entry: Entry) -> str:
+    facets = "".join(f' data-{name}="{html_text(text)}"' for name, text in (entry.facets or {}).items())
+    items = [f"<li>{html_line(line)}</li>" for line in entry.details]
+    shown = len(items) if len(items) < 9 else 5
+    parts = [f"<p>{html_line(entry.line)}</p>", f"<ul>{''.join(items[:shown])}</ul>"]
+    if items[shown:]:
+        parts.append(
+            f"<details><summary>{len(items) - shown:,} more</summary><ul>{''.join(items[shown:])}</ul></details>"
+        )
+    if entry.aside:
+        caption, text = entry.aside
+        parts.append(f'<details class="aside"><summary>{caption}</summary>{html_span(Code(text))}</details>')
+    return f"<article{facets}>{''.join(parts)}</article>"
+
+
+def html_table(table: Table) -> str:
+    styles = [' class="n"' if isinstance(cell, int) else "" for cell in table.rows[0]]
+
+    def row(cells: Sequence[int | str | Line], tag: str) -> str:
+        return (
+            "<tr>"
+            + "".join(f"<{tag}{style}>{html_line(cell_line(cell))}</{tag}>" for style, cell in zip(styles, cells))
+            + "</tr>"
+        )
+
+    body = "\n".join(row(cells, "td") for cells in table.rows)
+    return f'<div class="wide"><table><thead>{row(table.head, "th")}</thead>\n{body}</table></div>'
+
+
+def html_trend(trend: Trend) -> str:
+    points = trend.points[-52:]
+    top = max(1, *(total for _, total in points))
+    bars = "".join(
+        f'<rect x="{at * 10}" y="{99 - 99 * total // top}" width="8" height="{1 + 99 * total // top}">'
+        f"<title>{html_text(day)}: {total:,}</title></rect>"
+        for at, (day, total) in enumerate(points)
+    )
+    (first_day, first), (last_day, last) = points[0], points[-1]
+    caption = html_text(f"Findings per run: {first:,} on {first_day}, {last:,} on {last_day}")
+    size = f'viewBox="0 0 {10 * max(len(points), 26)} 100" preserveAspectRatio="none"'
+    return (
+        f'<figure><svg {size} role="img" aria-label="{caption}">{bars}</svg><figcaption>{caption}</figcaption></figure>'
+    )
+
+
+def html_node(node: Node) -> str:
+    if isinstance(node, Heading):
+        return f"<section><h{node.level}>{html_text(node.text)}</h{node.level}>"
+    if isinstance(node, Paragraph):
+        return f"<p>{html_line(node.line)}</p>"
+    if isinstance(node, Counts):
+        tiles = (f'<li class="{"bad" * bad}"><b>{n:,}</b> {html_text(label)}</li>' for n, label, bad in node.items)
+        return f'<ul class="counts">{"".join(tiles)}</ul>'
+    if isinstance(node, Table):
+        return html_table(node)
+    return html_trend(node) if isinstance(node, Trend) else html_entry(node)
+
+
+def as_html(nodes: Iterable[Node]) -> Iterator[str]:
+    """One page that loads nothing. Its policy lets only its own script run."""
+    digest = base64.b64encode(hashlib.sha256(HTML_SCRIPT.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    depth, filters = 0, HTML_FILTERS
+    for node in nodes:
+        if isinstance(node, Heading) and not depth:
+            yield (
+                '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+                '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+                f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+                f"<title>{html_text(node.text)}</title><style>{HTML_STYLE}</style></head><body>\n"
+            )
+        elif isinstance(node, Heading):
+            yield "</section>" * (depth - node.level + 1) + filters
+            filters = ""
+        depth = node.level if isinstance(node, Heading) else depth
+        yield html_node(node) + "\n"
+    yield f"{filters}{'</section>' * depth}<script>{HTML_SCRIPT}</script></body></html>\n"
+
+
+def as_json(result: Json) -> Iterator[str]:
+    """An entry a line: it diffs well, and a long list is never held as one string."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    for at, (key, value) in enumerate(result.items()):
+        yield f"{',' if at else '{'}\n  {encode(key)}: "
+        if isinstance(value, (list, Iterator)):
+            yield "["
+            yield from (f"{',' * bool(n)}\n    {encode(item)}" for n, item in enumerate(value))
+            yield "]"
+        else:
+            yield encode(value)
+    yield "\n}\n"
+
+
+def row_json(finding: Finding, why: str = "why") -> Json:
+    row = {
+        "kind": finding.kind,
+        "status": finding.status,
+        "audience" if finding.status == LOST else finding.kind: finding.subject,
+        "url": finding.url,
+        "where": finding.where,
+        "origin": finding.origin,
+        "found": finding.snippet.match,
+        "found_value": None if finding.value is None else plain_number(finding.value),
+        "snippet": finding.snippet.text,
+    }
+    optional = {
+        "final_url": finding.final_url,
+        "file": finding.file,
+        "line": finding.line if finding.file else 0,
+        "rule": finding.rule,
+        "rounding": finding.rounding,
+        why: finding.why,
+        "change": finding.change,
+        "first_seen": finding.first_seen,
+    }
+    return {**row, **{key: value for key, value in optional.items() if value}}
+
+
+def positioning_json(run: Run) -> Json:
+    lost = {row.url: row for row in run.rows if row.status == LOST}
+
+    def page_json(placement: Placement) -> Json:
+        row = lost.get(placement.url)
+        told = (
+            {k: v for k, v in row_json(row).items() if k in ("snippet", "file", "line", "change", "first_seen")}
+            if row
+            else {}
+        )
+        unmet = row.unmet if row else ()
+        return {
+            **placement._asdict(),
+            "missing": [each.surface for each in unmet],
+            "unmet": [each._asdict() for each in unmet],
+            **told,
+        }
+
+    return {
+        "pages": list(map(page_json, run.placements)),
+        "uncovered": run.uncovered,
+        "redirected": [{"url": url, "final": final} for url, final in run.redirected],
+    }
+
+
+def coverage_json(config: Config, coverage: Coverage) -> Json:
+    def unread(skipped: bool) -> list[Json]:
+        return [{"url": u.url, "origin": u.origin, "why": u.why} for u in coverage.unread if u.skipped == skipped]
+
+    return {
+        "format": RESULT_FORMAT,
+        "site": config.site,
+        "date": str(config.today),
+        "source": coverage.source,
+        "pages_listed": coverage.listed,
+        "read": ({"url": url, "origin": origin} for url, origin in coverage.read),
+        "also_read": coverage.also_read,
+        "failed": unread(skipped=False),
+        "skipped": unread(skipped=True),
+        "notes": [*filter(None, [coverage.failure]), *coverage.notes],
+    }
+
+
+def fact_json(fact: Fact) -> Json:
+    named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked")}
+    return {**named, "value": plain_number(fact.value)}
+
+
+def run_json(run: Run) -> Json:
+    return {
+        **coverage_json(run.config, run.coverage),
+        "totals": totals(run)._asdict(),
+        "facts": map(fact_json, run.config.facts),
+        "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
+        "rows": (row_json(row) for row in run.rows if row.status != LOST),
+        "doubtful": map(row_json, run.doubtful),
+        "ignored": (row_json(row, why="reason") for row in run.ignored),
+        "positioning": positioning_json(run) if run.config.positioning else None,
+        "fixed": map(row_json, run.fixed),
+        "carried": map(row_json, run.carried),
+    }
+
+
+def discovery_json(discovery: Discovery) -> Json:
+    def topic_json(topic: Topic) -> Json:
+        values = [{"value": plain_number(v.value), "urls": v.urls, "snippet": v.snippet.text} for v in topic.values]
+        return {
+            "term": topic.term,
+            "unit": topic.unit.replace("$", "USD"),
+            "conflict": topic.conflict,
+            "values": values,
+        }
+
+    return {**coverage_json(discovery.config, discovery.coverage), "figures": map(topic_json, discovery.topics)}
+
+
+def explanation_json(figures: Iterable[tuple[Figure, str]]) -> Json:
+    explained = (
+        {
+            "found": f.written,
+            "found_value": plain_number(f.value),
+            "line": f.line,
+            "snippet": f.snippet.text,
+            "outcome": outcome,
+        }
+        for f, outcome in figures
+    )
+    return {"format": RESULT_FORMAT, "explained": explained}
+
+
+def claim_json(claim: Claim) -> Json:
+    first = {"file": claim.locations[0].file, "line": claim.locations[0].line} if claim.locations else {}
+    return {
+        "id": claim.id,
+        **first,
+        **claim._asdict(),
+        "locations": [location._asdict() for location in claim.locations],
+        "evidence": [evidence._asdict() for evidence in claim.evidence],
+        "checked": bool(claim.judge),
+    }
+
+
+def review_json(review: Review) -> Json:
+    return {
+        "format": RESULT_FORMAT,
+        "date": str(review.today),
+        "files": review.files,
+        "claims": map(claim_json, review.claims),
+        "stances": [{"file": at.file, "line": at.line, "text": text} for at, text in review.stances],
+        "remarks": [
+            {"kind": r.kind, "file": r.location.file, "line": r.location.line, "text": r.text, "must_fix": r.must_fix}
+            for r in review.remarks
+        ],
+        "siblings": sorted(set(chain(*review.siblings.values()))),
+        "notes": review.notes,
+    }
+
+
+def csv_line(cells: Iterable[object], delimiter: str = ",", end: str = "\r\n") -> str:
+    """A cell that a spreadsheet would run as a formula gets the apostrophe that marks text."""
+    line = io.StringIO()
+    texts = (printable(str(cell)) for cell in cells)
+    inert = ("'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text for text in texts)
+    csv.writer(line, delimiter=delimiter, lineterminator=end).writerow(
+        re.sub(";(?=[=+@-])", "; ", cell) for cell in inert
+    )
+    return line.getvalue()
+
+
+def as_csv(run: Run, strict: bool) -> Iterator[str]:
+    head = "status subject approved found page where sentence owner source change first_seen file line"
+    yield "\ufeff" + csv_line(head.split())  # without the mark, Excel reads UTF-8 as ANSI
+    for row in run.findings + (run.doubtful if strict else []):
+        fact = run.config.fact_by_id.get(row.subject) if row.kind == "fact" else None
+        listed = (shown_number(fact.value, fact.unit), fact.owner, fact.source) if fact else ("",) * 3
+        told = (
+            "DOUBTFUL" if row.why else row.status,
+            fact.label if fact else row.subject,
+            listed[0],
+            row.snippet.match,
+        )
+        place = (row.url, row.where, row.snippet.text)
+        yield csv_line((*told, *place, *listed[1:], row.change, row.first_seen, row.file, row.line if row.file else ""))
+
+
+def annotation(finding: Finding, config: Config, for_github: bool) -> str:
+    fact = config.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
+    subject = f"{approved(fact)}, not {finding.snippet.match}" if fact else subject_name(finding, config)
+    message = printable(f"{finding.status} {subject}: {finding.snippet.text}")
+    file = printable(finding.file)
+    if not for_github:
+        return f"{file}:{finding.line}: {message}\n"
+    file = file.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
+    return f"::error file={file},line={finding.line}::{message.replace('%', '%25')}\n"
+
+
+HISTORY_COLUMNS = ("date", "site", *Totals._fields)
+FINDING_COLUMNS = ("mismatches", "outdated", "retired_phrases", "positioning_lost")
+
+
+class History(NamedTuple):
+    """A history file in the form in which it was last saved, by us or by a spreadsheet."""
+
+    data: bytes
+    delimiter: str
+    columns: Sequence[str]
+    rows: Sequence[dict[str, str]]
+
+    def with_line(self, run: Run) -> bytes:
+        encoding = file_encoding(self.data)
+        text = self.data.decode(encoding, "replace")
+        end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
+        values = {"date": run.config.today, "site": run.config.site, **totals(run)._asdict()}
+        line = csv_line((values.get(column, "") for column in self.columns), self.delimiter, end)
+        return self.data + (end * (not text.endswith(("\n", "\r"))) + line).encode(encoding, "replace")
+
+    def trend(self, site: str) -> list[tuple[str, int]]:
+        def findings(row: dict[str, str]) -> int:
+            numbers = (re.sub(r"[.,]0{1,2}$|\D", "", row.get(column, "")) for column in FINDING_COLUMNS)
+            return sum(int(number[:9] or 0) for number in numbers)
+
+        return [
+            (row["date"], findings(row))
+            for row in self.rows
+            if row.get("date") and row.get("site", "").rstrip("/") == site.rstrip("/")
+        ]
+
+
+def read_history(data: bytes, name: str) -> History:
+    if not decoded(data).strip():
+        data = csv_line(HISTORY_COLUMNS, end="\n").encode()
+    lines = decoded(data).split("\n")
+    for at, line in enumerate(lines[:20]):  # a spreadsheet may have a title above the header
+        for delimiter in ",;\t|":
+            with contextlib.suppress(csv.Error):
+                header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                columns = [tidy(cell).lower().replace(" ", "_") for cell in header]
+                if {"date", "site", "mismatches"} <= set(columns):
+                    rows = csv.reader(lines[at + 1 :], delimiter=delimiter, skipinitialspace=True)
+                    return History(data, delimiter, columns, [dict(zip(columns, map(tidy, row))) for row in rows])
+    header_line = ",".join(HISTORY_COLUMNS)
+    raise UsageError(f"{name} is no history: it lacks the header {header_line}. Name a new file.")
