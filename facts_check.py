@@ -6060,3 +6060,1749 @@ def read_history(data: bytes, name: str) -> History:
                     return History(data, delimiter, columns, [dict(zip(columns, map(tidy, row))) for row in rows])
     header_line = ",".join(HISTORY_COLUMNS)
     raise UsageError(f"{name} is no history: it lacks the header {header_line}. Name a new file.")
+
+
+# ==================================================================================================
+# 13. Robots and sitemaps
+# ==================================================================================================
+
+USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
+URL_SAFE = "%/:=&?+!$,;'@()*~[]|^"
+UNRESERVED = re.compile(r"[\w.~*$-]", re.ASCII)  # * and $ too: written %2A and %24, they are literal
+
+
+def web_address(text: str, base: str = "") -> str:
+    """The address as a browser would send it; empty unless it is http(s) and within the limit."""
+    text = re.sub("[\t\n\r]", "", text.strip())
+    try:
+        parts = urlsplit(urljoin(base, text) if len(text) <= MAX_ADDRESS_BYTES else "")
+        host = parts.hostname or ""
+        host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+        port = "" if parts.port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{parts.port}"
+        target = quote(parts.path or "/", URL_SAFE, errors="surrogateescape")
+        query = quote(parts.query, URL_SAFE + "{}", errors="surrogateescape")
+    except ValueError:
+        return ""
+    url = f"{parts.scheme}://{host}{port}{target}{'?' * bool(query)}{query}"
+    is_sound = parts.scheme in ("http", "https") and re.fullmatch(r"[\w.:\[\]-]+", host)
+    return url if is_sound and len(url) <= MAX_ADDRESS_BYTES else ""
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def target_of(url: str) -> str:
+    return url[len(origin_of(url)) :] or "/"
+
+
+def host_of(url: str) -> str:
+    """Host and port without www, which is all that tells one site from another here."""
+    return origin_of(url).partition("//")[2].removeprefix("www.")
+
+
+def robots_spelling(path: str) -> str:
+    """One spelling for the escapes of a path or a rule (RFC 9309, 2.2.2)."""
+
+    def respelled(escape: re.Match[str]) -> str:
+        letter = chr(int(escape[1], 16))
+        return letter if UNRESERVED.match(letter) else escape[0].upper()
+
+    return re.sub("%([0-9a-fA-F]{2})", respelled, quote(path.encode("latin-1"), URL_SAFE))
+
+
+class RobotsRule(NamedTuple):
+    length: int
+    allows: bool
+    parts: Words  # between the wildcards
+
+
+class Robots(NamedTuple):
+    rules: Sequence[RobotsRule] = ()  # longest first; of two as long, Allow first
+    delay: float = 0
+    sitemaps: Sequence[str] = ()
+    url: str = ""  # where it was read, after redirects
+    barred: str = ""  # why the whole host is off limits
+
+    def allows(self, url: str) -> bool:
+        path = robots_spelling(target_of(url)) if self.rules else ""
+        matching = (rule.allows for rule in self.rules if fits_wildcards(rule.parts, path))
+        return path == "/robots.txt" or next(matching, True)
+
+
+def robots_rule(pattern: str, allows: bool) -> RobotsRule:
+    parts = tuple(map(robots_spelling, pattern.removesuffix("$").split("*")))
+    length = len("*".join(parts)) + pattern.endswith("$")
+    return RobotsRule(length, allows, parts if pattern.endswith("$") else (*parts, ""))
+
+
+def robots_lines(data: bytes) -> Iterator[tuple[str, str]]:
+    text = re.sub("^\xef\xbb?\xbf?", "", data.decode("latin-1"))  # a character per byte
+    for line in re.split("[\r\n]", text):
+        key, colon, value = line.partition("#")[0].partition(":")
+        if colon:
+            yield key.strip(" \t").lower(), value.strip(" \t")
+
+
+def parse_robots(data: bytes) -> Robots:
+    """The rules for facts-check, else those for everyone (RFC 9309, 2.2.1)."""
+    rules: dict[str, list[RobotsRule]] = {}
+    delays: dict[str, float] = {}
+    sitemaps = []
+    agents: set[str] = set()
+    has_rules = False
+    for key, value in robots_lines(data):
+        if key == "user-agent":
+            name = re.split("[^a-z_-]", value.lower())[0] or value.partition(" ")[0]
+            agents = (set() if has_rules else agents) | ({name} & {NAME, "*"})
+            has_rules = False
+            rules.update({agent: rules.get(agent, []) for agent in agents})
+        elif key in ("allow", "disallow"):
+            has_rules = True
+            for agent in agents if value else ():
+                rules[agent].append(robots_rule(value, allows=key == "allow"))
+        elif key == "crawl-delay" and re.fullmatch(r"[0-9]*\.?[0-9]+", value[:20]):
+            delays = {**dict.fromkeys(agents, float(value[:20])), **delays}
+        elif key == "sitemap" and value:
+            sitemaps.append(decoded(value.encode("latin-1")))
+    agent = NAME if NAME in rules else "*"
+    return Robots(sorted(rules.get(agent, []), reverse=True), delays.get(agent, 0), sitemaps)
+
+
+SITEMAP_TAG = re.compile(
+    r"(?s)<!--.*?(?:-->|\Z)|<([\w.-]{1,20}:)?(url|sitemap|item|entry|loc|link)(?![^\s/>])([^<>]*)>"
+    r"(?:\s*<!\[CDATA\[([^<]*?)\]\]>\s*(?=</)|([^<]*)(?=</))?"
+)
+XML_ESCAPES = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
+
+
+def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
+    """Each address, and whether it is a further sitemap. No XML parser: junk must cost no entry."""
+    if "<" not in text:
+        lines = [line.strip() for line in text.split("\n")]
+        if any(line.startswith(("http://", "https://")) for line in lines):
+            yield from ((False, line) for line in lines if line and line[0] != "#")
+    parent = parent_prefix = None
+    for found in SITEMAP_TAG.finditer(text):
+        prefix, tag, attrs, cdata, content = found.groups()
+        if tag not in ("loc", "link", None):
+            parent, parent_prefix = tag, prefix
+        elif tag and parent and prefix == parent_prefix and (tag == "loc") == (parent in ("url", "sitemap")):
+            address = cdata or XML_ESCAPES.sub(lambda escape: html.unescape(escape[0]), content or "")
+            if parent == "entry":
+                named = attributes(attrs)
+                address = named.get("href", "") if named.get("rel", "alternate") == "alternate" else ""
+            if address.strip():
+                yield parent == "sitemap", address.strip()
+
+
+TRACKING = re.compile(
+    r"(?i)(?:utm_\w*|\w*clid|mc_\w+|_ga|_gl|_hs\w+|ref|replytocom|share|\w*sess(?:ion)?_?id|sid)(?:=|$)"
+)
+NOT_A_PAGE = re.compile(
+    r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|js|json|xml|rss|txt|zip|gz|mp[34]|webm|mov|ics|vcf"
+    r"|woff2?|exe|dmg)$|/(?:feed|cdn-cgi|wp-json|wp-admin|wp-login\.php)(?:/|$)"
+)
+CALENDAR = re.compile(r"(?i)(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?(?:$|[&?])|[?&](?:date|day|week|month|year)=")
+MAX_CALENDAR_PAGES, MAX_QUERY_VARIANTS, MAX_PATH_DEPTH = 3, 50, 12
+
+
+def crawlable(link: str, base: str) -> str:
+    """The page that a link leads to, without tracking parameters; empty if it is no page."""
+    path, _, query = web_address(link, base).partition("?")
+    kept = "&".join(sorted(pair for pair in query.split("&") if pair and not TRACKING.match(pair)))
+    return "" if NOT_A_PAGE.search(path) else path + "?" * bool(kept) + kept
+
+
+def page_identity(url: str) -> str:
+    """The same for the spellings of one page: with or without www, a slash or index.html."""
+    path, _, query = target_of(url).partition("?")
+    return host_of(url) + re.sub(r"/(?:index\.\w+)?$", "", path) + "?" + query
+
+
+def family_of(url: str) -> tuple[str, float]:
+    """Addresses that may go on without end, and how many of them a crawl follows."""
+    if url.count("/") > MAX_PATH_DEPTH + 2:
+        return "", 0
+    if CALENDAR.search(url):
+        return re.sub(r"\d+|=[^&]*", "", url), MAX_CALENDAR_PAGES
+    return (url.partition("?")[0], MAX_QUERY_VARIANTS) if "?" in url else ("", math.inf)
+
+
+# ==================================================================================================
+# 14. Fetcher
+# ==================================================================================================
+
+USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
+REDIRECTS, BUSY = (301, 302, 303, 307, 308), (429, 502, 503, 504)
+FIRST_PAUSE = 0.5  # seconds before a second try; it doubles
+
+
+class FetchError(Exception):
+    """Why an address could not be read, in words for the report."""
+
+    def __init__(self, why: str, skipped: bool = False, status: int = 0) -> None:
+        super().__init__(tidy(why))
+        self.skipped, self.status = skipped, status
+
+
+class Validators(NamedTuple):
+    url: str  # after redirects
+    etag: str
+    modified: str
+
+
+class Request(NamedTuple):
+    url: str
+    via: str = ""  # where the address was found; empty if the user gave it
+    origin: str = OWN
+    limit: int = MAX_PAGE_BYTES
+    is_page: bool = True  # robots.txt and sitemaps are read wherever they lead
+    known: Validators | None = None
+
+
+class Answer(NamedTuple):
+    url: str
+    status: int
+    headers: Mapping[str, str]  # names in lower case; a repeated header has a line for each
+    body: bytes = b""
+    over_limit: bool = False
+    cut_off: bool = False
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name, "").partition("\n")[0]
+
+
+class Connection(io.RawIOBase):
+    """One kept-alive HTTP/1.1 connection, with a deadline for each whole answer.
+
+    http.client has no such deadline, fails on 103 Early Hints and refuses over 100 headers.
+    """
+
+    def __init__(self, sock: socket.socket, deadline: float) -> None:
+        self.sock, self.deadline = sock, deadline
+        self.stream = io.BufferedReader(self, 65536)
+        self.is_reusable = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.sock.settimeout(time_left(self.deadline))
+        return self.sock.recv_into(buffer)
+
+    def close(self) -> None:
+        self.sock.close()
+
+    def send(self, line: str, headers: Mapping[str, str]) -> None:
+        lines = [f"{line} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
+        self.is_reusable = False
+        self.sock.settimeout(time_left(self.deadline))
+        self.sock.sendall("\r\n".join([*lines, "", ""]).encode("latin-1", "replace"))
+
+    def read_head(self) -> tuple[int, dict[str, str]]:
+        """Status and headers of the final answer; 1xx ones are passed over (RFC 9110, 15.2)."""
+        status, headers = 100, dict[str, str]()
+        while status < 200:
+            line = self.stream.readline(MAX_HEADER_BYTES)
+            if not line:
+                raise ConnectionResetError("the server closed the connection without an answer")
+            start = re.match(rb"HTTP/1\.([01]) +(\d{3})", line)
+            if not start:
+                raise FetchError("the answer is not HTTP")
+            status, headers = int(start[2]), self.read_headers()
+            if start[1] == b"0":
+                headers.setdefault("connection", "close")
+        return status, headers
+
+    def read_headers(self) -> dict[str, str]:
+        headers: dict[str, str] = {}
+        room = MAX_HEADER_BYTES
+        while (line := self.stream.readline(room)).strip():
+            room -= len(line)
+            if room <= 0:
+                raise FetchError(f"its headers are over {MAX_HEADER_BYTES // 1024} kB")
+            name, _, value = line.decode("latin-1").partition(":")
+            name, value = name.strip().lower(), value.strip(" \t\r\n").replace("\r", "")
+            headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+        return headers
+
+    def read_body(self, status: int, headers: Mapping[str, str], limit: int) -> tuple[bytes, bool]:
+        """Up to one byte more than `limit`, and whether the server broke off."""
+        length = headers.get("content-length", "").partition("\n")[0]
+        if status in (204, 304):
+            body, is_whole = b"", True
+        elif "chunked" in headers.get("transfer-encoding", "").lower():
+            body, is_whole = self.read_chunks(limit)
+        elif re.fullmatch("[0-9]{1,18}", length):
+            body = self.stream.read(min(int(length), limit + 1))
+            is_whole = len(body) == int(length)
+        else:
+            return self.stream.read(limit + 1), False
+        self.is_reusable = is_whole and "close" not in headers.get("connection", "").lower()
+        return body, not is_whole and len(body) <= limit
+
+    def read_chunks(self, limit: int) -> tuple[bytes, bool]:
+        body = bytearray()
+        while len(body) <= limit and (size := re.match(b"[0-9a-fA-F]+", self.stream.readline(999))):
+            if not int(size[0], 16):
+                self.read_headers()  # the trailer
+                return bytes(body), True
+            body += self.stream.read(min(int(size[0], 16), limit + 1 - len(body)))
+            self.stream.readline(2)
+        return bytes(body), False
+
+
+def time_left(deadline: float) -> float:
+    left = deadline - time.monotonic()
+    if left <= 0:
+        raise socket.timeout
+    return left
+
+
+def inflated(data: bytes, window_bits: int, limit: int) -> tuple[bytes, bool]:
+    """At most one byte more than `limit`, and whether the packed stream was complete."""
+    unpacker = zlib.decompressobj(window_bits)
+    body = unpacker.decompress(data, limit + 1)
+    for _ in range(1000):  # a gzip file may have several members
+        if not unpacker.unused_data.startswith(b"\x1f\x8b") or len(body) > limit:
+            break
+        rest, unpacker = unpacker.unused_data, zlib.decompressobj(window_bits)
+        body += unpacker.decompress(rest, limit + 1 - len(body))
+    return body, unpacker.eof and not unpacker.unused_data.startswith(b"\x1f\x8b")
+
+
+def unpacked(answer: Answer, limit: int) -> Answer:
+    """Gzip is known by its content: servers mislabel it both ways, and pack .gz files twice."""
+    body, coding, is_whole = answer.body, answer.header("content-encoding").lower(), True
+    over_limit = len(body) > limit
+    if re.search("br|zstd|compress", coding):
+        raise FetchError(f"it is packed as {coding}, which was not asked for and cannot be read")
+    try:
+        if "deflate" in coding and not body.lstrip().startswith((b"<", b"\x1f\x8b")):
+            has_header = body[:1] and body[0] & 15 == 8 and int.from_bytes(body[:2], "big") % 31 == 0
+            body, is_whole = inflated(body, 15 if has_header else -15, limit)
+        for _ in range(2):
+            if body.startswith(b"\x1f\x8b"):
+                body, is_whole = inflated(body, 31, limit)
+    except zlib.error:
+        raise FetchError("its packed body is damaged") from None
+    over_limit = over_limit or len(body) > limit
+    cut_off = not over_limit and (answer.cut_off or not is_whole)
+    return answer._replace(body=body[:limit], over_limit=over_limit, cut_off=cut_off)
+
+
+def proxy_for(parts: SplitResult) -> SplitResult | None:
+    def variable(name: str) -> str:
+        return os.environ.get(name, os.environ.get(name.upper(), "")).strip()
+
+    proxy, host = variable(f"{parts.scheme}_proxy") or variable("all_proxy"), f".{parts.hostname}"
+    exempt = (entry.strip().lstrip("*.").lower() for entry in variable("no_proxy").split(","))
+    if (
+        not proxy
+        or variable("no_proxy") == "*"
+        or any(e and (host.endswith(f".{e}") or parts.netloc == e) for e in exempt)
+    ):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not is_web_address(proxy) or not proxy.startswith("http:"):
+        raise FetchError(f"the proxy in {parts.scheme}_proxy must look like http://host:port")
+    return urlsplit(proxy)
+
+
+def proxy_headers(proxy: SplitResult) -> dict[str, str]:
+    credentials = unquote(f"{proxy.username}:{proxy.password or ''}").encode()
+    return {"Proxy-Authorization": f"Basic {base64.b64encode(credentials).decode()}"} if proxy.username else {}
+
+
+def resolve(host: str) -> list[str]:
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return []
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def is_private(address: str) -> bool:
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    return not (getattr(ip, "ipv4_mapped", None) or ip).is_global
+
+
+def tls_context() -> ssl.SSLContext:
+    import ssl  # noqa: PLC0415 - loading it and its certificates is slow, and many runs need neither
+
+    return ssl.create_default_context()
+
+
+def failure_text(error: OSError, timeout: float) -> str:
+    if isinstance(error, socket.timeout):
+        return f"no complete answer within {timeout:g} s; raise --timeout if the site is slow"
+    if hasattr(error, "verify_message"):
+        return (
+            f"its TLS certificate is not trusted ({error.verify_message}); if a browser accepts it, "
+            "give Python its root certificates: on a Mac run “Install Certificates.command”, "
+            "elsewhere set SSL_CERT_FILE"
+        )
+    return f"the connection failed ({error.strerror or error})"
+
+
+def retry_pause(answer: Answer, tries: int) -> float:
+    asked = answer.header("retry-after")
+    if asked[:9].isascii() and asked.isdecimal():
+        return int(asked[:9])
+    from email.utils import mktime_tz, parsedate_tz  # noqa: PLC0415 - slow to load, seldom needed
+
+    with contextlib.suppress(ValueError, OverflowError, IndexError):
+        moment = parsedate_tz(asked)
+        if moment:
+            return max(0, mktime_tz(moment) - time.time())
+    return FIRST_PAUSE * 2.0**tries
+
+
+class Cookies(dict[tuple[str, str], str]):
+    """The cookies of one chain of redirects. Pages share none, so their order cannot matter."""
+
+    def remember(self, answer: Answer) -> None:
+        host = str(urlsplit(answer.url).hostname)
+        for line in filter(None, answer.headers.get("set-cookie", "").split("\n")):
+            name, _, value = line.partition(";")[0].strip().partition("=")
+            domain = re.search(r"(?i);\s*domain=\.?([^;\s]+)", line)
+            shared = domain and "." in domain[1] and f".{host}".endswith(f".{domain[1].lower()}")
+            self[f".{domain[1].lower()}" if domain and shared else host, name] = value
+
+    def header(self, url: str) -> dict[str, str]:
+        host = str(urlsplit(url).hostname) if self else ""
+        pairs = [
+            f"{name}={value}"
+            for (scope, name), value in self.items()
+            if scope == host or (scope[0] == "." and f".{host}".endswith(scope))
+        ]
+        return {"Cookie": "; ".join(pairs)} if pairs else {}
+
+
+class Host:
+    """What the workers share about one origin."""
+
+    def __init__(self, origin: str, delay: float) -> None:
+        self.parts, self.delay = urlsplit(origin), delay
+        self.proxy = proxy_for(self.parts)
+        self.idle: deque[Connection] = deque()
+        self.robots: Robots | None = None
+        self.robots_lock, self.turn_lock = threading.Lock(), threading.Lock()
+        self.last_start = self.paused_until = -math.inf
+
+    @cached_property
+    def addresses(self) -> list[str]:
+        """Looked up once, so that the address that was checked is the one connected to."""
+        return resolve(str(self.parts.hostname))
+
+    def wait_turn(self) -> None:
+        with self.turn_lock:
+            while (pause := max(self.last_start + self.delay, self.paused_until) - time.monotonic()) > 0:
+                time.sleep(pause)
+            self.last_start = time.monotonic()
+
+    def open_socket(self, deadline: float) -> socket.socket:
+        if self.proxy:
+            return socket.create_connection((self.proxy.hostname, self.proxy.port or 80), time_left(deadline))
+        port = self.parts.port or (443 if self.parts.scheme == "https" else 80)
+        if not self.addresses:
+            raise FetchError(f"the host {self.parts.hostname} is not known; check the address")
+        for address in self.addresses[:-1]:
+            with contextlib.suppress(OSError):
+                return socket.create_connection((address, port), time_left(deadline) / 3)
+        return socket.create_connection((self.addresses[-1], port), time_left(deadline))
+
+
+class Fetcher:
+    """Fetches politely, from any number of threads."""
+
+    def __init__(
+        self,
+        delay: float,
+        timeout: float,
+        site: str = "",
+        headers: Mapping[str, str] | None = None,
+        ignores_robots: bool = False,
+    ) -> None:
+        self.delay, self.timeout, self.ignores_robots = delay, timeout, ignores_robots
+        self.site, self.site_headers = origin_of(site), headers or {}
+        self.own_hosts = {host_of(site)}
+        self.hosts: dict[str, Host] = {}
+        self.tls = lru_cache(maxsize=None)(tls_context)
+
+    def close(self) -> None:
+        for host in list(self.hosts.values()):
+            while host.idle:
+                host.idle.pop().close()
+
+    def host(self, url: str) -> Host:
+        origin = origin_of(url)
+        return self.hosts.get(origin) or self.hosts.setdefault(origin, Host(origin, self.delay))
+
+    def fetch(self, request: Request) -> Answer:
+        """The answer at the end of all redirects, each of which is checked like the first address."""
+        url, via, cookies = request.url, request.via, Cookies()
+        for _ in range(MAX_REDIRECTS + 1):
+            self.check_allowed(url, via, request)
+            answer = self.ask_patiently(url, request, cookies)
+            target = redirect_target(answer, request)
+            if not target:
+                return checked_answer(answer, request)
+            url, via = web_address(target, url), url
+            if not url:
+                raise FetchError(f"it redirects to {shortened(target, 200)}, which is not http(s)")
+        raise FetchError(f"it redirects in a loop, or more than {MAX_REDIRECTS} times")
+
+    def check_allowed(self, url: str, via: str, request: Request) -> None:
+        led = "" if url == request.url else f"it redirects to {url}, and "
+        if via and origin_of(url) not in (origin_of(via), self.site):
+            from_inside = any(map(is_private, self.host(via).addresses))
+            if not from_inside and any(map(is_private, self.host(url).addresses)):
+                raise FetchError(f"{led}a public site may not lead to a private address", skipped=True)
+        is_exempt = self.ignores_robots and request.origin == OWN and host_of(url) in self.own_hosts
+        if request.is_page and not is_exempt:
+            robots = self.robots(url)
+            if robots.barred or not robots.allows(url):
+                raise FetchError(led + (robots.barred or "robots.txt disallows it"), skipped=True)
+
+    def robots(self, url: str) -> Robots:
+        host = self.host(url)
+        with host.robots_lock:
+            if host.robots is None:
+                host.robots = self.read_robots(origin_of(url))
+                if not (self.ignores_robots and host_of(url) in self.own_hosts) and not host.robots.barred:
+                    host.delay = max(host.delay, host.robots.delay)
+            return host.robots
+
+    def read_robots(self, origin: str) -> Robots:
+        """A 4xx answer means no rules; any other failure keeps the host out (RFC 9309, 2.3.1)."""
+        try:
+            answer = self.fetch(Request(f"{origin}/robots.txt", limit=MAX_ROBOTS_BYTES, is_page=False))
+        except FetchError as error:
+            has_no_rules = 300 <= error.status < 500 and error.status != 429
+            return Robots(
+                barred="" if has_no_rules else f"robots.txt could not be read, which keeps the host out: {error}"
+            )
+        whole_lines = answer.body.rpartition(b"\n")[0] if answer.over_limit else answer.body
+        robots = parse_robots(whole_lines)._replace(url=answer.url)
+        if robots.delay > MAX_WAIT_SECONDS:
+            return robots._replace(barred=f"robots.txt asks for a Crawl-delay of {robots.delay:g} s, too long to wait")
+        return robots
+
+    def pacing_notes(self) -> list[str]:
+        return [
+            f"robots.txt of {origin} asks for a Crawl-delay of {host.delay:g} s, which is kept."
+            for origin, host in sorted(self.hosts.items())
+            if host.delay > self.delay
+        ]
+
+    def headers_for(self, url: str, request: Request, cookies: Cookies) -> dict[str, str]:
+        headers = {
+            "Host": origin_of(url).partition("//")[2],
+            "User-Agent": USER_AGENT,
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "Accept-Encoding": "gzip, deflate",
+            **cookies.header(url),
+        }
+        if request.known and request.known.url == url:
+            validators = {"If-None-Match": request.known.etag, "If-Modified-Since": request.known.modified}
+            headers.update({name: value for name, value in validators.items() if value})
+        if origin_of(url) == self.site:
+            both = "; ".join(filter(None, (self.site_headers.get("Cookie"), headers.get("Cookie"))))
+            headers.update({**self.site_headers, **({"Cookie": both} if both else {})})
+        return headers
+
+    def ask_patiently(self, url: str, request: Request, cookies: Cookies) -> Answer:
+        """Tries again after a busy answer or a broken connection."""
+        host, tries = self.host(url), 0
+        while True:
+            is_last = tries == MAX_TRIES - 1
+            host.wait_turn()
+            try:
+                answer = self.ask(host, url, self.headers_for(url, request, cookies), request.limit)
+            except OSError as error:
+                is_dropped = isinstance(error, ConnectionError) or "EOF" in str(error)
+                if is_last or not is_dropped or isinstance(error, ConnectionRefusedError):
+                    raise FetchError(failure_text(error, self.timeout)) from None
+                time.sleep(FIRST_PAUSE * tries)
+            else:
+                cookies.remember(answer)
+                pause = retry_pause(answer, tries) if answer.status in BUSY else 0
+                if is_last or pause > MAX_WAIT_SECONDS or not (answer.status in BUSY or answer.cut_off):
+                    return answer
+                host.paused_until = max(host.paused_until, time.monotonic() + pause)
+            tries += 1
+
+    def ask(self, host: Host, url: str, headers: dict[str, str], limit: int) -> Answer:
+        deadline = time.monotonic() + self.timeout
+        with contextlib.suppress(IndexError, ConnectionError):  # none is idle, or it has gone stale
+            return exchange(host.idle.pop(), host, url, headers, limit, deadline)
+        return exchange(self.connect(host, deadline), host, url, headers, limit, deadline)
+
+    def connect(self, host: Host, deadline: float) -> Connection:
+        connection = Connection(host.open_socket(deadline), deadline)
+        if host.parts.scheme == "http":
+            return connection
+        with contextlib.closing(connection):  # TLS takes the socket over, so this closes only on failure
+            if host.proxy:
+                authority = host.parts.netloc if host.parts.port else f"{host.parts.netloc}:443"
+                connection.send(f"CONNECT {authority}", {"Host": authority, **proxy_headers(host.proxy)})
+                if (status := connection.read_head()[0]) != 200:
+                    raise FetchError(f"the proxy refused the connection with HTTP {status}")
+            return Connection(self.tls().wrap_socket(connection.sock, server_hostname=host.parts.hostname), deadline)
+
+
+def exchange(
+    connection: Connection, host: Host, url: str, headers: dict[str, str], limit: int, deadline: float
+) -> Answer:
+    """One request and its answer. The connection is left idle or closed."""
+    connection.deadline = deadline
+    try:
+        if host.proxy and host.parts.scheme == "http":
+            connection.send(f"GET {url}", {**headers, **proxy_headers(host.proxy)})
+        else:
+            connection.send(f"GET {target_of(url)}", headers)
+        status, received = connection.read_head()
+        body, cut_off = connection.read_body(status, received, limit)
+    finally:
+        host.idle.append(connection) if connection.is_reusable else connection.close()
+    answer = Answer(url, status, received, body, cut_off=cut_off)
+    return unpacked(answer, limit) if status < 300 else answer._replace(cut_off=False)
+
+
+def redirect_target(answer: Answer, request: Request) -> str:
+    if answer.status in REDIRECTS:
+        return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
+    start = answer.body[:10_000]
+    if request.is_page and answer.status == 200 and b"refresh" in start.lower():
+        target = read_html(decoded_page(start, answer.header("content-type"))).refresh
+        return "" if web_address(target, answer.url) == answer.url else target
+    return ""
+
+
+def checked_answer(answer: Answer, request: Request) -> Answer:
+    if answer.status >= 300 and not (answer.status == 304 and request.known):
+        hints = {401: "; pass credentials with --headers", 429: "; raise --delay"}
+        hint = ", a bot challenge" if "cf-mitigated" in answer.headers else hints.get(answer.status, "")
+        raise FetchError(f"HTTP {answer.status}{hint}", status=answer.status)
+    if answer.cut_off and request.is_page:
+        raise FetchError("the answer broke off before its end")
+    return answer
+
+
+class Crash(NamedTuple):
+    """A bug in a worker, on its way to the main thread."""
+
+    error: Exception
+
+
+Task = tuple[T, "queue.SimpleQueue[R | Crash]"]  # an item, and where its result goes
+
+
+def serve(work: Callable[[T], R], tasks: queue.SimpleQueue[Task[T, R] | None]) -> None:
+    while task := tasks.get():
+        try:
+            task[1].put(work(task[0]))
+        except Exception as error:
+            task[1].put(Crash(error))
+
+
+def in_order(
+    work: Callable[[T], R], next_item: Callable[[], T | None], jobs: int, deadline: float
+) -> Iterator[tuple[T, R]]:
+    """Works ahead on a few items and yields results in order, until the items or the time run out.
+
+    `next_item` is asked again after each result, so the caller may add items as it goes.
+    """
+    tasks: queue.SimpleQueue[Task[T, R] | None] = queue.SimpleQueue()
+    pending: deque[Task[T, R]] = deque()
+    for _ in range(jobs):  # daemons: unlike an executor's threads, they do not hold up Ctrl-C
+        threading.Thread(target=serve, args=(work, tasks), daemon=True).start()
+    try:
+        while True:
+            while len(pending) < 3 * jobs and time.monotonic() < deadline and (item := next_item()):
+                pending.append((item, queue.SimpleQueue()))
+                tasks.put(pending[-1])
+            if not pending:
+                return
+            item, outbox = pending.popleft()
+            left = None if deadline == math.inf else max(0, deadline - time.monotonic())
+            result = outbox.get(timeout=left)
+            if isinstance(result, Crash):
+                raise result.error
+            yield item, result
+    except queue.Empty:
+        return
+    finally:
+        for _ in range(jobs):
+            tasks.put(None)
+
+
+class Cache:
+    """What was read from each page, never what was found: a changed list needs no new download."""
+
+    SCHEMA = "CREATE TABLE facts_check_pages (url TEXT PRIMARY KEY, final, etag, modified, page)"
+    APPLICATION_ID = b"fchk"
+
+    def __init__(self, path: str) -> None:
+        self.path, self.note = path, ""
+        self.database: sqlite3.Connection | None = None
+        self.unsaved = 0
+        if path:
+            self.check_is_ours()
+            self.query("SELECT 1")
+
+    def check_is_ours(self) -> None:
+        with contextlib.suppress(FileNotFoundError), open(self.path, "rb") as file:
+            start = file.read(65536)
+            is_marked = start[68:72] == self.APPLICATION_ID or (b"\0" in start and self.SCHEMA.encode() in start)
+            if not is_marked and not (len(start) < 72 and b"SQLite format 3\0".startswith(start[:16])):
+                raise UsageError(f"{self.path} is not a facts-check cache, and was left alone; name a new file")
+
+    def connect(self) -> sqlite3.Connection:
+        """Any change to the script may change what it reads, so its checksum is the version."""
+        with open(__file__, "rb") as script:
+            version = zlib.crc32(script.read()) >> 1
+        self.database = database = sqlite3.connect(self.path, timeout=2)
+        if database.execute("PRAGMA user_version").fetchone()[0] != version:
+            mark = int.from_bytes(self.APPLICATION_ID, "big")
+            database.executescript(
+                f"BEGIN; PRAGMA application_id = {mark}; PRAGMA user_version = {version};"
+                f"DROP TABLE IF EXISTS facts_check_pages; {self.SCHEMA}; COMMIT"
+            )
+        return database
+
+    def query(self, sql: str, *values: object) -> Any:
+        """Trouble with the cache costs time, never a result."""
+        if not self.path:
+            return None
+        try:
+            return (self.database or self.connect()).execute(sql, values).fetchone()
+        except (sqlite3.Error, ValueError) as error:
+            self.recover(error)
+            return None
+
+    def recover(self, error: Exception) -> None:
+        if self.database:
+            self.database.close()
+        self.database = None
+        if self.note or re.search("locked|readonly|full|unable to open", str(error)):
+            self.note, self.path = f"The cache {self.path} could not be used ({error}).", ""
+        else:
+            self.note = f"The cache {self.path} was damaged, and is being rebuilt."
+            os.truncate(self.path, 0)
+
+    def recall(self, url: str) -> tuple[Validators, bytes] | None:
+        row = self.query("SELECT final, etag, modified, page FROM facts_check_pages WHERE url = ?", url)
+        with contextlib.suppress(zlib.error, TypeError):  # no row, or a damaged one
+            return Validators(*map(str, row[:3])), zlib.decompress(row[3])
+        return None
+
+    def store(self, url: str, answer: Answer, page: Page) -> None:
+        validators = Validators(answer.url, answer.header("etag"), answer.header("last-modified"))
+        if self.path and (validators.etag or validators.modified):
+            packed = zlib.compress(json.dumps(page, separators=(",", ":")).encode(), 1)
+            self.query("REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?)", url, *validators, packed)
+            self.unsaved += 1
+            if self.unsaved % 200 == 0:
+                self.query("COMMIT")
+
+    def close(self) -> None:
+        if self.database and self.database.in_transaction:
+            self.query("COMMIT")
+        if self.database:
+            self.database.close()
+
+
+def cached_page(stored: bytes) -> Page:
+    passages, *rest = json.loads(stored)
+    return Page([Passage(*passage) for passage in passages], *rest)
+
+
+# ==================================================================================================
+# 15. Sources
+# ==================================================================================================
+
+PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
+TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "application/json", "text/csv")
+OVER_LIMIT = f"only its first {MAX_PAGE_BYTES // MB} MB were read"
+
+
+class Selection(NamedTuple):
+    """Which of a site's pages a run reads."""
+
+    only: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    max_pages: int = 1000
+
+    def admits(self, url: str) -> bool:
+        spellings = f"{url}\n{unquote(url)}"
+        wanted = not self.only or any(text in spellings for text in self.only)
+        return wanted and not any(text in spellings for text in self.exclude)
+
+
+def read_document(data: bytes, content_type: str = "", is_llms: bool = False) -> Page | str:
+    """A page, or the reason why these bytes are none."""
+    kind = content_type.partition(";")[0].strip().lower()
+    if data.startswith(b"%PDF") or kind not in PAGE_TYPES + TEXT_TYPES:
+        return f"it is {'a PDF' if data.startswith(b'%PDF') else kind}, not a web page"
+    text = decoded_page(data, content_type)
+    if text.count("\0", 0, 2000) > 20:
+        return "it is binary data, not a web page"
+    if (is_llms or kind in TEXT_TYPES) and not looks_like_html(text):
+        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, is_plain=True)
+    else:
+        page = read_html(text)
+    return why_unreadable(page) or page
+
+
+def answered(fetcher: Fetcher, request: Request) -> Answer | FetchError:
+    try:
+        return fetcher.fetch(request)
+    except FetchError as error:
+        return error
+
+
+def page_of(request: Request, answer: Answer | FetchError) -> Page | Unread:
+    if isinstance(answer, FetchError):
+        return Unread(request.url, str(answer), request.origin, answer.skipped)
+    page = read_document(answer.body, answer.header("content-type"), request.url.endswith("/llms.txt"))
+    if isinstance(page, str):
+        return Unread(request.url, tidy(page), request.origin)
+    return page._replace(
+        url=request.url,
+        origin=request.origin,
+        final_url="" if answer.url == request.url else answer.url,
+        lang=page.lang or answer.header("content-language").partition(",")[0],
+        gaps=[*page.gaps, *[OVER_LIMIT] * answer.over_limit],
+    )
+
+
+def fetched_pages(
+    fetcher: Fetcher, waiting: deque[Request], jobs: int, cache: Cache, deadline: float = math.inf
+) -> Iterator[Page | Unread]:
+    """Workers only fetch; reading and the cache stay on this thread. `waiting` may grow meanwhile."""
+
+    def next_request() -> tuple[Request, bytes] | None:
+        if not waiting:
+            return None
+        known, stored = cache.recall(waiting[0].url) or (None, b"")
+        return waiting.popleft()._replace(known=known), stored
+
+    for (request, stored), answer in in_order(lambda task: answered(fetcher, task[0]), next_request, jobs, deadline):
+        if isinstance(answer, Answer) and answer.status == 304:
+            yield cached_page(stored)._replace(origin=request.origin)
+            continue
+        page = page_of(request, answer)
+        if isinstance(answer, Answer) and isinstance(page, Page):
+            cache.store(request.url, answer, page)
+        yield page
+
+
+def recorded(pages: Iterable[Page | Unread], coverage: Coverage) -> Iterator[Page]:
+    """Passes on what was read, and tells every gap."""
+    for page in pages:
+        if isinstance(page, Unread):
+            coverage.unread.append(page)
+            continue
+        if page.is_llms:
+            coverage.also_read.append(page.url)
+        else:
+            coverage.read.append((page.url, page.origin))
+        coverage.notes += [f"{page.url}: {gap}." for gap in page.gaps]
+        yield page
+    if coverage.over_limit:
+        coverage.notes.append(
+            f"{counted(coverage.over_limit, 'page')} beyond the limit were not read; raise --max-pages."
+        )
+    if not coverage.failure and not any(origin == OWN for _, origin in coverage.read):
+        reasons = Counter(page.why for page in coverage.unread if page.origin == OWN).most_common(1)
+        coverage.failure = (
+            f"no page of the site could be read: {reasons[0][0]}."
+            if reasons
+            else "no page was listed, or --only and --exclude left none."
+        )
+
+
+@dataclass
+class SiteWalk:
+    """Lists a live site's pages, by its list, its sitemaps or its links, and reads them."""
+
+    config: Config
+    selection: Selection
+    fetcher: Fetcher
+    coverage: Coverage
+    listed_site: str = ""  # the list's own `site`, where --site replaces it
+    crawls: bool = False
+    crawls_if_needed: bool = False
+    waiting: deque[Request] = field(default_factory=deque)
+    seen: set[int] = field(default_factory=set)  # hashes: a sitemap may list millions
+    families: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)
+    sitemaps_seen: set[str] = field(default_factory=set)
+
+    def address(self, text: str, base: str = "") -> str:
+        """With --site, the list and the staging sitemaps may still name the live host."""
+        url = web_address(text, base or self.config.site)
+        if url and self.listed_site and host_of(url) == host_of(web_address(self.listed_site)):
+            return self.fetcher.site + target_of(url)
+        return url
+
+    def key(self, url: str) -> int:
+        return hash(page_identity(url) if self.crawls else url)
+
+    def enlist(self, url: str, via: str = "") -> None:
+        if self.key(url) in self.seen or not self.selection.admits(url):
+            return
+        self.seen.add(self.key(url))
+        self.coverage.listed += 1
+        if self.coverage.listed > self.selection.max_pages:
+            self.coverage.over_limit += 1
+        else:
+            self.waiting.append(Request(url, via))
+
+    def list_given(self, texts: Iterable[str], origin: str) -> None:
+        for text in texts:
+            url = self.address(text) if origin == OWN else web_address(text)
+            if not url:
+                why = f"it is not an http(s) address of at most {MAX_ADDRESS_BYTES:,} bytes"
+                self.coverage.unread.append(Unread(shortened(text, 200), why, origin))
+            elif origin == OWN:
+                self.enlist(url)
+            elif self.selection.admits(url) and self.key(url) not in self.seen:
+                self.seen.add(self.key(url))
+                self.waiting.append(Request(url, origin=origin))
+
+    def read_sitemap(self, url: str, via: str, further: deque[tuple[str, str]]) -> None:
+        """Enlists its pages, and adds the sitemaps that it names to `further`."""
+        answer = self.fetcher.fetch(Request(url, via, limit=MAX_SITEMAP_BYTES, is_page=False))
+        if host_of(url) in self.fetcher.own_hosts:
+            self.fetcher.own_hosts.add(host_of(answer.url))
+        text, entries = decoded_page(answer.body, answer.header("content-type")), 0
+        for entries, (is_sitemap, entry) in enumerate(sitemap_entries(text), 1):  # noqa: B007
+            address = self.address(entry, answer.url)
+            if not address:
+                self.left_out[f"Sitemap entries left out as not http(s) or over {MAX_ADDRESS_BYTES:,} bytes"] += 1
+            elif is_sitemap:
+                further.append((address, answer.url))
+            else:
+                self.enlist(address, answer.url)
+        if not entries:
+            raise FetchError("it lists no addresses")
+        is_unfinished = "<" in text and not re.search(r"</(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)", text)
+        if answer.over_limit or answer.cut_off or is_unfinished:
+            end = f"is over {MAX_SITEMAP_BYTES // MB} MB" if answer.over_limit else "breaks off"
+            self.coverage.notes.append(f"The sitemap {url} {end}; the entries up to there were read.")
+
+    def walk_sitemaps(self, roots: Iterable[str], via: str = "") -> list[str]:
+        """Reads the sitemaps and all that they name; returns what went wrong with the roots."""
+        starts = [self.address(root, via) or root for root in roots]
+        further, failures = deque((url, via) for url in starts), []
+        while further:
+            url, found_at = further.popleft()
+            if url in self.sitemaps_seen:
+                continue
+            self.sitemaps_seen.add(url)
+            if len(self.sitemaps_seen) > MAX_SITEMAPS:
+                self.left_out[f"Sitemap files not read, beyond the limit of {MAX_SITEMAPS}"] += 1
+                continue
+            try:
+                if not is_web_address(url):
+                    raise FetchError("it is not an http(s) address")
+                self.read_sitemap(url, found_at, further)
+                self.coverage.source = self.coverage.source or url
+            except FetchError as error:
+                (failures if url in starts else self.coverage.notes).append(
+                    f"The sitemap {url} could not be read: {error}."
+                )
+        return failures
+
+    def list_from_sitemaps(self, robots: Robots) -> None:
+        notes = self.coverage.notes
+        notes += self.walk_sitemaps(self.config.sitemaps or robots.sitemaps, "" if self.config.sitemaps else robots.url)
+        folder = target_of(self.config.site).rstrip("/")
+        guesses = () if self.config.sitemaps else dict.fromkeys((f"{folder}/sitemap.xml", *USUAL_SITEMAPS))
+        failures = [failure for guess in guesses if not self.coverage.source for failure in self.walk_sitemaps([guess])]
+        if not self.coverage.source and not self.crawls and not self.crawls_if_needed:
+            notes += failures
+            self.coverage.failure = 'no sitemap was found. Pass --crawl to follow the site\'s links, or set "sitemap" or "pages" in the list.'
+
+    def list_pages(self) -> None:
+        home = web_address(self.config.site)
+        if self.config.pages:
+            self.coverage.source = "the list's pages"
+            self.list_given(self.config.pages, OWN)
+        else:
+            robots = self.fetcher.robots(home)
+            self.fetcher.own_hosts.add(host_of(robots.url or home))
+            if robots.barred and not self.fetcher.ignores_robots:
+                self.coverage.failure = f"{robots.barred}."
+                return
+            self.list_from_sitemaps(robots)
+            self.crawls = self.crawls or (self.crawls_if_needed and not self.coverage.source)
+        if self.crawls:
+            self.coverage.source = f"{self.coverage.source} and its links".removeprefix(" and ")
+            self.enlist(home)
+            if not self.selection.admits(home):  # it is read for its links alone
+                self.follow_links(page_of(Request(home), answered(self.fetcher, Request(home))))
+        if not self.coverage.failure:
+            self.list_given(self.config.extra_urls, ELSEWHERE)
+
+    def follow_links(self, page: Page | Unread) -> None:
+        if isinstance(page, Unread) or page.origin != OWN:
+            return
+        here = page.final_url or page.url
+        if page.url == web_address(self.config.site):
+            self.fetcher.own_hosts.add(host_of(here))
+        base, folder = web_address(page.base, here) or here, target_of(self.config.site).rstrip("/")
+        for link in page.links:
+            url = self.address(crawlable(link, base)) if crawlable(link, base) else ""
+            if (
+                host_of(url) in self.fetcher.own_hosts
+                and target_of(url).startswith(folder)
+                and self.key(url) not in self.seen
+            ):
+                family, limit = family_of(url)
+                self.families[family] += 1
+                if self.families[family] <= limit:
+                    self.enlist(url, here)
+                else:
+                    self.seen.add(self.key(url))
+                    self.left_out["Links not followed, into calendars or endless variants of one address"] += 1
+
+    def without_duplicates(self, pages: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
+        """Follows each page's links, and drops a page that is another under a second address."""
+        contents: set[int] = set()
+        for page in pages:
+            self.follow_links(page)
+            if isinstance(page, Page):
+                self.seen.add(self.key(page.final_url or page.url))
+                path = page_path(page.final_url or page.url)
+                content = hash((path, *(passage.text for passage in page.passages)))
+                if content in contents:
+                    self.left_out["Pages passed over as the same as another"] += 1
+                    continue
+                contents.add(content)
+            yield page
+
+    def llms_txt(self) -> Iterator[Page]:
+        request = Request(f"{self.fetcher.site}/llms.txt")
+        if (
+            self.config.pages
+            or self.selection.only
+            or self.coverage.failure
+            or not self.selection.admits(request.url)
+            or self.key(request.url) in self.seen
+        ):
+            return
+        answer = answered(self.fetcher, request)
+        if isinstance(answer, Answer) and not looks_like_html(decoded(answer.body[:999])):
+            page = page_of(request, answer)
+            yield from [page._replace(is_llms=True)] if isinstance(page, Page) else []
+        elif isinstance(answer, FetchError) and answer.status not in (400, 403, 404, 410):
+            self.coverage.notes.append(f"{request.url} could not be read: {answer}.")
+
+    def pages(self, jobs: int, cache: Cache) -> Iterator[Page | Unread]:
+        self.list_pages()
+        pages = fetched_pages(self.fetcher, self.waiting, jobs, cache)
+        yield from self.without_duplicates(pages) if self.crawls else pages
+        yield from self.llms_txt()
+        self.coverage.notes += [f"{what}: {number:,}." for what, number in self.left_out.items()]
+        self.coverage.notes += [*self.fetcher.pacing_notes(), *filter(None, [cache.note])]
+
+
+def file_page(path: str, url: str) -> Page | Unread:
+    try:
+        if not os.path.isfile(path):
+            return Unread(url, "there is no such file")
+        with open(path, "rb") as file:
+            data = file.read(MAX_PAGE_BYTES + 1)
+    except OSError as error:
+        return Unread(url, f"{path} cannot be opened ({error.strerror})")
+    is_html, is_llms = path.lower().endswith((".html", ".htm")), os.path.basename(path) == "llms.txt"
+    page = read_document(data[:MAX_PAGE_BYTES], "text/html" if is_html else "text/plain", is_llms)
+    if isinstance(page, str):
+        return Unread(url, page)
+    gaps = [*page.gaps, *[OVER_LIMIT] * (len(data) > MAX_PAGE_BYTES)]
+    return page._replace(url=url, file=printable(path), gaps=gaps, is_llms=is_llms)
+
+
+def html_files(root: str, coverage: Coverage) -> Iterator[str]:
+    def tell(error: OSError) -> None:
+        coverage.notes.append(f"{error.filename} cannot be opened ({error.strerror}).")
+
+    visited = set()
+    for folder, folders, files in os.walk(root, onerror=tell, followlinks=True):
+        is_new = os.path.realpath(folder) not in visited  # a link may lead in a circle
+        visited.add(os.path.realpath(folder))
+        folders[:] = sorted(name for name in folders if is_new and name not in (".git", "node_modules"))
+        pages = [name for name in files if is_new and name.lower().endswith((".html", ".htm"))]
+        for name in sorted(pages, key=lambda name: (not name.startswith("index."), name)):
+            yield os.path.normpath(os.path.join(folder, name))
+
+
+def file_address(path: str, root: str, site: str) -> str:
+    relative = re.sub(r"(?:^|(?<=/))index\.html?$", "", os.path.relpath(path, root).replace(os.sep, "/"))
+    return f"{site.rstrip('/')}/{quote(relative, errors='surrogateescape')}"
+
+
+def folder_pages(root: str, config: Config, selection: Selection, coverage: Coverage) -> Iterator[Page | Unread]:
+    """A folder of built HTML, as if served at the site's address."""
+    coverage.source = root
+    files = {file_address(path, root, config.site): path for path in html_files(root, coverage)}
+    if config.pages:
+        by_path = {page_path(url): path for url, path in files.items()}
+        given = (web_address(text, config.site) or text for text in config.pages)
+        files = {url: by_path.get(page_path(url), "") for url in given}
+    listed = list(filter(selection.admits, files))
+    coverage.listed, coverage.over_limit = len(listed), max(0, len(listed) - selection.max_pages)
+    if not files:
+        coverage.failure = f"{root} holds no .html file; give --root the folder that the site is built into."
+    for url in listed[: selection.max_pages]:
+        page = file_page(files[url], url)
+        is_stub = isinstance(page, Page) and web_address(page.refresh, url) not in ("", url)
+        yield page._replace(final_url=web_address(page.refresh, url)) if isinstance(page, Page) and is_stub else page
+    for url in config.extra_urls:
+        yield Unread(url, "--root makes no request", ELSEWHERE, skipped=True)
+    llms, url = os.path.normpath(os.path.join(root, "llms.txt")), f"{config.site.rstrip('/')}/llms.txt"
+    if os.path.exists(llms) and not config.pages and not selection.only and selection.admits(url):
+        yield file_page(llms, url)
+
+
+def read_draft(text: str, file: str) -> Page:
+    name = file.lower()
+    if name.endswith((".html", ".htm")) or (not name.endswith((".md", ".mdx", ".markdown")) and looks_like_html(text)):
+        return read_html(text, keeps_anchors=True)
+    return read_markdown(text, is_plain=not name.endswith((".md", ".mdx", ".markdown")))
+
+
+def files_beside(file: str) -> dict[str, Page]:
+    folder, ending = os.path.dirname(file), os.path.splitext(file)[1]
+    pages = {}
+    with contextlib.suppress(OSError):
+        names = sorted(name for name in os.listdir(folder or ".") if ending and name.endswith(ending))
+        for path in (os.path.join(folder, name) for name in names[:200] if name != os.path.basename(file)):
+            if os.path.isfile(path) and os.path.getsize(path) < MB // 4:
+                with open(path, "rb") as beside:
+                    pages[path] = read_draft(decoded(beside.read()), path)
+    return pages
+
+
+def dead_links(draft: Draft) -> Iterator[Remark]:
+    """A link from the site's root may be served from anywhere, so it is only a question."""
+    folders = [os.path.dirname(os.path.abspath(draft.file))]
+    while folders[-1] != os.path.dirname(folders[-1]):
+        folders.append(os.path.dirname(folders[-1]))
+    for link, line in draft.page.links.items():
+        path = unquote(re.sub("[?#].*", "", link)).replace("\0", "")
+        if not path or re.match(r"[a-zA-Z][\w+.-]*:|//|\{", path) or not draft.is_reviewed([line]):
+            continue
+        bare = re.sub(r"\.html?$", "", path.strip("/"))
+        spellings = [path.strip("/"), *(bare + ending for ending in (".md", ".mdx", ".html"))]
+        bases = folders if path.startswith("/") else folders[:1]
+        if not any(os.path.exists(os.path.join(base, name)) for base in bases for name in spellings):
+            text = f"The link {link} leads to no file."
+            yield Remark("dead link", Location(draft.file, line), text, must_fix=not path.startswith("/"))
+
+
+def evidence_file(source: str, config: Config, drafts: Sequence[Draft]) -> Page | Unread:
+    """A file that an answer names, if it lies under the working folder or a folder of `routes`."""
+    name = re.sub(
+        r"(?::\d+(?:-\d+)?|#L\d+(?:-L?\d+)?)$", "", source.removeprefix("file://").removeprefix("file:").strip()
+    )
+    folders = [os.path.realpath(os.path.expanduser(f)) for f in (".", *(route.source for route in config.routes))]
+    paths = (os.path.realpath(os.path.join(folder, os.path.expanduser(name))) for folder in folders)
+    allowed = [p for p in paths if any(p.startswith(os.path.join(folder, "")) for folder in folders)]
+    if not allowed:
+        return Unread(source, "it lies outside the working folder and the folders in routes")
+    path = next(filter(os.path.isfile, allowed), allowed[0])
+    page = file_page(path, source)
+    if isinstance(page, Unread):
+        return page
+    with open(path, "rb") as file:  # a quote may be of the source text, markup and all
+        verbatim = Passage(tidy(decoded(file.read(MAX_PAGE_BYTES))), "source", 1)
+    same = next(
+        (draft.file for draft in drafts if os.path.exists(draft.file) and os.path.samefile(draft.file, path)), path
+    )
+    return page._replace(file=same, passages=[*page.passages, verbatim])
+
+
+def opened_addresses(
+    addresses: Iterable[str], fetcher: Fetcher, jobs: int, deadline: float = math.inf
+) -> dict[str, Page | Unread]:
+    """The pages by their addresses as given; those that the time did not reach are missing."""
+    urls = {address: web_address(address) for address in addresses}
+    waiting = deque(
+        Request(url, origin=OWN if host_of(url) in fetcher.own_hosts else ELSEWHERE)
+        for url in dict.fromkeys(urls.values())
+        if url
+    )
+    pages = {page.url: page for page in fetched_pages(fetcher, waiting, jobs, Cache(""), deadline)}
+    pages[""] = Unread("", "it is no http(s) address")
+    return {address: pages[url] for address, url in urls.items() if url in pages}
+
+
+# ==================================================================================================
+# 16. Commands
+# ==================================================================================================
+
+CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
+USAGE_EXAMPLES = """examples:
+  %(prog)s facts.json                      check the live site against the list
+  %(prog)s facts.json --root public        check a folder of built HTML
+  %(prog)s --discover https://example.com --draft facts.json
+                                           find the site's figures, and draft a list
+  %(prog)s facts.json --since last.json --json last.json --html report.html --fail-on new
+                                           the weekly run
+  %(prog)s facts.json --claims draft.md    check the claims in a text
+
+Reports every figure that differs from your approved facts, every retired phrase, and every page
+that lost its positioning term. It edits nothing.
+
+exit codes: 0 checked and clean, 1 findings, 2 nothing was checked"""
+Options = argparse.Namespace
+
+
+def bounded(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        with contextlib.suppress(ValueError):
+            if low <= kind(text) <= high:
+                return kind(text)
+        whole = "whole " if kind is int else ""
+        raise argparse.ArgumentTypeError(f"needs a {whole}number from {low:,} to {high:,}, not {text!r}")
+
+    return convert
+
+
+def add_task_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("other tasks").add_mutually_exclusive_group().add_argument
+    add("--init", metavar="FILE", help="write a starter facts file")
+    add("--discover", action="store_true", help="list the site's figures, and where they disagree")
+    add("--explain", metavar="URL-or-FILE", help="show how each figure on one page is read")
+    add("--claims", metavar="FILE", nargs="+", help="check the claims in drafts (- is stdin)")
+    add("--sources", action="store_true", help="check each fact against its source address")
+    add = parser.add_argument_group("with --discover or --claims").add_argument
+    add("--draft", metavar="FILE", help="write the discovered figures as a facts file to fill in")
+    add("--evidence", metavar="FILE", help="audit an assistant's answers to the claims")
+    add("--diff", metavar="FILE", help="only the lines that this unified diff adds")
+    add("--max-claims", metavar="N", type=bounded(int, 1, 10**6), help="check only the first N")
+    add("--budget", metavar="SECONDS", type=bounded(float, 0, 10**6), help="stop fetching after this")
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output (- is stdout)").add_argument
+    add("--out", metavar="FILE", help="the report as Markdown (default: stdout)")
+    add("--html", metavar="FILE", help="the report as one self-contained page")
+    add("--json", metavar="FILE", help="the whole result, for scripts and --since")
+    add("--csv", metavar="FILE", help="a work list, one line per finding")
+    add("--history", metavar="FILE", help="a CSV file that gains one line per run")
+    add("--annotate", action="store_true", help="with --root: print file:line: message")
+    add("--since", metavar="FILE", help="an earlier JSON result to compare with")
+    add("--fail-on", choices=("any", "new"), help="which findings give exit 1 (default: any)")
+    add("--strict", action="store_true", help="doubtful ties give exit 1 too")
+    add("--quiet", action="store_true", help="print nothing unless the run fails")
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the site").add_argument
+    add("--root", metavar="DIR", help="read a folder of built HTML, with no request")
+    add("--site", metavar="URL", help="check the list against this address instead")
+    add("--crawl", action="store_true", help="follow the site's links, besides any sitemap")
+    add("--only", metavar="TEXT", action="append", default=[], help="only addresses that contain it")
+    add("--exclude", metavar="TEXT", action="append", default=[], help="no addresses that contain it")
+    add("--max-pages", metavar="N", type=bounded(int, 1, 10**7), default=1000, help="default: 1000")
+    add(
+        "--delay",
+        metavar="SECONDS",
+        type=bounded(float, 0, 3600),
+        default=0.5,
+        help="between requests to one host (default: 0.5)",
+    )
+    add(
+        "--timeout",
+        metavar="SECONDS",
+        type=bounded(float, 0.01, 3600),
+        default=20,
+        help="for one whole answer (default: 20)",
+    )
+    add("--jobs", metavar="N", type=bounded(int, 1, 64), default=4, help="requests at once (default: 4)")
+    add("--cache", metavar="FILE", help="remember pages, so that an unchanged one costs a 304")
+    add("--headers", metavar="FILE", help="Name: value lines, sent to the site's own origin only")
+    add("--ignore-robots", action="store_true", help="disregard robots.txt on your own site")
+
+
+def argument_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        usage="%(prog)s [FACTS] [options]",
+        description=USAGE_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "facts", metavar="FACTS", nargs="?", help="the facts file; with --discover, also a site's address"
+    )
+    parser.add_argument("--version", action="version", version=f"{NAME} {__version__}")
+    for add_flags in (add_output_flags, add_reading_flags, add_task_flags):
+        add_flags(parser)
+    return parser
+
+
+# The tasks with which a flag means something. A flag that would be ignored is refused instead.
+TASKS_OF_FLAG = {
+    **dict.fromkeys(("csv", "history", "annotate", "fail_on", "strict"), ("check",)),
+    **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
+    **dict.fromkeys(("only", "exclude", "crawl", "cache"), ("check", "discover")),
+    **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "discover", "explain")},
+}
+REPORT_FLAGS = ("out", "html", "json", "csv")
+
+
+def check_flags(options: Options, task: str) -> None:
+    for name, tasks in TASKS_OF_FLAG.items():
+        if getattr(options, name) not in (None, False, []) and task not in tasks:
+            where = " or ".join("the site check" if each == "check" else f"--{each}" for each in tasks)
+            raise UsageError(f"--{name.replace('_', '-')} works only with {where}")
+    if options.annotate and not options.root:
+        raise UsageError("--annotate names files and lines, so it needs --root DIR")
+    if options.fail_on == "new" and not options.since:
+        raise UsageError("--fail-on new needs --since FILE, the result to compare with")
+    if options.root and not os.path.isdir(options.root):
+        raise UsageError(f"--root {options.root} is not a folder; name the one the site is built into")
+    if [getattr(options, name) for name in REPORT_FLAGS].count("-") + options.annotate > 1:
+        raise UsageError("only one output can go to stdout; give the others a file name")
+
+
+def check_outputs(options: Options) -> None:
+    """Fails before the crawl, not after it."""
+    inputs = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for name in (*REPORT_FLAGS, "history", "cache", "draft"):
+        path = getattr(options, name)
+        if path == "-" and name in ("history", "cache"):
+            raise UsageError(f"--{name} needs a file name, not -")
+        if not path or path == "-" or is_device(path):
+            continue
+        if os.path.realpath(path) in taken or (
+            name != "json" and options.since and os.path.realpath(path) == os.path.realpath(options.since)
+        ):
+            raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
+        taken.add(os.path.realpath(path))
+        folder = os.path.dirname(os.path.realpath(path))
+        if os.path.isdir(path) or path.endswith(("/", os.sep)):
+            raise UsageError(f"cannot write {path}: it is a folder; add a file name")
+        if not os.path.isdir(folder):
+            raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
+        with writing(path, keeps=False):
+            pass
+
+
+def is_device(path: str) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+@contextlib.contextmanager
+def writing(path: str, keeps: bool = True) -> Iterator[io.BufferedWriter]:
+    """A file that replaces `path` once it is whole, so that no run leaves half a report."""
+    target = os.path.realpath(path)
+    temporary = os.path.join(os.path.dirname(target), f".{NAME}-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            yield file
+        if os.path.exists(target):
+            os.chmod(temporary, os.stat(target).st_mode)
+        if keeps:
+            os.replace(temporary, target)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}; choose another place") from None
+    finally:
+        with contextlib.suppress(OSError):
+            os.remove(temporary)
+
+
+def write_out(path: str, pieces: Iterable[str]) -> None:
+    encoded = (piece.encode("utf-8", "replace") for piece in pieces)
+    if path == "-" and sys.stdout.isatty() or not hasattr(sys.stdout, "buffer") and path == "-":
+        say("".join(pieces))
+    elif path == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(encoded)
+        sys.stdout.buffer.flush()
+    else:
+        with open(path, "wb") if is_device(path) else writing(path) as file:
+            file.writelines(encoded)
+
+
+def say(text: str) -> None:
+    """Prints whatever the terminal's character set is."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+
+
+def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(limit + 1)
+        else:
+            with open(path, "rb") as file:
+                data = b"".join(islice(iter(lambda: file.read(MB), b""), limit // MB + 1))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}; check the path") from None
+    if len(data) > limit:
+        raise UsageError(f"{path} is over the limit of {limit // MB} MB; split it, or name another file")
+    return data
+
+
+def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
+    data = read_bytes(path, limit)
+    text = decoded(data)
+    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in text[:2000]:
+        raise UsageError(f"{path} is not a text file; save it as plain text in UTF-8")
+    return text
+
+
+def refuse_existing(path: str) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists already, and was left alone; choose another name")
+
+
+def write_facts_file(path: str, content: object) -> None:
+    refuse_existing(path)
+    write_out(path, [json.dumps(content, indent=2, ensure_ascii=False), "\n"])
+
+
+def read_headers(path: str) -> dict[str, str]:
+    """Errors name the line and never quote it: it holds a secret."""
+    headers = {}
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        pair = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([ -~\t\xa0-\xff]*)", line.strip(), re.ASCII)
+        if line.strip() and not line.lstrip().startswith("#"):
+            if not pair:
+                raise UsageError(f"{path}, line {number}: write each header as Name: value, in plain letters")
+            headers[pair[1].title()] = pair[2]
+    return headers
+
+
+def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
+    """A missing file is a first run."""
+    if not path or not os.path.exists(path) or not (text := read_text(path, MAX_RESULT_BYTES)).strip():
+        return None
+    try:
+        return reader(json.loads(text, parse_float=Decimal))
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise UsageError(
+            f"--since {path} is no result of this task ({error}); name a file that --json wrote, or a new one"
+        ) from None
+
+
+def load_config(options: Options, is_optional: bool = False) -> Config:
+    today = date.today()
+    if not options.facts and not is_optional:
+        raise UsageError("name a facts file. To make one, use --discover URL --draft FILE or --init FILE; see --help")
+    if options.facts and is_web_address(options.facts) and not options.discover:
+        raise UsageError("the check needs a facts file; to look at a site without one, add --discover")
+    if not options.facts:
+        return Config(today)
+    if is_web_address(options.facts):
+        return Config(today, options.facts)
+    if options.discover and not os.path.exists(options.facts) and not options.facts.endswith(".json"):
+        raise UsageError(f"{options.facts} is neither a file nor an address; did you mean https://{options.facts}?")
+    return read_config(read_text(options.facts), options.facts, today)
+
+
+def with_site(config: Config, options: Options) -> Config:
+    site = options.site or config.site
+    if not site:
+        raise UsageError('name the site: "site": "https://www.example.com" in the list, or --site URL')
+    if site_problem(site) or not web_address(site):
+        raise UsageError(f"the site {site_problem(site) or 'is no web address'}")
+    if host_of(site) == host_of(PLACEHOLDER_SITE) and not options.root:
+        raise UsageError(f'"site" is still the placeholder {PLACEHOLDER_SITE}; write your own address there')
+    return replace(config, site=site)
+
+
+def fetcher_for(config: Config, options: Options) -> contextlib.closing[Fetcher]:
+    headers = read_headers(options.headers) if options.headers else {}
+    site = web_address(options.site or config.site)
+    return contextlib.closing(Fetcher(options.delay, options.timeout, site, headers, options.ignore_robots))
+
+
+def with_progress(pages: Iterable[T], coverage: Coverage, options: Options) -> Iterator[T]:
+    if options.quiet or not sys.stderr.isatty():
+        yield from pages
+        return
+    print("Listing the pages…", end="", file=sys.stderr, flush=True)
+    start = time.monotonic()
+    try:
+        for done, page in enumerate(pages, 1):
+            total = max(done, coverage.listed - coverage.over_limit)
+            left = round((time.monotonic() - start) / done * (total - done))
+            print(
+                f"\r{done:,} of {total:,} pages, {left // 60}:{left % 60:02} left".ljust(45),
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+            yield page
+    finally:
+        print("\r" + " " * 45, end="\r", file=sys.stderr, flush=True)
+
+
+def site_pages(config: Config, listed_site: str, options: Options, coverage: Coverage) -> Iterator[Page]:
+    selection = Selection(options.only, options.exclude, options.max_pages)
+    with contextlib.ExitStack() as stack:
+        if options.root:
+            pages = folder_pages(options.root, config, selection, coverage)
+        else:
+            fetcher = stack.enter_context(fetcher_for(config, options))
+            cache = stack.enter_context(contextlib.closing(Cache(options.cache or "")))
+            moved_from = listed_site if options.site else ""
+            walk = SiteWalk(
+                config, selection, fetcher, coverage, moved_from, options.crawl or config.crawl, options.discover
+            )
+            pages = walk.pages(options.jobs, cache)
+        yield from recorded(with_progress(pages, coverage, options), coverage)
+
+
+def publish(
+    options: Options, nodes: Callable[[], Iterable[Node]], code: int, **formats: Callable[[], Iterable[str]]
+) -> int:
+    """Writes each format that was asked for; stdout gets the report, or else a summary."""
+    writers = {"out": lambda: as_markdown(nodes()), "html": lambda: as_html(nodes()), **formats}
+    paths = {name: getattr(options, name) for name in writers if getattr(options, name)}
+    for name, path in sorted(paths.items(), key=lambda item: item[1] == "-"):
+        write_out(path, writers[name]())
+    if "-" in paths.values() or options.annotate or (options.quiet and code == CLEAN):
+        return code
+    if options.out:
+        say("".join(summary_lines(nodes(), paths.values())))
+    else:
+        write_out("-", writers["out"]())
+    return code
+
+
+def summary_lines(nodes: Iterable[Node], paths: Iterable[str]) -> Iterator[str]:
+    """The report's opening, and its changes, as plain text."""
+    for node in nodes:
+        if isinstance(node, Heading) and node.level > 1 and not node.text.startswith("Changes"):
+            break
+        if isinstance(node, Paragraph):
+            yield printable("".join(span if isinstance(span, str) else span.text for span in node.line)) + "\n"
+        elif isinstance(node, Counts):
+            yield counts_text(node) + "\n"
+    yield f"Written: {', '.join(paths)}\n"
+
+
+def failed(coverage: Coverage) -> int:
+    print(printable(f"{NAME}: nothing was checked: {coverage.failure}"), file=sys.stderr)
+    return NOT_CHECKED
+
+
+def failing_findings(run: Run, options: Options) -> list[Finding]:
+    findings = run.findings + (run.doubtful if options.strict else [])
+    return [each for each in findings if options.fail_on != "new" or each.change == NEW]
+
+
+def run_check(options: Options) -> int:
+    listed = load_config(options)
+    config = with_site(listed, options)
+    if not (config.facts or config.phrases or config.positioning):
+        raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
+    earlier = read_since(options.since, read_earlier)
+    if options.history:
+        load_history(options.history)
+    coverage = Coverage()
+    pages = site_pages(config, listed.site, options, coverage)
+    run = check_site(config, pages, coverage, is_full=not options.only and not options.exclude)
+    if options.since:
+        compare(run, earlier)
+    failing = failing_findings(run, options)
+    code = failed(coverage) if coverage.failure else FINDINGS if failing else CLEAN
+    trend = continue_history(options.history, run) if options.history and not coverage.failure else []
+    formats = {"csv": lambda: as_csv(run, options.strict), "json": lambda: as_json(run_json(run))}
+    if coverage.failure and earlier and os.path.realpath(options.json or "") == os.path.realpath(options.since):
+        del formats["json"]  # next week must still know what was found last week
+    if options.annotate:
+        for_github = os.environ.get("GITHUB_ACTIONS") == "true"
+        write_out("-", (annotation(finding, config, for_github) for finding in failing))
+        print(
+            *(printable(f"not read: {page.url}: {page.why}\n") for page in coverage.unread),
+            sep="\n",
+            end="",
+            file=sys.stderr,
+        )
+    return publish(options, lambda: outline(run, trend), code, **formats)
+
+
+def load_history(path: str) -> History:
+    return read_history(read_bytes(path) if os.path.exists(path) else b"", path)
+
+
+def continue_history(path: str, run: Run) -> list[tuple[str, int]]:
+    data = load_history(path).with_line(run)
+    with writing(path) as file:
+        file.write(data)
+    return read_history(data, path).trend(run.config.site)
+
+
+def run_discovery(options: Options) -> int:
+    listed = load_config(options, is_optional=True)
+    is_nameless = options.root and not (listed.site or options.site)
+    if not (options.facts or options.root or options.site):
+        raise UsageError("--discover needs a site: --discover https://example.com, or --root DIR")
+    config = replace(listed, site="http://localhost") if is_nameless else with_site(listed, options)
+    if options.draft:
+        refuse_existing(options.draft)
+    coverage = Coverage()
+    discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
+    if options.draft and not coverage.failure:
+        site = PLACEHOLDER_SITE if is_nameless else config.site
+        write_facts_file(options.draft, drafted_list(discovery, site, coverage.source.endswith("its links")))
+        coverage.notes.append(f"A list was drafted in {options.draft}; fill in its values.")
+    code = failed(coverage) if coverage.failure else CLEAN
+    return publish(options, lambda: discovery_outline(discovery), code, json=lambda: as_json(discovery_json(discovery)))
+
+
+def run_explain(options: Options) -> int:
+    config, name = load_config(options, is_optional=True), options.explain
+    if is_web_address(name):
+        with fetcher_for(config, options) as fetcher:
+            page = opened_addresses([name], fetcher, jobs=1)[name]
+    else:
+        path = name if os.path.exists(name) else os.path.join(options.root or "", name.lstrip("/"))
+        page = file_page(path, file_address(path, options.root or ".", config.site))
+    if isinstance(page, Unread):
+        raise UsageError(f"{name} could not be read: {page.why}")
+    figures, read = list(explain(page, config)), page
+    return publish(
+        options, lambda: explanation_outline(read, figures), CLEAN, json=lambda: as_json(explanation_json(figures))
+    )
+
+
+def load_drafts(options: Options, config: Config, notes: list[str]) -> list[Draft]:
+    diff = read_text(options.diff) if options.diff else ""
+    added = added_lines(diff)
+    if diff.strip() and not added and not diff.startswith("diff "):
+        raise UsageError(f"{options.diff} is no unified diff; make one with git diff or diff -u")
+    drafts = []
+    for file in dict.fromkeys(options.claims):
+        page = read_draft(read_text(file), file)
+        lines = lines_added_to(file, added) if options.diff else None
+        if lines is not None and not lines:
+            notes.append(f"The diff adds no line to {file}, so nothing in it was checked.")
+        drafts.append(Draft(printable(file), page, statements_in(page, config.language), lines))
+    return drafts
+
+
+def lines_added_to(file: str, added: Mapping[str, set[int]]) -> set[int]:
+    """A diff names files from the repository's root, often behind "b/"."""
+    path = os.path.abspath(file).replace(os.sep, "/")
+    endings = {name: "/" + re.sub(r"^(?:b|new|\.)/|^/", "", name) for name in added}
+    named = [name for name, ending in endings.items() if path.endswith(ending) or ending.endswith(f"/{file}")]
+    return added[max(named, key=len)] if named else set()
+
+
+def add_folder_remarks(review: Review, draft: Draft) -> None:
+    review.remarks += dead_links(draft)
+    guides = parallel_guides(draft, files_beside(draft.file)) if headings_of(draft.page) else {}
+    if guides:
+        review.siblings[draft.file] = list(guides)
+        review.remarks += departures(draft, list(guides.values()))
+
+
+def run_claims(options: Options) -> int:
+    deadline = time.monotonic() + (math.inf if options.budget is None else options.budget)
+    config, notes = load_config(options, is_optional=True), list[str]()
+    drafts = load_drafts(options, config, notes)
+    earlier = read_since(options.since, read_earlier_claims) or {}
+    review = review_drafts(drafts, config)
+    for draft in drafts:
+        add_folder_remarks(review, draft)
+    answers = read_answers(read_text(options.evidence), options.evidence, review.claims) if options.evidence else None
+    known = {claim.id for claim in review.claims}
+    review.claims += [
+        added_claim(answer, drafts, config) for answer in (answers or {}).values() if answer.id not in known
+    ]
+    claims = [claim if claim.id in (answers or {}) else with_earlier_verdict(claim, earlier) for claim in review.claims]
+    chosen = claims[: options.max_claims]
+    sources = list(dict.fromkeys(source for claim in chosen for source in sources_needed(claim, answers or {})))
+    with fetcher_for(config, options) as fetcher:
+        opened = opened_addresses(filter(is_web_address, sources), fetcher, options.jobs, deadline)
+    opened.update({s: evidence_file(s, config, drafts) for s in sources if not is_web_address(s)})
+    results = list(decided(chosen, answers, Auditor(opened, drafts, options.site or config.site)))
+    results += [None] * (len(claims) - len(chosen))
+    review.claims = [dated(result or left_over(claim), earlier, config.today) for claim, result in zip(claims, results)]
+    unchecked = results.count(None) if answers is None else sum(not claim.judge for claim in review.claims)
+    cause = (
+        "--max-claims or --budget ended the run" if None in results else "the evidence file has no answer that holds"
+    )
+    review.notes = [*notes, *[f"{counted(unchecked, 'claim')} not checked: {cause}."] * bool(unchecked)]
+    has_faults = any(map(must_fix, review.claims)) or any(remark.must_fix for remark in review.remarks)
+    title = f"Claims in {shortened(', '.join(review.files), 100)}"
+    return publish(
+        options,
+        lambda: review_outline(review, title),
+        FINDINGS if has_faults else CLEAN,
+        json=lambda: as_json(review_json(review)),
+    )
+
+
+def run_sources(options: Options) -> int:
+    config = load_config(options)
+    facts = [fact for fact in config.facts if is_web_address(fact.source)]
+    if not facts:
+        raise UsageError(f'no fact in {options.facts} has a web address as its "source"; add some first')
+    with fetcher_for(config, options) as fetcher:
+        opened = opened_addresses((fact.source for fact in facts), fetcher, options.jobs)
+    claims = [dated(source_check(fact, opened[fact.source], config), {}, config.today) for fact in facts]
+    others = [fact.id for fact in config.facts if fact not in facts]
+    notes = [f"Not checked, as their source is no web address: {', '.join(others)}."] if others else []
+    review = Review(config.today, [options.facts], claims, notes=notes)
+    verdicts = {claim.verdict for claim in claims}
+    code = CLEAN if verdicts == {VERIFIED} else NOT_CHECKED if verdicts == {UNVERIFIED} else FINDINGS
+    return publish(
+        options,
+        lambda: review_outline(review, f"Sources of {options.facts}"),
+        code,
+        json=lambda: as_json(review_json(review)),
+    )
+
+
+def run_init(options: Options) -> int:
+    write_facts_file(options.init, STARTER)
+    if options.init != "-" and not options.quiet:
+        say(
+            f"Wrote {options.init}. Fill in your site and facts, then check with: {os.path.basename(sys.argv[0])} {options.init}\n"
+        )
+    return CLEAN
+
+
+TASKS = {
+    "init": run_init,
+    "discover": run_discovery,
+    "explain": run_explain,
+    "claims": run_claims,
+    "sources": run_sources,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command line and returns the exit code."""
+    try:
+        options = argument_parser().parse_intermixed_args(argv)
+        task = next((name for name in TASKS if getattr(options, name)), "check")
+        check_flags(options, task)
+        check_outputs(options)
+        return TASKS.get(task, run_check)(options)
+    except UsageError as error:
+        print(f"{NAME}:", "\n  ".join(map(tidy, str(error).split("\n"))), file=sys.stderr)
+        return NOT_CHECKED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as under "| head"; else Python complains again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FINDINGS
+
+
+if __name__ == "__main__":
+    sys.exit(main())
