@@ -35,6 +35,7 @@ import codecs
 import contextlib
 import csv
 import difflib
+import gc
 import hashlib
 import html
 import io
@@ -59,7 +60,8 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from html.parser import HTMLParser
-from itertools import accumulate, chain, islice, takewhile
+from itertools import accumulate, chain, islice, repeat, takewhile
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 
@@ -121,6 +123,14 @@ class Passage(NamedTuple):
     labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
     marks: Sequence[tuple[int, str]] = ()  # offsets of source line ends, code spans and links
+
+    @property
+    def all_labels(self) -> Words:
+        return (*self.labels, *self.shared_labels)
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.caption or self.labels or self.shared_labels)
 
     def line_at(self, offset: int) -> int:
         return self.line + sum(at <= offset and mark == "\n" for at, mark in self.marks)
@@ -894,8 +904,8 @@ GROUP_SPACE = "\u202f"  # stands for every space that groups digits
 INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
-SPACES = re.compile(r"((?<=\d)[\xa0\u202f\u2009\u2007](?=\d{3}(?!\d)))|\s{2,}|[^\S ]")
-LOOK_ALIKES = str.maketrans("‘’‚‛ʼ“”„‟«»‐‑\u202f", '\'\'\'\'\'""""""-- ')
+GROUPING_SPACE = re.compile(r"[\xa0\u202f\u2009\u2007](?<=\d.)(?=\d{3}(?!\d))")
+LOOK_ALIKES = dict(zip("‘’‚‛ʼ“”„‟«»‐‑\u202f", "'''''" + '""""""' + "-- "))
 DIGIT = re.compile(r"\d")
 LETTER = r"[^\W\d_²³¹⁰-⁹]"
 TOKEN = re.compile(
@@ -919,20 +929,23 @@ WHOLE_SHAPES = re.compile(
 REACH = 24  # tokens that a figure sees on either side
 
 
-def squeezed(text: str) -> str:
-    """Text as a reader sees it: composed, with single spaces and nothing invisible."""
-    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
-    return SPACES.sub(lambda space: GROUP_SPACE if space[1] else " ", text)
-
-
 def tidy(text: str) -> str:
-    plain = " ".join(text.split())
-    return plain if text.isascii() and plain.isprintable() else squeezed(text).strip()
+    """Text as a reader sees it: composed, with single spaces and nothing invisible."""
+    if text.isascii():
+        plain = " ".join(text.split())
+        if plain.isprintable():
+            return plain
+    parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", INVISIBLE.sub("", text)))
+    return GROUP_SPACE.join(" ".join(part.split()) for part in parts)
 
 
 def fold(text: str) -> str:
     """Tidy text without its case and the style of its quotes, for comparing."""
-    return text.lower() if text.isascii() else text.translate(LOOK_ALIKES).casefold()
+    if text.isascii():
+        return text.lower()
+    for look_alike, plain in LOOK_ALIKES.items():  # many times faster than str.translate
+        text = text.replace(look_alike, plain)
+    return text.casefold()
 
 
 def words_of(text: str) -> Words:
@@ -966,10 +979,17 @@ def cue_at_start(words: Sequence[str], among: Cues) -> int:
     return 0
 
 
+@lru_cache(maxsize=None)
+def last_words(among: Cues) -> Cues:
+    return frozenset(cue.rpartition(" ")[2] for cue in among)
+
+
 def cue_at_end(words: Sequence[str], among: Cues) -> int:
-    for size in range(min(4, len(words)), 0, -1):
-        if " ".join(words[-size:]) in among:
-            return size
+    """How many of the last words form a cue."""
+    if words and words[-1] in last_words(among):
+        for size in range(min(4, len(words)), 0, -1):
+            if " ".join(words[-size:]) in among:
+                return size
     return 0
 
 
@@ -979,9 +999,32 @@ def phrases_among(among: Cues) -> Words:
 
 
 def has_cue(words: Sequence[str], among: Cues) -> bool:
-    if not among.isdisjoint(words):
-        return True
-    return any(map(f" {' '.join(words)} ".__contains__, phrases_among(among)))
+    if last_words(among).isdisjoint(words):
+        return False
+    return not among.isdisjoint(words) or any(map(f" {' '.join(words)} ".__contains__, phrases_among(among)))
+
+
+def word_starts(starts: Iterable[str]) -> str:
+    """A pattern for a word that starts in one of these ways, after a character that is no letter.
+
+    Sorted by first letter, it costs about the same for 20 words as for 200.
+    """
+    by_letter = grouped(sorted(set(starts)), lambda start: start[0])
+    branches = (
+        f"{re.escape(letter)}(?:{'|'.join(re.escape(start[1:]) for start in same)})"
+        for letter, same in by_letter.items()
+    )
+    return f"[^a-z](?:{'|'.join(branches) or '(?!)'})"
+
+
+@lru_cache(maxsize=None)
+def number_starts() -> re.Pattern[str]:
+    words = chain.from_iterable((*language.numbers, *language.magnitudes) for language in BASE_LANGUAGES)
+    return re.compile(word_starts(word for word in words if len(word) > 2))
+
+
+def may_hold_number(text: str) -> bool:
+    return bool(DIGIT.search(text) or number_starts().search(" " + fold(text)))
 
 
 def language_named(tag: str) -> Language | None:
@@ -989,12 +1032,19 @@ def language_named(tag: str) -> Language | None:
     return LANGUAGES.get(tag) or LANGUAGES.get(tag.partition("-")[0])
 
 
+@lru_cache(maxsize=None)
+def foreign_words(language: Language) -> Cues:
+    return in_any_language("small") - language.small
+
+
 def likeliest_language(words: Sequence[str], expected: Language) -> Language:
     """The language whose common words these are; `expected`, unless another clearly has more."""
-    content = set(words) - expected.small
-    best = max(BASE_LANGUAGES, key=lambda language: len(content & language.small))
+    foreign = foreign_words(expected).intersection(words)
+    if not foreign:
+        return expected
+    best = max(BASE_LANGUAGES, key=lambda language: len(foreign & language.small))
     ours, theirs = len(expected.small.intersection(words)), len(best.small.intersection(words))
-    theirs += not best.we.isdisjoint(content)  # "wir" alone tells more than "die" does
+    theirs += not best.we.isdisjoint(foreign)  # "wir" alone tells more than "die" does
     return best if theirs > max(ours * 1.5, ours + 1) else expected
 
 
@@ -1058,18 +1108,17 @@ class Sentence(NamedTuple):
 
 def read_sentence(passage: Passage, start: int, end: int, notation: Language) -> Sentence:
     text = passage.text[start:end]
-    groups = SPACED_GROUPS if notation.groups_with_space else ZERO_LED_GROUPS
-    text = groups.sub(lambda number: number[0].replace(" ", GROUP_SPACE), text)
-    if passage.caption:
-        text += " " + passage.caption
-    words: list[str] = []
-    spans = []
-    for token in TOKEN.finditer(text):
-        if not (token[0] == "." and words and is_abbreviation(words[-1], notation)):
-            words.append(fold(token[0]))
-            spans.append(token.span())
-    language = likeliest_language(words, notation)
-    return Sentence(text, tuple(words), spans, notation, language, passage, start)
+    if re.search(r"\d \d", text):
+        groups = SPACED_GROUPS if notation.groups_with_space else ZERO_LED_GROUPS
+        text = groups.sub(lambda number: number[0].replace(" ", GROUP_SPACE), text)
+    text += " " + passage.caption if passage.caption else ""
+    found = list(TOKEN.finditer(text))
+    words = fold("\n".join([token[0] for token in found])).split("\n") if found else []
+    for at in range(len(words) - 1, 0, -1) if "." in words else ():
+        if words[at] == "." and is_abbreviation(words[at - 1], notation):
+            del words[at], found[at]
+    spans = [token.span() for token in found]
+    return Sentence(text, tuple(words), spans, notation, likeliest_language(words, notation), passage, start)
 
 
 def is_abbreviation(word: str, language: Language) -> bool:
@@ -1093,6 +1142,8 @@ def digits_at(sentence: Sentence, at: int) -> Amount | None:
     written = sentence.words[at]
     if len(written) > MAX_DIGITS:
         return None
+    if written.isdecimal():
+        return Amount(at, at + 1, Decimal(written))
     marked = re.sub("[' ]", "_", written)
     whole, mark, fraction = marked.rpartition("." if marked.rfind(".") > marked.rfind(",") else ",")
     if not mark or mark in whole:
@@ -1220,7 +1271,7 @@ def with_unit(sentence: Sentence, amount: Amount) -> Amount:
         unit = currency_of(sentence.word(end + scaled), language)  # 3 millions d'euros
         if unit:
             amount, end = amount._replace(unit=unit), end + scaled + 1
-    return amount._replace(first=first, end=end + (sentence.word(end) == "+"))
+    return Amount(first, end + (sentence.word(end) == "+"), *amount[2:])
 
 
 def is_suffix(sentence: Sentence, at: int) -> bool:
@@ -1243,16 +1294,18 @@ def with_sign(sentence: Sentence, amount: Amount) -> Amount:
 
 def amounts_in(sentence: Sentence) -> list[Amount]:
     amounts: list[Amount] = []
-    free = 0
+    language = sentence.language
     for at, word in enumerate(sentence.words):
-        if at < free:
+        is_spelled = word.isalpha()
+        if not (word in language.a or spelled_value(word, language) if is_spelled else is_number(word)):
             continue
-        found = digits_at(sentence, at) if is_number(word) else spelled_at(sentence, at)
+        if amounts and at < amounts[-1].end:
+            continue
+        found = spelled_at(sentence, at) if is_spelled else digits_at(sentence, at)
         if found and not found.kind:
             found = with_sign(sentence, with_unit(sentence, with_magnitude(sentence, found)))
-        if found and (found.value != 1 or is_number(word)):  # "one" is seldom a figure
+        if found and not (is_spelled and found.value == 1):  # "one" is seldom a figure
             amounts.append(found)
-            free = found.end
     return amounts
 
 
@@ -1322,7 +1375,7 @@ def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[str]:
         if right.first - left.end <= 2 and kinds[at] in ("", "year"):
             kinds[at : at + 2] = pair_kinds(sentence, left, right) or kinds[at : at + 2]
     starts = [sentence.spans[amount.first][0] for amount in amounts]
-    for shape in WHOLE_SHAPES.finditer(sentence.text):
+    for shape in WHOLE_SHAPES.finditer(sentence.text) if len(amounts) > 1 else ():
         for at in range(bisect_left(starts, shape.start()), bisect_left(starts, shape.end())):
             is_year = shape.lastgroup == "date" and could_be_year(sentence, amounts[at])
             kinds[at] = "year" if is_year else str(shape.lastgroup)
@@ -1379,7 +1432,7 @@ class Figure(NamedTuple):
 
     @property
     def snippet(self) -> Snippet:
-        labels = ", ".join((*self.passage.labels, *self.passage.shared_labels))
+        labels = ", ".join(self.passage.all_labels)
         before, match, after = snippet_of(self.sentence.text, *self.span)
         return Snippet(f"{labels.rstrip(':')}: {before}" if labels else before, match, after)
 
@@ -1427,9 +1480,9 @@ def figures_in(passage: Passage, language: Language, wanted: Callable[[str], obj
     if passage.role == "address":
         return
     notation = language_named(passage.lang) or language
-    labelled = passage.caption or passage.labels or passage.shared_labels
     for start, end in sentence_spans(passage.text, notation):
-        if labelled or wanted(passage.text[start:end]):
+        text = passage.text[start:end]
+        if (passage.is_labelled or wanted(text)) and may_hold_number(text):
             yield from figures_of(read_sentence(passage, start, end, notation))
 
 
@@ -1482,6 +1535,8 @@ class Term(NamedTuple):
     is_ending: bool = False  # written "*kunden"
 
     def matches_at(self, words: Sequence[str], at: int) -> bool:
+        if at >= len(words) or self.words[0] not in words[at]:
+            return False
         found = words[at : at + len(self.words)]
         return len(found) == len(self.words) and all(map(self.fits, self.words, found))
 
@@ -2006,11 +2061,11 @@ def read_config(text: str, name: str, today: date) -> Config:
 OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END = MARKERS = "\1\2\3\4\5\6\7"
 MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
 
-# It matches whatever follows "<a", closed or not, so it never backtracks. It takes the space after
-# the tag too, which halves the number of events.
-TAG = re.compile(r"""</?([a-zA-Z][^\s/>]*)((?:[^>=]+|=\s*"[^"]*"|=\s*'[^']*'|=){0,2000})[^>]*>?([ \t\n]*)""")
+# It matches whatever follows "<a", closed or not, so it never backtracks.
+TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,2000})[^>]*>?"""
+TAG_AND_TEXT = re.compile(TAG + r"([ \t\n]*)([^<]*)")
 ATTRIBUTE = re.compile(r"""([^\s/=][^\s/=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
-HREF = re.compile(r"""\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""", re.IGNORECASE)
+HREF = re.compile(r"""\s[hH][rR][eE][fF]\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 COMMENT_END = re.compile("--!?>")
 RAW_TEXT_ENDS = {
     tag: re.compile(rf"</{tag}(?![^\s/>])[^>]*>?", re.IGNORECASE) for tag in ("script", "style", "title", "textarea")
@@ -2032,9 +2087,14 @@ ROLE_OF_TAG = {
     **dict.fromkeys(("select", "option", "datalist", "label"), "option"),
     **{"blockquote": "quote", "q": "quote", "pre": "code"},
 }
+LANDMARKS = cues("main article h1 p noscript svg sup")
+CONTAINERS = cues("div section article aside figure li p")
+TABLE_PARTS = cues("table tr td th")
+NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html"}
+MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
 ROLE_OF_CLASS = re.compile(
     r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
-    r"|(?P<biography>team[_-]member|(?<![a-z])(?:author|member)[_-]bio)"
+    r"|(?P<biography>team[_-]member|member[_-](?:bio|card))"
 )
 META_PLACES = {
     "description": DESCRIPTION,
@@ -2042,6 +2102,7 @@ META_PLACES = {
     **dict.fromkeys(("og:title", "twitter:title", "og:site_name", "author"), SHARE_TITLE),
     **dict.fromkeys(("og:image:alt", "twitter:image:alt"), ALT_TEXT),
 }
+TELLING_META = re.compile("og:|twitter:|description|author|refresh")
 COUNT_UP = re.compile(
     r"data-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
     r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
@@ -2050,6 +2111,7 @@ COUNT_UP = re.compile(
 )
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
 NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
+SUFFIX = re.compile(r"(?:[kKMB%€$]|Mio\.?)?\+?")
 SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -2070,6 +2132,7 @@ class Lexer(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.at = 0  # where the current event starts
+        self.pieces: list[str] = []  # of the text being read
         self.unclosed: set[str] = set()  # known to have no end in the rest of the page
 
     def on_start(self, tag: str, attrs: str) -> None:
@@ -2081,31 +2144,32 @@ class Lexer(HTMLParser):
     def on_raw_text(self, tag: str, attrs: str, text: str) -> None:
         raise NotImplementedError
 
-    def on_markup_end(self, start: int, end: int, space: str) -> None:
-        raise NotImplementedError
-
     def updatepos(self, i: int, j: int) -> int:
         self.at = j
         return j
 
     def parse_starttag(self, i: int) -> int:
-        found = TAG.match(self.rawdata, i)
-        assert found
-        name, attrs, space = found.groups()
-        tag = name.lower()
-        if tag in RAW_TEXT_ENDS and not attrs.endswith("/"):
-            return self.read_raw_text(tag, attrs, found.start(3))
-        self.on_start(tag, attrs)
-        self.on_markup_end(i, found.start(3), space)
-        return found.end()
+        """Reads on through tags and the text between them, up to any other markup."""
+        source, match = self.rawdata, TAG_AND_TEXT.match
+        while found := match(source, i):
+            slash, name, attrs, space, text = found.groups()
+            tag, self.at, i = name.lower(), i, found.end()
+            if slash:
+                self.on_end(tag)
+            elif tag in RAW_TEXT_ENDS and not attrs.endswith("/"):
+                return self.read_raw_text(tag, attrs, found.start(4))
+            else:
+                self.on_start(tag, attrs)
+            if self.pieces and (space or "\n" in attrs):
+                self.pieces.append(HIDDEN_LINE_END * attrs.count("\n") + space)
+            if text:
+                self.at = i - len(text)
+                self.handle_data(html.unescape(text) if "&" in text else text)
+        return i
 
     def parse_endtag(self, i: int) -> int:
-        found = TAG.match(self.rawdata, i)
-        if not found:
-            return self.parse_pi(i)
-        self.on_end(found[1].lower())
-        self.on_markup_end(i, found.start(3), found[3])
-        return found.end()
+        end = self.parse_starttag(i)
+        return end if end > i else self.parse_pi(i)
 
     def read_raw_text(self, tag: str, attrs: str, start: int) -> int:
         closing = self.search_end(tag, RAW_TEXT_ENDS[tag], start)
@@ -2115,8 +2179,7 @@ class Lexer(HTMLParser):
             stop = -1 if tag == "script" else self.rawdata.find("<", start)
             stop = end = len(self.rawdata) if stop < 0 else stop
         self.on_raw_text(tag, attrs, self.rawdata[start:stop])
-        self.on_markup_end(self.at, end, "")
-        return end
+        return self.passed_over(self.at, end)
 
     def search_end(self, name: str, end: re.Pattern[str], start: int) -> re.Match[str] | None:
         found = None if name in self.unclosed else end.search(self.rawdata, start)
@@ -2128,8 +2191,12 @@ class Lexer(HTMLParser):
         closing = self.search_end("comment", COMMENT_END, i + 2)
         if not closing:
             return self.parse_pi(i)
-        self.on_markup_end(i, closing.end(), "")
-        return closing.end()
+        return self.passed_over(i, closing.end())
+
+    def passed_over(self, start: int, end: int) -> int:
+        if self.pieces:
+            self.pieces.append(HIDDEN_LINE_END * self.rawdata.count("\n", start, end))
+        return end
 
     def parse_pi(self, i: int) -> int:
         return self.rawdata.find(">", i) + 1 or len(self.rawdata)
@@ -2147,6 +2214,10 @@ class Context(NamedTuple):
     lang: str = ""
     role: str = ""
     cell: Cell | None = None
+    within: Cues = frozenset()  # the LANDMARKS around it
+
+
+SAME_BLOCK = MAX_DEPTH * 2  # the depth between two boxes of one block
 
 
 class Block(NamedTuple):
@@ -2167,6 +2238,9 @@ class Grid:
     row: int = -1
     column: int = 0
     taken_until: dict[int, int] = field(default_factory=dict)  # by a rowspan, per column
+
+    def next_row(self) -> None:
+        self.row, self.column = self.row + 1, 0
 
     def next_cell(self, attrs: str) -> Cell:
         spans = attributes(attrs) if "span" in attrs else {}
@@ -2205,9 +2279,9 @@ class CountUp(NamedTuple):
 
 
 def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
-    found = max(COUNT_UP.finditer(attrs), key=lambda each: bool(each["sure"]), default=None)
-    if not found or tag in ("a", "button", "option"):
+    if tag in ("a", "button", "option") or not COUNT_UP.search(attrs):
         return None
+    found = max(COUNT_UP.finditer(attrs), key=lambda each: bool(each["sure"]))
     named = attributes(attrs)
     prefix, suffix = (
         next((text for name, text in named.items() if name.endswith(endings)), "")
@@ -2219,41 +2293,42 @@ def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
 
 
 class Reader(Lexer):
-    """Records a page's blocks, how they nest, and the places outside its text."""
+    """Records a page's blocks, how they nest, and the places outside its text.
 
-    def __init__(self, source: str, keeps_anchors: bool) -> None:
+    It runs for every tag of a site, so the common case takes as few calls as it can.
+    """
+
+    def __init__(self, keeps_anchors: bool) -> None:
         super().__init__()
-        self.source, self.keeps_anchors = source, keeps_anchors
+        self.keeps_anchors = keeps_anchors
         self.blocks: list[Block] = []
         self.places: list[Passage] = []
         self.links: dict[str, int] = {}
         self.gaps: list[str] = []
-        self.heads: dict[str, str] = {}  # lang, base, refresh, title, h1 and the intro candidates
-        self.tags: list[str] = []
-        self.contexts = [Context()]
-        self.open: dict[str, int] = defaultdict(int)  # holds a key for every tag seen
+        self.firsts: dict[str, str] = {}  # of lang, base, refresh and title, the first counts
+        self.seen: set[str] = set()  # among the notable and the raw text tags
+        self.tags, self.contexts = [""], [Context()]  # of the open elements
         self.grids: list[Grid] = []
         self.count_up: CountUp | None = None
-        self.pieces: list[str] = []  # of the block being read
-        self.started = Block("", 0, Context(), 0)
+        self.anchor = ""  # where the open link leads
+        self.started = (0, Context(), 0)  # line, context and depth of the block being read
         self.lowest = 0  # depth since the last text
         self.counted_to, self.lines = 0, 1
 
     def line(self) -> int:
-        self.lines += self.source.count("\n", self.counted_to, self.at)
+        self.lines += self.rawdata.count("\n", self.counted_to, self.at)
         self.counted_to = self.at
         return self.lines
 
     def handle_data(self, data: str) -> None:
-        if self.count_up and not data.isspace():
-            data = self.counted_up(self.count_up, data)
-        if self.tags and self.tags[-1] == "sup":
-            data = data.translate(SUPERSCRIPT)  # a footnote is no digit of the number before it
         if not self.pieces:
             if data.isspace():
                 return
-            self.started = Block("", self.line(), self.contexts[-1], self.lowest)
-        self.pieces.append(data)
+            self.started = (self.line(), self.contexts[-1], self.lowest)
+        if self.count_up and not data.isspace():
+            data = self.counted_up(self.count_up, data)
+        # A footnote is no digit of the number before it.
+        self.pieces.append(data.translate(SUPERSCRIPT) if "sup" in self.contexts[-1].within else data)
         self.lowest = len(self.tags)
 
     def counted_up(self, count_up: CountUp, shown: str) -> str:
@@ -2264,22 +2339,31 @@ class Reader(Lexer):
             self.count_up = count_up._replace(sure=False)
         return shown
 
-    def on_markup_end(self, start: int, end: int, space: str) -> None:
-        if self.pieces:
-            self.pieces.append(HIDDEN_LINE_END * self.source.count("\n", start, end) + space)
-
     def on_start(self, tag: str, attrs: str) -> None:
-        if tag in BLOCKS:
-            if self.pieces:
-                self.end_block()
-            if self.open["p"] or tag in IMPLIED_ENDS:
-                self.end_implied(IMPLIED_ENDS.get(tag, ("p",)))
-        elif self.pieces and tag != "wbr":
-            self.pieces.append(BREAK if tag == "br" else OPENS)
+        if self.pieces:
+            self.mark_start(tag)
+        if tag in IMPLIED_ENDS or (tag in BLOCKS and "p" in self.contexts[-1].within):
+            self.end_implied(IMPLIED_ENDS.get(tag, ("p",)))
         if tag in VOID:
             self.read_void(tag, attrs)
-        elif not (attrs.endswith("/") and self.open["svg"]):
-            self.push(tag, attrs)
+            return
+        if len(self.tags) > MAX_DEPTH:
+            self.on_end(self.tags[-1])
+        context = self.contexts[-1]
+        if tag in NOTABLE:
+            context = self.context_of(tag, attrs, context)
+        if attrs:
+            context = self.read_attributes(tag, attrs, context)
+        self.tags.append(tag)
+        self.contexts.append(context)
+        if "svg" in context.within and attrs.endswith("/"):
+            self.on_end(tag)
+
+    def mark_start(self, tag: str) -> None:
+        if tag in BLOCKS:
+            self.end_block()
+        elif tag != "wbr":
+            self.pieces.append(BREAK if tag == "br" else OPENS)
 
     def end_implied(self, ended: Collection[str]) -> None:
         for tag in self.tags[:-9:-1]:
@@ -2288,23 +2372,22 @@ class Reader(Lexer):
             elif tag in BLOCKS:
                 return
 
-    def push(self, tag: str, attrs: str) -> None:
-        context = self.contexts[-1]
-        if tag in ROLE_OF_TAG and context.role in ("", "heading"):
-            context = Context(context.lang, ROLE_OF_TAG[tag], context.cell)
-        elif tag in ("table", "tr", "td", "th"):
-            context = context._replace(cell=self.next_cell(tag, attrs))
-        if attrs:
-            context = self.read_attributes(tag, attrs, context)
-        self.tags.append(tag)
-        self.contexts.append(context)
-        self.open[tag] += 1
+    def context_of(self, tag: str, attrs: str, outer: Context) -> Context:
+        self.seen.add(tag)
+        if tag == "html":
+            self.firsts.setdefault("lang", declared_lang(attrs))
+        return Context(
+            outer.lang,
+            ROLE_OF_TAG.get(tag, outer.role) if outer.role in ("", "heading") else outer.role,
+            self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell,
+            outer.within | {tag} if tag in LANDMARKS else outer.within,
+        )
 
     def next_cell(self, tag: str, attrs: str) -> Cell | None:
         if tag == "table":
             self.grids.append(Grid(self.at))
         elif self.grids and tag == "tr":
-            self.grids[-1].row, self.grids[-1].column = self.grids[-1].row + 1, 0
+            self.grids[-1].next_row()
         elif self.grids:
             return self.grids[-1].next_cell(attrs)
         return None
@@ -2313,29 +2396,21 @@ class Reader(Lexer):
         """Plain substring tests come first, so that few tags have their attributes parsed."""
         if tag == "a":
             href = HREF.search(attrs)
-            target = self.add_link(html.unescape(href[href.lastindex or 0]) if href else "")
-            if self.keeps_anchors:
-                self.heads["anchor"] = target
-        if "data-" in attrs:
+            self.add_link(html.unescape(href[href.lastindex or 0]) if href else "")
+        elif "data-" in attrs:
             self.count_up = count_up_of(tag, attrs, len(self.tags)) or self.count_up
-        if "lang" in attrs or tag == "html":
-            named = attributes(attrs)
-            lang = named.get("lang") or named.get("xml:lang") or context.lang
-            if tag == "html":
-                self.heads.setdefault("lang", lang)
-            else:
-                context = context._replace(lang=lang)
-        if "onial" in attrs or "quote" in attrs or "review" in attrs or "member" in attrs or "bio" in attrs:
+        if "lang=" in attrs and tag != "html":
+            context = context._replace(lang=declared_lang(attrs) or context.lang)
+        if tag in CONTAINERS and ("onial" in attrs or "quote" in attrs or "review" in attrs or "member" in attrs):
             classed = ROLE_OF_CLASS.search(attributes(attrs).get("class", "").lower())
-            if classed and tag not in ("body", "main"):
-                context = context._replace(role=str(classed.lastgroup))
+            context = context._replace(role=str(classed.lastgroup)) if classed else context
         return context
 
-    def add_link(self, address: str) -> str:
+    def add_link(self, address: str) -> None:
         address = address.strip()
+        self.anchor = address if self.keeps_anchors else ""
         if address and address not in self.links and not address.startswith("data:"):
             self.links[address] = self.line()
-        return address
 
     def add_place(self, where: str, text: str) -> None:
         text = tidy(text)
@@ -2345,10 +2420,10 @@ class Reader(Lexer):
     def read_void(self, tag: str, attrs: str) -> None:
         if tag == "img":
             self.add_place(ALT_TEXT, attributes(attrs).get("alt", ""))
-        elif tag == "meta":
+        elif tag == "meta" and TELLING_META.search(attrs.lower()):
             self.read_meta(attributes(attrs))
         elif tag == "base":
-            self.heads.setdefault("base", attributes(attrs).get("href", ""))
+            self.firsts.setdefault("base", attributes(attrs).get("href", ""))
         elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
             self.add_link(attributes(attrs).get("href", ""))
 
@@ -2359,14 +2434,14 @@ class Reader(Lexer):
             self.add_place(where, content)
         if "og:url" in names:
             self.add_link(content)
-        if named.get("http-equiv", "").lower() == "refresh" and not self.open["noscript"]:
+        if named.get("http-equiv", "").lower() == "refresh" and "noscript" not in self.contexts[-1].within:
             target = re.match(r"(?is)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?(.+)", content)
-            self.heads.setdefault("refresh", target[1].strip("'\" ") if target else "")
+            self.firsts.setdefault("refresh", target[1].strip("'\" ") if target else "")
 
     def on_raw_text(self, tag: str, attrs: str, text: str) -> None:
-        self.open.setdefault(tag, 0)
-        if tag == "title" and not self.open["svg"] and "title" not in self.heads:
-            self.heads["title"] = text
+        self.seen.add(tag)
+        if tag == "title" and "svg" not in self.contexts[-1].within and tag not in self.firsts:
+            self.firsts[tag] = text
             self.add_place(TITLE, html.unescape(text))
         elif tag == "script" and "ld+json" in attrs.lower() and text.strip():
             passages = read_json_ld(text, self.line())
@@ -2377,126 +2452,116 @@ class Reader(Lexer):
             self.gaps.append(f"the <script> on line {self.line()} never ends, and hides the rest")
 
     def on_end(self, tag: str) -> None:
-        if tag in HEADINGS and not self.open[tag]:  # <h2>…</h3> ends the heading
-            tag = next((name for name in HEADINGS if self.open[name]), tag)
-        if not self.open[tag]:
-            if tag in ("p", "br") and self.pieces:
-                self.pieces.append(BREAK)
+        if tag != self.tags[-1] and not self.end_inner(tag):
             return
-        while self.pop() != tag:
-            pass
-
-    def pop(self) -> str:
-        tag, depth = self.tags[-1], len(self.tags) - 1
-        if self.count_up and self.count_up.depth >= depth:  # it showed no placeholder
-            count_up, self.count_up = self.count_up, None
-            self.handle_data(count_up.filled_in("") if count_up.sure else " ")
-        if self.pieces:
-            if tag in BLOCKS:
-                self.end_block()
-            else:
-                self.pieces.append(self.end_of_link() if tag == "a" else CLOSES)
+        if self.count_up:
+            self.end_count_up(self.count_up)
+        if self.pieces and tag in BLOCKS:
+            self.end_block()
+        elif self.pieces:
+            self.pieces.append(f"{LINK_START}{self.anchor}{LINK_END}" if tag == "a" else CLOSES)
         if tag == "table":
             self.grids.pop()
-        self.open[tag] -= 1
-        self.contexts.pop()
-        if depth < self.lowest:
-            self.lowest = depth
-        return self.tags.pop()
+        del self.tags[-1], self.contexts[-1]
+        if len(self.tags) < self.lowest:
+            self.lowest = len(self.tags)
 
-    def end_of_link(self) -> str:
-        return f"{LINK_START}{self.heads.pop('anchor', '').replace(LINK_END, '')}{LINK_END}"
+    def end_inner(self, tag: str) -> bool:
+        """Ends what was left open inside the element; false if no such element is open."""
+        if tag in HEADINGS and self.tags[-1] in HEADINGS:  # <h2>…</h3>
+            return True
+        if tag not in self.tags:
+            self.pieces += [BREAK] if tag in ("p", "br") and self.pieces else []
+            return False
+        while self.tags[-1] != tag:
+            self.on_end(self.tags[-1])
+        return True
+
+    def end_count_up(self, count_up: CountUp) -> None:
+        if count_up.depth >= len(self.tags) - 1:  # its element ends, and showed no placeholder
+            self.count_up = None
+            self.handle_data(count_up.filled_in("") if count_up.sure else " ")
 
     def end_block(self) -> None:
-        blocks = blocks_of("".join(self.pieces), self.started)
+        self.blocks += blocks_of("".join(self.pieces), *self.started)
         self.pieces = []
-        self.blocks += blocks
-        if blocks and (self.open["h1"] or self.open["p"]):
-            self.note_opening(" ".join(block.text for block in blocks))
 
-    def note_opening(self, text: str) -> None:
-        if self.open["h1"]:
-            self.heads["h1"] = f"{self.heads.get('h1', '')[:MAX_SENTENCE]} {text}".strip()
-        elif not self.open["noscript"]:
-            for scope in ("main", "article", "body"):
-                if scope == "body" or self.open[scope]:
-                    self.heads.setdefault(scope, text)
+    def read(self, source: str) -> None:
+        self.feed(source + "<!>")  # so that no text waits for more
+        self.end_inner("")
+        self.end_block()
 
 
+def declared_lang(attrs: str) -> str:
+    named = attributes(attrs)
+    return named.get("lang") or named.get("xml:lang", "")
+
+
+# Each pattern starts with a marker and looks back from there, which keeps the search quick.
 SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
-LINK_MARK = f"{LINK_START}[^{LINK_END}]*{LINK_END}"
-# Inline elements that can only be boxes of their own, or the page would read "500Clients"; and
-# links side by side, which are a menu.
-BOX_SEAM = re.compile(
-    rf"(?<=[\d+%]){CLOSES}{{1,9}}(?={OPENS}{{1,9}}{LETTER}{{3}})"
-    rf"|(?<={LETTER}{{2}}){CLOSES}{{1,9}}(?={OPENS}{{1,9}}[\d$€£>~])"
-    rf"|(?<=[a-z]{{3}}){CLOSES}{{1,9}}(?={OPENS}{{1,9}}[A-ZÄÖÜ][a-zäöü]+ )"
-    rf"|(?<={LINK_END})(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS})"
+NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
+BOX_SEAM = re.compile(  # elements that must be boxes of their own, or the page would read "500Clients"
+    rf"{CLOSES}(?:(?<=[\d+%].)(?={NEXT_ELEMENT}{LETTER}{{3}})|(?<={LETTER}{{2}}.)(?={NEXT_ELEMENT}[\d$€£>~])"
+    rf"|(?<=[a-z]{{3}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ][a-zäöü]+ ))"
 )
-LOST_SPACE = re.compile(rf"(?<=[\d+%]){SEAM}{{1,9}}(?={LETTER}{{4}})|(?<=[a-z]{{3}}){SEAM}{{1,9}}(?=\d)")
-FILLS_ELEMENT = re.compile(rf"(?:^|(?<={OPENS}))\s?[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +%]{{0,2}}(?=\s*$|{CLOSES})")
-SIBLINGS = re.compile(rf"(?<={CLOSES})(?=\s{{1,200}}{OPENS})")
+MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
+LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
+FILLS_ELEMENT = re.compile(rf"{OPENS}\s*[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +%]{{0,2}}(?=\s*$|{CLOSES})")
+SIBLINGS = re.compile(rf"{CLOSES}(?=\s{{1,200}}{OPENS})")
 
 
-def blocks_of(marked: str, started: Block) -> list[Block]:
+def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Block]:
     """One block as a rule; several where inline elements or line breaks set figures apart."""
-    if not DIGIT.search(marked):
-        return [block] if (block := settled(marked, started.line, started)).text else []
-    blocks = []
-    line = started.line
-    for part in boxes_of(marked):
-        part = FILLS_ELEMENT.sub(lambda n: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, n[0]), part)
-        block = settled(LOST_SPACE.sub(r"\g<0> ", part), line, started)
-        line += part.count("\n") + part.count(HIDDEN_LINE_END)
-        if block.text:
-            blocks.append(block)
-            started = started._replace(depth=sys.maxsize)
+    plain = marked.rstrip(MARKERS + " \n")
+    if plain.isprintable() and not plain[-1:].isdigit() and not plain.endswith(("+", "%")):  # most blocks
+        return [Block(text, line, context, depth)] if (text := tidy(plain)) else []
+    blocks: list[Block] = []
+    for box in boxes_of(marked) if DIGIT.search(marked) else [marked]:
+        mended = FILLS_ELEMENT.sub(lambda number: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, number[0]), OPENS + box)
+        block = settled(LOST_SPACE.sub(r"\g<0> ", mended), line, context, SAME_BLOCK if blocks else depth)
+        blocks += [block] if block.text else []
+        line += box.count("\n") + box.count(HIDDEN_LINE_END)
     return blocks
 
 
 def boxes_of(marked: str) -> list[str]:
     lines = marked.split(BREAK)
-    parts = [[lines[0]]]
-    for previous, line in zip(lines, lines[1:]):  # "Clients: 500<br>Projects: 200"
-        if DIGIT.search(previous) and DIGIT.search(line) and not unmarked(line)[:1].islower():
-            parts.append([])
-        parts[-1].append(line)
-    boxes = [box for part in parts for box in BOX_SEAM.split(" ".join(part))]
+    joined = lines[:1]
+    for previous, line in zip(lines, lines[1:]):
+        is_apart = DIGIT.search(previous) and DIGIT.search(line) and not tidy(line)[:1].islower()
+        joined += [BREAK if is_apart else " ", line]  # "Clients: 500<br>Projects: 200"
+    boxes = MENU_SEAM.sub(LINK_END + BREAK, BOX_SEAM.sub(CLOSES + BREAK, "".join(joined))).split(BREAK)
     return [box for each in boxes for box in alternating_boxes(each) or [each]]
 
 
 def alternating_boxes(marked: str) -> list[str]:
     """Inline siblings that run label, figure, label, figure."""
     boxes = SIBLINGS.split(marked)
-    if len(boxes) < 4 or not all(unmarked(box)[:1].isupper() for box in boxes[::2]):
+    if len(boxes) < 4 or not all(tidy(box)[:1].isupper() for box in boxes[::2]):
         return []
-    return boxes if all(is_bare_figure(unmarked(box)) for box in boxes[1::2]) else []
+    return boxes if all(is_bare_figure(tidy(box)) for box in boxes[1::2]) else []
 
 
-def unmarked(marked: str) -> str:
-    return tidy(marked.replace(BREAK, " "))
-
-
-def settled(marked: str, line: int, like: Block) -> Block:
+def settled(marked: str, line: int, context: Context, depth: int) -> Block:
     """A block with its text tidied, and its markers turned into offsets."""
-    marked = marked.replace(OPENS, "").replace(CLOSES, "").replace(BREAK, " ")
-    marked = marked.replace(LINK_START + LINK_END, "").rstrip()
-    if marked.isprintable() or not MARK.search(marked):
-        return Block(tidy(marked), line, like.context, like.depth)
-    pieces: list[str] = []
-    marks = []
-    length = 0
+    marked = marked.replace(OPENS, "").replace(CLOSES, "").replace(BREAK, " ").replace(LINK_START + LINK_END, "")
+    marked = marked.rstrip()
+    if marked.isprintable():
+        return Block(tidy(marked), line, context, depth)
+    text, marks = "", []
+    gap = False  # a space is due before the next word
     for at, piece in enumerate(MARK.split(marked)):
-        if at % 2 and piece in ("\n", HIDDEN_LINE_END) and not pieces:
+        if at % 2 and not text and piece in ("\n", HIDDEN_LINE_END):
             line += 1
         elif at % 2:
-            marks.append((length, "\n" if piece == HIDDEN_LINE_END else piece.strip(MARKERS[5:])))
-        text = squeezed(piece) if at % 2 == 0 else " " * (piece == "\n")
-        text = text.lstrip() if not pieces or pieces[-1].endswith(" ") else text
-        if text:
-            pieces.append(text)
-            length += len(text)
-    return Block("".join(pieces).rstrip(), line, like.context, like.depth, marks)
+            marks.append(
+                (len(text) + (gap and piece == CODE), "\n" if piece == HIDDEN_LINE_END else piece.strip(MARKERS[5:]))
+            )
+        elif words := tidy(piece):
+            text += " " + words if text and (gap or piece[0].isspace()) else words
+            gap = False
+        gap = gap or piece[-1:].isspace()
+    return Block(text, line, context, depth, marks)
 
 
 @lru_cache(maxsize=None)
@@ -2508,25 +2573,30 @@ def figure_trimmings() -> Cues:
 
 
 def is_bare_figure(text: str) -> bool:
-    """ "500+", "über 40 Jahre" or "4.9/5": a figure that needs a label from its surroundings."""
+    """Is it a figure that needs a label from its surroundings, like "500+", "über 40 Jahre" or "4.9/5"?"""
     if len(text) > 30 or not DIGIT.search(text):
         return False
-    return figure_trimmings().issuperset(filter(is_word, words_of(text)))
+    words = words_of(text)
+    return sum(map(is_number, words)) <= 2 and figure_trimmings().issuperset(filter(is_word, words))
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
     """Makes one figure of "$", "200" and "M+" in boxes of their own, and drops mere icons."""
     joined: list[Block] = []
+    last = Block("...", 0, Context(), 0)
     for block in blocks:
-        last = joined[-1] if joined else None
-        is_suffix = len(block.text) < 5 and re.fullmatch(r"(?:[kKMB%€$]|Mio\.?)?\+?", block.text)
-        if last and is_suffix and last.text[-1].isdigit() and is_bare_figure(last.text):
-            joined[-1] = last._replace(text=last.text + block.text)
-        elif last and len(last.text) < 3 and not any(map(str.isalnum, last.text)):
+        if (
+            len(block.text) < 6
+            and SUFFIX.fullmatch(block.text)
+            and last.text[-1].isdigit()
+            and is_bare_figure(last.text)
+        ):
+            last = joined[-1] = last._replace(text=last.text + block.text)
+        elif len(last.text) < 3 and not any(map(str.isalnum, last.text)):
             prefix = last.text if last.text in "$€£>~" and block.text[0].isdigit() else ""
-            joined[-1] = block._replace(text=prefix + block.text, depth=min(last.depth, block.depth))
+            last = joined[-1] = block._replace(text=prefix + block.text, depth=min(last.depth, block.depth))
         else:
-            joined.append(block)
+            joined.append(last := block)
     return joined
 
 
@@ -2571,7 +2641,8 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> J
     elif at - 2 in figures and blocks[at - 1].depth >= depth_before:
         before = ""  # it is the caption of the figure before
     caption = after[: next(sentence_spans(after, DEFAULT_LANGUAGE))[1]]
-    return {"caption": shortened(caption, 200), "labels": (before,) if 0 < len(before) <= 80 else ()}
+    is_label = 0 < len(before) <= 80 and not (before.endswith(".") and before.count(" ") > 2)
+    return {"caption": shortened(caption, 200), "labels": (before,) if is_label else ()}
 
 
 def table_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Json]:
@@ -2621,7 +2692,7 @@ def passages_of(read: Iterable[Block], where: str = PAGE_TEXT) -> list[Passage]:
     in_tables = table_labels(blocks, figures) if figures else {}
     passages = []
     heading = ""
-    for at, (text, line, (lang, role, _), _, marks) in enumerate(blocks):
+    for at, (text, line, (lang, role, _, _), _, marks) in enumerate(blocks):
         passage = Passage(text, where, line, lang, role, heading, "", (), (), marks)
         if at in figures:
             lent = in_tables[at] if at in in_tables else card_labels(blocks, figures, at)
@@ -2695,33 +2766,38 @@ def read_json_ld(source: str, line: int) -> list[Passage] | None:
 
 
 def without_markers(source: str) -> str:
-    for marker in MARKERS:
+    for marker in filter(source.__contains__, MARKERS):
         source = source.replace(marker, "")
     return re.sub(r"&#\d{20,}", "\ufffd", source)  # html.unescape raises on thousands of digits
 
 
+def intro_of(reader: Reader) -> str:
+    """The opening paragraph of <main>, failing that of <article>, failing that of the page."""
+    scope = next((tag for tag in ("main", "article") if tag in reader.seen), "p")
+    paragraphs = (b for b in reader.blocks if b.context.within >= {scope, "p"} and "noscript" not in b.context.within)
+    first = next(paragraphs, None)
+    rest = takewhile(lambda block: block.depth == SAME_BLOCK, paragraphs)
+    return " ".join(block.text for block in (first, *rest)) if first else ""
+
+
+def is_javascript_shell(reader: Reader) -> bool:
+    pleas = (len(block.text) < 200 and JAVASCRIPT_PLEA.search(block.text) for block in reader.blocks)
+    return "script" in reader.seen and len(reader.blocks) < 4 and all(pleas)
+
+
 def read_html(source: str, keeps_anchors: bool = False) -> Page:
-    reader = Reader(without_markers(source), keeps_anchors)
-    reader.feed(reader.source)
-    reader.close()
-    while reader.tags:
-        reader.pop()
-    reader.end_block()
-    heads, gaps = reader.heads, reader.gaps
-    if "<script" in source and sum(len(block.text) for block in reader.blocks[:99]) < 150:
-        spoken = [block.text for block in reader.blocks if not JAVASCRIPT_PLEA.search(block.text)]
-        if not spoken:
-            gaps.append("it has scripts and no text, so its content needs JavaScript")
-    scope = next((tag for tag in ("main", "article") if re.search(f"<{tag}[\\s>]", source)), "body")
+    reader = Reader(keeps_anchors)
+    reader.read(without_markers(source))
+    shell = ["it has scripts and no text, so its content needs JavaScript"] if is_javascript_shell(reader) else []
     return Page(
-        passages=sorted(reader.places + passages_of(reader.blocks), key=lambda passage: passage.line),
+        passages=sorted(reader.places + passages_of(reader.blocks), key=attrgetter("line")),
         links=reader.links,
-        lang=heads.get("lang", ""),
-        h1=heads.get("h1", ""),
-        intro=heads.get(scope, ""),
-        base=heads.get("base", ""),
-        refresh=heads.get("refresh", ""),
-        gaps=gaps,
+        lang=reader.firsts.get("lang", ""),
+        h1=" ".join(block.text for block in reader.blocks if "h1" in block.context.within),
+        intro=intro_of(reader),
+        base=reader.firsts.get("base", ""),
+        refresh=reader.firsts.get("refresh", ""),
+        gaps=reader.gaps + shell,
     )
 
 
@@ -2761,14 +2837,11 @@ CHARSET = re.compile(r"""(?i)charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"']+))""
 
 
 def web_encoding(label: str) -> str:
-    label = re.sub(
-        r"^(?:x-)?(?:windows-|cp)(?=\d+$)|^x-|-i$",
-        lambda part: "cp" * (len(part[0]) > 2 or part[0] == "cp"),
-        label.strip().lower(),
-    )
-    aliases = {"user-defined": "cp1252", "windows-31j": "cp932", "unicode-1-1-utf-8": "utf-8"}
+    """Python's name for a character set of the web; empty for any other label."""
+    label = label.strip().lower().removeprefix("x-").removesuffix("-i").replace("windows-", "cp")
+    label = {"user-defined": "cp1252", "cp31j": "cp932", "unicode-1-1-utf-8": "utf-8"}.get(label, label)
     try:
-        name = codecs.lookup(aliases.get(label, label)).name if re.fullmatch(r"[\w.:-]+", label) else ""
+        name = codecs.lookup(label).name if re.fullmatch(r"[\w.:-]+", label, re.ASCII) else ""
     except LookupError:
         return ""
     name = BROWSER_ENCODINGS.get(name, name)
@@ -2780,20 +2853,21 @@ def encoding_in(content_type: str) -> str:
     return web_encoding(label[label.lastindex or 0]) if label else ""
 
 
+def meta_encoding(named: Mapping[str, str]) -> str:
+    if "charset" in named:
+        return web_encoding(named["charset"])
+    return encoding_in(named.get("content", "")) if named.get("http-equiv", "").lower() == "content-type" else ""
+
+
 def declared_encoding(data: bytes) -> str:
     """From the first <meta> that names one, else from an XML declaration."""
     start = data[:100_000].decode("latin-1")
     last = start.lower().rfind("charset")
-    for tag in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG.pattern}", start):
-        if tag.start() > last:
-            break
-        named = attributes(tag[2]) if tag[0][:5].lower() == "<meta" == f"<{tag[1].lower()}" else {}
-        pragma = named.get("content", "") if named.get("http-equiv", "").lower() == "content-type" else ""
-        encoding = web_encoding(named["charset"]) if "charset" in named else encoding_in(pragma)
-        if encoding:
-            return "utf-8" if encoding.startswith("utf-16") else encoding
+    tags = takewhile(lambda tag: tag.start() < last, re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG}", start))
+    metas = (meta_encoding(attributes(tag[3])) for tag in tags if not tag[1] and str(tag[2]).lower() == "meta")
     declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:200])
-    return web_encoding(declaration[1]).replace("16-le", "8") if declaration else ""
+    encoding = next(filter(None, metas), web_encoding(declaration[1]) if declaration else "")
+    return "utf-8" if encoding.startswith("utf-16") else encoding  # or it could not have been read
 
 
 def decoded_page(data: bytes, content_type: str = "") -> str:
@@ -2866,14 +2940,11 @@ def front_matter(lines: Sequence[str]) -> tuple[list[Passage], int]:
     wanted = re.compile(r"title|description|meta_desc|summary|social\..+")
     texts = ((key, line, re.sub(r"^[>|][+-]?", "", "\n".join(value))) for key, line, value in fields)
     blocks = (
-        (key, settled(marked_markdown(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text.rstrip()), {}), line, NO_BLOCK))
+        (key, settled(marked_markdown(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text.rstrip()), {}), line, Context(), 0))
         for key, line, text in texts
         if wanted.fullmatch(key)
     )
     return [Passage(b.text, key, b.line, marks=b.marks) for key, b in blocks if b.text], end + 1
-
-
-NO_BLOCK = Block("", 0, Context(), 0)
 
 
 def markdown_paragraphs(lines: Sequence[str], skipped: int) -> Iterator[tuple[int, str, list[str]]]:
@@ -2927,7 +2998,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
         units = held if is_plain and is_one_claim_a_line(held) else ["\n".join(held)]
         for at, unit in enumerate(units):
             marked = unit if role == "code" else html.unescape(marked_markdown(unit, definitions))
-            text, line, _, _, marks = settled(marked, first + at, NO_BLOCK)
+            text, line, _, _, marks = settled(marked, first + at, Context(), 0)
             passages.append(Passage(text, where, line, "", role, heading, marks=marks))
             heading = text[:80] if role == "heading" else heading
     links = {mark: p.line_at(at - 1) for p in reversed(passages) for at, mark in p.marks if mark not in ("\n", CODE)}
@@ -2942,50 +3013,43 @@ LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a
 FAR = 3  # times off, beyond which weak evidence is doubted
 
 
-class TermIndex(dict[str, tuple[Fact, ...]]):
-    """The facts that a word may name. Each word is worked out once, however long the list is."""
+class TermIndex:
+    """Finds the facts that a text may name, at a cost that does not grow with the list."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:
-        super().__init__()
-        self.order = {fact: at for at, fact in enumerate(facts)}
-        self.by_start: dict[str, list[Fact]] = defaultdict(list)
-        self.by_word: dict[str, list[Fact]] = defaultdict(list)
-        self.by_ending: dict[str, list[Fact]] = defaultdict(list)
-        for fact in facts:
+        self.facts = facts
+        self.by_start: dict[str, list[int]] = defaultdict(list)
+        self.by_ending: dict[str, list[int]] = defaultdict(list)
+        for at, fact in enumerate(facts):
             for term in (*fact.terms, *fact.key_words):
-                (self.by_ending if term.is_ending else self.by_start)[term.words[0]].append(fact)
-                self.by_word[stem(term.words[0])].append(fact)
-            for phrase in fact.before:
-                self.by_word[stem(max(phrase, key=len))].append(fact)
-            self.by_word[significant_digits(str(fact.value))].append(fact)  # for near misses
+                (self.by_ending if term.is_ending else self.by_start)[stem(term.words[0])].append(at)
+            for start in (*(max(phrase, key=len) for phrase in fact.before), *spellings_of(fact.value)):
+                self.by_start[start].append(at)
         self.lengths = sorted(set(map(len, self.by_start)))
-
-    def __missing__(self, chunk: str) -> tuple[Fact, ...]:
-        found: list[Fact] = []
-        for word in [chunk] if chunk.isalpha() else map(fold, TOKEN.findall(chunk.upper())):
-            word = word.lstrip("-") or word
-            found += self.by_word.get(stem(word), ())
-            found += self.by_word.get(significant_digits(word), ()) if word[0].isdigit() else ()
-            found += (f for length in self.lengths for f in self.by_start.get(word[:length], ()))
-            found += (f for ending, facts in self.by_ending.items() if ending in word for f in facts)
-        if len(self) > 50_000:
-            self.clear()
-        self[chunk] = facts = tuple(found)
-        return facts
+        self.pattern = re.compile("|".join((word_starts(self.by_start), *map(re.escape, self.by_ending))))
 
     def mentions_any(self, text: str) -> bool:
-        return any(map(self.__getitem__, fold(text).split()))
+        return bool(self.pattern.search(" " + fold(text)))
 
-    def candidates(self, figure: Figure) -> list[Fact]:
+    def candidates(self, figure: Figure) -> Sequence[Fact]:
         if figure.passage.role == "property":
-            return list(self.order)
-        labels = words_of(" ".join((*figure.passage.labels, *figure.passage.shared_labels)))
-        words = chain(labels, figure.before, figure.after, figure.sentence.words[slice(*figure.amount[:2])])
-        return sorted(set(chain(*map(self.__getitem__, words))), key=self.order.__getitem__)
+            return self.facts
+        start, end = figure.span
+        near = figure.sentence.text[max(0, start - 300) : end + 300]
+        text = fold(" ".join(("", *figure.passage.all_labels, near)))
+        starts = (text[hit.start() + 1 :][:size] for hit in self.pattern.finditer(text) for size in self.lengths)
+        found = [*map(self.by_start.get, starts), *(facts for end, facts in self.by_ending.items() if end in text)]
+        return [self.facts[at] for at in sorted(set(chain(*filter(None, found))))]
 
 
-def significant_digits(number: str) -> str:
-    return "#" + re.sub(r"\D", "", number).strip("0")
+def spellings_of(value: Decimal) -> set[str]:
+    """How a value may start in a text. Where it stands untied, it is a near miss."""
+    digits = f"{abs(value).normalize():,f}"
+    spellings = {digits, digits.replace(",", ""), digits.replace(",", " ")}
+    if abs(value) >= 10_000 and digits.endswith(",000"):  # 27k, 1.5 million
+        short = digits.replace(",", ".", 1).replace(",", "").rstrip("0").rstrip(".")
+        spellings |= {short + ending for ending in " kmb"}
+    return spellings | {spelling.translate(str.maketrans(".,", ",.")) for spelling in spellings}
 
 
 class Tie(NamedTuple):
@@ -3084,7 +3148,7 @@ def is_in_other_context(figure: Figure, fact: Fact) -> bool:
     """Vetoes a sentence or card that lacks every `near` word or holds a `not_near` word."""
     if not fact.near and not fact.not_near:
         return False
-    labels = " ".join((*figure.passage.labels, *figure.passage.shared_labels))
+    labels = " ".join(figure.passage.all_labels)
     words = (*words_of(labels), *figure.sentence.words)
     return names(fact.not_near, words) or (bool(fact.near) and not names(fact.near, words))
 
@@ -3109,6 +3173,8 @@ VETOES = (
 
 def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
     """Ties "NPS of 72" and "founded in May 2009"; not "NPS of our 72 stores"."""
+    if not fact.before:
+        return None
     language = figure.language
     label = words_of(" ".join(figure.passage.labels[-1:]))
     for words in (figure.before, figure.lead):
@@ -3150,9 +3216,9 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
     distance = 0
     for at, word in enumerate(after):
         distance += at > 0 and is_word(word) and not word.startswith("-")
-        in_phrase = fact.window is None and len(noun_phrase(after[: at + 1], language)) > distance
-        if distance >= (fact.window or DEFAULT_WINDOW) and not (in_phrase and distance < LONG_PHRASE):
-            return None
+        if distance >= (fact.window or DEFAULT_WINDOW):
+            if fact.window or distance >= LONG_PHRASE or len(noun_phrase(after, language)) <= distance:
+                return None
         for term in (*fact.terms, *(fact.key_words if distance < 2 else ())):
             if term.matches_at(after, at) and not fact.is_year:
                 end = at + len(term.words)
@@ -3199,13 +3265,15 @@ def is_linked(figure: Figure, between: Words, words_before: int) -> bool:
 def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     """Ties <dt>Clients</dt><dd>500</dd>; not a heading above a card with a caption of its own."""
     passage = figure.passage
+    if not passage.all_labels:
+        return None
     captioned = noun_phrase(words_of(passage.caption), figure.language)
     if passage.role == "property" or (captioned and len(words_of(passage.caption)) < 6):
         return None
     if figure.after[:1] and figure.after[0] in figure.language.measures and not passage.caption:
         if not is_measured_in(figure.after[0], fact) and not fact.lists(figure.value):
             return None
-    for label in (*passage.labels, *passage.shared_labels):
+    for label in passage.all_labels:
         words = words_of(label)
         for at in range(min(len(words), 6)):
             for term in (*fact.terms, *fact.key_words):
@@ -3663,6 +3731,11 @@ def is_editorial(url: str) -> bool:
     return not EDITORIAL_PATHS.isdisjoint(folders.lower().split("/")) or bool(re.search(r"/20\d\d/", url))
 
 
+def folded_text(page: Page) -> str:
+    """Each passage after a line end."""
+    return fold("\n" + "\n".join(map(itemgetter(0), page.passages)))
+
+
 class FactFinder:
     """Finds the mentions of a list's facts, page by page."""
 
@@ -3673,10 +3746,15 @@ class FactFinder:
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
     def figures(self, page: Page) -> Iterator[Figure]:
-        language, wanted = page_language(page, self.config.language), self.index.mentions_any
-        for passage in page.passages:
-            if passage.caption or passage.labels or passage.shared_labels or wanted(passage.text):
-                yield from figures_in(passage, language, wanted)
+        """One search of the whole page picks the few passages that are worth tokenising."""
+        language, text = page_language(page, self.config.language), folded_text(page)
+        named, line, at = set(), -1, 0
+        for hit in self.index.pattern.finditer(text):
+            line, at = line + text.count("\n", at, hit.end()), hit.end()
+            named.add(line)
+        for number, passage in enumerate(page.passages):
+            if number in named or passage.caption or passage.labels or passage.shared_labels:
+                yield from figures_in(passage, language, self.index.mentions_any)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
         facts = self.index.candidates(figure)
@@ -3736,20 +3814,18 @@ class FactFinder:
             yield mention._replace(why="", clear=False) if lifted else mention
 
 
-class PhraseFinder:
-    def __init__(self, phrases: Sequence[Phrase]) -> None:
-        self.phrases = [(phrase, fold(phrase.text)) for phrase in phrases]
-
-    def mentions(self, page: Page) -> Iterator[Finding]:
-        if not self.phrases:
-            return
-        everything = fold("\n".join([*(p.text for p in page.passages), *map(shown_address, page.links)]))
-        for phrase, folded in self.phrases:
-            if folded in everything and phrase.scope.covers(page_path(page.url)):
-                links = (Passage(shown_address(link), LINKS, line, role="address") for link, line in page.links.items())
-                for passage in chain(page.passages, links):
-                    if folded in fold(passage.text):
-                        yield from phrase_mentions(phrase, passage, page)
+def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
+    text = folded_text(page) if phrases else ""
+    addresses = fold(shown_address(" ".join(page.links)))
+    for phrase in phrases:
+        needle = fold(phrase.text)
+        passages = (
+            [p for p, line in zip(page.passages, text.split("\n")[1:]) if needle in line] if needle in text else []
+        )
+        if needle in addresses:
+            passages += (Passage(shown_address(link), LINKS, line, role="address") for link, line in page.links.items())
+        if passages and phrase.scope.covers(page_path(page.url)):
+            yield from chain.from_iterable(phrase_mentions(phrase, passage, page) for passage in passages)
 
 
 def shown_address(address: str) -> str:
@@ -3871,10 +3947,10 @@ def stale_fact_warnings(config: Config) -> Iterator[str]:
 def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_full: bool = True) -> Run:
     """Checks each page as it arrives; `coverage` is complete once `pages` is exhausted."""
     run = Run(config, coverage)
-    facts, phrases = FactFinder(config), PhraseFinder(config.phrases)
+    facts = FactFinder(config)
     found: list[Finding] = []
     for page in pages:
-        mentions = chain(phrases.mentions(page), facts.mentions(page))
+        mentions = chain(retired_on(page, config.phrases), facts.mentions(page))
         found += islice(mentions, MAX_MENTIONS)
         if next(mentions, None):
             coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
@@ -4065,22 +4141,12 @@ def weight_of(tie: Tie, page: Page, doubted: bool) -> float:
 
 def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figure, float]]:
     language = page_language(page, finder.config.language)
-    spelled = number_words(language)
     for passage in page.passages:
-        if not DIGIT.search(passage.text) and spelled.isdisjoint(fold(passage.text).split()):
-            continue
-        for figure in figures_in(
-            passage, language, lambda text: DIGIT.search(text) or not spelled.isdisjoint(fold(text).split())
-        ):
+        for figure in figures_in(passage, language) if may_hold_number(passage.text) else ():
             subject = None if is_no_quantity(figure) or is_price(figure) or not figure.value else subject_of(figure)
             tie = subject and attempt(figure, trial_fact(figure, subject))
             if subject and isinstance(tie, Tie) and not ties_of(figure, finder.candidates(figure, page)):
                 yield subject, figure, weight_of(tie, page, bool(finder.doubt(tie, page)))
-
-
-@lru_cache(maxsize=None)
-def number_words(language: Language) -> Cues:
-    return frozenset(word for word, value in language.numbers.items() if value > 1)
 
 
 def topic_of(unit: str, seen: Iterable[Sighting]) -> Topic:
@@ -4488,7 +4554,7 @@ def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
 
 def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
     notes = {phrase.text: phrase.note for phrase in phrases}
-    for row in PhraseFinder([phrase._replace(scope=EVERYWHERE) for phrase in phrases]).mentions(draft.page):
+    for row in retired_on(draft.page, [phrase._replace(scope=EVERYWHERE) for phrase in phrases]):
         if draft.is_reviewed([row.line]):
             note = f" ({notes[row.subject]})" if notes[row.subject] else ""
             text = f"“{row.subject}” is retired{note}: {row.snippet.text}"
@@ -4603,7 +4669,7 @@ def counted_things(figure: Figure) -> set[str]:
         around = (*figure.before[-1:], *figure.after[:3])
         return {word[:3] for word in around if word in figure.language.months}
     after = figure.after[figure.kind == "ordinal" :]
-    labels = words_of(" ".join((*figure.passage.labels, *figure.passage.shared_labels)))
+    labels = words_of(" ".join(figure.passage.all_labels))
     return {root_of(word.lstrip("-")) for word in noun_phrase(after, figure.language)[:3] or labels}
 
 
@@ -4643,7 +4709,7 @@ class Source:
         self.statements = statements_in(page._replace(passages=shown))[:20_000]
         self.roots = [
             roots_of(
-                " ".join((s.text, *(l for f in s.figures[:1] for l in (*f.passage.labels, *f.passage.shared_labels)))),
+                " ".join((s.text, *(l for f in s.figures[:1] for l in f.passage.all_labels))),
                 s.language,
             )
             for s in self.statements
@@ -5590,7 +5656,7 @@ BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
 
 
 def printable(text: str) -> str:
-    return text if text.isprintable() else squeezed(text)
+    return text if text.isprintable() else re.sub(f"[^\\S{GROUP_SPACE}]", " ", INVISIBLE.sub("", text))
 
 
 def safe_address(url: str) -> str:
@@ -6802,7 +6868,7 @@ class Cache:
     def store(self, url: str, answer: Answer, page: Page) -> None:
         validators = Validators(answer.url, answer.header("etag"), answer.header("last-modified"))
         if self.path and (validators.etag or validators.modified):
-            packed = zlib.compress(json.dumps(page, separators=(",", ":")).encode(), 1)
+            packed = zlib.compress(stored_page(page))
             self.query("REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?)", url, *validators, packed)
             self.unsaved += 1
             if self.unsaved % 200 == 0:
@@ -6815,9 +6881,14 @@ class Cache:
             self.database.close()
 
 
+def stored_page(page: Page) -> bytes:
+    """Passages go by column, which loads several times faster than by row."""
+    return json.dumps([list(zip(*page.passages)), *page[1:]], separators=(",", ":")).encode()
+
+
 def cached_page(stored: bytes) -> Page:
-    passages, *rest = json.loads(stored)
-    return Page([Passage(*passage) for passage in passages], *rest)
+    columns, *rest = json.loads(stored)
+    return Page(list(map(tuple.__new__, repeat(Passage), zip(*columns))), *rest)
 
 
 # ==================================================================================================
@@ -7788,6 +7859,7 @@ TASKS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line and returns the exit code."""
+    gc.set_threshold(50_000)  # pages make many small tuples and few cycles
     try:
         options = argument_parser().parse_intermixed_args(argv)
         task = next((name for name in TASKS if getattr(options, name)), "check")
