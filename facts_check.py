@@ -60,7 +60,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from html.parser import HTMLParser
-from itertools import accumulate, chain, islice, repeat, takewhile
+from itertools import accumulate, chain, islice, product, repeat, takewhile
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -117,7 +117,7 @@ class Passage(NamedTuple):
     where: str
     line: int
     lang: str = ""
-    role: str = ""  # heading, quote, biography, option, code, step, property or address
+    role: str = ""  # heading, quote, biography, case, offer, option, code, step, property or address
     heading: str = ""  # the one it stands under
     caption: str = ""  # the label that follows a figure in its card
     labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
@@ -292,7 +292,11 @@ class Language:
     head: str  # the noun of a noun phrase is its "last", "first" or "capital" word
     plural: Words  # endings
     small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
+    adjective: Words  # endings; needed only where the noun comes last
     a: Cues
+    the: Cues
+    per: Cues
+    along: Cues  # with
     of: Cues
     joins: Cues  # and, or
     to: Cues  # between the ends of a range
@@ -308,22 +312,29 @@ class Language:
     years: Cues
     age: Cues
     heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
-    links: Cues  # between a term and its number: has grown to
+    copulas: Cues  # verbs between a term and its number: is, has grown
+    links: Cues  # what else stands there: to, at, already
     # Time
     in_year: Cues
     since: Cues
     founding: Cues
     tenure: Cues  # what a firm has years of
     span: Cues  # what else takes years
+    later: Cues  # with "since", a step after the founding
     past: Cues
     now: Cues
     # Who speaks, and of what
     we: Cues
+    we_endings: Words  # of verbs that need no pronoun
     having: Cues  # leads to a figure that a firm states about itself
     person: Cues
+    there_are: Cues
     advice: Cues
     others: Cues  # (for) companies with
+    cases: Cues  # headings over what is said of a client or a candidate
+    offers: Cues
     part: Cues
+    alone: Cues
     growth: Cues  # before the number
     extra: Cues  # after it
     sums: Cues  # a fact with one of these words is money
@@ -339,6 +350,10 @@ class Language:
     hearsay: Cues
     stances: Cues
     boilerplate: Cues
+
+    @cached_property
+    def linking(self) -> Cues:
+        return self.copulas | self.links | self.of | self.heads | self.now | {":", "–", "—", "-"}
 
 
 ENGLISH = Language(
@@ -364,7 +379,11 @@ ENGLISH = Language(
         are was were be been being has have had do does did will would can could should may might
         must not we us our you your they their them it its he she his her i my me each every all
         both any there here also now s ve re ll worldwide globally today via like"""),
+    adjective=("ed", "ing", "ful", "ive", "al", "ar", "nt", "y", "le", "ic", "ous", "ide", "ique", "ert"),
     a=cues("a an"),
+    the=cues("the"),
+    per=cues("per a each"),
+    along=cues("with"),
     of=cues("of in out_of"),
     joins=cues("and or &"),
     to=cues("to or through"),
@@ -385,12 +404,13 @@ ENGLISH = Language(
         dozen star stars steps ways reasons tips things questions mistakes signs lessons"""),
     years=cues("year years yrs"),
     age=cues("years_old year_old years_of_age aged age ages age_of"),
-    heads=cues("""number count total base size rate score rating average avg companies firms
+    heads=cues("""all number count total base size rate score rating average avg companies firms
         businesses organisations organizations members locations accounts sites brands person
         strong plus as states"""),
-    links=cues("""is are was has have grown grew risen rose increased climbed reached reaches stands
-        stand sits numbers totals counts exceeds exceeded to at of now currently today already a an
-        the"""),
+    copulas=cues(
+        "is are was grown grew risen rose increased climbed reached reaches stands stand sits numbers totals counts exceeds exceeded"
+    ),
+    links=cues("has have to at already a an the just"),
     in_year=cues("in by until of for year during from early late mid summer winter spring fall"),
     since=cues("since as_of"),
     founding=cues("""founded founding foundation established establishment est estd launched started
@@ -400,30 +420,36 @@ ENGLISH = Language(
     span=cues("""within after every next first in_just warranty guarantee contract term lease later
         ago earlier lifespan lifetime valid validity retention minimum prison lasts last_for
         plan"""),
+    later=cues("with_us also certified accredited member client customer"),
     past=cues("""back_then at_the_time originally initially started_with began_with used_to ago
         last_year previously formerly had"""),
     now=cues("today now currently present to_date so_far has have"),
     we=cues("we our us ours i my"),
+    we_endings=(),
     having=cues("""have has serve serves serving served employ employs employing trusted_by used_by
         chosen_by loved_by join operates operate operating_in present_in counts supports manages
         home_to team_of network_of community_of delivered completed helped rated backed_by"""),
-    person=cues("he she his her"),
-    advice=cues("""if should would could might imagine suppose for_example for_instance e_g say
+    person=cues("dr he she his her"),
+    there_are=cues("there_are there_is"),
+    advice=cues("""at_least any applies ambition mandatory if should would could might imagine suppose for_example for_instance e_g say
         let_s instead_of whether unless must need needs require requires required recommend aim
-        aims goal target plan_to plans_to strive hope want wants will expect expects try ask pick
+        aims goal target plan_to plans_to strive hope want wants expect expects try ask pick
         choose you_have"""),
     others=cues("""companies_with businesses_with firms_with teams_with teams_of organisations_with
         organizations_with employers_with fleets_with fleets_of groups_of those_with your their"""),
+    cases=cues("case_study success_story requirements your_profile about_you what_you_bring looking_for"),
+    offers=cues("included off guarantee guaranteed"),
     part=cues("""of_which of_whom of_them including among_them alone first last next remaining
         surveyed interviewed survey_of sample_of selected"""),
-    growth=cues("""add adds added adding another additional further extra gained hired hiring
+    alone=cues("alone"),
+    growth=cues("""seeking recruiting looking_for add adds added adding another additional further extra gained hired hiring
         welcomed onboarded lost grew_by grown_by increased_by increase_of growth_of rose_by up_by
         reduced_by"""),
     extra=cues("new more additional further extra fewer less are_added were_added increase"),
     sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings
         price prices cost costs fee fees budget assets aum valuation profit capital value worth
         volume arr donated paid salary"""),
-    staff=cues("employees staff people team colleagues workers specialists experts professionals"),
+    staff=cues("workforce employees staff people team colleagues workers specialists experts professionals"),
     rating=cues("rating rated stars score"),
     reviews=cues("reviews ratings testimonials"),
     negation=cues("not no never none neither nor without cannot t"),
@@ -465,7 +491,11 @@ GERMAN = Language(
         oder aber sowie als wie wenn dass weil ist sind war waren wird werden wurde wurden hat haben
         hatte kann können nicht wir uns unser unsere unseren unserer unserem sie ihr ihre ihren es
         er ich sich auch jede jeder alle diese dieser weltweit bundesweit heute bereits schon"""),
+    adjective=(),
     a=cues("ein eine einen einem einer"),
+    the=cues("der die das dem den"),
+    per=cues("pro je"),
+    along=cues("mit"),
     of=cues("von an der"),
     joins=cues("und oder sowie &"),
     to=cues("bis oder"),
@@ -484,9 +514,9 @@ GERMAN = Language(
         sterne sternen schritte schritten gründe tipps wege fragen fehler dinge"""),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
     age=cues("jahre_alt jahren_alt alter alter_von"),
-    heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
-    links=cues("""ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht aus
-        auf bei von heute jetzt aktuell inzwischen mittlerweile derzeit bereits"""),
+    heads=cues("alle anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
+    copulas=cues("ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht"),
+    links=cues("aus auf bei bereits schon"),
     in_year=cues("im jahr jahre bis ab von anfang ende mitte sommer winter frühjahr herbst"),
     since=cues("seit stand"),
     founding=cues("gegründet gründung gründungsjahr gründete gründeten gegr eröffnet gestartet"),
@@ -494,26 +524,34 @@ GERMAN = Language(
         geschichte seit bestehen jubiläum"""),
     span=cues("""innerhalb nach alle nächsten ersten vor garantie gewährleistung laufzeit später
         lebensdauer gültig aufbewahrt spätestens"""),
+    later=cues("dabei im_unternehmen im_team bei_uns auch zudem zertifiziert mitglied kunde"),
     past=cues("damals ursprünglich anfangs zunächst früher vorjahr letztes_jahr hatte hatten"),
     now=cues("heute jetzt aktuell inzwischen mittlerweile derzeit"),
     we=cues("wir uns unser unsere unseren unserer unserem unseres ich"),
+    we_endings=(),
     having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
-    person=cues("er ihm"),
-    advice=cues("""wenn falls sollte sollten würde würden könnte angenommen beispiel beispielsweise
+    person=cues("sie_war dr er ihm"),
+    there_are=cues("es_gibt gibt_es"),
+    advice=cues("""mindestens wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel beispielsweise
         z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
     others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
+    cases=cues("fallstudie erfolgsgeschichte kundenprofil ihr_profil dein_profil anforderungen"),
+    offers=cues("inklusive inkl garantie gefunden"),
     part=cues("davon darunter allein ersten letzten nächsten befragt befragten umfrage"),
+    alone=cues("allein alleine"),
     growth=cues("weitere weiteren zusätzlich zusätzliche zuwachs gewonnen eingestellt um"),
     extra=cues("neue neuen weitere zusätzliche mehr weniger"),
     sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert
         volumen wert gewinn budget"""),
-    staff=cues("mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte kollegen"),
+    staff=cues(
+        "belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte kollegen"
+    ),
     rating=cues("bewertung bewertet sterne sternen note"),
     reviews=cues("bewertungen rezensionen kundenbewertungen"),
     negation=cues("nicht kein keine keinen nie niemals ohne"),
     timely=cues("kürzlich jetzt neueste neuesten derzeit aktuell seit_kurzem ab_sofort bald"),
     hedges=cues("vielleicht möglicherweise vermutlich wahrscheinlich könnte könnten"),
-    attribution=cues("laut zufolge sagte sagt erklärte studie umfrage quelle"),
+    attribution=cues("studien laut zufolge sagte sagt erklärte studie umfrage quelle"),
     hearsay=cues("angeblich gerücht gerüchten man_sagt"),
     stances=cues("beste besten schnellste einfachste günstigste sicherste"),
     boilerplate=cues("weltklasse blitzschnell revolutionär bahnbrechend marktführend nahtlos"),
@@ -538,8 +576,12 @@ FRENCH = Language(
         depuis entre vers et ou mais que qu qui dont où si est sont était ont a avons sommes ne pas
         nous notre nos vous votre vos il elle ils leur leurs son sa ses ce cette ces se chaque tous
         déjà"""),
+    adjective=(),
     a=cues("un une"),
-    of=cues("de d sur"),
+    the=cues("le la l les"),
+    per=cues("par"),
+    along=cues("avec"),
+    of=cues("du des de d sur"),
     joins=cues("et ou &"),
     to=cues("à ou"),
     between=cues("entre"),
@@ -553,21 +595,30 @@ FRENCH = Language(
         années fois mètres kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
     years=cues("an ans année années"),
     age=cues("âgé_de âgée_de âgés_de âge_de"),
-    heads=cues("nombre total taux comme"),
-    links=cues("est sont de d à atteint compte s élève passé désormais aujourd hui"),
+    heads=cues("tous nombre total taux comme"),
+    copulas=cues("est sont atteint compte élève passé"),
+    links=cues("à s a hui"),
     in_year=cues("en année fin début dès pour"),
     since=cues("depuis"),
     founding=cues("fondé fondée fondation créé créée création lancé lancée"),
     tenure=cues("expérience expertise existence savoir métier histoire depuis ancienneté"),
     span=cues("après tous_les prochaines premières garantie garanti durée contrat il_y_a tard"),
+    later=cues("aussi également certifié certifiée membre client"),
     past=cues("à_l_époque initialement auparavant avait avions comptait comptions"),
     now=cues("aujourd désormais actuellement maintenant"),
     we=cues("nous notre nos je"),
+    we_endings=(),
     having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
-    person=cues("sa_carrière"),
-    advice=cues("si devrait pourrait imaginez exemple au_lieu_de doit doivent objectif faut"),
+    person=cues("dr a_rejoint sa_carrière"),
+    there_are=cues("il_y_a il_existe"),
+    advice=cues(
+        "au_moins obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit doivent objectif faut"
+    ),
     others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
+    cases=cues("étude_de_cas cas_client profil_recherché"),
+    offers=cues("inclus offerts garantie"),
     part=cues("dont parmi premiers derniers interrogés sondage"),
+    alone=cues("rien_qu seulement"),
     growth=cues("ajouté recruté gagné hausse_de augmentation_de"),
     extra=cues("nouveaux nouvelles supplémentaires de_plus"),
     sums=cues("chiffre affaires ca prix coût levés investis économisés montant"),
@@ -577,7 +628,7 @@ FRENCH = Language(
     negation=cues("pas jamais aucun aucune sans"),
     timely=cues("récemment désormais actuellement dernière_version bientôt"),
     hedges=cues("peut_être probablement pourrait"),
-    attribution=cues("selon d_après déclaré étude sondage"),
+    attribution=cues("selon d_après déclaré une_étude sondage"),
     hearsay=cues("paraît rumeur on_dit"),
     stances=cues("meilleur meilleure plus_rapide plus_simple"),
     boilerplate=cues("révolutionnaire de_pointe inégalé"),
@@ -595,14 +646,18 @@ SPANISH = Language(
     currencies={"dólar": "$", "dólares": "$", "pesos": "$", "libras": "GBP"},
     months=cues("""enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre
         diciembre ene abr dic"""),
-    abbreviations=cues("aprox núm sra pág avda"),
+    abbreviations=cues("dra aprox núm sra pág avda"),
     head="first",
     plural=("s",),
     small=cues("""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre
         y e o pero que quien donde si como es son era está están ha han hemos somos no nos nosotros
         nuestro nuestra nuestros nuestras su sus tu tus se este esta estos cada todo todos ya"""),
+    adjective=(),
     a=cues("un una"),
-    of=cues("de en sobre"),
+    the=cues("el la los las"),
+    per=cues("por"),
+    along=cues("con"),
+    of=cues("del de en sobre"),
     joins=cues("y e o &"),
     to=cues("a o hasta"),
     between=cues("entre"),
@@ -616,21 +671,28 @@ SPANISH = Language(
         veces metros kilómetros toneladas estrellas pasos razones consejos errores formas"""),
     years=cues("año años"),
     age=cues("años_de_edad edad_de"),
-    heads=cues("número total tasa índice como"),
-    links=cues("es son de a ha crecido alcanza asciende llega ya ahora hoy los las"),
+    heads=cues("todos número total tasa índice como"),
+    copulas=cues("es son crecido alcanza asciende llega supera"),
+    links=cues("a ha ya los las"),
     in_year=cues("en año de hasta para"),
     since=cues("desde"),
     founding=cues("fundada fundado fundación fundó creada creado constituida nació"),
     tenure=cues("experiencia trayectoria historia mercado sector llevamos"),
     span=cues("después cada próximos primeros garantía plazo contrato dentro_de"),
+    later=cues("también certificada miembro cliente"),
     past=cues("entonces inicialmente teníamos tenía contaba"),
     now=cues("hoy ahora actualmente"),
     we=cues("nosotros nos nuestro nuestra nuestros nuestras somos tenemos contamos hemos llevamos"),
+    we_endings=("amos", "emos", "imos"),
     having=cues("tiene cuenta_con atiende atendemos emplea equipo_de red_de ya"),
-    person=cues("él ella"),
-    advice=cues("si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
+    person=cues("dr dra él ella"),
+    there_are=cues("hay existen"),
+    advice=cues("al_menos obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
     others=cues("empresas_con empresas_de equipos_de tus"),
+    cases=cues("caso_de_éxito requisitos"),
+    offers=cues("incluidos garantía"),
     part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
+    alone=cues("solo_en"),
     growth=cues("otros otras sumado añadido contratado aumento_de"),
     extra=cues("nuevos nuevas adicionales más"),
     sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
@@ -640,7 +702,7 @@ SPANISH = Language(
     negation=cues("no nunca ningún ninguna sin"),
     timely=cues("recientemente ahora actualmente última_versión pronto"),
     hedges=cues("quizá quizás tal_vez probablemente podría"),
-    attribution=cues("según dijo afirmó estudio encuesta"),
+    attribution=cues("según dijo afirmó un_estudio encuesta"),
     hearsay=cues("se_dice rumor supuestamente"),
     stances=cues("el_mejor la_mejor más_rápido más_fácil"),
     boilerplate=cues("revolucionario de_vanguardia inigualable"),
@@ -667,8 +729,12 @@ ITALIAN = Language(
         dal dalla in nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è
         sono era ha hanno abbiamo siamo non noi ci nostro nostra nostri nostre suo sua loro si
         questo questa ogni tutto tutti già"""),
+    adjective=(),
     a=cues("un uno una"),
-    of=cues("di d su"),
+    the=cues("il la l"),
+    per=cues("per"),
+    along=cues("con"),
+    of=cues("del dei di d su"),
     joins=cues("e ed o &"),
     to=cues("a o"),
     between=cues("tra fra"),
@@ -682,21 +748,28 @@ ITALIAN = Language(
         anni volte metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
     years=cues("anno anni"),
     age=cues("anni_di_età età_di"),
-    heads=cues("numero totale tasso come"),
-    links=cues("è sono di a del al ha raggiunto salito cresciuto conta oggi ora pari"),
+    heads=cues("tutti numero totale tasso come"),
+    copulas=cues("è sono raggiunto salito cresciuto conta pari"),
+    links=cues("a del al ha"),
     in_year=cues("nel del anno al entro"),
     since=cues("dal"),
     founding=cues("fondata fondato fondazione nata nato nasce costituita"),
     tenure=cues("esperienza attività storia mercato settore da"),
     span=cues("dopo ogni prossimi primi garanzia durata contratto entro fa"),
+    later=cues("anche certificata membro cliente"),
     past=cues("allora inizialmente avevamo aveva contava"),
     now=cues("oggi attualmente adesso"),
     we=cues("noi nostro nostra nostri nostre abbiamo siamo"),
+    we_endings=("iamo",),
     having=cues("ha conta serve serviamo impiega team_di rete_di già"),
-    person=cues("lui"),
-    advice=cues("se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
+    person=cues("dott dottor dottoressa lui"),
+    there_are=cues("ci_sono esistono"),
+    advice=cues("almeno obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
     others=cues("aziende_con imprese_con tuoi vostri"),
+    cases=cues("caso_di_successo requisiti"),
+    offers=cues("inclusi garanzia"),
     part=cues("di_cui tra_cui primi ultimi intervistati sondaggio"),
+    alone=cues("solo_in"),
     growth=cues("altri altre ulteriori aggiunto assunto aumento_di"),
     extra=cues("nuovi nuove aggiuntivi in_più"),
     sums=cues("fatturato ricavi prezzo costo investiti risparmio risparmiati"),
@@ -706,7 +779,7 @@ ITALIAN = Language(
     negation=cues("non mai nessun nessuna senza"),
     timely=cues("recentemente di_recente attualmente ultima_versione presto"),
     hedges=cues("forse probabilmente potrebbe"),
-    attribution=cues("secondo dichiarato studio sondaggio"),
+    attribution=cues("secondo dichiarato uno_studio sondaggio"),
     hearsay=cues("si_dice pare_che"),
     stances=cues("migliore miglior più_veloce più_semplice"),
     boilerplate=cues("rivoluzionario all_avanguardia impareggiabile"),
@@ -730,7 +803,11 @@ DUTCH = Language(
         zonder en of maar als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan
         kunnen niet wij we ons onze u uw je jouw zij ze hun hij ik deze dit elke alle ook al er
         wereldwijd"""),
+    adjective=("e", "en"),
     a=cues("een"),
+    the=cues("de het"),
+    per=cues("per"),
+    along=cues("met"),
     of=cues("van aan van_de op"),
     joins=cues("en ën of &"),
     to=cues("tot à of"),
@@ -745,21 +822,28 @@ DUTCH = Language(
         jaren keer kilometer sterren stappen redenen manieren fouten"""),
     years=cues("jaar jaren"),
     age=cues("jaar_oud leeftijd leeftijd_van"),
-    heads=cues("aantal totaal als koppig"),
-    links=cues("is zijn van op tot naar gegroeid gestegen bedraagt telt ligt nu inmiddels"),
+    heads=cues("alle aantal totaal als koppig"),
+    copulas=cues("is zijn gegroeid gestegen bedraagt telt ligt"),
+    links=cues("tot naar"),
     in_year=cues("in jaar tot vanaf eind begin"),
     since=cues("sinds"),
     founding=cues("opgericht oprichting gestart begonnen"),
     tenure=cues("ervaring expertise bestaan markt geschiedenis al"),
     span=cues("binnen na elke komende eerste garantie looptijd later geleden"),
+    later=cues("ook gecertificeerd lid klant"),
     past=cues("destijds toen aanvankelijk vroeger hadden vorig_jaar"),
     now=cues("vandaag nu inmiddels momenteel"),
     we=cues("wij we ons onze ik"),
+    we_endings=(),
     having=cues("heeft hebben telt bedient team_van al inmiddels"),
-    person=cues("hij"),
-    advice=cues("als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
+    person=cues("dr hij"),
+    there_are=cues("er_zijn"),
+    advice=cues("minimaal verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
     others=cues("bedrijven_met organisaties_met teams_van uw jouw"),
+    cases=cues("klantverhaal klantcase jouw_profiel"),
+    offers=cues("inbegrepen inclusief garantie"),
     part=cues("waarvan waaronder alleen_al eerste laatste ondervraagde"),
+    alone=cues("alleen_al"),
     growth=cues("nog_eens toegevoegd aangenomen groei_van"),
     extra=cues("nieuwe extra meer erbij"),
     sums=cues("omzet prijs kosten bespaard besparing geïnvesteerd"),
@@ -789,14 +873,18 @@ PORTUGUESE = Language(
     currencies={"dólar": "$", "dólares": "$", "reais": "BRL", "libras": "GBP"},
     months=cues("""janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro
         dezembro fev"""),
-    abbreviations=cues("aprox sra pág av"),
+    abbreviations=cues("dra aprox sra pág av"),
     head="first",
     plural=("s",),
     small=cues("""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para
         desde até entre sobre e ou mas que quem onde se como é são era está estão tem têm temos
         somos não nós nosso nossa nossos nossas seu sua seus suas este esta cada todo todos já"""),
+    adjective=(),
     a=cues("um uma"),
-    of=cues("de em"),
+    the=cues("o a os as"),
+    per=cues("por"),
+    along=cues("com"),
+    of=cues("do da dos de em"),
     joins=cues("e ou &"),
     to=cues("a ou até"),
     between=cues("entre"),
@@ -810,21 +898,30 @@ PORTUGUESE = Language(
         vezes metros quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
     years=cues("ano anos"),
     age=cues("anos_de_idade idade_de"),
-    heads=cues("número total taxa índice como"),
-    links=cues("é são de a para cresceu chegou chega atinge já agora hoje"),
+    heads=cues("todos número total taxa índice como"),
+    copulas=cues("é são cresceu chegou chega atinge"),
+    links=cues("a para já"),
     in_year=cues("em ano de até"),
     since=cues("desde"),
     founding=cues("fundada fundado fundação criada criado nasceu"),
     tenure=cues("experiência história mercado atuação tradição há"),
     span=cues("após depois cada próximos primeiros garantia prazo contrato atrás"),
+    later=cues("também certificada membro cliente"),
     past=cues("na_época inicialmente tínhamos tinha contava"),
     now=cues("hoje agora atualmente"),
     we=cues("nós nosso nossa nossos nossas somos temos contamos"),
+    we_endings=("amos", "emos", "imos"),
     having=cues("tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já"),
-    person=cues("ele ela"),
-    advice=cues("se_você deveria poderia imagine exemplo em_vez_de deve devem objetivo meta"),
+    person=cues("dr dra ele ela"),
+    there_are=cues("existem"),
+    advice=cues(
+        "pelo_menos obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem objetivo meta"
+    ),
     others=cues("empresas_com equipes_de"),
+    cases=cues("caso_de_sucesso requisitos"),
+    offers=cues("incluídos inclusos garantia"),
     part=cues("dos_quais incluindo primeiros últimos entrevistados"),
+    alone=cues("só_em"),
     growth=cues("outros outras adicionou contratou aumento_de"),
     extra=cues("novos novas adicionais a_mais"),
     sums=cues("faturamento faturação receita vendas preço custo investidos economia"),
@@ -887,7 +984,8 @@ DIMENSIONS = cues("long high wide tall deep away lang hoch breit tief resolution
 # In an address, these mark pages that often speak of other people and other times.
 EDITORIAL_PATHS = cues("""blog blogs news article articles post posts magazine magazin ratgeber
     insights guides case studies stories story presse press aktuelles actualites noticias nieuws
-    notizie glossary glossar lexikon""")
+    notizie glossary glossar lexikon referenzen references portfolio customers jobs careers karriere
+    stellenangebote team people""")
 
 
 @lru_cache(maxsize=None)
@@ -1342,7 +1440,8 @@ def spelling_kind(sentence: Sentence, amount: Amount) -> str:
         return "ordinal"
     if glued in ("x", "×") or word(end) in ("-fold", "-fach"):
         return "multiplier"
-    if glued.isalpha() and len(glued) < 4 and glued not in sentence.language.measures:
+    is_bare = is_number(word(end - 1)) and glued not in sentence.language.small
+    if is_bare and glued.isalpha() and len(glued) < 4 and glued not in sentence.language.measures:
         return "identifier"  # 3D, 5G, 1990s
     if word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1):
         return "identifier" if is_word(word(first - 2)) else ""  # COVID-19
@@ -1362,7 +1461,7 @@ def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[str, st
     dash = gap in ("-", "–", "−", "/") and sentence.touches(left.end)
     years = [could_be_year(sentence, amount) for amount in (left, right)]
     rising = left.value < right.value and years[0] == years[1]
-    grown = has_cue(before[:-1], language.links - language.small)  # grew from 50 to 120
+    grown = has_cue(before[:-1], language.copulas - language.small)  # grew from 50 to 120
     spoken = gap in language.joins and cue_at_end(before, language.between)
     if dash or spoken or (rising and (gap in ("-", "–") or gap in language.to) and not grown):
         return ("year" if years[0] else "range"), ("year" if all(years) else "range")
@@ -1417,6 +1516,18 @@ class Figure(NamedTuple):
     @property
     def could_be_year(self) -> bool:
         return could_be_year(self.sentence, self.amount)
+
+    @property
+    def label_words(self) -> Words:
+        labels = self.passage.all_labels
+        return words_of(" ".join(labels)) if labels else ()
+
+    @property
+    def nouns(self) -> Words:
+        """The noun phrase that follows. Where nouns have capitals, lower-case words alone are none."""
+        phrase, text = noun_phrase(self.after, self.language), self.sentence.text
+        is_lower = self.language.head == "capital" and all(f" {word}" in text for word in phrase)
+        return () if is_lower else phrase
 
     @property
     def is_spelled(self) -> bool:
@@ -1600,6 +1711,7 @@ class Fact:
     id: str
     label: str
     value: Decimal
+    today: date  # the day for which it is approved
     unit: str = ""
     terms: Sequence[Term] = ()
     before: Sequence[Words] = ()
@@ -1616,11 +1728,11 @@ class Fact:
     checked: str = ""
 
     @cached_property
-    def key_words(self) -> list[Term]:
-        """What tells in each `before` phrase: "founded" of "founded in"."""
+    def all_terms(self) -> list[Term]:
+        """The terms, and what tells in each `before` phrase: "founded" of "founded in"."""
         empty = in_any_language("small", "since", "over", "about", "in_year")
         telling = (tuple(word for word in phrase if word not in empty) for phrase in self.before)
-        return [Term(words, whole=True) for words in dict.fromkeys(telling) if words]
+        return [*self.terms, *(Term(words, whole=True) for words in dict.fromkeys(telling) if words)]
 
     @cached_property
     def words(self) -> Words:
@@ -1932,6 +2044,7 @@ def read_fact(fields: Fields, today: date) -> Fact:
         id=name,
         label=fields.text("label") or name,
         value=values[0],
+        today=today,
         unit=read_unit(fields),
         terms=terms,
         before=before,
@@ -2094,7 +2207,7 @@ NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html"}
 MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
 ROLE_OF_CLASS = re.compile(
     r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
-    r"|(?P<biography>team[_-]member|member[_-](?:bio|card))"
+    r"|(?P<biography>team[_-]member|member[_-](?:bio|card))|(?P<case>case[_-]stud)"
 )
 META_PLACES = {
     "description": DESCRIPTION,
@@ -2263,6 +2376,7 @@ class CountUp(NamedTuple):
     prefix: str
     suffix: str
     sure: bool  # else it counts only where a 0 is shown
+    is_widget: bool  # its class says that it counts
     depth: int
 
     def filled_in(self, shown: str) -> str:
@@ -2289,7 +2403,7 @@ def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
     )
     classed = bool(COUNTER_CLASS.search(named.get("class", "")))
     sure = classed or (bool(found["sure"]) and tag != "li")
-    return CountUp(found["target"], prefix, suffix, sure, depth)
+    return CountUp(found["target"], prefix, suffix, sure, classed, depth)
 
 
 class Reader(Lexer):
@@ -2334,9 +2448,10 @@ class Reader(Lexer):
     def counted_up(self, count_up: CountUp, shown: str) -> str:
         if DIGIT.search(shown) or shown.strip() in ("+", "%"):
             self.count_up = None
-            return count_up.filled_in(shown) if len(shown.strip()) < 40 else shown
+            is_placeholder = len(shown.strip()) < 12 or shown.lstrip().startswith("0")
+            return count_up.filled_in(shown) if is_placeholder else shown
         if any(map(str.isalpha, shown)):  # a wrapper: only a placeholder shows where it belongs
-            self.count_up = count_up._replace(sure=False)
+            self.count_up = count_up._replace(sure=count_up.is_widget)
         return shown
 
     def on_start(self, tag: str, attrs: str) -> None:
@@ -2401,7 +2516,9 @@ class Reader(Lexer):
             self.count_up = count_up_of(tag, attrs, len(self.tags)) or self.count_up
         if "lang=" in attrs and tag != "html":
             context = context._replace(lang=declared_lang(attrs) or context.lang)
-        if tag in CONTAINERS and ("onial" in attrs or "quote" in attrs or "review" in attrs or "member" in attrs):
+        if tag in CONTAINERS and (
+            "onial" in attrs or "quote" in attrs or "review" in attrs or "member" in attrs or "case" in attrs
+        ):
             classed = ROLE_OF_CLASS.search(attributes(attrs).get("class", "").lower())
             context = context._replace(role=str(classed.lastgroup)) if classed else context
         return context
@@ -2502,7 +2619,7 @@ SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
 NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
 BOX_SEAM = re.compile(  # elements that must be boxes of their own, or the page would read "500Clients"
     rf"{CLOSES}(?:(?<=[\d+%].)(?={NEXT_ELEMENT}{LETTER}{{3}})|(?<={LETTER}{{2}}.)(?={NEXT_ELEMENT}[\d$€£>~])"
-    rf"|(?<=[a-z]{{3}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ][a-zäöü]+ ))"
+    rf"|(?<=[a-z]{{3}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ]))"
 )
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
 LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
@@ -2577,7 +2694,11 @@ def is_bare_figure(text: str) -> bool:
     if len(text) > 30 or not DIGIT.search(text):
         return False
     words = words_of(text)
-    return sum(map(is_number, words)) <= 2 and figure_trimmings().issuperset(filter(is_word, words))
+    numbers = list(filter(is_number, words))
+    is_one = len(numbers) == 1 or (
+        len(numbers) == 2 and (len(words) == 2 or not numbers[0][:2].isdecimal() or len(numbers[0]) == 1)
+    )
+    return is_one and "(" not in text[1:] and figure_trimmings().issuperset(filter(is_word, words))
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
@@ -2684,6 +2805,10 @@ def cell_labels(
     return {"labels": tuple(filter(None, own)), "shared_labels": tuple(filter(None, shared))}
 
 
+PRICE = re.compile(r"[$€£] ?[1-9]\d{0,2}(?:[.,]\d\d)?(?![\d.,]| ?[kKMB+]| m)|(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d\d)? ?€")
+PLAN_LENGTH = 10  # short lines after a price, which list what it buys
+
+
 def passages_of(read: Iterable[Block], where: str = PAGE_TEXT) -> list[Passage]:
     """Blocks as passages, each bare figure with the labels that the structure lends it."""
     blocks = with_affixes_joined(read)
@@ -2691,15 +2816,19 @@ def passages_of(read: Iterable[Block], where: str = PAGE_TEXT) -> list[Passage]:
     steps = step_numbers(blocks, list(figures))
     in_tables = table_labels(blocks, figures) if figures else {}
     passages = []
-    heading = ""
+    heading, priced_at = "", -PLAN_LENGTH
     for at, (text, line, (lang, role, _, _), _, marks) in enumerate(blocks):
         passage = Passage(text, where, line, lang, role, heading, "", (), (), marks)
         if at in figures:
             lent = in_tables[at] if at in in_tables else card_labels(blocks, figures, at)
             passage = passage._replace(role="step" if at in steps else role, **lent)
+        elif at - priced_at < PLAN_LENGTH and not role and len(text) < 60:
+            passage = passage._replace(role="offer")
         passages.append(passage)
         if role == "heading":
-            heading = text[:80]
+            heading, priced_at = text[:80], -PLAN_LENGTH
+        if len(text) < 40 and ("$" in text or not text.isascii()) and PRICE.search(text):
+            priced_at = at
     return passages
 
 
@@ -3010,7 +3139,12 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
 # ==================================================================================================
 
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
-FAR = 3  # times off, beyond which weak evidence is doubted
+FAR = 3  # times off, from which weak evidence is doubted
+WEAK, FAIR, CLEAR = range(3)
+STRAY = {WEAK: 1.5, FAIR: 2.5, CLEAR: 25}  # the same, where the site also states the approved value
+BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
+PHRASE_PRECEDES, PROPERTY, YEAR_WORD = "phrase precedes", "property", "year word nearby"
+TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
 
 
 class TermIndex:
@@ -3021,7 +3155,7 @@ class TermIndex:
         self.by_start: dict[str, list[int]] = defaultdict(list)
         self.by_ending: dict[str, list[int]] = defaultdict(list)
         for at, fact in enumerate(facts):
-            for term in (*fact.terms, *fact.key_words):
+            for term in fact.all_terms:
                 (self.by_ending if term.is_ending else self.by_start)[stem(term.words[0])].append(at)
             for start in (*(max(phrase, key=len) for phrase in fact.before), *spellings_of(fact.value)):
                 self.by_start[start].append(at)
@@ -3057,21 +3191,32 @@ class Tie(NamedTuple):
     fact: Fact
     rule: str
     distance: int = 0  # in words; the nearest fact takes the figure
-    between: Words = ()  # the words from the figure to the term
+    between: Words = ()  # the words between the figure and the term
     term: Words = ()  # as the page has it
     beyond: Words = ()  # the words after the term
     label: str = ""
+    url: str = ""  # of the page
+
+    @property
+    def language(self) -> Language:
+        return self.figure.language
+
+    @property
+    def term_follows(self) -> bool:
+        return self.rule in (TERM_FOLLOWS, CARD_CAPTION)
 
     @property
     def value(self) -> Decimal:
         """Of the two readings of "1.234", a listed one comes first."""
-        figure = self.figure
-        takes_other = self.fact.lists(figure.other) and not self.fact.lists(figure.value)
-        return figure.other if takes_other and figure.other else figure.value
+        value, other = self.figure.value, self.figure.other
+        return other if other and self.fact.lists(other) and not self.fact.lists(value) else value
 
     @property
     def times_off(self) -> float:
+        """For a year, each decade of difference counts like another time the value."""
         low, high = sorted((abs(self.value), abs(self.fact.value)))
+        if self.fact.is_year:
+            return 1 + float(high - low) / 10
         return float(high / low) if low else math.inf
 
 
@@ -3080,7 +3225,7 @@ class Tie(NamedTuple):
 
 def is_no_quantity(figure: Figure) -> bool:
     """Vetoes "4 May", "9:30", "5-10", "3rd" and "COVID-19"; spares "4 offices"."""
-    return figure.kind not in ("", "year", "score") and figure.passage.role != "property"
+    return figure.kind not in ("", "year", "score")
 
 
 def is_form_option(figure: Figure) -> bool:
@@ -3096,13 +3241,12 @@ def is_step_number(figure: Figure) -> bool:
 def is_age(figure: Figure) -> bool:
     """Vetoes "12 years old" and "aged 12"; spares "12 years of experience"."""
     after = [word.lstrip("-") for word in figure.after[:4]]
-    ages = figure.language.age
-    return cue_at_start(after, ages) > 1 or bool(cue_at_end(figure.lead, ages))
+    return cue_at_start(after, figure.language.age) > 1 or bool(cue_at_end(figure.lead, figure.language.age))
 
 
 def is_vague(figure: Figure) -> bool:
     """Vetoes "several hundred clients"; spares "two hundred clients"."""
-    return figure.is_spelled and bool(cue_at_end(figure.before, figure.language.vague))
+    return bool(cue_at_end(figure.before, figure.language.vague)) and figure.is_spelled
 
 
 NON_STATEMENTS = (is_no_quantity, is_form_option, is_step_number, is_age, is_vague)
@@ -3120,7 +3264,7 @@ def has_other_unit(figure: Figure, fact: Fact) -> bool:
 
 def is_placeholder_zero(figure: Figure, fact: Fact) -> bool:
     """Vetoes "0 clients"; spares "0 outages" where 0 is approved."""
-    return figure.value == 0 and not fact.lists(figure.value)
+    return figure.value == 0 and fact.value != 0
 
 
 def is_calendar_year(figure: Figure, fact: Fact) -> bool:
@@ -3145,11 +3289,10 @@ def is_out_of_range(figure: Figure, fact: Fact) -> bool:
 
 
 def is_in_other_context(figure: Figure, fact: Fact) -> bool:
-    """Vetoes a sentence or card that lacks every `near` word or holds a `not_near` word."""
+    """Vetoes a sentence or card that lacks every `near` word, or holds a `not_near` word."""
     if not fact.near and not fact.not_near:
         return False
-    labels = " ".join(figure.passage.all_labels)
-    words = (*words_of(labels), *figure.sentence.words)
+    words = (*figure.label_words, *figure.sentence.words)
     return names(fact.not_near, words) or (bool(fact.near) and not names(fact.near, words))
 
 
@@ -3173,117 +3316,19 @@ VETOES = (
 
 def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
     """Ties "NPS of 72" and "founded in May 2009"; not "NPS of our 72 stores"."""
-    if not fact.before:
-        return None
     language = figure.language
-    label = words_of(" ".join(figure.passage.labels[-1:]))
-    for words in (figure.before, figure.lead):
-        lead = [word.lstrip("-") for word in (*label, *words) if word not in (":", "(")]
+    for words in (figure.before, figure.lead) if fact.before else ():
+        lead = [word.lstrip("-") for word in (*figure.label_words, *words) if word not in (":", "(")]
         while lead:
             if any(tuple(lead[-len(phrase) :]) == phrase for phrase in fact.before):
-                return Tie(figure, fact, "phrase precedes")
+                return Tie(figure, fact, PHRASE_PRECEDES)
             last = lead.pop()
-            is_filler = last in language.months or last in language.years or last in ("the", "dem")
-            if not (fact.is_year and is_filler):
+            if not fact.is_year or not (last in language.months | language.years | language.the):
                 break
     return None
 
 
-def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "wurde 2009 in Köln gegründet"; not "founded in 2009, it moved in 2015"."""
-    if not fact.is_year:
-        return None
-    terms = [*fact.key_words, *fact.terms]
-    lead = [word for word in figure.before if word != "," or not could_end_date(figure)]
-    sides = (clause_of(without_days(lead[::-1]))[:7][::-1], clause_of(figure.after)[:7])
-    for side in sides:
-        if names(terms, side):
-            return Tie(figure, fact, "year word nearby", 1, side)
-    return None
-
-
-def could_end_date(figure: Figure) -> bool:
-    return not figure.language.months.isdisjoint(figure.before[-4:])
-
-
-def without_days(words: Sequence[str]) -> list[str]:
-    return [word for word in words if not (word.isdecimal() and len(word) < 3)]
-
-
-def term_follows(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "120 happy clients"; not "120 offices, clients say"."""
-    after, language = figure.after, figure.language
-    distance = 0
-    for at, word in enumerate(after):
-        distance += at > 0 and is_word(word) and not word.startswith("-")
-        if distance >= (fact.window or DEFAULT_WINDOW):
-            if fact.window or distance >= LONG_PHRASE or len(noun_phrase(after, language)) <= distance:
-                return None
-        for term in (*fact.terms, *(fact.key_words if distance < 2 else ())):
-            if term.matches_at(after, at) and not fact.is_year:
-                end = at + len(term.words)
-                rule = "card caption" if figure.passage.caption else "term follows"
-                return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
-        if is_number(word) or (word in STOPS and not (at == 0 and word in "/:–—-" and figure.passage.caption)):
-            return None
-    return None
-
-
-def has_own_noun(figure: Figure) -> bool:
-    nouns = noun_phrase(figure.after, figure.language)
-    return bool(nouns) and nouns[0] not in figure.language.now | figure.language.heads
-
-
-def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "our client base has grown to 500" and "Clients: 500"; not "clients in 12 cities"."""
-    language, lead = figure.language, figure.lead
-    if has_own_noun(figure) and not is_measured_in(figure.after[0], fact):
-        return None
-    linking = language.links | language.heads | language.now | {":", "–", "—", "-", "("}
-    start = len(lead)
-    while start and len(lead) - start < 7 and lead[start - 1].lstrip("-") in linking:
-        start -= 1
-    if ":" in lead[start:] and len(clause_of(lead[:start][::-1])) <= 5:  # Projects delivered: 500
-        start -= len(clause_of(lead[:start][::-1]))
-    for at in range(len(lead) - 1, max(start - 3, -1), -1):
-        for term in (*fact.terms, *fact.key_words):
-            end = at + len(term.words)
-            if end >= start and term.resembles_at(lead, at) and is_linked(figure, lead[end:], at):
-                return Tie(figure, fact, "term precedes", 9, lead[end:], lead[at:end])
-    return None
-
-
-def is_linked(figure: Figure, between: Words, words_before: int) -> bool:
-    """A verb, "of" or a colon leads from the term to the number, or the two stand alone."""
-    language = figure.language
-    if not between or set(between) <= {"(", "-", "–", "—"} | language.heads:
-        is_numbered = figure.value < 10 and not figure.unit and figure.step == 1
-        return words_before < 3 and not is_numbered and not clause_of(figure.after)
-    return not set(between) <= {"a", "an", "the", "at", *language.to}
-
-
-def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties <dt>Clients</dt><dd>500</dd>; not a heading above a card with a caption of its own."""
-    passage = figure.passage
-    if not passage.all_labels:
-        return None
-    captioned = noun_phrase(words_of(passage.caption), figure.language)
-    if passage.role == "property" or (captioned and len(words_of(passage.caption)) < 6):
-        return None
-    if figure.after[:1] and figure.after[0] in figure.language.measures and not passage.caption:
-        if not is_measured_in(figure.after[0], fact) and not fact.lists(figure.value):
-            return None
-    for label in passage.all_labels:
-        words = words_of(label)
-        for at in range(min(len(words), 6)):
-            for term in (*fact.terms, *fact.key_words):
-                if term.resembles_at(words, at):
-                    end = at + len(term.words)
-                    return Tie(figure, fact, "label", 9, (), words[at:end], words[end:], label)
-    return None
-
-
-SCHEMA_PROPERTIES = {
+SCHEMA_PROPERTIES = {  # and the field of Language that holds their names
     "numberofemployees": "staff",
     "foundingdate": "founding",
     "ratingvalue": "rating",
@@ -3293,26 +3338,129 @@ SCHEMA_PROPERTIES = {
 NO_FACT_PROPERTIES = cues("bestrating worstrating minvalue maxvalue position name postalcode")
 
 
+@lru_cache(maxsize=1000)
+def property_names(name: str) -> list[Words]:
+    """What a term may call a property: "reviewCount" is "review count", "review" or "avis"."""
+    words = words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+    telling = tuple(word for word in words if word not in ("count", "value", "total", "number", "of"))
+    meaning = SCHEMA_PROPERTIES.get(name.lower())
+    known = [(word,) for word in in_any_language(meaning)] if meaning else []
+    return [] if name.lower() in NO_FACT_PROPERTIES else [words, telling[-2:], telling[-1:], *known]
+
+
 def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     """Ties "numberOfEmployees": 40 to the term "Mitarbeiter"; not "bestRating": 5 to "rating"."""
-    name = figure.passage.labels[0] if figure.passage.role == "property" else ""
-    meaning = SCHEMA_PROPERTIES.get(name.lower())
-    if not name or name.lower() in NO_FACT_PROPERTIES or figure.amount.first > 1:
+    if figure.passage.role != "property" or figure.amount.first > 1:
         return None
-    is_rating = fact.value <= 5 or (fact.value <= 10 and fact.value % 1 != 0)
+    name = figure.passage.labels[0]
+    meaning = SCHEMA_PROPERTIES.get(name.lower())
+    is_rating = fact.value <= 5 or (fact.value <= 10 and fact.value % 1 != 0)  # words may not tell: "Bewertung"
     if (meaning == "founding") != fact.is_year or (meaning == "reviews" and is_rating):
         return None
-    words = words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
-    telling = [word for word in words if word not in ("count", "value", "total", "date")]
-    known = [(word,) for word in in_any_language(meaning)] if meaning else []
-    named = [words, words[1:], tuple(telling[-1:]), tuple(telling[-2:]), *known]
+    if meaning == "rating" and fact.value > 10:
+        return None
     is_named = any(
-        term.resembles_at(each, 0) for term in (*fact.terms, *fact.key_words) for each in named[(not meaning) * 2 :]
+        len(term.words) == len(words) and term.resembles_at(words, 0)
+        for term in fact.all_terms
+        for words in property_names(name)
     )
-    is_named = is_named or any(term.words == words[-len(term.words) :] for term in fact.terms)
-    if is_named and not (meaning == "rating" and fact.value > 10) and figure.kind in ("", "year", "score"):
-        return Tie(figure, fact, "property")
+    return Tie(figure, fact, PROPERTY) if is_named else None
+
+
+def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "wurde 2009 in Köln gegründet"; not 2015 in "founded in 2009, it moved in 2015"."""
+    if not fact.is_year:
+        return None
+    lead = figure.before
+    if not figure.language.months.isdisjoint(lead[-4:]):  # founded on May 4, 2009
+        lead = tuple(word for word in lead if word != "," and not (word.isdecimal() and len(word) < 3))
+    for side in (clause_of(lead[::-1])[:7][::-1], clause_of(figure.after)[:7]):
+        for at, term in product(range(len(side)), fact.all_terms):
+            if term.matches_at(side, at):
+                return Tie(figure, fact, YEAR_WORD, 1, term=side[at : at + 1], beyond=side[at + 1 :])
     return None
+
+
+def window_of(figure: Figure, fact: Fact) -> int:
+    """Unless the list sets it, the window runs to the end of a noun phrase, or of "60% of …"."""
+    if fact.window:
+        return fact.window
+    is_share_of = figure.unit == "%" and cue_at_start(figure.after, figure.language.small)
+    phrase = clause_of(figure.after) if is_share_of else noun_phrase(figure.after, figure.language)
+    return min(max(DEFAULT_WINDOW, len(phrase)), LONG_PHRASE)
+
+
+def term_follows(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "120 happy clients"; not "120 offices, clients say"."""
+    after, caption = figure.after, figure.passage.caption
+    distance = -1
+    for at, word in enumerate(() if fact.is_year else after):
+        distance += (is_word(word) and not word.startswith("-")) or (at == 0 and word not in STOPS)
+        if distance >= (fact.window or DEFAULT_WINDOW) and distance >= window_of(figure, fact):
+            break
+        for term in fact.all_terms if distance < 2 else fact.terms:
+            if term.matches_at(after, at):
+                end, rule = at + len(term.words), CARD_CAPTION if caption else TERM_FOLLOWS
+                return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
+        if is_number(word) or (word in STOPS and not (at == 0 and caption)):
+            break
+    return None
+
+
+def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties "our client base has grown to 500" and "Clients: 500"; not "clients in 12 cities"."""
+    language, lead = figure.language, figure.lead
+    nouns = figure.nouns
+    if nouns and nouns[0] not in language.linking and not is_measured_in(nouns[0], fact):
+        return None
+    for at, term in product(range(len(lead))[:-13:-1], fact.all_terms):
+        end = at + len(term.words)
+        if term.resembles_at(lead, at) and leads_to_number(lead[end:], figure):
+            return Tie(figure, fact, TERM_PRECEDES, BEFORE_FIGURE, lead[end:], lead[at:end])
+    return None
+
+
+def leads_to_number(between: Words, figure: Figure) -> bool:
+    """A colon, a verb or "of" leads from a term to the number, or the two stand alone on a line."""
+    language = figure.language
+    links = tuple(takewhile(lambda word: word.lstrip("-") in language.linking, between[::-1]))
+    others = between[: len(between) - len(links)]  # Projects (delivered): 500
+    if len(clause_of(others)) < len(others):
+        return False
+    if ":" in links or not language.copulas.isdisjoint(links):
+        return len(others) <= 4 and (":" in links or not others or others[0] in language.small)
+    if not language.of.isdisjoint(links) or (language.to.intersection(links) and has_cue(figure.lead, language.heads)):
+        return len(others) <= (language.head == "first")  # facturación (anual) de
+    is_numbered = figure.value < 10 and not figure.unit and figure.step == 1  # Project 3
+    stands_alone = len(figure.lead) < 5 and not clause_of(figure.after) and language.small.isdisjoint(between)
+    return not others and stands_alone and not is_numbered
+
+
+def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
+    """Ties <dt>Clients</dt><dd>500</dd>; not a heading above a card with a caption of its own."""
+    passage, language = figure.passage, figure.language
+    if not passage.all_labels or passage.role == "property":
+        return None
+    nouns = noun_phrase(figure.after, language)
+    has_own_noun = nouns and (nouns[0] in language.measures or len(words_of(passage.caption)) < 6)
+    if has_own_noun and not is_measured_in(nouns[0], fact):
+        return None
+    for label in passage.all_labels:
+        words = words_of(label)
+        for at, term in product(range(len(words))[:6], fact.all_terms):
+            if term.resembles_at(words, at):
+                end = at + len(term.words)
+                return Tie(figure, fact, LABEL, BEFORE_FIGURE, (), words[at:end], words[end:], label)
+    return None
+
+
+def is_measured_in(unit: str, fact: Fact) -> bool:
+    """The fact's own words name this unit, as "experience" does years, and "team" does people."""
+    unit = unit.lstrip("-")
+    for units, nouns in (("years", "tenure"), ("rating", "rating"), ("staff", "staff")):
+        if stem(unit) in map(stem, in_any_language(units)) and has_cue(fact.words, in_any_language(units, nouns)):
+            return True
+    return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
 
 
 RULES = (phrase_precedes, property_names_fact, year_word_nearby, term_follows, term_precedes, label_names_fact)
@@ -3321,218 +3469,270 @@ RULES = (phrase_precedes, property_names_fact, year_word_nearby, term_follows, t
 # --- Ties that the words around the figure undo ---
 
 
-def is_measured_in(unit: str, fact: Fact) -> bool:
-    """The fact's own words name this unit, as "Years of experience" does."""
-    years = in_any_language("years")
-    unit = unit.lstrip("-")
-    if unit in years and has_cue(fact.words, years | in_any_language("tenure")):
-        return True
-    return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
-
-
 def is_named_number(tie: Tie) -> bool:
-    """Undoes "Top 3 clients" and "ISO 9001 clients"; spares "our 3 clients"."""
+    """Undoes "Top 3 clients" and "ISO 9001 clients"; spares "this week 120 clients"."""
     figure = tie.figure
-    last = figure.before[-1].lstrip("-") if figure.before else ""
-    if last not in figure.language.numbering or tie.rule in ("phrase precedes", "term precedes"):
+    is_ranking = tie.between[:1] and tie.between[0] in tie.language.stances | {"top", "most"} and figure.value <= 25
+    return tie.term_follows and (is_numbering(figure) or bool(is_ranking and not figure.qualifier))
+
+
+def is_numbering(figure: Figure) -> bool:
+    language, before = figure.language, figure.before
+    if not before or before[-1].lstrip("-") not in language.numbering or figure.unit:
         return False
-    grouped_or_qualified = figure.qualifier or figure.unit or not figure.written.replace(".", "", 1).isalnum()
-    return last == "top" or not (grouped_or_qualified or figure.other or figure.lead[-2:-1] == ("this",))
+    is_noun = before[-1] in language.measures and len(before) > 1  # every day 120 clients
+    return before[-1] == "top" or not (is_noun or figure.qualifier or figure.other or figure.step > 1)
 
 
 def is_postcode(tie: Tie) -> bool:
     """Undoes "Ringstraße 4, 50667 Köln Kundenservice"; spares "50667 Kunden"."""
-    figure = tie.figure
-    follows_number = any(word.isdecimal() for word in figure.before[-3:])
-    return bool(tie.between and follows_number and re.fullmatch(r"\d{5}", figure.written))
+    follows_number = any(word.isdecimal() for word in tie.figure.before[-3:])
+    return bool(tie.between and follows_number and re.fullmatch(r"\d{5}", tie.figure.written))
 
 
 def is_claimed_by_unit(tie: Tie) -> bool:
     """Undoes "a 30-minute client call"; spares "40 years of experience"."""
-    language = tie.figure.language
+    language = tie.language
     between = [word for word in tie.between if word.lstrip("-") not in language.heads]
-    if tie.rule not in ("term follows", "card caption") or not between or tie.figure.unit:
+    if not tie.term_follows or not between or not (between[0][0] == "-" or between[0] in language.measures):
         return False
-    unit = between[0]
-    if not unit.startswith("-") and unit not in language.measures:
+    if is_measured_in(between[0], tie.fact):
         return False
-    if (
-        is_measured_in(unit, tie.fact)
-        or (tie.figure.kind == "score" or tie.fact.value <= 5)
-        and unit.lstrip("-") in language.rating | {"star"}
-    ):
-        return False
-    is_whole_word = any(stem(term.words[-1]) == stem(tie.term[-1]) for term in tie.fact.terms)
-    ends_phrase = not any(is_plural(w, language) for w in noun_phrase(tie.beyond, language))
-    says_what = is_whole_word and ends_phrase and not is_plural(tie.term[-1], language)
-    linked = language.small.intersection(between) <= language.of
-    is_modifier = any(word in ("work", "service", "support", "care") for word in tie.beyond[:1])
-    return unit.startswith("-") or not (says_what and linked) or is_modifier
+    # Else the term must be what the unit measures: a whole, singular noun that ends its phrase.
+    is_whole = any(stem(term.words[-1]) == stem(tie.term[-1]) for term in tie.fact.all_terms)
+    follower = noun_phrase(tie.beyond, language)[:1]
+    ends_phrase = not follower or language.head != "last" or follower[0].endswith(("ed", "ing"))
+    is_linked = between[0][0] != "-" and language.small.intersection(between) <= language.of
+    return not (is_whole and ends_phrase and is_linked and not is_plural(tie.term[-1], language))
 
 
 def is_claimed_by_noun(tie: Tie) -> bool:
     """Undoes "5 offices for our clients"; spares "120 small and large clients"."""
-    language = tie.figure.language
+    language = tie.language
+    if not tie.term_follows or not tie.between or tie.figure.unit or tie.figure.kind or tie.figure.step < 1:
+        return False
     nouns = noun_phrase(tie.between, language)
-    if tie.rule not in ("term follows", "card caption") or tie.figure.unit or not nouns:
-        return False
-    if nouns[0] in language.measures or language.heads.issuperset(nouns):
-        return False
     link = next((word for word in tie.between if word in language.small), "")
-    if link in language.joins or link in language.heads:
+    if link in language.joins | language.heads or (nouns and nouns[0] in language.measures | language.heads):
         return False
-    if link:
-        return language.head == "capital" or any(is_plural(noun, language) for noun in nouns)
-    verb_follows = len(nouns) > 1 and nouns[1].endswith(("ing", "ed"))
-    return language is not None and nouns[0].endswith("s") and is_plural(nouns[0], language) and verb_follows
+    if not nouns:  # "10,000 across several countries"
+        return bool(link) and link not in language.of and not tie.figure.passage.caption
+    if language.head == "capital":
+        return bool(link) and any(noun.title() in tie.figure.sentence.text for noun in nouns)
+    has_verb = len(nouns) > 1 and nouns[1].endswith(("ing", "ed"))  # 10 offices serving clients
+    return any(is_plural(noun, language) for noun in (nouns if link else nouns[:has_verb]))
 
 
 def is_money_for_count(tie: Tie) -> bool:
     """Undoes "45 euros per driver"; spares "$2m in revenue" for a sum listed without a unit."""
-    fact = tie.fact
-    if not tie.figure.is_money or fact.unit or fact.lists(tie.value) or not tie.term:
+    fact, language = tie.fact, tie.language
+    if not tie.figure.is_money or fact.unit or not tie.term or has_cue(fact.words, in_any_language("sums")):
         return False
-    if has_cue(fact.words, in_any_language("sums")):
+    if has_cue(tie.between, language.per):
+        return True
+    if fact.lists(tie.value):
         return False
-    linked = tie.figure.language.small.intersection(tie.between) <= tie.figure.language.of
-    counts_things = is_plural(tie.term[-1], tie.figure.language) or not linked or tie.beyond[:1] == ("/",)
-    return fact.value < 10_000 or (counts_things and tie.times_off >= FAR)
+    return fact.value < 10_000 or (is_plural(tie.term[-1], language) and tie.times_off >= FAR)
 
 
 UNDOERS = (is_named_number, is_postcode, is_claimed_by_unit, is_claimed_by_noun, is_money_for_count)
 
 
-# --- Reasons to doubt a tie ---
-
-
-def in_own_voice(figure: Figure) -> bool:
-    language = figure.language
-    return has_cue((*figure.before, *figure.after), language.we) or is_boasted(figure)
+# --- How strong the evidence is ---
 
 
 def is_boasted(figure: Figure) -> bool:
+    """It follows words like "serves" or "trusted by"."""
     lead, language = figure.lead, figure.language
-    lead = lead[: len(lead) - cue_at_end(lead, language.now - language.having)]
-    return bool(cue_at_end(lead, language.having))
+    return bool(
+        cue_at_end(lead, language.having) or cue_at_end(lead[:-1], language.having) and lead[-1] in language.now
+    )
+
+
+def in_own_voice(figure: Figure) -> bool:
+    words, language = (*figure.before, *clause_of(figure.after)[:4]), figure.language
+    return (
+        has_cue(words, language.we) or any(word.endswith(language.we_endings) for word in words) or is_boasted(figure)
+    )
+
+
+def is_prominent(figure: Figure) -> bool:
+    """It stands in a card, a title or a description."""
+    return figure.passage.is_labelled or figure.passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE)
 
 
 def is_headline(figure: Figure) -> bool:
-    """It stands in a card, heading, title or description, or opens a line of its own."""
-    passage = figure.passage
-    if passage.caption or passage.labels or passage.role == "heading":
+    """It stands in a heading, opens a sentence with a flourish, or has a short line to itself."""
+    if is_prominent(figure) or figure.passage.role == "heading":
         return True
-    if passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE):
-        return True
-    opens = len(clause_of(figure.lead[::-1])) <= 1 and not figure.is_spelled
-    return opens and (len(figure.sentence.words) <= 12 or (bool(figure.qualifier) and len(figure.lead) < 2))
+    words_before, length = len(clause_of(figure.lead[::-1])), len(figure.sentence.words)
+    is_short_line = (words_before <= 1 and length <= 12) or (length <= 8 and not clause_of(figure.after))
+    return not figure.is_spelled and (is_short_line or (len(figure.lead) <= 1 and bool(figure.qualifier)))
 
 
-def is_clear(tie: Tie) -> bool:
-    """The evidence is strong enough that no difference in size can cast doubt on it."""
-    figure = tie.figure
-    if tie.rule in ("phrase precedes", "property"):
-        return True
-    if tie.rule == "label":
-        return len(tie.beyond) + len(tie.term) <= 2 and len(words_of(tie.label)) <= 4
-    if tie.rule == "term precedes":
-        return ":" in tie.between or in_own_voice(figure) or is_headline(figure) or not tie.between
-    direct = figure.unit or not (figure.language.small - figure.language.joins - figure.language.of).intersection(
-        tie.between
-    )
+def strength_of(tie: Tie) -> int:
+    """CLEAR for a card, title, description or the site's own voice; FAIR for other headlines."""
+    figure, language = tie.figure, tie.language
+    if tie.rule == LABEL:
+        return CLEAR if len(words_of(tie.label)) <= len(tie.term) + 1 + (not tie.beyond) else WEAK
+    detour = language.small.intersection(tie.between) - language.joins - language.of
     is_handful = figure.value < 10 and tie.times_off > 15 and not is_boasted(figure)
-    return bool(direct) and not is_handful and (is_headline(figure) or in_own_voice(figure))
+    if is_handful or (tie.term_follows and detour and not figure.unit):
+        return WEAK
+    if is_prominent(figure) or (in_own_voice(figure) and not is_tied_by_since(tie)):
+        return CLEAR
+    if tie.rule == PHRASE_PRECEDES and not tie.fact.is_year:
+        return CLEAR
+    return FAIR if is_headline(figure) or in_own_voice(figure) else WEAK
+
+
+def is_tied_by_since(tie: Tie) -> bool:
+    figure, language = tie.figure, tie.language
+    is_founding = has_cue((*figure.before[-6:], *figure.after[:3]), language.founding)
+    return tie.fact.is_year and has_cue(figure.before[-3:], language.since) and not is_founding
+
+
+# --- Reasons to doubt a tie ---
 
 
 def is_quoted(tie: Tie) -> bool:
     """Doubts a testimonial's "we have 30 employees"; spares the site's own sentence."""
-    figure = tie.figure
-    passage = figure.passage
+    figure, passage = tie.figure, tie.figure.passage
     at = figure.sentence.offset + figure.span[0]
-    before = fold(passage.text[max(0, at - MAX_SENTENCE) : at])
-    is_card = passage.caption or passage.labels
-    in_marks = before.count('"') % 2 == 1 and len(figure.sentence.words) > 5
-    return in_marks or (passage.role in ("quote", "code") and not is_card)
+    is_in_marks = fold(passage.text[max(0, at - MAX_SENTENCE) : at]).count('"') % 2 == 1
+    return (is_in_marks and len(figure.sentence.words) > 5) or (
+        passage.role in ("quote", "code") and not passage.caption
+    )
 
 
-def is_biography(tie: Tie) -> bool:
-    """Doubts "she has 15 years of experience"; spares "we have 15 years of experience"."""
-    figure = tie.figure
-    around = (*figure.before, *figure.after)
-    is_about_person = has_cue(around, figure.language.person) and not has_cue(figure.before, figure.language.we)
-    return is_about_person or figure.passage.role == "biography"
+def names_earlier_year(words: Words, language: Language, today: date) -> bool:
+    """As a point in time ("in 2019", "2019:"), not as a start ("since 2019", "founded in 2019")."""
+    return any(
+        1900 <= int(word) < today.year
+        and (at == 0 or words[at - 1] in language.in_year | language.months | language.the)
+        and not has_cue(words[max(0, at - 4) : at], in_any_language("since", "founding"))
+        for at, word in enumerate(words)
+        if len(word) == 4 and word.isdecimal()
+    )
+
+
+def is_dated(tie: Tie) -> bool:
+    """Doubts "In 2019 we had 40 clients"; spares "Since 2019 we have won 120 clients"."""
+    figure, language = tie.figure, tie.language
+    if tie.fact.is_year or has_cue(figure.before[-6:], language.now):
+        return False
+    began_with = has_cue(figure.before, language.founding) and cue_at_end(figure.lead, language.along)
+    if began_with or has_cue(figure.before[-8:], language.past):
+        return True
+    heading = () if is_prominent(figure) else words_of(figure.passage.heading)
+    contexts = (
+        figure.before,
+        ("", *takewhile(lambda word: word not in (",", ";"), figure.after[:8])),
+        figure.label_words if tie.term_follows else (),
+        heading if has_cue(heading, in_any_language("since", "founding")) else heading[-1:],
+    )
+    return any(names_earlier_year(words, language, tie.fact.today) for words in contexts)
 
 
 def is_advice(tie: Tie) -> bool:
     """Doubts "if you have 50 employees" and "up to 10 users"; spares "we have 50 employees"."""
-    figure, language = tie.figure, tie.figure.language
-    if figure.qualifier == "under" and not figure.unit and tie.rule != "phrase precedes":
+    figure, language = tie.figure, tie.language
+    if figure.qualifier == "under" and not figure.unit and tie.rule != PHRASE_PRECEDES:
         return True
-    clause = tuple(takewhile(lambda word: word not in ",;:–—|", figure.lead[::-1]))[::-1]
-    speaks_for_itself = has_cue(clause[-3:], language.we) and is_boasted(figure)
-    advised = has_cue(clause, language.advice) and not (speaks_for_itself and "if" not in clause)
-    return advised or bool(cue_at_end(figure.lead, language.others))
-
-
-def is_subset(tie: Tie) -> bool:
-    """Doubts "30 of our clients" and "our first 100 clients"; spares "60% of our clients"."""
-    figure, language = tie.figure, tie.figure.language
-    if tie.label in figure.passage.shared_labels:
-        return True
-    if figure.unit or is_span_of_years(figure):
+    if has_cue(figure.lead[-3:], language.we) and is_boasted(figure):
         return False
-    after = figure.after
-    picked = after[:1] and after[0] in language.of and len(after) > 1 and after[1] in language.small
-    alone = not language.part.isdisjoint(clause_of(tie.beyond)[:4]) and has_cue(
-        clause_of(tie.beyond)[:4], cues("alone allein")
+    clause = tuple(takewhile(lambda word: word not in (",", ";", "–", "—", "|"), figure.before[::-1]))[::-1]
+    is_question = figure.sentence.words[-1] == "?" and not is_prominent(figure) and not is_boasted(figure)
+    is_audience = cue_at_end(figure.lead, language.others) or (
+        not tie.term_follows and has_cue(clause, language.others)
     )
-    return bool(cue_at_end(figure.lead, language.part) or picked or alone or has_cue(figure.lead[-3:], cues("allein")))
+    return is_question or bool(is_audience) or has_cue(clause, language.advice)
 
 
 def is_increase(tie: Tie) -> bool:
     """Doubts "20 new clients" and "grew by 20 clients"; spares "grew to 120 clients"."""
-    figure, language = tie.figure, tie.figure.language
-    if tie.rule == "phrase precedes" or has_cue(tie.fact.words, language.extra | language.growth):
-        return False
-    lead = figure.lead or words_of(" ".join(figure.passage.labels))
-    grew_by = lead[-1:] == ("by",) and not {"grew", "increased", "grown"}.isdisjoint(lead[-4:])
-    extra = has_cue(tie.between[:2], language.extra) or cue_at_start(tie.beyond, language.extra - {"new", "neue"})
-    return bool(cue_at_end(lead, language.growth) or grew_by or extra)
-
-
-def past_years(words: Words, language: Language, today: date) -> list[int]:
-    """Where the words name an earlier year as a point in time, not as a start."""
-    starts = language.since | language.founding | {"©"}
-    return [
-        at
-        for at, word in enumerate(words)
-        if len(word) == 4
-        and word.isdecimal()
-        and 1900 <= int(word) < today.year
-        and not has_cue(words[max(0, at - 4) : at], starts)
-        and (at == 0 or words[at - 1] in language.in_year | language.months | {"the", "("})
-    ]
-
-
-def is_dated(tie: Tie, today: date) -> bool:
-    """Doubts "In 2019 we had 40 clients"; spares "Since 2019 we have won 120 clients"."""
-    figure, language = tie.figure, tie.figure.language
-    if tie.fact.is_year or has_cue(figure.before[-6:], language.now):
-        return False
-    label = words_of(" ".join(figure.passage.labels[:1])) if tie.rule == "card caption" else ()
-    if past_years((*label, *figure.before), language, today):
-        return True
-    later = tuple(takewhile(lambda word: word not in ",;", figure.after[:8]))
-    if any(past_years(("", *later), language, today)) or has_cue(figure.before[-8:], language.past):
-        return True
-    if has_cue(figure.before, language.founding) and figure.lead[-1:] in (("with",), ("mit",)):
-        return True
-    heading = words_of(figure.passage.heading)
-    dated_heading = (
-        heading
-        and past_years(heading[-1:], language, today)
-        and not has_cue(heading, language.since | language.founding)
+    figure, language = tie.figure, tie.language
+    lead = figure.lead or figure.label_words
+    rose_by = lead[-1:] == ("by",) and has_cue(lead[-4:], language.copulas - language.small)
+    is_extra = has_cue(tie.between[:2], language.extra) or (
+        cue_at_start(tie.beyond, language.extra) > (language.head != "first")  # clients nouveaux; were added
     )
-    return bool(dated_heading) and not is_headline(figure) and not has_cue(figure.before, language.now)
+    is_wanted = tie.rule == PHRASE_PRECEDES or has_cue(tie.fact.words, language.extra | language.growth)
+    return bool(cue_at_end(lead, language.growth) or rose_by or is_extra) and not is_wanted
+
+
+def is_subset(tie: Tie) -> bool:
+    """Doubts "30 of our clients" and "our first 100 clients"; spares "60% of our clients"."""
+    figure, language = tie.figure, tie.language
+    if tie.label in figure.passage.shared_labels:
+        return True
+    if figure.unit or figure.kind or is_span_of_years(figure):
+        return False
+    picked = len(tie.between) > 1 and tie.between[0] in language.of and tie.between[1] in language.small
+    picked = picked and not cue_at_end(figure.lead, language.heads)  # all 47 of our
+    is_alone = has_cue((*figure.lead[-4:], *clause_of(tie.beyond)[:4]), language.alone)
+    return tie.term_follows and bool(cue_at_end(figure.lead, language.part) or picked or is_alone)
+
+
+def is_biography(tie: Tie) -> bool:
+    """Doubts "she has 15 years of experience"; spares "we have 15 years of experience"."""
+    figure, language = tie.figure, tie.language
+    is_of_person = has_cue((*figure.before, *figure.after), language.person) and not tie.fact.is_year
+    return figure.passage.role == "biography" or (is_of_person and not has_cue(figure.before, language.we))
+
+
+def is_about_others(tie: Tie) -> bool:
+    """Doubts "According to a survey, 73% of customers …"; spares "In our survey, 73% …"."""
+    figure, language = tie.figure, tie.language
+    is_cited = has_cue(figure.before, language.attribution)
+    is_cited = is_cited or (tie.times_off >= FAR and bool(cue_at_end(figure.lead, language.there_are)))
+    is_case = has_cue(words_of(figure.passage.heading), in_any_language("cases")) or figure.passage.role == "case"
+    return (is_cited or is_case) and not has_cue(figure.sentence.words, language.we)
+
+
+def is_part_of_offer(tie: Tie) -> bool:
+    """Doubts "25 users" in a price plan and "100% satisfaction guarantee"; spares "trusted by 25 users"."""
+    figure = tie.figure
+    is_offered = (
+        has_cue((*figure.lead[-1:], *clause_of(figure.after)[:3]), tie.language.offers)
+        or figure.passage.role == "offer"
+    )
+    return is_offered and not in_own_voice(figure) and not has_cue(tie.fact.words, in_any_language("offers", "sums"))
+
+
+def counts_something_else(tie: Tie) -> bool:
+    """Doubts "200 client projects" for clients; spares "200 client companies"."""
+    figure, language = tie.figure, tie.language
+    if figure.unit == "%":  # 10% discount for customers
+        links = language.small.intersection(tie.between) - language.linking - language.joins - language.we
+        return tie.term_follows and bool(figure.nouns and links)
+    if not (tie.term_follows or tie.rule == LABEL) or figure.unit or figure.kind or figure.step < 1:
+        return False
+    if is_span_of_years(figure):
+        return False
+    if language.head == "capital":  # 200 Kunden-Projekte
+        return bool(tie.beyond) and tie.beyond[0].startswith("-")
+    if language.head == "first":  # 200 projets de clients
+        return 0 < len(noun_phrase(tie.between, language)) < len(tie.between) and language.joins.isdisjoint(tie.between)
+    nouns = [word for word in noun_phrase(tie.beyond, language)[:2] if is_plural(word, language)]
+    is_modifier = nouns and (tie.rule == LABEL or not is_plural(tie.term[-1], language))
+    return bool(is_modifier) and nouns[0] not in language.heads and not names(tie.fact.terms, tuple(nouns))
+
+
+def is_part_of_name(tie: Tie) -> bool:
+    """Doubts "its 2024 Members Meeting" and "at Studio 54 clients …"; spares "We serve 54 clients"."""
+    figure, language = tie.figure, tie.language
+    if not (tie.term_follows or tie.rule == LABEL) or figure.qualifier or not figure.written.isdecimal():
+        return False
+    if tie.fact.is_year or is_boasted(figure):
+        return False
+    if 1950 <= figure.value <= 2050 and figure.value != 2000 and tie.times_off > 2:
+        return True
+    name = figure.sentence.written(figure.amount.first - 1)
+    if not name.isalpha() or fold(name) in language.small or figure.sentence.text.isupper():
+        return False
+    is_running_text = language.head != "capital" and len(figure.before) > 1 and not is_headline(figure)
+    return name.isupper() or (name.istitle() and is_running_text)
 
 
 def is_span_of_years(figure: Figure) -> bool:
@@ -3541,90 +3741,93 @@ def is_span_of_years(figure: Figure) -> bool:
 
 def is_other_time_span(tie: Tie) -> bool:
     """Doubts "a 2 years warranty" and "within 3 years"; spares "for 20 years we have built"."""
-    figure, language = tie.figure, tie.figure.language
+    figure, language = tie.figure, tie.language
     if not is_span_of_years(figure) or has_cue(tie.fact.words, language.span):
         return False
     if cue_at_end(figure.lead, language.span) or has_cue(figure.after[1:3], language.span):
         return not has_cue(figure.after[1:4], language.tenure)
-    tenured = has_cue((*figure.before[-4:], *figure.after[:6]), language.tenure)
-    stands_out = is_headline(figure) and (figure.qualifier or figure.value >= 10)
-    return not (tenured or stands_out or (in_own_voice(figure) and (figure.qualifier or figure.value >= 10)))
+    if has_cue((*figure.before[-4:], *figure.after[:6]), language.tenure):
+        return False
+    is_proud = is_headline(figure) or has_cue(figure.sentence.words, language.we) or is_boasted(figure)
+    return not (is_proud and (figure.qualifier or figure.value >= 10)) and not (
+        figure.qualifier == "over" and figure.value >= 10
+    )
 
 
-def counts_something_else(tie: Tie) -> bool:
-    """Doubts "200 client projects" for clients; spares "200 client companies"."""
-    figure, language = tie.figure, tie.figure.language
-    if tie.rule not in ("term follows", "card caption", "label") or figure.unit or figure.step < 1:
-        return False
-    if is_span_of_years(figure) or figure.kind == "score":
-        return False
-    if tie.beyond and tie.beyond[0].startswith("-") and language.head == "capital":
-        return True
-    nouns = noun_phrase(tie.between, language)
-    if language.head == "first" and nouns and len(nouns) < len(tie.between):
-        return True
-    if language.head != "last" or is_plural(tie.term[-1], language):
-        return False
-    rest = [word for word in noun_phrase(tie.beyond, language)[:2] if is_plural(word, language)]
-    return bool(rest) and rest[0] not in language.heads and not names(tie.fact.terms, tuple(rest))
-
-
-def is_part_of_name(tie: Tie) -> bool:
-    """Doubts "its 2024 Members Meeting" and "Studio 54 clients"; spares "We serve 54 clients"."""
-    figure, language = tie.figure, tie.figure.language
-    if tie.fact.is_year or figure.qualifier or figure.unit or not figure.written.isdecimal():
-        return False
-    if tie.rule in ("phrase precedes", "property", "term precedes") or is_boasted(figure):
-        return False
-    if 1950 <= figure.value <= 2050 and figure.value != 2000 and tie.times_off > 2:
-        return True
-    at = figure.amount.first - 1
-    name = figure.sentence.written(at)
-    if not name.isalpha() or fold(name) in language.small or figure.sentence.text.isupper():
-        return False
-    is_running_text = not is_headline(figure) and language.head != "capital"
-    return name.isupper() or (at > 0 and name.istitle() and is_running_text)
-
-
-def is_since_something_else(tie: Tie) -> bool:
-    """Doubts "certified since 2019" for a founding year; spares "family-run since 2003"."""
-    figure, language = tie.figure, tie.figure.language
-    if not tie.fact.is_year or not has_cue(figure.before[-3:], language.since):
-        return False
-    if has_cue((*figure.before[-6:], *figure.after[:3]), language.founding):
-        return False
-    return not (in_own_voice(figure) or is_headline(figure)) or has_cue(figure.sentence.words, LATER_STEPS)
-
-
-LATER_STEPS = cues("""also auch zudem aussi también anche ook também certified zertifiziert certifié
-    member mitglied membre client customer kunde""")
+def is_start_of_something_else(tie: Tie) -> bool:
+    """Doubts "certified since 2019" and "in 2020 we launched a shop"; spares "family-run since 2003"."""
+    language = tie.language
+    if tie.rule == YEAR_WORD:
+        return bool(tie.beyond) and tie.beyond[0] in language.a | language.extra
+    return is_tied_by_since(tie) and has_cue((*tie.figure.before[-6:], *tie.figure.after[:6]), language.later)
 
 
 def is_far_off(tie: Tie) -> bool:
     """Doubts "Ask 3 clients" where 120 are approved; spares "We serve 1,200 clients"."""
-    return tie.times_off >= FAR and not is_clear(tie)
+    return tie.times_off >= FAR and strength_of(tie) == WEAK
+
+
+def is_stray(tie: Tie) -> bool:
+    """Doubts "60 clients came" on a site that states the approved 120; spares "We serve 60 clients"."""
+    is_exact = is_boasted(tie.figure) or (is_prominent(tie.figure) and len(tie.between + clause_of(tie.beyond)) <= 2)
+    return tie.times_off >= STRAY[strength_of(tie)] and not is_exact
+
+
+def is_narrower(tie: Tie) -> bool:
+    """Doubts "30 Python projects" on a site that states the approved 120; spares "95 happy clients"."""
+    language = tie.language
+    if not tie.term_follows or len(tie.between) != 1 or tie.value > tie.fact.value or is_boasted(tie.figure):
+        return False
+    word = tie.between[0]
+    is_filler = word in language.small | language.heads | language.measures or not is_word(word)
+    return language.head == "last" and not is_filler and not word.endswith(language.adjective)
+
+
+def is_editorial(url: str) -> bool:
+    folders = page_path(url).rpartition("/")[0].lower()
+    return not EDITORIAL_PATHS.isdisjoint(re.split("[/_-]", folders)) or bool(re.search(r"/20\d\d/\d\d/", url))
+
+
+def is_in_article(tie: Tie) -> bool:
+    """Doubts "15+ reviews" in a blog post; spares "We have 15+ reviews" there."""
+    return tie.times_off >= 1.3 and tie.rule != PROPERTY and is_editorial(tie.url) and not in_own_voice(tie.figure)
 
 
 class Doubt(NamedTuple):
     applies: Callable[[Tie], bool]
     why: str
     yields: bool = False  # to a clear statement of the same figure elsewhere on the site
+    needs_rival: bool = False  # it holds only if the site states the approved value somewhere
 
 
-def doubts(today: date) -> tuple[Doubt, ...]:
-    return (
-        Doubt(is_quoted, "in a quotation"),
-        Doubt(lambda tie: is_dated(tie, today), "about the past"),
-        Doubt(is_advice, "advice, a limit or a goal"),
-        Doubt(is_increase, "an increase, not a total"),
-        Doubt(is_subset, "a part of the whole"),
-        Doubt(is_biography, "about one person", yields=True),
-        Doubt(counts_something_else, "it may count another noun", yields=True),
-        Doubt(is_part_of_name, "the number may be a name or a year", yields=True),
-        Doubt(is_other_time_span, "some other span of time", yields=True),
-        Doubt(is_since_something_else, "the start of something else", yields=True),
-        Doubt(is_far_off, "far from the approved value, on weak evidence", yields=True),
-    )
+DOUBTS = (
+    Doubt(is_quoted, "in a quotation"),
+    Doubt(is_dated, "about the past"),
+    Doubt(is_advice, "advice, a limit or a goal"),
+    Doubt(is_increase, "an increase, not a total"),
+    Doubt(is_subset, "a part of the whole"),
+    Doubt(is_biography, "about one person", yields=True),
+    Doubt(is_about_others, "about someone else", yields=True),
+    Doubt(is_part_of_offer, "part of an offer", yields=True),
+    Doubt(counts_something_else, "it may count another noun", yields=True),
+    Doubt(is_part_of_name, "the number may be a name or a year", yields=True),
+    Doubt(is_other_time_span, "some other span of time", yields=True),
+    Doubt(is_start_of_something_else, "the start of something else", yields=True),
+    Doubt(is_far_off, "far from the approved value, on weak evidence", yields=True),
+    Doubt(is_stray, "well off the approved value, which the site states elsewhere", yields=True, needs_rival=True),
+    Doubt(is_narrower, "a narrower group than the approved value counts", yields=True, needs_rival=True),
+    Doubt(is_in_article, "in an article, and not in the site's own voice", yields=True, needs_rival=True),
+)
+
+
+def doubt_about(tie: Tie) -> Doubt | None:
+    return next((doubt for doubt in DOUBTS if doubt.applies(tie)), None)
+
+
+def is_doubted(tie: Tie) -> bool:
+    """For a sentence on its own, with no site around it."""
+    doubt = doubt_about(tie)
+    return bool(doubt and not doubt.needs_rival)
 
 
 # --- Putting them together ---
@@ -3651,9 +3854,9 @@ def settle(ties: Sequence[Tie]) -> list[Tie]:
     """The nearest term takes the figure, and a `before` phrase always does."""
     if len(ties) < 2:
         return list(ties)
-    led = [tie for tie in ties if tie.rule == "phrase precedes"]
-    others = [tie for tie in ties if tie not in led and not (led and tie.distance == 9)]
-    ranks = [(counts_something_else(tie), tie.distance) for tie in others]
+    led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
+    others = [tie for tie in ties if tie.rule != PHRASE_PRECEDES and not (led and tie.distance == BEFORE_FIGURE)]
+    ranks = [(counts_something_else(tie), tie.distance + len(tie.between) * (not tie.term_follows)) for tie in others]
     return led + [tie for tie, rank in zip(others, ranks) if rank == min(ranks)]
 
 
@@ -3688,7 +3891,6 @@ def status_of(tie: Tie) -> tuple[str, bool]:
 # 7. Checks
 # ==================================================================================================
 
-EDITORIAL_DOUBT = "in an article, and not in the site's own voice"
 INSIDE_WORD = "inside a longer word"
 REPEATED_ON = 3  # pages, from which a figure counts as one that the site keeps repeating
 
@@ -3726,11 +3928,6 @@ def finding_on(page: Page, kind: str, status: str, subject: str, where: str, sni
     return Finding(kind, status, subject, page.url, where, snippet, **place, **more)
 
 
-def is_editorial(url: str) -> bool:
-    folders = re.sub("[-_]", "/", page_path(url).rpartition("/")[0])
-    return not EDITORIAL_PATHS.isdisjoint(folders.lower().split("/")) or bool(re.search(r"/20\d\d/", url))
-
-
 def folded_text(page: Page) -> str:
     """Each passage after a line end."""
     return fold("\n" + "\n".join(map(itemgetter(0), page.passages)))
@@ -3742,7 +3939,6 @@ class FactFinder:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.index = TermIndex(config.facts)
-        self.doubts = doubts(config.today)
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
     def figures(self, page: Page) -> Iterator[Figure]:
@@ -3771,6 +3967,7 @@ class FactFinder:
     def mention(self, tie: Tie, page: Page) -> Finding:
         figure = tie.figure
         status, rounding = status_of(tie)
+        doubt = doubt_about(tie._replace(url=page.url)) if status == MISMATCH else None
         return finding_on(
             page,
             "fact",
@@ -3781,16 +3978,10 @@ class FactFinder:
             value=tie.value,
             line=figure.line,
             rule=tie.rule,
-            why=self.doubt(tie, page) if status == MISMATCH else "",
-            clear=status != MISMATCH or is_clear(tie),
+            why=doubt.why if doubt else "",
+            clear=status != MISMATCH or strength_of(tie) == CLEAR,
             rounding=rounding,
         )
-
-    def doubt(self, tie: Tie, page: Page) -> str:
-        why = next((doubt.why for doubt in self.doubts if doubt.applies(tie)), "")
-        if not why and tie.times_off > 1.5 and tie.rule == "term follows" and is_editorial(page.url):
-            return "" if has_cue(tie.figure.sentence.words, tie.figure.language.we) else EDITORIAL_DOUBT
-        return why
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         if figure.value != fact.value or has_other_unit(figure, fact) or is_no_quantity(figure):
@@ -3800,18 +3991,19 @@ class FactFinder:
         if len(misses) < 3 and all(word != miss.word for miss in misses):
             misses.append(NearMiss(page.url, figure.snippet, word))
 
-    def weighed(self, mentions: Sequence[Finding]) -> Iterator[Finding]:
-        """Lifts the doubts that the rest of the site answers."""
-        yielding = {EDITORIAL_DOUBT, *(doubt.why for doubt in self.doubts if doubt.yields)}
-        sure = {(m.subject, m.value) for m in mentions if m.clear and not m.why}
-        confirmed = {m.subject for m in mentions if m.status == OK}
-        unconfirmed = (m for m in mentions if m.why and m.kind == "fact" and m.subject not in confirmed)
-        repeats = grouped(unconfirmed, lambda m: (m.subject, m.value))
-        repeated = {key for key, same in repeats.items() if len({m.url for m in same}) >= REPEATED_ON}
-        for mention in mentions:
-            key = (mention.subject, mention.value)
-            lifted = key in repeated or (mention.why in yielding and key in sure)
-            yield mention._replace(why="", clear=False) if lifted else mention
+
+def weighed(mentions: Sequence[Finding]) -> Iterator[Finding]:
+    """Lifts the doubts that the rest of the site answers."""
+    doubts = {doubt.why: doubt for doubt in DOUBTS}
+    confirmed = {mention.subject for mention in mentions if mention.status == OK}
+    stated = {(mention.subject, mention.value) for mention in mentions if mention.clear and not mention.why}
+    pages = Counter(key[:2] for key in {(each.subject, each.value, each.url) for each in mentions if each.why})
+    for mention in mentions:
+        doubt, figure = doubts.get(mention.why), (mention.subject, mention.value)
+        is_unrivalled = mention.subject not in confirmed and (
+            pages[figure] >= REPEATED_ON or (doubt and doubt.needs_rival)
+        )
+        yield mention._replace(why="") if doubt and (is_unrivalled or (doubt.yields and figure in stated)) else mention
 
 
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
@@ -3956,7 +4148,7 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_ful
             coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
         if config.positioning:
             found += check_positioning(page, config.positioning, run)
-    file_findings(facts.weighed(found), run, is_full)
+    file_findings(weighed(found), run, is_full)
     named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
     named.update(row.subject for row in run.rows if row.kind == "fact")
     run.near_misses = {f.id: facts.near_misses[f.id] for f in config.facts if f.id not in named}
@@ -4070,7 +4262,7 @@ def head_noun(words: Words, text: str, language: Language) -> str:
 def phrase_before(figure: Figure) -> Subject | None:
     """ "NPS of" or "delivered in": the last word that tells, with the small ones after it."""
     language, lead = figure.language, figure.lead
-    linking = language.small | language.links | language.heads | {":"}
+    linking = language.small | language.linking
     links = tuple(takewhile(linking.__contains__, lead[:-4:-1]))[::-1]
     word = lead[-len(links) - 1] if len(lead) > len(links) else ""
     if not links or len(word) < 3 or not word.isalpha() or word in linking:
@@ -4109,13 +4301,13 @@ def subject_of(figure: Figure) -> Subject | None:
     return Subject(stem(noun), noun) if noun else phrase_before(figure)
 
 
-def trial_fact(figure: Figure, subject: Subject) -> Fact:
+def trial_fact(figure: Figure, subject: Subject, today: date) -> Fact:
     """The fact that this figure would state, so that the check's own rules can judge it."""
     words = words_of(subject.term)
     unit = "" if figure.unit == "$" else figure.unit
     if subject.is_before:
-        return Fact(subject.key, "", figure.value, unit, before=[words], accepted=[figure.value])
-    return Fact(subject.key, "", figure.value, unit, [Term(words[:1])], accepted=[figure.value])
+        return Fact(subject.key, "", figure.value, today, unit, before=[words], accepted=[figure.value])
+    return Fact(subject.key, "", figure.value, today, unit, [Term(words[:1])], accepted=[figure.value])
 
 
 def is_price(figure: Figure) -> bool:
@@ -4144,9 +4336,9 @@ def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figu
     for passage in page.passages:
         for figure in figures_in(passage, language) if may_hold_number(passage.text) else ():
             subject = None if is_no_quantity(figure) or is_price(figure) or not figure.value else subject_of(figure)
-            tie = subject and attempt(figure, trial_fact(figure, subject))
+            tie = subject and attempt(figure, trial_fact(figure, subject, finder.config.today))
             if subject and isinstance(tie, Tie) and not ties_of(figure, finder.candidates(figure, page)):
-                yield subject, figure, weight_of(tie, page, bool(finder.doubt(tie, page)))
+                yield subject, figure, weight_of(tie, page, is_doubted(tie))
 
 
 def topic_of(unit: str, seen: Iterable[Sighting]) -> Topic:
@@ -4492,7 +4684,7 @@ def judged_by_list(claim: Claim, statement: Statement, config: Config) -> Claim:
     if not ties:
         return claim
     differing = [tie for tie in ties if status_of(tie)[0] != OK]
-    wrong = [t for t in differing if t.value in t.fact.retired or not any(d.applies(t) for d in doubts(config.today))]
+    wrong = [t for t in differing if t.value in t.fact.retired or not is_doubted(t)]
     shown = wrong or differing or ties
     evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in shown]
     if wrong:
