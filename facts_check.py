@@ -344,6 +344,10 @@ class Language:
     reviews: Cues
     # Claims in a draft
     negation: Cues
+    absolutes: Cues
+    fillers: Cues  # words that add nothing to a claim
+    rising: Cues
+    falling: Cues
     timely: Cues
     hedges: Cues
     attribution: Cues
@@ -453,14 +457,24 @@ ENGLISH = Language(
     rating=cues("rating rated stars score"),
     reviews=cues("reviews ratings testimonials"),
     negation=cues("not no never none neither nor without cannot t"),
+    absolutes=cues("only first last every all always most least before after"),
+    fillers=cues(
+        "again already later then still ultimately eventually previously prior because too very off up out just such one other another according said says told came come went go made make took take got get became become called named known"
+    ),
+    rising=cues(
+        "rose rise risen rises grew grown grows increase increased increases climbed higher faster gained more"
+    ),
+    falling=cues(
+        "fell fall fallen falls dropped drop decrease decreased declined decline cut cuts reduced reduces shrank lower slower fewer less"
+    ),
     timely=cues("""recently now latest newest currently new_in no_longer as_of this_year last_year
         this_month last_month last_week just_released just_launched newly soon upcoming
         deprecated"""),
     hedges=cues("""might maybe perhaps possibly probably could may i_think we_think i_believe
         we_believe i_guess seems"""),
-    attribution=cues("""according_to said says stated reported reports_that announced wrote found_that
+    attribution=cues("""say_that said_that according_to said says stated reported reports_that announced wrote found_that
         estimates estimated_that study survey research_by report_by told cited source"""),
-    hearsay=cues("""i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored rumoured
+    hearsay=cues("""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored rumoured
         reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me
         word_is is_said"""),
     stances=cues("""best fastest easiest simplest cheapest safest smartest greatest only_way right_way
@@ -549,6 +563,10 @@ GERMAN = Language(
     rating=cues("bewertung bewertet sterne sternen note"),
     reviews=cues("bewertungen rezensionen kundenbewertungen"),
     negation=cues("nicht kein keine keinen nie niemals ohne"),
+    absolutes=cues("nur einzige erste letzte alle jeder immer vor nach"),
+    fillers=cues("wieder dann noch sehr laut zufolge"),
+    rising=cues("stieg stiegen gestiegen wuchs gewachsen höher mehr"),
+    falling=cues("sank sanken gesunken fiel schrumpfte zurück niedriger weniger"),
     timely=cues("kürzlich jetzt neueste neuesten derzeit aktuell seit_kurzem ab_sofort bald"),
     hedges=cues("vielleicht möglicherweise vermutlich wahrscheinlich könnte könnten"),
     attribution=cues("studien laut zufolge sagte sagt erklärte studie umfrage quelle"),
@@ -626,6 +644,10 @@ FRENCH = Language(
     rating=cues("note noté étoiles"),
     reviews=cues("avis évaluations"),
     negation=cues("pas jamais aucun aucune sans"),
+    absolutes=cues("seul seule premier dernier tous toujours avant après"),
+    fillers=cues("encore très selon"),
+    rising=cues("augmenté hausse progressé"),
+    falling=cues("baissé baisse diminué"),
     timely=cues("récemment désormais actuellement dernière_version bientôt"),
     hedges=cues("peut_être probablement pourrait"),
     attribution=cues("selon d_après déclaré une_étude sondage"),
@@ -700,6 +722,10 @@ SPANISH = Language(
     rating=cues("valoración puntuación calificación estrellas"),
     reviews=cues("reseñas opiniones valoraciones"),
     negation=cues("no nunca ningún ninguna sin"),
+    absolutes=cues("solo único primero último todos siempre antes después"),
+    fillers=cues("también muy según"),
+    rising=cues("aumentó aumento creció subió"),
+    falling=cues("bajó cayó disminuyó"),
     timely=cues("recientemente ahora actualmente última_versión pronto"),
     hedges=cues("quizá quizás tal_vez probablemente podría"),
     attribution=cues("según dijo afirmó un_estudio encuesta"),
@@ -777,6 +803,10 @@ ITALIAN = Language(
     rating=cues("valutazione voto punteggio stelle"),
     reviews=cues("recensioni valutazioni"),
     negation=cues("non mai nessun nessuna senza"),
+    absolutes=cues("solo unico primo ultimo tutti sempre prima dopo"),
+    fillers=cues("ancora molto secondo"),
+    rising=cues("aumentato aumento cresciuto"),
+    falling=cues("diminuito calo sceso"),
     timely=cues("recentemente di_recente attualmente ultima_versione presto"),
     hedges=cues("forse probabilmente potrebbe"),
     attribution=cues("secondo dichiarato uno_studio sondaggio"),
@@ -851,6 +881,10 @@ DUTCH = Language(
     rating=cues("beoordeling waardering cijfer sterren"),
     reviews=cues("beoordelingen recensies"),
     negation=cues("niet geen nooit zonder"),
+    absolutes=cues("enige eerste laatste alle altijd voor na"),
+    fillers=cues("weer nog zeer volgens"),
+    rising=cues("steeg gestegen groeide meer"),
+    falling=cues("daalde gedaald minder"),
     timely=cues("onlangs recent nu momenteel nieuwste binnenkort"),
     hedges=cues("misschien mogelijk waarschijnlijk"),
     attribution=cues("volgens zei aldus onderzoek"),
@@ -929,6 +963,10 @@ PORTUGUESE = Language(
     rating=cues("avaliação nota classificação estrelas"),
     reviews=cues("avaliações opiniões"),
     negation=cues("não nunca nenhum nenhuma sem"),
+    absolutes=cues("apenas único primeiro último todos sempre antes depois"),
+    fillers=cues("também muito segundo"),
+    rising=cues("aumentou aumento cresceu subiu"),
+    falling=cues("caiu queda diminuiu"),
     timely=cues("recentemente agora atualmente última_versão em_breve"),
     hedges=cues("talvez provavelmente poderia"),
     attribution=cues("segundo de_acordo_com disse afirmou estudo pesquisa"),
@@ -1416,7 +1454,7 @@ def date_kind(sentence: Sentence, amount: Amount) -> str:
     """ "year" for a calendar year and "day" for a day of a month."""
     language, word = sentence.language, sentence.word
     first, end = amount.first, amount.end
-    if could_be_year(sentence, amount):
+    if could_be_year(sentence, amount) and word(end) != "s":
         before = sentence.words[max(0, first - 5) : first]
         cue = word(first - 1).lstrip("-") in in_any_language("founding") | {"©", "copyright", "in"}
         cue = cue or cue_at_end(before, language.since) or word(first - 1) in language.months
@@ -1438,11 +1476,18 @@ def spelling_kind(sentence: Sentence, amount: Amount) -> str:
     glued = word(end) if sentence.touches(end) else ""
     if glued in ORDINAL_ENDINGS:
         return "ordinal"
+    if (
+        word(end) == "s"
+        and amount.value % 10 == 0
+        and amount.value >= 20
+        and not sentence.text[sentence.spans[end][0] - 1].isspace()
+    ):
+        return "decade"
     if glued in ("x", "×") or word(end) in ("-fold", "-fach"):
         return "multiplier"
     is_bare = is_number(word(end - 1)) and glued not in sentence.language.small
     if is_bare and glued.isalpha() and len(glued) < 4 and glued not in sentence.language.measures:
-        return "identifier"  # 3D, 5G, 1990s
+        return "identifier"  # 3D, 5G
     if word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1):
         return "identifier" if is_word(word(first - 2)) else ""  # COVID-19
     if re.fullmatch(r"0\d+", word(first)) or word(first - 1) in ("#", "§"):
@@ -4483,9 +4528,9 @@ class Statement(NamedTuple):
     prose: str  # with its code blanked out
     figures: Sequence[Figure]
     language: Language
-    links: Sequence[str] = ()
-    lines: range = range(0)
-    where: str = PAGE_TEXT
+    links: Sequence[str]
+    lines: range
+    passage: Passage
 
 
 class Draft(NamedTuple):
@@ -4527,6 +4572,9 @@ NAVIGATION = re.compile(
     r"[^\W\d]\w*(?: ?(?:→|->|›|▸| [>»] ) ?[A-ZÄÖÜ][\w&]*(?: [\w&]+){0,3}?(?= ?(?:→|->|›|▸|[>»]))"
     r"){0,8} ?(?:→|->|›|▸| [>»] ) ?[A-ZÄÖÜ]\w*(?: [A-Z]\w*){0,3}"
 )
+INSTRUCTION = re.compile(
+    r"^Now (?!\w+s |available|we |you can)|(?i:according to (?:your|the steps)|(?:open|data|the).source)"
+)
 CITING = cues("source sources link here quelle ref reference")
 
 
@@ -4536,7 +4584,7 @@ def without_code(passage: Passage) -> str:
     edges = [at for at, mark in passage.marks if mark == CODE]
     for start, end in zip(edges[::2], edges[1::2]):
         code = text[start:end]
-        if not re.fullmatch(r" ?v?[\d.,]+%?", code) and not NAVIGATION.search(code):
+        if not re.fullmatch(r"\d+(?:[.,]\d+)?%?", code) and not NAVIGATION.search(code):
             text = text[:start] + "_" * len(code) + text[end:]
     return text
 
@@ -4558,7 +4606,7 @@ def statement_of(passage: Passage, prose: str, start: int, end: int, language: L
     lines = range(passage.line_at(start), passage.line_at(end - 1) + 1)
     text = " ".join(filter(None, (passage.text[start:end], passage.caption)))
     figures = list(figures_of(sentence))
-    return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage.where)
+    return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage)
 
 
 def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
@@ -4572,9 +4620,9 @@ def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
     return statements
 
 
-def lone_statement(text: str) -> Statement:
-    passage = Passage(text, PAGE_TEXT, 0)
-    return statement_of(passage, text, 0, len(text), page_language(Page([passage], {})))
+def lone_statement(text: str, expected: Language = DEFAULT_LANGUAGE) -> Statement:
+    text = text[:MAX_SENTENCE]
+    return statement_of(Passage(text, PAGE_TEXT, 0), text, 0, len(text), likeliest_language(words_of(text), expected))
 
 
 def is_quantity(figure: Figure) -> bool:
@@ -4589,7 +4637,7 @@ def is_quantity(figure: Figure) -> bool:
 
 
 def types_of(statement: Statement) -> list[str]:
-    language, words = statement.language, words_of(statement.prose)
+    language, words = statement.language, words_of(INSTRUCTION.sub("", statement.prose))
     tests = {
         "number": any(map(is_quantity, statement.figures)),
         "version": VERSION.search(statement.prose),
@@ -4724,7 +4772,7 @@ def merged(claims: Iterable[Claim]) -> list[Claim]:
 
 
 def location_of(draft: Draft, statement: Statement) -> Location:
-    where = "body" if statement.where == PAGE_TEXT else statement.where
+    where = "body" if statement.passage.where == PAGE_TEXT else statement.passage.where
     return Location(draft.file, statement.lines[0], where)
 
 
@@ -4825,189 +4873,301 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 
 # --- The spot-check of a cited claim ---
 
-VERIFYING_SHARE = 0.8  # of a claim's weighted words, near the passage
-RIVAL_SHARE = 0.6  # in the sentence that holds a rival figure
-PIVOTS = cues("before after until only first last least most less more fewer higher lower")
+# Chosen on labelled claims, for few wrong verdicts first. Shares are of the claim's weighted words.
+CONFIRMING_LEAD = 0.1  # of the claim's own figure over any rival, in affinity
+CONFIRMING_SHARE = 0.4  # next to the figure; all the rest must stand in two further sentences
+RIVAL_LEAD, CONTESTED_RIVAL_LEAD = 0.15, 0.45  # the second where the page has the claim's figure too
+RIVAL_SHARE_NEAR, RIVAL_SHARE_ON_PAGE = 0.3, 0.65
 
 
 def root_of(word: str) -> str:
     """Coarser than `stem`: "announced" and "announcement" are one."""
-    return stem(re.sub(r"(?<=\w{3})(?:ed|ing)$", "", word))[:6]
+    return stem(re.sub(r"(?<=\w{3})(?:ed|ing|ly)$", "", word.lstrip("-")))[:5]
 
 
-def roots_of(text: str, language: Language) -> set[str]:
-    empty = language.small | language.over | language.about | language.nearly | language.percent
-    words = (word for word in words_of(text) if word[0].isalpha() and len(word) > 1)
-    return {
-        root_of(word)
-        for word in words
-        if word not in empty
-        and word not in CITING
-        and word not in language.magnitudes
-        and not spelled_value(word, language)
-    }
+@lru_cache(maxsize=20_000)
+def telling_root(word: str, language: Language) -> str:
+    """Empty for small words, number words and punctuation."""
+    word = word.lstrip("-")
+    empty = (
+        language.small,
+        language.over,
+        language.about,
+        language.nearly,
+        language.percent,
+        language.magnitudes,
+        language.fillers,
+        language.attribution,
+    )
+    if len(word) < 2 or not word[0].isalpha() or word in CITING or word in ORDINAL_ENDINGS:
+        return ""
+    return "" if any(word in each for each in empty) or spelled_value(word, language) else root_of(word)
+
+
+def roots_of(words: Iterable[str], language: Language) -> set[str]:
+    return {telling_root(word, language) for word in words} - {""}
 
 
 def sort_of(figure: Figure) -> str:
     """Only figures of one sort are compared."""
-    if figure.could_be_year and (figure.kind or 1500 < figure.value < 2050) and not figure.qualifier:
+    if (
+        figure.could_be_year
+        and (figure.kind in ("year", "decade") or 1500 < figure.value < 2050)
+        and not figure.qualifier
+    ):
         return "year"
     return figure.unit.replace("USD", "$") or {"range": "", "score": "", "date": "day"}.get(figure.kind, figure.kind)
 
 
 def counted_things(figure: Figure) -> set[str]:
-    """What a count counts, or the month of a day."""
+    """What a count counts; failing that, the word that it follows. For a day, its month."""
+    language = figure.language
     if sort_of(figure) == "day":
-        around = (*figure.before[-1:], *figure.after[:3])
-        return {word[:3] for word in around if word in figure.language.months}
-    after = figure.after[figure.kind == "ordinal" :]
-    labels = words_of(" ".join(figure.passage.all_labels))
-    return {root_of(word.lstrip("-")) for word in noun_phrase(after, figure.language)[:3] or labels}
+        return {word[:3] for word in (*figure.before[-1:], *figure.after[:3]) if word in language.months}
+    nouns = noun_phrase(figure.after[figure.kind == "ordinal" :], language)[:3]
+    return roots_of(nouns or figure.label_words or figure.lead[-1:], language)
 
 
-def are_comparable(ours: Figure, theirs: Figure) -> bool:
+def is_same_thing(ours: Figure, theirs: Figure) -> bool | None:
+    """Whether two figures are of one sort and count one thing; None where one does not say."""
     if sort_of(ours) != sort_of(theirs):
         return False
-    things = counted_things(ours), counted_things(theirs)
-    return sort_of(ours) not in ("", "day", "ordinal") or not all(things) or bool(things[0] & things[1])
+    if sort_of(ours) == "year" or ours.unit or counted_things(ours) & counted_things(theirs):
+        return True
+    return False if sort_of(ours) == "day" or (ours.nouns and theirs.nouns and not ours.kind) else None
+
+
+def allows_for(figure: Figure, exact: Decimal) -> bool:
+    """The figure is that value, an honest rounding of it, or its decade."""
+    if figure.kind == "decade":
+        return 0 <= exact - figure.value < (100 if figure.value % 100 == 0 and figure.value < 2000 else 10)
+    return figure.value == exact or (not figure.kind and not figure.could_be_year and is_honest_rounding(figure, exact))
 
 
 def bears_out(theirs: Figure, ours: Figure) -> bool:
-    if not are_comparable(ours, theirs) or {ours.qualifier, theirs.qualifier} == {"over", "under"}:
-        return False
-    rounds = sort_of(ours) not in ("year", "day") and is_honest_rounding(ours, theirs.value)
-    return ours.value == theirs.value or rounds
+    is_opposed = {ours.qualifier, theirs.qualifier} in ({"over", "under"}, {"over", "nearly"})
+    is_opposed = is_opposed or (theirs.kind == "range" and not ours.kind)
+    return allows_for(ours, theirs.value) and not is_opposed and is_same_thing(ours, theirs) is not False
 
 
 def is_rival(theirs: Figure, ours: Figure) -> bool:
     """Another figure for the same thing, which no rounding or bound can reconcile with ours."""
-    if not are_comparable(ours, theirs) or ours.value == theirs.value or "range" in (ours.kind, theirs.kind):
+    if {ours.kind, theirs.kind} & {"range", "decade"} or not is_same_thing(ours, theirs):
         return False
-    if sort_of(ours) in ("", "ordinal", "day") and not counted_things(ours) & counted_things(theirs):
+    low, high = sorted((ours, theirs), key=attrgetter("value"))
+    if (
+        low.qualifier == "over"
+        or high.qualifier == "under"
+        or allows_for(low, high.value)
+        or allows_for(high, low.value)
+    ):
         return False
-    for one, other in ((ours, theirs), (theirs, ours)):
-        bounded = one.qualifier == ("over" if one.value < other.value else "under")
-        if bounded or (sort_of(one) not in ("year", "day") and is_honest_rounding(one, other.value)):
-            return False
-    return True
+    return ours.kind != "identifier" or ours.before[-1:] == theirs.before[-1:] != ("the",)
+
+
+def closeness(figure: Figure) -> dict[str, float]:
+    """The telling words around a figure, each the more the nearer it stands."""
+    near: dict[str, float] = {}
+    for side in (figure.after, figure.before[::-1], figure.label_words):
+        distance = 0.0
+        for word in side:
+            root = telling_root(word, figure.language)
+            if root:
+                near[root] = max(near.get(root, 0), 0.8**distance)
+            distance += 3 if word in (",", ";") else 9 if word == "." else bool(root)
+    return near
 
 
 class Source:
     """A cited page, ready to be searched for the passage that a claim rests on."""
 
     def __init__(self, page: Page) -> None:
-        shown = [p for p in page.passages if p.where in (PAGE_TEXT, LLMS)] or page.passages
-        self.page = page
-        self.statements = statements_in(page._replace(passages=shown))[:20_000]
+        shown = [passage for passage in page.passages if passage.where in (PAGE_TEXT, LLMS)] or page.passages
+        self.text, self.language = " ".join(passage.text for passage in shown), page_language(page)
+        self.statements = statements_in(page._replace(passages=shown))
         self.roots = [
             roots_of(
-                " ".join((s.text, *(l for f in s.figures[:1] for l in f.passage.all_labels))),
-                s.language,
+                (*words_of(re.sub(WEB_ADDRESS, "", each.text)), *chain(*(f.label_words for f in each.figures[:1]))),
+                each.language,
             )
-            for s in self.statements
+            for each in self.statements
         ]
-        self.title = roots_of(f"{page.text_of(TITLE)} {page.h1}", page_language(page))
+        self.figures = [(at, figure) for at, each in enumerate(self.statements) for figure in each.figures]
+        self.title = roots_of(words_of(f"{page.text_of(TITLE)} {page.h1}"), self.language)
         self.frequency = Counter(chain(self.title, *self.roots))
 
     def weight(self, root: str) -> float:
         """Rare words tell most, and a word that the page lacks counts as rare."""
         return math.log(2 + len(self.roots) / max(1, self.frequency[root]))
 
-    def share(self, wanted: Collection[str], at: int, reach: int = 0) -> float:
-        near = self.title.union(*self.roots[max(0, at - reach) : at + reach + 1])
-        return sum(self.weight(root) for root in wanted if root in near) / (sum(map(self.weight, wanted)) or 1)
 
-    def figures_near(self, at: int, reach: int) -> list[Figure]:
-        return [f for s in self.statements[max(0, at - reach) : at + reach + 1] for f in s.figures]
+class Match(NamedTuple):
+    """A figure of the source, and how much it is about the same as one of the claim."""
 
-    def ranked(self, claim: Statement, wanted: set[str]) -> list[int]:
-        """The sentences that share most with a claim, best first."""
-        total = sum(map(self.weight, wanted)) or 1
+    affinity: float
+    at: int  # its sentence
+    figure: Figure
 
-        def score(at: int) -> float:
-            own = sum(map(self.weight, wanted & self.roots[at])) / total
-            held = sum(any(bears_out(theirs, ours) for theirs in self.statements[at].figures) for ours in claim.figures)
-            return own + 0.3 * self.share(wanted, at, 1) + 0.25 * held / (len(claim.figures) or 1) if own or held else 0
 
-        return sorted(range(len(self.statements)), key=score, reverse=True)
+class Comparison:
+    """One claim, held against one source."""
 
-    def quote(self, at: int, wanted: set[str]) -> str:
-        """The sentence, or the part of a long one that shares most with the claim."""
-        statement = self.statements[at]
-        text = statement.text
-        starts = [0, *(space.end() for space in re.finditer(" ", text[: -LONGEST_QUOTE + 40]))][::8]
+    def __init__(self, text: str, source: Source) -> None:
+        self.source, self.claim = source, lone_statement(text, source.language)
+        self.weights = {root: source.weight(root) for root in sorted(roots_of(words_of(text), self.claim.language))}
+        self.figures = [figure for figure in self.claim.figures if figure.kind not in ("scale", "time")]
+        self.echoes = [self.best(ours, bears_out) for ours in self.figures]
+        self.rivals = [self.best(ours, self.is_spare_rival) for ours in self.figures]
+
+    def share(self, *places: Collection[str]) -> float:
+        """How much of the claim's weighted wording stands in these places."""
+        found = sum(weight for root, weight in self.weights.items() if any(root in place for place in places))
+        return found / (sum(self.weights.values()) or 1)
+
+    def share_near(self, at: int, reach: int) -> float:
+        return self.share(self.source.title, *self.source.roots[max(0, at - reach) : at + reach + 1])
+
+    def is_all_there(self, at: int) -> bool:
+        """Every telling word stands in this sentence, the title or two further sentences."""
+        lacking = self.weights.keys() - self.source.title - self.source.roots[at]
+        for _ in range(2):
+            lacking -= max(map(lacking.intersection, self.source.roots), key=self.share)
+        return not lacking
+
+    def share_of_figures(self, figures: Sequence[Figure], at: int) -> float:
+        here = self.source.statements[at].figures
+        return sum(any(bears_out(theirs, ours) for theirs in here) for ours in figures) / (len(figures) or 1)
+
+    def likeness(self, at: int) -> float:
+        figures = self.share_of_figures(self.figures, at)
+        return self.share(self.source.roots[at]) + 0.3 * self.share_near(at, 1) + 0.6 * figures
+
+    def affinity(self, ours: Figure, theirs: Figure, at: int) -> float:
+        """By the two sentences, by the words next to the two figures, and by the other figures there."""
+        mine = {root: self.weights.get(root, 0) * near for root, near in closeness(ours).items()}
+        other = closeness(theirs)
+        local = sum(weight * other.get(root, 0) for root, weight in mine.items()) / (sum(mine.values()) or 1)
+        company = self.share_of_figures([figure for figure in self.figures if figure is not ours], at)
+        return (self.share_near(at, 0) + local) / 2 + company / 5
+
+    def is_spare_rival(self, theirs: Figure, ours: Figure) -> bool:
+        return is_rival(theirs, ours) and not any(bears_out(theirs, figure) for figure in self.figures)
+
+    def best(self, ours: Figure, relation: Callable[[Figure, Figure], bool]) -> Match | None:
+        matches = (
+            Match(self.affinity(ours, theirs, at), at, theirs)
+            for at, theirs in self.source.figures
+            if relation(theirs, ours)
+        )
+        return max(matches, key=attrgetter("affinity"), default=None)
+
+    def leads(self) -> list[float]:
+        """For each figure of the claim, by how much its best echo is ahead of its best rival."""
+        return [
+            (echo.affinity if echo else 0) - (rival.affinity if rival else 0)
+            for echo, rival in zip(self.echoes, self.rivals)
+        ]
+
+    def has_its_names(self) -> bool:
+        language = self.claim.language
+        names = set(words_of(" ".join(re.findall(r"(?<=. )[\"“(]?[A-Z]\w+", self.claim.text)))) - language.months
+        return language.head == "capital" or all(self.source.frequency[root] for root in roots_of(names, language))
+
+    def has_same_sense(self, at: int) -> bool:
+        """Neither negates or reverses what the other says."""
+        (negated, *ours), (their_negated, *theirs) = map(sense_of, (self.claim, self.source.statements[at]))
+        return negated == their_negated and not (any(ours) and any(theirs) and not any(map(min, ours, theirs)))
+
+    def overstates(self, at: int) -> bool:
+        """The claim adds "only" or "before" to the passage, or states as fact what is a goal there."""
+        language, words = self.claim.language, words_of(re.sub(r"\bat (?:least|most)", "", self.claim.text))
+        nearby = chain(*(words_of(each.text) for each in self.source.statements[max(0, at - 1) : at + 2]))
+        wishes = [has_cue(figure.before[-8:], language.advice) for figure in self.source.statements[at].figures]
+        is_mere_wish = bool(wishes) and all(wishes) and not has_cue(words, language.advice)
+        return is_mere_wish or not language.absolutes.intersection(words).issubset(nearby)
+
+    def confirming_sentence(self, closest: int) -> int | None:
+        echoes = list(filter(None, self.echoes))
+        if len(echoes) < len(self.figures) or min(self.leads(), default=1) < CONFIRMING_LEAD or not self.weights:
+            return None
+        at = max(echoes, key=attrgetter("affinity")).at if echoes else closest
+        is_near = self.share_near(at, 2) >= CONFIRMING_SHARE if echoes else self.share_near(at, 0) > 0.999
+        return at if is_near and self.is_all_there(at) and self.has_same_sense(at) and not self.overstates(at) else None
+
+    def contradiction(self) -> tuple[Figure, Match] | None:
+        """The one figure of the claim for which the source has another, and that other."""
+        if not self.figures or self.share(self.source.frequency) < RIVAL_SHARE_ON_PAGE or not self.has_its_names():
+            return None
+        lead, weakest = min((lead, at) for at, lead in enumerate(self.leads()))
+        ours, rival = self.figures[weakest], self.rivals[weakest]
+        if not rival or not all(echo for at, echo in enumerate(self.echoes) if at != weakest):
+            return None
+        is_contested = ours.qualifier or any(theirs.value == ours.value for _, theirs in self.source.figures)
+        is_ahead = -lead >= (CONTESTED_RIVAL_LEAD if is_contested else RIVAL_LEAD)
+        near = self.share_near(rival.at, 1)
+        is_likely = is_likely_slip(ours, rival.figure) or (not is_contested and self.share_near(rival.at, 0) > 0.9)
+        return (
+            (ours, rival)
+            if is_ahead and is_likely and near >= RIVAL_SHARE_NEAR and self.has_same_sense(rival.at)
+            else None
+        )
+
+    def quote(self, at: int, with_context: bool = False) -> str:
+        """A sentence, or the part of a long one that shares most with the claim."""
+        text, language = self.source.statements[at].text, self.source.language
+        if len(text) <= LONGEST_QUOTE:
+            return self.in_context(at) if with_context else text
+        starts = [0, *(space.end() for space in re.finditer(" ", text[: 40 - LONGEST_QUOTE]))][::8]
         parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts)
-        return max(parts, key=lambda part: len(wanted & roots_of(part, statement.language)))
+        return max(parts, key=lambda part: self.share(roots_of(words_of(part), language)))
+
+    def in_context(self, at: int) -> str:
+        """A sentence with its neighbours, as far as they bear on the claim and fit."""
+        statements, first, last = self.source.statements, at, at
+        for other in (at + 1, at - 1, at + 2, at - 2):
+            start, end = min(first, other), max(last, other)
+            if 0 <= other < len(statements) and (
+                self.share(self.source.roots[other]) or self.share_of_figures(self.figures, other)
+            ):
+                text = " ".join(each.text for each in statements[start : end + 1])
+                first, last = (start, end) if len(text) <= LONGEST_QUOTE and text in self.source.text else (first, last)
+        return " ".join(each.text for each in statements[first : last + 1])
 
 
-def names_in(statement: Statement) -> set[str]:
-    if statement.language.head == "capital":
-        return set()
-    return roots_of(" ".join(re.findall(r"(?<=. )[\"“(]?[A-Z]\w+", statement.text)), statement.language)
+def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
+    """The two are of a size, and neither is a bound ("after 1921") or a part ("the last four years")."""
+    language = ours.language
+    low, high = sorted((abs(ours.value), abs(theirs.value)))
+    is_of_a_size = high - low <= 30 if sort_of(ours) == "year" else high <= 10 * low
+    is_part = cue_at_end(theirs.lead, language.part) and theirs.lead[-1] not in ours.lead
+    return is_of_a_size and not is_part and not cue_at_end(ours.lead, language.absolutes)
 
 
-def same_polarity(claim: Statement, passage: Statement) -> bool:
-    ours, theirs = words_of(claim.text), words_of(passage.text)
-    negation = claim.language.negation
-    return has_cue(ours, negation) == has_cue(theirs, negation) and PIVOTS.intersection(ours) - {"more", "least"} <= {
-        *theirs
-    }
-
-
-def verifies(source: Source, at: int, claim: Statement, wanted: set[str]) -> bool:
-    figures = [figure for figure in claim.figures if figure.kind != "scale"]
-    here, near = source.statements[at].figures, source.figures_near(at, 1)
-    missing = [ours for ours in figures if not any(bears_out(theirs, ours) for theirs in here)]
-    for ours in missing:
-        if any(is_rival(theirs, ours) for theirs in here) or not any(bears_out(theirs, ours) for theirs in near):
-            return False
-    return (
-        (len(missing) < len(figures) or (not figures and source.share(wanted, at) == 1))
-        and source.share(wanted, at, 1) >= VERIFYING_SHARE
-        and same_polarity(claim, source.statements[at])
-    )
-
-
-def rival_in(source: Source, at: int, claim: Statement, wanted: set[str]) -> tuple[Figure, Figure] | None:
-    """The one figure of the claim for which this sentence has another, and that other."""
-    here = source.statements[at].figures
-    missing = [
-        ours for ours in claim.figures if not any(bears_out(theirs, ours) for theirs in source.figures_near(at, 1))
-    ]
-    if len(missing) != 1 or source.share(wanted, at) < RIVAL_SHARE or not same_polarity(claim, source.statements[at]):
-        return None
-    spare = [theirs for theirs in here if not any(bears_out(theirs, ours) for ours in claim.figures)]
-    rivals = [theirs for theirs in spare if is_rival(theirs, missing[0])]
-    return (missing[0], rivals[0]) if rivals else None
+def sense_of(statement: Statement) -> list[bool]:
+    """Whether it negates, speaks of a rise, and speaks of a fall. "More than 5" does none of these."""
+    language = statement.language
+    bounds = {word for figure in statement.figures for word in figure.before[len(figure.lead) :]}
+    words = [word for word in words_of(statement.text) if word not in bounds]
+    return [has_cue(words, among) for among in (language.negation, language.rising, language.falling)]
 
 
 def spot_check(claim: Claim, address: str, source: Source) -> Claim:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
-    statement = lone_statement(claim.text)
-    wanted = roots_of(statement.text, statement.language)
-    ranked = source.ranked(statement, wanted)
-    if not ranked:
+    if not source.statements:
         return judged(claim, UNVERIFIED, "link", f"{address} has no text to check it against.")
-
-    def quoting(at: int) -> Evidence:
-        return Evidence(address, source.quote(at, wanted))
-
-    if wanted and all(source.frequency[name] for name in names_in(statement)):
-        if verifies(source, ranked[0], statement, wanted):
-            return judged(claim, VERIFIED, "link", "Its source says the same.", quoting(ranked[0]))
-        rival = rival_in(source, ranked[0], statement, wanted)
-        if rival:
-            correction = f"The source has {rival[1].written}, not {rival[0].written}."
-            return judged(
-                claim,
-                CONTRADICTED,
-                "link",
-                "Its source gives another figure.",
-                quoting(ranked[0]),
-                correction=correction,
-            )
+    comparison = Comparison(claim.text, source)
+    closest = max(range(len(source.statements)), key=comparison.likeness)
+    confirming = comparison.confirming_sentence(closest)
+    if confirming is not None:
+        evidence = Evidence(address, comparison.quote(confirming))
+        return judged(claim, VERIFIED, "link", "Its source says the same.", evidence)
+    if contradiction := comparison.contradiction():
+        ours, rival = contradiction
+        evidence = Evidence(address, comparison.quote(rival.at))
+        correction = f"The source has {rival.figure.written}, not {ours.written}."
+        return judged(claim, CONTRADICTED, "link", "Its source gives another figure.", evidence, correction=correction)
     reason = "Its source neither clearly confirms nor contradicts it; this is the closest passage."
-    return judged(claim, INCONCLUSIVE, "link", reason, quoting(ranked[0]))
+    return judged(claim, INCONCLUSIVE, "link", reason, Evidence(address, comparison.quote(closest, with_context=True)))
 
 
 Opened = Mapping[str, Union[Page, Unread]]  # by the address or path that a claim or answer gives
@@ -5135,11 +5295,12 @@ def is_copy(page: Page, drafts: Iterable[Draft], site: str) -> bool:
     """The text under review itself, or a page that repeats most of its sentences."""
     body = fold(page.text_of(PAGE_TEXT))
     for draft in drafts:
-        sentences = [fold(s.text) for s in draft.statements if s.where == PAGE_TEXT and s.text.count(" ") > 2]
-        repeated = sum(sentence in body for sentence in sentences[:200])
+        prose = (s.text for s in draft.statements if s.passage.where == PAGE_TEXT and s.text.count(" ") > 2)
+        sentences = list(map(fold, islice(prose, 40)))
+        repeated = sum(sentence in body for sentence in sentences)
         slug = page_path(re.sub(r"\.\w+$", "", draft.file)).rpartition("/")[2]
         is_likely = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
-        if page.file == draft.file or repeated >= max(1 if is_likely else 2, 0.5 * len(sentences[:200])):
+        if page.file == draft.file or repeated >= max(1 if is_likely else 2, len(sentences) / 2):
             return True
     return False
 
@@ -5221,7 +5382,7 @@ class Auditor(NamedTuple):
 
 def leaning(claim: Claim, evidence: Evidence) -> str:
     """Whether a quote has the claim's figures, a rival for one of them, or neither."""
-    ours, theirs = (lone_statement(text[:MAX_SENTENCE]).figures for text in (claim.text, evidence.quote))
+    ours, theirs = (lone_statement(text).figures for text in (claim.text, evidence.quote))
     missing = [figure for figure in ours if not any(bears_out(other, figure) for other in theirs)]
     spare = [other for other in theirs if not any(bears_out(other, figure) for figure in ours)]
     has_other = len(missing) == len(ours) or any(sort_of(figure) != "year" for figure in missing)
@@ -5247,7 +5408,7 @@ def added_claim(answer: Claim, drafts: Sequence[Draft], config: Config) -> Claim
     candidates = [(draft, statement) for draft in drafts for statement in draft.statements]
     closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=None)
     location = location_of(*closest) if closest else Location(drafts[0].file, 1)
-    claim = claim_of(lone_statement(answer.text[:MAX_SENTENCE]), location, config)
+    claim = claim_of(lone_statement(answer.text), location, config)
     return (claim or Claim(answer.id, answer.text, [location]))._replace(id=answer.id)
 
 
