@@ -292,7 +292,7 @@ class Language:
     head: str  # the noun of a noun phrase is its "last", "first" or "capital" word
     plural: Words  # endings
     small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
-    adjective: Words  # endings; needed only where the noun comes last
+    adjective: Words  # endings; not needed where the noun comes first
     a: Cues
     the: Cues
     per: Cues
@@ -417,7 +417,7 @@ ENGLISH = Language(
     links=cues("has have to at already a an the just"),
     in_year=cues("in by until of for year during from early late mid summer winter spring fall"),
     since=cues("since as_of"),
-    founding=cues("""founded founding foundation established establishment est estd launched started
+    founding=cues("""founded founding established establishment est estd launched started
         incorporated formed opened inception"""),
     tenure=cues("""experience expertise business history excellence service industry market trust
         innovation operation operations tradition serving celebrating anniversary combined"""),
@@ -505,7 +505,7 @@ GERMAN = Language(
         oder aber sowie als wie wenn dass weil ist sind war waren wird werden wurde wurden hat haben
         hatte kann können nicht wir uns unser unsere unseren unserer unserem sie ihr ihre ihren es
         er ich sich auch jede jeder alle diese dieser weltweit bundesweit heute bereits schon"""),
-    adjective=(),
+    adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
     per=cues("pro je"),
@@ -1086,7 +1086,8 @@ def fold(text: str) -> str:
 
 def words_of(text: str) -> Words:
     """The words and numbers of a text, without punctuation."""
-    return tuple(word.lstrip("-") for word in map(fold, TOKEN.findall(text)) if word not in STOPS)
+    words = fold("\n".join(TOKEN.findall(text))).split("\n")
+    return tuple([word.lstrip("-") for word in words if word and word not in STOPS])
 
 
 @lru_cache(maxsize=20_000)
@@ -1787,7 +1788,7 @@ class Fact:
 
     @cached_property
     def is_year(self) -> bool:
-        cued = has_cue(self.words, in_any_language("founding", "since") | {"year", "jahr"})
+        cued = has_cue(self.words, in_any_language("founding", "since") | {"year", "jahr", "foundation"})
         cued = cued or any(phrase[-1] in ("in", "en", "nel", "em", "©") for phrase in self.before)
         return cued and not self.unit and 1000 <= self.value < 2100 and self.value % 1 == 0
 
@@ -4270,6 +4271,10 @@ class Sighting:
     urls: list[str]
     subjects: Counter[Subject]
 
+    @property
+    def strength(self) -> float:
+        return self.weight * (1 + math.log2(len(self.urls)) / 3)
+
 
 class Topic(NamedTuple):
     term: str
@@ -4288,60 +4293,65 @@ class Discovery(NamedTuple):
 
 def head_noun(words: Words, text: str, language: Language) -> str:
     """The noun of the phrase that the words start with: "clients" of "happy clients served"."""
-    start = 0
-    while start < len(words) - 1 and words[start] in language.heads | language.of:
-        start += 1  # number of clients
-    nouns = [word.lstrip("-") for word in noun_phrase(words[start:], language)[:6] if len(word) > 2]
+    while len(words) > 1 and (
+        words[0] in language.of | language.we or words[1] in language.of and words[0] in language.heads
+    ):
+        words = words[1:]  # (number of) clients; (of our) clients
+    nouns = [word.lstrip("-") for word in noun_phrase(words, language)[:6] if len(word) > 2 and is_word(word)]
+    nouns = [noun for noun in nouns if noun not in language.negation | language.extra]
     if language.head == "capital":
-        capitals = {fold(word) for word in re.findall(r"\w+", text) if word[0].isupper()}
-        nouns = [noun for noun in nouns if noun in capitals] or nouns
-        is_adjective = len(nouns) > 1 and text.partition(" ")[0] and nouns[0].endswith(("te", "ne", "ve", "ge", "he"))
-        return nouns[bool(is_adjective and words[start + 1 : start + 2] == (nouns[1],))] if nouns else ""
+        nouns = [noun for noun in nouns if f" {noun}" not in text]
+        is_adjective = words[:2] == tuple(nouns[:2]) != words[:1] and nouns[0].endswith(
+            language.adjective
+        )  # it opens a caption
+        return nouns[is_adjective] if nouns else ""
     plurals = [noun for noun in nouns if is_plural(noun, language)]
-    if language.head == "first" or plurals:
+    if plurals or language.head == "first":
         return (plurals or nouns or [""])[0]
     things = [noun for noun in nouns if not noun.endswith("ed") and noun not in language.heads]
     return (things or nouns or [""])[-1]
 
 
 def phrase_before(figure: Figure) -> Subject | None:
-    """ "NPS of" or "delivered in": the last word that tells, with the small ones after it."""
-    language, lead = figure.language, figure.lead
-    linking = language.small | language.linking
-    links = tuple(takewhile(linking.__contains__, lead[:-4:-1]))[::-1]
-    word = lead[-len(links) - 1] if len(lead) > len(links) else ""
-    if not links or len(word) < 3 or not word.isalpha() or word in linking:
+    """As in "NPS of 72" or "delivered in 14 days": the last telling word, and the link after it."""
+    language, (word, link) = figure.language, ("", "", *figure.lead)[-2:]
+    is_linked = link in (language.of - language.the) | language.copulas | {":"} or (
+        figure.nouns and link in language.in_year
+    )
+    if not is_linked or len(word) < 3 or not word.isalpha() or word in language.small | language.linking:
         return None
-    return Subject(stem(word), " ".join((word, *links)).rstrip(" :"), is_before=True)
+    return Subject(stem(word), f"{word} {link}".rstrip(" :"), is_before=True)
 
 
 def founding_subject(figure: Figure) -> Subject | None:
-    language = figure.language
     labels = words_of(" ".join(figure.passage.labels).replace("Date", " date"))
     around = (*labels, *clause_of(figure.before[::-1])[:4], *clause_of(figure.after)[:4])
-    word = next((word for word in around if word in in_any_language("founding")), "")
-    word = word or next((word for word in (*labels, *figure.before)[-3:] if word in language.since), "")
-    return Subject("founded", word, is_before=True) if word else None
+    founding = (word for word in around if word in in_any_language("founding"))
+    since = (word for word in (*labels, *figure.before)[-3:] if word in figure.language.since)
+    return next((Subject("founded", word, is_before=True) for word in chain(founding, since)), None)
+
+
+def tenure_subject(figure: Figure) -> Subject:
+    """All years in business are one topic, whatever they are years of."""
+    words = clause_of(figure.after)[:3]
+    end = next((at for at, word in enumerate(words) if word in figure.language.tenure - figure.language.small), 0)
+    return Subject("years", " ".join(words[: end + 1]).lstrip("-"))
 
 
 def subject_of(figure: Figure) -> Subject | None:
     language, passage = figure.language, figure.passage
-    if figure.could_be_year and (figure.kind or founding_subject(figure)):
+    if figure.could_be_year and (figure.kind or (1900 < figure.value != 2000 and not figure.qualifier)):
         return founding_subject(figure)
     if passage.role == "property":
-        names = {"staff": "employees", "rating": "rating", "reviews": "reviews"}
-        name = names.get(SCHEMA_PROPERTIES.get(passage.labels[0].lower(), ""))
-        return Subject(stem(name), name) if name else None
+        meaning = SCHEMA_PROPERTIES.get(passage.labels[0].lower(), "").replace("staff", "employees")
+        return Subject(stem(meaning), meaning) if meaning else None
     if is_span_of_years(figure):
-        of_what = [word for word in clause_of(figure.after)[1:3] if word in language.tenure - language.small]
-        phrase = figure.after[: figure.after.index(of_what[0]) + 1] if of_what else figure.after[:1]
-        return Subject("years", " ".join(phrase).lstrip("-"))
-    noun = head_noun(figure.after, figure.sentence.text, language)
-    if noun in language.measures and not passage.caption:
+        return tenure_subject(figure)
+    if figure.nouns and figure.nouns[0].lstrip("-") in language.measures and not passage.caption:
         return phrase_before(figure)
-    if not noun and passage.labels:
-        noun = head_noun(words_of(passage.labels[0]), passage.labels[0], language)
-    if not noun and figure.unit and passage.caption:  # "€1m / saved for our clients"
+    noun = head_noun(figure.after, figure.sentence.text, language)
+    noun = noun or (head_noun(figure.label_words, "", language) if len(figure.label_words) < 4 else "")
+    if not noun and figure.unit and passage.caption:  # "€1m / for our clients saved"
         noun = next((word for word in clause_of(figure.after)[::-1] if word not in language.small), "")
     return Subject(stem(noun), noun) if noun else phrase_before(figure)
 
@@ -4349,62 +4359,66 @@ def subject_of(figure: Figure) -> Subject | None:
 def trial_fact(figure: Figure, subject: Subject, today: date) -> Fact:
     """The fact that this figure would state, so that the check's own rules can judge it."""
     words = words_of(subject.term)
-    unit = "" if figure.unit == "$" else figure.unit
-    if subject.is_before:
-        return Fact(subject.key, "", figure.value, today, unit, before=[words], accepted=[figure.value])
-    return Fact(subject.key, "", figure.value, today, unit, [Term(words[:1])], accepted=[figure.value])
+    terms, before = ([], [words]) if subject.is_before else ([Term(words[:1])], [])
+    return Fact(subject.key, "", figure.value, today, figure.unit, terms, before, accepted=[figure.value])
 
 
-def is_price(figure: Figure) -> bool:
-    return figure.is_money and figure.value < 100_000
+def is_passing(figure: Figure) -> bool:
+    """A price, a postcode, or one or two of something: nothing for a list of facts."""
+    is_postcode = re.match(r"\d\d\s?\d{3} [A-Z]", figure.sentence.text[figure.span[0] :]) and not in_own_voice(figure)
+    is_postcode = is_postcode and not (figure.qualifier or figure.passage.caption)
+    is_price = figure.is_money and figure.value < 100_000
+    is_few = figure.value in (1, 2) and not figure.passage.caption
+    return bool(is_postcode or is_price or is_few or is_no_quantity(figure) or not figure.value)
 
 
-def weight_of(tie: Tie, page: Page, doubted: bool) -> float:
+def weight_of(tie: Tie) -> float:
     """How much the figure reads like one that the site states about itself."""
-    figure, passage = tie.figure, tie.figure.passage
-    prominent = passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE) or tie.rule == "property"
-    weight = 0.4 + 1.5 * bool(passage.caption or prominent) + 0.7 * is_headline(figure)
-    weight += 1.0 * in_own_voice(figure) + 1.2 * (figure.qualifier in ("over", "about", "nearly"))
-    weight += 2.0 * tie.fact.is_year
-    discounts = (
-        (doubted, 0.2),
-        (is_editorial(page.url), 0.4),
-        (figure.value < 10 and not passage.caption and not prominent, 0.6),
-        (figure.is_spelled, 0.7),
-        (bool(figure.after) and figure.after[0] in figure.language.measures - figure.language.years, 0.5),
+    figure, language = tie.figure, tie.language
+    merits = (
+        (True, 0.4),
+        (is_prominent(figure) and tie.rule != LABEL, 1.5),
+        (is_headline(figure), 0.7),
+        (in_own_voice(figure), 1.0),
+        (figure.qualifier in ("over", "about", "nearly"), 1.2),
+        (tie.fact.is_year and not is_tied_by_since(tie), 1.5),
     )
-    return weight * math.prod(factor for applies, factor in discounts if applies)
+    discounts = (
+        (is_doubted(tie), 0.25),
+        (is_editorial(tie.url), 0.5),
+        (figure.value < 10 and not is_prominent(figure), 0.6),
+        (figure.unit == "%" and not is_prominent(figure), 0.6),
+        (bool(figure.nouns) and figure.nouns[0] in language.measures - language.years, 0.6),
+    )
+    return sum(merit for holds, merit in merits if holds) * math.prod(factor for holds, factor in discounts if holds)
 
 
 def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figure, float]]:
     language = page_language(page, finder.config.language)
-    for passage in page.passages:
-        for figure in figures_in(passage, language) if may_hold_number(passage.text) else ():
-            subject = None if is_no_quantity(figure) or is_price(figure) or not figure.value else subject_of(figure)
-            tie = subject and attempt(figure, trial_fact(figure, subject, finder.config.today))
-            if subject and isinstance(tie, Tie) and not ties_of(figure, finder.candidates(figure, page)):
-                yield subject, figure, weight_of(tie, page, is_doubted(tie))
+    passages = (passage for passage in page.passages if may_hold_number(passage.text))
+    for figure in chain.from_iterable(figures_in(passage, language) for passage in passages):
+        subject = None if is_passing(figure) else subject_of(figure)
+        tie = subject and attempt(figure, trial_fact(figure, subject, finder.config.today))
+        if subject and isinstance(tie, Tie) and not ties_of(figure, finder.candidates(figure, page)):
+            yield subject, figure, weight_of(tie._replace(url=page.url))
+
+
+def disagrees(sighting: Sighting, best: Sighting) -> bool:
+    """The nearer a second value is to the first, the less weight it needs to be the same thing."""
+    low, high = sorted((abs(sighting.value), abs(best.value)))
+    if best.subjects.keys() & sighting.subjects.keys() and high <= 2 * low and low > 3:
+        return sighting.weight >= STATED / 6 and best.weight >= STATED / 2
+    return high <= 10 * low and sighting.weight >= STATED
 
 
 def topic_of(unit: str, seen: Iterable[Sighting]) -> Topic:
-    """Ranks a topic by its two best values, so that a list of prices gains nothing by length."""
-
-    def strength(sighting: Sighting) -> float:
-        return sighting.weight * (1 + math.log2(len(sighting.urls)) / 3)
-
-    ranked = sorted(seen, key=strength, reverse=True)
-    best = ranked[0]
-    rivals = [
-        each
-        for each in ranked[1:]
-        if each.weight >= STATED and abs(best.value) / 10 <= abs(each.value) <= abs(best.value) * 10
-    ]
-    subjects = [
-        subject for subject, _ in sum((each.subjects for each in (best, *rivals)), Counter[Subject]()).most_common()
-    ]
-    score = strength(best) + (1 + strength(rivals[0]) / 2 if rivals else 0)
-    shown = [best, *rivals][:8]
-    return Topic(subjects[0].term, unit, bool(rivals), shown, subjects, score / (1 + (len(rivals) > 5)))
+    """Ranks a topic by its two best values, so that a long column of figures gains nothing."""
+    best, *others = sorted(seen, key=attrgetter("strength"), reverse=True)
+    rivals = [each for each in others if disagrees(each, best)]
+    uses = sum((each.subjects for each in (best, *rivals)), Counter[Subject]())
+    subjects = sorted(uses, key=lambda each: (each.is_before, " " not in each.term, -uses[each]))
+    score = best.strength + (rivals[0].strength / 2 + min(1, best.weight) if rivals else 0)
+    return Topic(subjects[0].term, unit, bool(rivals), [best, *rivals[:7]], subjects, score / (1 + (len(rivals) > 4)))
 
 
 def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Discovery:
@@ -4575,6 +4589,7 @@ NAVIGATION = re.compile(
 INSTRUCTION = re.compile(
     r"^Now (?!\w+s |available|we |you can)|(?i:according to (?:your|the steps)|(?:open|data|the).source)"
 )
+CITATION = re.compile(r"(?i)[(\[]|(?:sources?|quelle|ref|link)(?::|\W*$)")
 CITING = cues("source sources link here quelle ref reference")
 
 
@@ -4593,9 +4608,8 @@ def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]
     """Sentences; a "(Source)" after the full stop stays with the one that it follows."""
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(text, language):
-        words = words_of(text[start:end])
-        is_citation = len(words) < 8 and (not words or words[0] in CITING - {"here"} or text[start] in "([")
-        spans.append((spans.pop()[0] if spans and is_citation else start, end))
+        is_citation = spans and end - start < 60 and CITATION.match(text, start, end)
+        spans.append((spans.pop()[0] if is_citation else start, end))
     return spans
 
 
@@ -5015,14 +5029,15 @@ class Comparison:
     def __init__(self, text: str, source: Source) -> None:
         self.source, self.claim = source, lone_statement(text, source.language)
         self.weights = {root: source.weight(root) for root in sorted(roots_of(words_of(text), self.claim.language))}
+        self.total_weight = sum(self.weights.values()) or 1
         self.figures = [figure for figure in self.claim.figures if figure.kind not in ("scale", "time")]
         self.echoes = [self.best(ours, bears_out) for ours in self.figures]
         self.rivals = [self.best(ours, self.is_spare_rival) for ours in self.figures]
 
     def share(self, *places: Collection[str]) -> float:
         """How much of the claim's weighted wording stands in these places."""
-        found = sum(weight for root, weight in self.weights.items() if any(root in place for place in places))
-        return found / (sum(self.weights.values()) or 1)
+        found = sorted(set().union(*(self.weights.keys() & place for place in places)))
+        return sum(map(self.weights.__getitem__, found)) / self.total_weight
 
     def share_near(self, at: int, reach: int) -> float:
         return self.share(self.source.title, *self.source.roots[max(0, at - reach) : at + reach + 1])
@@ -5124,7 +5139,7 @@ class Comparison:
     def in_context(self, at: int) -> str:
         """A sentence with its neighbours, as far as they bear on the claim and fit."""
         statements, first, last = self.source.statements, at, at
-        for other in (at + 1, at - 1, at + 2, at - 2):
+        for other in (at + 1, at - 1, at + 2, at - 2, at + 3, at - 3):
             start, end = min(first, other), max(last, other)
             if 0 <= other < len(statements) and (
                 self.share(self.source.roots[other]) or self.share_of_figures(self.figures, other)
