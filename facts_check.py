@@ -58,7 +58,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from html.parser import HTMLParser
 from itertools import accumulate, chain, islice, product, repeat, takewhile
 from operator import attrgetter, itemgetter
@@ -131,6 +131,11 @@ class Passage(NamedTuple):
     @property
     def is_labelled(self) -> bool:
         return bool(self.caption or self.labels or self.shared_labels)
+
+    @property
+    def links(self) -> list[tuple[int, str]]:
+        """Where each link ends, and where it leads. Only drafts keep them."""
+        return [(at, mark) for at, mark in self.marks if len(mark) > 1]
 
     def line_at(self, offset: int) -> int:
         return self.line + sum(at <= offset and mark == "\n" for at, mark in self.marks)
@@ -312,6 +317,7 @@ class Language:
     years: Cues
     age: Cues
     heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
+    total: Cues
     copulas: Cues  # verbs between a term and its number: is, has grown
     links: Cues  # what else stands there: to, at, already
     # Time
@@ -363,26 +369,24 @@ class Language:
 ENGLISH = Language(
     decimal_mark=".",
     groups_with_space=False,
-    magnitudes=numbered("""k,thousand=1e3 lakh,lakhs,lac=1e5 m,mn,mln,mill,million,millions=1e6
-        cr,crore,crores=1e7 b,bn,bln,billion,billions=1e9 t,tn,tln,trillion=1e12"""),
-    numbers=numbered("""one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10
-        eleven=11 twelve=12 thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18
-        nineteen=19 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90
-        hundred=100 thousand=1e3"""),
+    magnitudes=numbered("""k,thousand=1e3 lakh,lakhs,lac=1e5 m,mn,mln,mill,million,millions=1e6 cr,crore,crores=1e7
+        b,bn,bln,billion,billions=1e9 t,tn,tln,trillion=1e12"""),
+    numbers=numbered("""one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12
+        thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19 twenty=20 thirty=30
+        forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90 hundred=100 thousand=1e3"""),
     percent=cues("percent per_cent pct"),
     currencies={"dollar": "$", "dollars": "$", "pounds": "GBP", "rupees": "INR", "francs": "CHF"},
-    months=cues("""january february march april may june july august september october november
-        december jan feb mar apr jun jul aug sep sept oct nov dec"""),
-    abbreviations=cues("""mr mrs ms dr prof st jr sr vs no nos approx est inc ltd co corp fig vol pp
-        gen lt col sgt capt rev gov sen rep mt ft avg incl tel rs bros"""),
+    months=cues("""january february march april may june july august september october november december jan feb
+        mar apr jun jul aug sep sept oct nov dec"""),
+    abbreviations=cues("""mr mrs ms dr prof st jr sr vs no nos approx est inc ltd co corp fig vol pp gen lt col sgt
+        capt rev gov sen rep mt ft avg incl tel rs bros"""),
     head="last",
     plural=("s", "people", "staff", "men", "children", "alumni", "personnel"),
-    small=cues("""a an the this that these those of in on at to for from by with without within per
-        across around over under into through throughout during since after before between among
-        about as than and or but nor so if when while where which who whom whose what how why is
-        are was were be been being has have had do does did will would can could should may might
-        must not we us our you your they their them it its he she his her i my me each every all
-        both any there here also now s ve re ll worldwide globally today via like"""),
+    small=cues("""a an the this that these those of in on at to for from by with without within per across around
+        over under into through throughout during since after before between among about as than and or but nor so
+        if when while where which who whom whose what how why is are was were be been being has have had do does
+        did will would can could should may might must not we us our you your they their them it its he she his her
+        i my me each every all both any there here also now s ve re ll worldwide globally today via like"""),
     adjective=("ed", "ing", "ful", "ive", "al", "ar", "nt", "y", "le", "ic", "ous", "ide", "ique", "ert"),
     a=cues("a an"),
     the=cues("the"),
@@ -397,92 +401,83 @@ ENGLISH = Language(
     nearly=cues("nearly almost close_to just_under"),
     under=cues("up_to under less_than fewer_than below at_most max maximum maximum_of"),
     vague=cues("several few many half couple tens_of hundreds_of"),
-    numbering=cues("""step stage phase level tier part chapter section article page figure fig table
-        no top rank version v day week module lesson episode season option example tip rule room
-        suite floor box route q iso din en soc rfc fortune forbes ftse inc windows microsoft
-        dynamics industry web grade class type series tel phone fax call zip ext"""),
-    measures=cues("""second seconds sec minute minutes min mins hour hours hr hrs h day days week
-        weeks month months year years yr yrs decade decades times mm cm m km kg g t l mg ml kw kwh
-        mw mwh gw kb mb gb tb ms px mph meter meters metre metres mile miles feet foot ft inch
-        inches sq sqm square acres hectares ton tons tonnes litres liters degrees cents points
-        dozen star stars steps ways reasons tips things questions mistakes signs lessons"""),
+    numbering=cues("""step stage phase level tier part chapter section article page figure fig table no top rank
+        version v day week module lesson episode season option example tip rule room suite floor box route q iso
+        din en soc rfc fortune forbes ftse inc windows microsoft dynamics industry web grade class type series tel
+        phone fax call zip ext"""),
+    measures=cues("""second seconds sec minute minutes min mins hour hours hr hrs h day days week weeks month
+        months year years yr yrs decade decades times mm cm m km kg g t l mg ml kw kwh mw mwh gw kb mb gb tb ms px
+        mph meter meters metre metres mile miles feet foot ft inch inches sq sqm square acres hectares ton tons
+        tonnes litres liters degrees cents points dozen star stars steps ways reasons tips things questions
+        mistakes signs lessons"""),
     years=cues("year years yrs"),
     age=cues("years_old year_old years_of_age aged age ages age_of"),
-    heads=cues("""all number count total base size rate score rating average avg companies firms
-        businesses organisations organizations members locations accounts sites brands person
-        strong plus as states"""),
-    copulas=cues(
-        "is are was grown grew risen rose increased climbed reached reaches stands stand sits numbers totals counts exceeds exceeded"
-    ),
+    heads=cues("""number count total base size rate score rating average avg companies firms businesses
+        organisations organizations members locations accounts sites brands person strong plus as states"""),
+    total=cues("total all overall group worldwide"),
+    copulas=cues("""is are was grown grew risen rose increased climbed reached reaches stands stand sits numbers
+        totals counts exceeds exceeded"""),
     links=cues("has have to at already a an the just"),
     in_year=cues("in by until of for year during from early late mid summer winter spring fall"),
     since=cues("since as_of"),
-    founding=cues("""founded founding established establishment est estd launched started
-        incorporated formed opened inception"""),
-    tenure=cues("""experience expertise business history excellence service industry market trust
-        innovation operation operations tradition serving celebrating anniversary combined"""),
-    span=cues("""within after every next first in_just warranty guarantee contract term lease later
-        ago earlier lifespan lifetime valid validity retention minimum prison lasts last_for
-        plan"""),
+    founding=cues("""founded founding established establishment est estd launched started incorporated formed
+        opened inception"""),
+    tenure=cues("""experience expertise business history excellence service industry market trust innovation
+        operation operations tradition serving celebrating anniversary combined"""),
+    span=cues("""within after every next first in_just warranty guarantee contract term lease later ago earlier
+        lifespan lifetime valid validity retention minimum prison lasts last_for plan"""),
     later=cues("with_us also certified accredited member client customer"),
-    past=cues("""back_then at_the_time originally initially started_with began_with used_to ago
-        last_year previously formerly had"""),
+    past=cues("""back_then at_the_time originally initially started_with began_with used_to ago last_year
+        previously formerly had"""),
     now=cues("today now currently present to_date so_far has have"),
     we=cues("we our us ours i my"),
     we_endings=(),
-    having=cues("""have has serve serves serving served employ employs employing trusted_by used_by
-        chosen_by loved_by join operates operate operating_in present_in counts supports manages
-        home_to team_of network_of community_of delivered completed helped rated backed_by"""),
+    having=cues("""have has serve serves serving served employ employs employing trusted_by used_by chosen_by
+        loved_by join operates operate operating_in present_in counts supports manages home_to team_of network_of
+        community_of delivered completed helped rated backed_by"""),
     person=cues("dr he she his her"),
     there_are=cues("there_are there_is"),
-    advice=cues("""at_least any applies ambition mandatory if should would could might imagine suppose for_example for_instance e_g say
-        let_s instead_of whether unless must need needs require requires required recommend aim
-        aims goal target plan_to plans_to strive hope want wants expect expects try ask pick
-        choose you_have"""),
+    advice=cues("""at_least any applies ambition mandatory if should would could might imagine suppose for_example
+        for_instance e_g say let_s instead_of whether unless must need needs require requires required recommend
+        aim aims goal target plan_to plans_to strive hope want wants expect expects try ask pick choose you_have"""),
     others=cues("""companies_with businesses_with firms_with teams_with teams_of organisations_with
         organizations_with employers_with fleets_with fleets_of groups_of those_with your their"""),
     cases=cues("case_study success_story requirements your_profile about_you what_you_bring looking_for"),
     offers=cues("included off guarantee guaranteed"),
-    part=cues("""of_which of_whom of_them including among_them alone first last next remaining
-        surveyed interviewed survey_of sample_of selected"""),
+    part=cues("""of_which of_whom of_them including among_them alone first last next remaining surveyed interviewed
+        survey_of sample_of selected"""),
     alone=cues("alone"),
-    growth=cues("""seeking recruiting looking_for add adds added adding another additional further extra gained hired hiring
-        welcomed onboarded lost grew_by grown_by increased_by increase_of growth_of rose_by up_by
+    growth=cues("""seeking recruiting looking_for add adds added adding another additional further extra gained
+        hired hiring welcomed onboarded lost grew_by grown_by increased_by increase_of growth_of rose_by up_by
         reduced_by"""),
     extra=cues("new more additional further extra fewer less are_added were_added increase"),
-    sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings
-        price prices cost costs fee fees budget assets aum valuation profit capital value worth
-        volume arr donated paid salary"""),
+    sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings price prices cost
+        costs fee fees budget assets aum valuation profit capital value worth volume arr donated paid salary"""),
     staff=cues("workforce employees staff people team colleagues workers specialists experts professionals"),
     rating=cues("rating rated stars score"),
     reviews=cues("reviews ratings testimonials"),
     negation=cues("not no never none neither nor without cannot t"),
     absolutes=cues("only first last every all always most least before after"),
-    fillers=cues(
-        "again already later then still ultimately eventually previously prior because too very off up out just such one other another according said says told came come went go made make took take got get became become called named known"
-    ),
-    rising=cues(
-        "rose rise risen rises grew grown grows increase increased increases climbed higher faster gained more"
-    ),
-    falling=cues(
-        "fell fall fallen falls dropped drop decrease decreased declined decline cut cuts reduced reduces shrank lower slower fewer less"
-    ),
-    timely=cues("""recently now latest newest currently new_in no_longer as_of this_year last_year
-        this_month last_month last_week just_released just_launched newly soon upcoming
-        deprecated"""),
-    hedges=cues("""might maybe perhaps possibly probably could may i_think we_think i_believe
-        we_believe i_guess seems"""),
-    attribution=cues("""say_that said_that according_to said says stated reported reports_that announced wrote found_that
-        estimates estimated_that study survey research_by report_by told cited source"""),
-    hearsay=cues("""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored rumoured
-        reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me
-        word_is is_said"""),
-    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest only_way right_way
-        better_than most_powerful most_popular most_reliable most_secure most_advanced"""),
-    boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class
-        cutting_edge state_of_the_art industry_leading market_leading next_generation game_changing
-        game_changer revolutionary groundbreaking unparalleled unmatched seamless seamlessly
-        enterprise_grade battle_tested"""),
+    fillers=cues("""again already later then still ultimately eventually previously prior because too very off up
+        out just such one other another according said says told came come went go made make took take got get
+        became become called named known"""),
+    rising=cues("""rose rise risen rises grew grown grows increase increased increases climbed higher faster gained
+        more"""),
+    falling=cues("""fell fall fallen falls dropped drop decrease decreased declined decline cut cuts reduced
+        reduces shrank lower slower fewer less"""),
+    timely=cues("""recently now latest newest currently new_in no_longer as_of this_year last_year this_month
+        last_month last_week just_released just_launched newly soon upcoming deprecated"""),
+    hedges=cues("might maybe perhaps possibly probably could may i_think we_think i_believe we_believe i_guess seems"),
+    attribution=cues("""say_that said_that according_to said says stated reported reports_that announced wrote
+        found_that estimates estimated_that study survey research_by report_by told cited source"""),
+    hearsay=cues("""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored
+        rumoured reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me word_is
+        is_said"""),
+    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest only_way right_way better_than
+        most_powerful most_popular most_reliable most_secure most_advanced"""),
+    boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class cutting_edge
+        state_of_the_art industry_leading market_leading next_generation game_changing game_changer revolutionary
+        groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested"""),
 )
 
 GERMAN = Language(
@@ -490,21 +485,21 @@ GERMAN = Language(
     groups_with_space=False,
     magnitudes=numbered("""t,tsd,tausend=1e3 mio,million,millionen=1e6 bio,billion,billionen=1e12
         mrd,mia,milliarde,milliarden=1e9"""),
-    numbers=numbered("""ein,eine,eins,einer=1 zwei=2 drei=3 vier=4 fünf=5 sechs,sech=6 sieben,sieb=7
-        acht=8 neun=9 zehn=10 elf=11 zwölf=12 zwanzig=20 dreißig=30 vierzig=40 fünfzig=50 sechzig=60
-        siebzig=70 achtzig=80 neunzig=90 hundert=100 tausend=1e3"""),
+    numbers=numbered("""ein,eine,eins,einer=1 zwei=2 drei=3 vier=4 fünf=5 sechs,sech=6 sieben,sieb=7 acht=8 neun=9
+        zehn=10 elf=11 zwölf=12 zwanzig=20 dreißig=30 vierzig=40 fünfzig=50 sechzig=60 siebzig=70 achtzig=80
+        neunzig=90 hundert=100 tausend=1e3"""),
     percent=cues("prozent"),
     currencies={"franken": "CHF", "pfund": "GBP"},
-    months=cues("""januar jänner februar märz april mai juni juli august september oktober november
-        dezember mär mrz okt dez"""),
+    months=cues("""januar jänner februar märz april mai juni juli august september oktober november dezember mär
+        mrz okt dez"""),
     abbreviations=cues("nr ca bzw inkl zzgl ggf vgl std abs str gegr mind rd evtl mio mrd tsd bio"),
     head="capital",
     plural=("en", "e", "ern", "s"),
-    small=cues("""der die das den dem des ein eine einer einen einem eines in im an am auf aus bei
-        beim mit nach seit von vom zu zum zur für gegen ohne um über unter vor durch pro je bis und
-        oder aber sowie als wie wenn dass weil ist sind war waren wird werden wurde wurden hat haben
-        hatte kann können nicht wir uns unser unsere unseren unserer unserem sie ihr ihre ihren es
-        er ich sich auch jede jeder alle diese dieser weltweit bundesweit heute bereits schon"""),
+    small=cues("""der die das den dem des ein eine einer einen einem eines in im an am auf aus bei beim mit nach
+        seit von vom zu zum zur für gegen ohne um über unter vor durch pro je bis und oder aber sowie als wie wenn
+        dass weil ist sind war waren wird werden wurde wurden hat haben hatte kann können nicht wir uns unser
+        unsere unseren unserer unserem sie ihr ihre ihren es er ich sich auch jede jeder alle diese dieser weltweit
+        bundesweit heute bereits schon"""),
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -519,25 +514,25 @@ GERMAN = Language(
     nearly=cues("fast knapp nahezu beinahe annähernd"),
     under=cues("bis_zu bis unter weniger_als höchstens maximal max ab"),
     vague=cues("mehrere mehreren einige einigen viele paar halbe"),
-    numbering=cues("""schritt stufe teil kapitel abschnitt artikel art abs seite abbildung tabelle nr
-        nummer platz modul tipp raum halle postfach plz telefon hrb vdi vde industrie klasse typ
-        office"""),
-    measures=cues("""sekunde sekunden minute minuten stunde stunden std tag tage tagen werktage
-        werktagen woche wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen
-        jahrzehnte jahrzehnten mal uhr metern kilometer qm quadratmeter tonnen grad cent punkte
-        sterne sternen schritte schritten gründe tipps wege fragen fehler dinge"""),
+    numbering=cues("""schritt stufe teil kapitel abschnitt artikel art abs seite abbildung tabelle nr nummer platz
+        modul tipp raum halle postfach plz telefon hrb vdi vde industrie klasse typ office"""),
+    measures=cues("""sekunde sekunden minute minuten stunde stunden std tag tage tagen werktage werktagen woche
+        wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen jahrzehnte jahrzehnten mal uhr
+        metern kilometer qm quadratmeter tonnen grad cent punkte sterne sternen schritte schritten gründe tipps
+        wege fragen fehler dinge"""),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
     age=cues("jahre_alt jahren_alt alter alter_von"),
-    heads=cues("alle anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
+    heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
+    total=cues("gesamt insgesamt summe alle"),
     copulas=cues("ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht"),
     links=cues("aus auf bei bereits schon"),
     in_year=cues("im jahr jahre bis ab von anfang ende mitte sommer winter frühjahr herbst"),
     since=cues("seit stand"),
     founding=cues("gegründet gründung gründungsjahr gründete gründeten gegr eröffnet gestartet"),
-    tenure=cues("""erfahrung berufserfahrung branchenerfahrung expertise kompetenz markt tradition
-        geschichte seit bestehen jubiläum"""),
-    span=cues("""innerhalb nach alle nächsten ersten vor garantie gewährleistung laufzeit später
-        lebensdauer gültig aufbewahrt spätestens"""),
+    tenure=cues("""erfahrung berufserfahrung branchenerfahrung expertise kompetenz markt tradition geschichte seit
+        bestehen jubiläum"""),
+    span=cues("""innerhalb nach alle nächsten ersten vor garantie gewährleistung laufzeit später lebensdauer gültig
+        aufbewahrt spätestens"""),
     later=cues("dabei im_unternehmen im_team bei_uns auch zudem zertifiziert mitglied kunde"),
     past=cues("damals ursprünglich anfangs zunächst früher vorjahr letztes_jahr hatte hatten"),
     now=cues("heute jetzt aktuell inzwischen mittlerweile derzeit"),
@@ -546,8 +541,8 @@ GERMAN = Language(
     having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
     person=cues("sie_war dr er ihm"),
     there_are=cues("es_gibt gibt_es"),
-    advice=cues("""mindestens wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel beispielsweise
-        z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
+    advice=cues("""mindestens wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel
+        beispielsweise z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
     others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
     cases=cues("fallstudie erfolgsgeschichte kundenprofil ihr_profil dein_profil anforderungen"),
     offers=cues("inklusive inkl garantie gefunden"),
@@ -555,11 +550,10 @@ GERMAN = Language(
     alone=cues("allein alleine"),
     growth=cues("weitere weiteren zusätzlich zusätzliche zuwachs gewonnen eingestellt um"),
     extra=cues("neue neuen weitere zusätzliche mehr weniger"),
-    sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert
-        volumen wert gewinn budget"""),
-    staff=cues(
-        "belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte kollegen"
-    ),
+    sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert
+        gewinn budget"""),
+    staff=cues("""belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte
+        kollegen"""),
     rating=cues("bewertung bewertet sterne sternen note"),
     reviews=cues("bewertungen rezensionen kundenbewertungen"),
     negation=cues("nicht kein keine keinen nie niemals ohne"),
@@ -579,21 +573,19 @@ FRENCH = Language(
     decimal_mark=",",
     groups_with_space=True,
     magnitudes=numbered("mille=1e3 md,mds,milliard,milliards=1e9 bn,billion,billions=1e12"),
-    numbers=numbered("""un,une=1 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9 dix=10
-        onze=11 douze=12 treize=13 quatorze=14 quinze=15 seize=16 vingt,vingts=20 trente=30
-        quarante=40 cinquante=50 soixante=60 septante=70 quatrevingt,quatrevingts,huitante=80
-        nonante=90 cent,cents=100 mille=1e3"""),
+    numbers=numbered("""un,une=1 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9 dix=10 onze=11 douze=12
+        treize=13 quatorze=14 quinze=15 seize=16 vingt,vingts=20 trente=30 quarante=40 cinquante=50 soixante=60
+        septante=70 quatrevingt,quatrevingts,huitante=80 nonante=90 cent,cents=100 mille=1e3"""),
     percent=cues("pourcent pourcents pour_cent"),
     currencies={"livres": "GBP"},
-    months=cues("""janvier février mars avril mai juin juillet août septembre octobre novembre
-        décembre janv févr avr juil déc"""),
+    months=cues("""janvier février mars avril mai juin juillet août septembre octobre novembre décembre janv févr
+        avr juil déc"""),
     abbreviations=cues("env mme tél av cf"),
     head="first",
     plural=("s", "x"),
-    small=cues("""le la les l un une des du de d à au aux en dans sur sous par pour avec sans chez
-        depuis entre vers et ou mais que qu qui dont où si est sont était ont a avons sommes ne pas
-        nous notre nos vous votre vos il elle ils leur leurs son sa ses ce cette ces se chaque tous
-        déjà"""),
+    small=cues("""le la les l un une des du de d à au aux en dans sur sous par pour avec sans chez depuis entre
+        vers et ou mais que qu qui dont où si est sont était ont a avons sommes ne pas nous notre nos vous votre
+        vos il elle ils leur leurs son sa ses ce cette ces se chaque tous déjà"""),
     adjective=(),
     a=cues("un une"),
     the=cues("le la l les"),
@@ -609,11 +601,12 @@ FRENCH = Language(
     under=cues("jusqu_à moins_de au_plus à_partir_de dès"),
     vague=cues("plusieurs quelques demi"),
     numbering=cues("étape niveau partie chapitre n nº numéro tél cedex cac"),
-    measures=cues("""seconde secondes heure heures jour jours semaine semaines mois an ans année
-        années fois mètres kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
+    measures=cues("""seconde secondes heure heures jour jours semaine semaines mois an ans année années fois mètres
+        kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
     years=cues("an ans année années"),
     age=cues("âgé_de âgée_de âgés_de âge_de"),
-    heads=cues("tous nombre total taux comme"),
+    heads=cues("nombre total taux comme"),
+    total=cues("total tous"),
     copulas=cues("est sont atteint compte élève passé"),
     links=cues("à s a hui"),
     in_year=cues("en année fin début dès pour"),
@@ -629,9 +622,8 @@ FRENCH = Language(
     having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
     person=cues("dr a_rejoint sa_carrière"),
     there_are=cues("il_y_a il_existe"),
-    advice=cues(
-        "au_moins obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit doivent objectif faut"
-    ),
+    advice=cues("""au_moins obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit
+        doivent objectif faut"""),
     others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
     cases=cues("étude_de_cas cas_client profil_recherché"),
     offers=cues("inclus offerts garantie"),
@@ -660,20 +652,19 @@ SPANISH = Language(
     decimal_mark=",",
     groups_with_space=True,
     magnitudes=numbered("mil=1e3 millón,millon,millones=1e6 millardos=1e9 b,billón,billones=1e12"),
-    numbers=numbered("""un,uno,una,ún=1 dos,dós=2 tres,trés=3 cuatro=4 cinco=5 seis,séis=6 siete=7
-        sete=7 ocho=8 nueve,nove=9 diez,dieci=10 once=11 doce=12 trece=13 catorce=14 quince=15
-        veinte,veinti=20 treinta=30 cuarenta=40 cincuenta=50 sesenta=60 setenta=70 ochenta=80
-        noventa=90 cien,ciento,cientos,cientas=100 quinientos,quinientas=500 mil=1e3"""),
+    numbers=numbered("""un,uno,una,ún=1 dos,dós=2 tres,trés=3 cuatro=4 cinco=5 seis,séis=6 siete=7 sete=7 ocho=8
+        nueve,nove=9 diez,dieci=10 once=11 doce=12 trece=13 catorce=14 quince=15 veinte,veinti=20 treinta=30
+        cuarenta=40 cincuenta=50 sesenta=60 setenta=70 ochenta=80 noventa=90 cien,ciento,cientos,cientas=100
+        quinientos,quinientas=500 mil=1e3"""),
     percent=cues("por_ciento por_cien porciento"),
     currencies={"dólar": "$", "dólares": "$", "pesos": "$", "libras": "GBP"},
-    months=cues("""enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre
-        diciembre ene abr dic"""),
+    months=cues("enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre ene abr dic"),
     abbreviations=cues("dra aprox núm sra pág avda"),
     head="first",
     plural=("s",),
-    small=cues("""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre
-        y e o pero que quien donde si como es son era está están ha han hemos somos no nos nosotros
-        nuestro nuestra nuestros nuestras su sus tu tus se este esta estos cada todo todos ya"""),
+    small=cues("""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre y e o pero
+        que quien donde si como es son era está están ha han hemos somos no nos nosotros nuestro nuestra nuestros
+        nuestras su sus tu tus se este esta estos cada todo todos ya"""),
     adjective=(),
     a=cues("un una"),
     the=cues("el la los las"),
@@ -689,11 +680,12 @@ SPANISH = Language(
     under=cues("hasta menos_de máximo"),
     vague=cues("varios varias medio"),
     numbering=cues("paso fase nivel parte capítulo artículo página n nº núm número teléfono"),
-    measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años
-        veces metros kilómetros toneladas estrellas pasos razones consejos errores formas"""),
+    measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años veces metros
+        kilómetros toneladas estrellas pasos razones consejos errores formas"""),
     years=cues("año años"),
     age=cues("años_de_edad edad_de"),
-    heads=cues("todos número total tasa índice como"),
+    heads=cues("número total tasa índice como"),
+    total=cues("total todos"),
     copulas=cues("es son crecido alcanza asciende llega supera"),
     links=cues("a ha ya los las"),
     in_year=cues("en año de hasta para"),
@@ -737,24 +729,20 @@ SPANISH = Language(
 ITALIAN = Language(
     decimal_mark=",",
     groups_with_space=False,
-    magnitudes=numbered("""mila=1e3 milione,milioni=1e6 mld,miliardo,miliardi=1e9
-        bln,bilione,bilioni=1e12"""),
-    numbers=numbered("""un,uno,una=1 due=2 tre,tré=3 quattro=4 cinque=5 sei=6 sette=7 otto=8 nove=9
-        dieci=10 undici=11 dodici=12 tredici=13 quattordici=14 quindici=15 sedici=16 diciassette=17
-        diciotto=18 diciannove=19 venti,vent=20 trenta,trent=30 quaranta,quarant=40
-        cinquanta,cinquant=50 sessanta,sessant=60 settanta,settant=70 ottanta,ottant=80
-        novanta,novant=90 cento,cent=100 mille,mila=1e3"""),
+    magnitudes=numbered("mila=1e3 milione,milioni=1e6 mld,miliardo,miliardi=1e9 bln,bilione,bilioni=1e12"),
+    numbers=numbered("""un,uno,una=1 due=2 tre,tré=3 quattro=4 cinque=5 sei=6 sette=7 otto=8 nove=9 dieci=10
+        undici=11 dodici=12 tredici=13 quattordici=14 quindici=15 sedici=16 diciassette=17 diciotto=18
+        diciannove=19 venti,vent=20 trenta,trent=30 quaranta,quarant=40 cinquanta,cinquant=50 sessanta,sessant=60
+        settanta,settant=70 ottanta,ottant=80 novanta,novant=90 cento,cent=100 mille,mila=1e3"""),
     percent=cues("percento per_cento"),
     currencies={"dollari": "$", "sterline": "GBP", "franchi": "CHF"},
-    months=cues("""gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre
-        novembre dicembre"""),
+    months=cues("gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre"),
     abbreviations=cues("sig dott ing pag mln mld"),
     head="first",
     plural=("i", "e"),
-    small=cues("""il lo la i gli le l un uno una di d del della dei degli delle dell a al alla ai da
-        dal dalla in nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è
-        sono era ha hanno abbiamo siamo non noi ci nostro nostra nostri nostre suo sua loro si
-        questo questa ogni tutto tutti già"""),
+    small=cues("""il lo la i gli le l un uno una di d del della dei degli delle dell a al alla ai da dal dalla in
+        nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è sono era ha hanno abbiamo siamo
+        non noi ci nostro nostra nostri nostre suo sua loro si questo questa ogni tutto tutti già"""),
     adjective=(),
     a=cues("un uno una"),
     the=cues("il la l"),
@@ -770,11 +758,12 @@ ITALIAN = Language(
     under=cues("fino_a meno_di massimo"),
     vague=cues("diversi alcuni qualche mezzo"),
     numbering=cues("passo fase livello parte capitolo articolo pagina n numero telefono cap"),
-    measures=cues("""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno
-        anni volte metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
+    measures=cues("""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno anni volte
+        metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
     years=cues("anno anni"),
     age=cues("anni_di_età età_di"),
-    heads=cues("tutti numero totale tasso come"),
+    heads=cues("numero totale tasso come"),
+    total=cues("totale tutti"),
     copulas=cues("è sono raggiunto salito cresciuto conta pari"),
     links=cues("a del al ha"),
     in_year=cues("nel del anno al entro"),
@@ -819,20 +808,18 @@ DUTCH = Language(
     decimal_mark=",",
     groups_with_space=False,
     magnitudes=numbered("duizend=1e3 miljoen=1e6 mld,miljard=1e9 bln,biljoen=1e12"),
-    numbers=numbered("""een,één=1 twee=2 drie=3 vier=4 vijf=5 zes=6 zeven=7 acht=8 negen=9 tien=10
-        elf=11 twaalf=12 dertien=13 veertien=14 twintig=20 dertig=30 veertig=40 vijftig=50 zestig=60
-        zeventig=70 tachtig=80 negentig=90 honderd=100 duizend=1e3"""),
+    numbers=numbered("""een,één=1 twee=2 drie=3 vier=4 vijf=5 zes=6 zeven=7 acht=8 negen=9 tien=10 elf=11 twaalf=12
+        dertien=13 veertien=14 twintig=20 dertig=30 veertig=40 vijftig=50 zestig=60 zeventig=70 tachtig=80
+        negentig=90 honderd=100 duizend=1e3"""),
     percent=cues("procent"),
     currencies={"pond": "GBP"},
-    months=cues("""januari februari maart april mei juni juli augustus september oktober november
-        december mrt"""),
+    months=cues("januari februari maart april mei juni juli augustus september oktober november december mrt"),
     abbreviations=cues("nr ca bijv ong dhr mevr mln mld bln"),
     head="last",
     plural=("en", "s"),
-    small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om
-        zonder en of maar als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan
-        kunnen niet wij we ons onze u uw je jouw zij ze hun hij ik deze dit elke alle ook al er
-        wereldwijd"""),
+    small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om zonder en of maar
+        als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan kunnen niet wij we ons onze u uw
+        je jouw zij ze hun hij ik deze dit elke alle ook al er wereldwijd"""),
     adjective=("e", "en"),
     a=cues("een"),
     the=cues("de het"),
@@ -848,11 +835,12 @@ DUTCH = Language(
     under=cues("tot minder_dan maximaal vanaf"),
     vague=cues("enkele paar meerdere half"),
     numbering=cues("stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen"),
-    measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar
-        jaren keer kilometer sterren stappen redenen manieren fouten"""),
+    measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar jaren keer
+        kilometer sterren stappen redenen manieren fouten"""),
     years=cues("jaar jaren"),
     age=cues("jaar_oud leeftijd leeftijd_van"),
-    heads=cues("alle aantal totaal als koppig"),
+    heads=cues("aantal totaal als koppig"),
+    total=cues("totaal alle"),
     copulas=cues("is zijn gegroeid gestegen bedraagt telt ligt"),
     links=cues("tot naar"),
     in_year=cues("in jaar tot vanaf eind begin"),
@@ -896,23 +884,21 @@ DUTCH = Language(
 PORTUGUESE = Language(
     decimal_mark=",",
     groups_with_space=True,
-    magnitudes=numbered("""mil=1e3 mi,milhão,milhões=1e6 bi,bilhão,bilhões=1e9
-        tri,trilhão,trilhões,bilião,biliões=1e12"""),
-    numbers=numbered("""um,uma=1 dois,duas=2 três=3 quatro=4 cinco=5 seis=6 sete=7 oito=8 nove=9
-        dez=10 onze=11 doze=12 treze=13 catorze,quatorze=14 quinze=15 dezesseis,dezasseis=16
-        dezessete,dezassete=17 dezoito=18 dezenove,dezanove=19 vinte=20 trinta=30 quarenta=40
-        cinquenta=50 sessenta=60 setenta=70 oitenta=80 noventa=90 cem,cento,centos,centas=100
-        duzentos,duzentas=200 trezentos,trezentas=300 quinhentos,quinhentas=500 mil=1e3"""),
+    magnitudes=numbered("mil=1e3 mi,milhão,milhões=1e6 bi,bilhão,bilhões=1e9 tri,trilhão,trilhões,bilião,biliões=1e12"),
+    numbers=numbered("""um,uma=1 dois,duas=2 três=3 quatro=4 cinco=5 seis=6 sete=7 oito=8 nove=9 dez=10 onze=11
+        doze=12 treze=13 catorze,quatorze=14 quinze=15 dezesseis,dezasseis=16 dezessete,dezassete=17 dezoito=18
+        dezenove,dezanove=19 vinte=20 trinta=30 quarenta=40 cinquenta=50 sessenta=60 setenta=70 oitenta=80
+        noventa=90 cem,cento,centos,centas=100 duzentos,duzentas=200 trezentos,trezentas=300
+        quinhentos,quinhentas=500 mil=1e3"""),
     percent=cues("por_cento porcento"),
     currencies={"dólar": "$", "dólares": "$", "reais": "BRL", "libras": "GBP"},
-    months=cues("""janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro
-        dezembro fev"""),
+    months=cues("janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro fev"),
     abbreviations=cues("dra aprox sra pág av"),
     head="first",
     plural=("s",),
-    small=cues("""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para
-        desde até entre sobre e ou mas que quem onde se como é são era está estão tem têm temos
-        somos não nós nosso nossa nossos nossas seu sua seus suas este esta cada todo todos já"""),
+    small=cues("""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para desde até
+        entre sobre e ou mas que quem onde se como é são era está estão tem têm temos somos não nós nosso nossa
+        nossos nossas seu sua seus suas este esta cada todo todos já"""),
     adjective=(),
     a=cues("um uma"),
     the=cues("o a os as"),
@@ -928,11 +914,12 @@ PORTUGUESE = Language(
     under=cues("até menos_de no_máximo"),
     vague=cues("vários várias alguns meio"),
     numbering=cues("passo etapa fase nível parte capítulo artigo página n nº número telefone cep"),
-    measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos
-        vezes metros quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
+    measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos vezes metros
+        quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
     years=cues("ano anos"),
     age=cues("anos_de_idade idade_de"),
-    heads=cues("todos número total taxa índice como"),
+    heads=cues("número total taxa índice como"),
+    total=cues("total todos"),
     copulas=cues("é são cresceu chegou chega atinge"),
     links=cues("a para já"),
     in_year=cues("em ano de até"),
@@ -948,9 +935,8 @@ PORTUGUESE = Language(
     having=cues("tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já"),
     person=cues("dr dra ele ela"),
     there_are=cues("existem"),
-    advice=cues(
-        "pelo_menos obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem objetivo meta"
-    ),
+    advice=cues("""pelo_menos obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem
+        objetivo meta"""),
     others=cues("empresas_com equipes_de"),
     cases=cues("caso_de_sucesso requisitos"),
     offers=cues("incluídos inclusos garantia"),
@@ -1008,8 +994,8 @@ LANGUAGES = {
 BASE_LANGUAGES = [language for code, language in LANGUAGES.items() if "-" not in code]
 DEFAULT_LANGUAGE = LANGUAGES["en"]
 
-CURRENCY_CODES = cues("""eur usd gbp chf jpy cny inr brl cad aud nzd sgd hkd mxn ars clp cop sek nok
-    dkk pln czk huf ron zar aed sar ils krw ngn kes""")
+CURRENCY_CODES = cues("""eur usd gbp chf jpy cny inr brl cad aud nzd sgd hkd mxn ars clp cop sek nok dkk pln czk
+    huf ron zar aed sar ils krw ngn kes""")
 CURRENCY_SIGNS = {
     **{code: code.upper() for code in CURRENCY_CODES},
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR"},
@@ -1020,13 +1006,12 @@ DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may s
 ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
 DIMENSIONS = cues("long high wide tall deep away lang hoch breit tief resolution video uhd")
 # In an address, these mark pages that often speak of other people and other times.
-EDITORIAL_PATHS = cues("""blog blogs news article articles post posts magazine magazin ratgeber
-    insights guides case studies stories story presse press aktuelles actualites noticias nieuws
-    notizie glossary glossar lexikon referenzen references portfolio customers jobs careers karriere
-    stellenangebote team people""")
+EDITORIAL_PATHS = cues("""blog blogs news article articles post posts magazine magazin ratgeber insights guides
+    case studies stories story presse press aktuelles actualites noticias nieuws notizie glossary glossar lexikon
+    referenzen references portfolio customers jobs careers karriere stellenangebote team people""")
 
 
-@lru_cache(maxsize=None)
+@cache
 def in_any_language(*names: str) -> Cues:
     """A facts list names no language, so its words are looked up in all of them."""
     return frozenset().union(*(getattr(each, name) for each in BASE_LANGUAGES for name in names))
@@ -1116,7 +1101,7 @@ def cue_at_start(words: Sequence[str], among: Cues) -> int:
     return 0
 
 
-@lru_cache(maxsize=None)
+@cache
 def last_words(among: Cues) -> Cues:
     return frozenset(cue.rpartition(" ")[2] for cue in among)
 
@@ -1130,7 +1115,7 @@ def cue_at_end(words: Sequence[str], among: Cues) -> int:
     return 0
 
 
-@lru_cache(maxsize=None)
+@cache
 def phrases_among(among: Cues) -> Words:
     return tuple(f" {cue} " for cue in among if " " in cue)
 
@@ -1154,7 +1139,7 @@ def word_starts(starts: Iterable[str]) -> str:
     return f"[^a-z](?:{'|'.join(branches) or '(?!)'})"
 
 
-@lru_cache(maxsize=None)
+@cache
 def number_starts() -> re.Pattern[str]:
     words = chain.from_iterable((*language.numbers, *language.magnitudes) for language in BASE_LANGUAGES)
     return re.compile(word_starts(word for word in words if len(word) > 2))
@@ -1169,7 +1154,7 @@ def language_named(tag: str) -> Language | None:
     return LANGUAGES.get(tag) or LANGUAGES.get(tag.partition("-")[0])
 
 
-@lru_cache(maxsize=None)
+@cache
 def foreign_words(language: Language) -> Cues:
     return in_any_language("small") - language.small
 
@@ -1294,7 +1279,7 @@ def digits_at(sentence: Sentence, at: int) -> Amount | None:
     return Amount(at, at + 1, decimal, Decimal(1).scaleb(-len(fraction)))
 
 
-@lru_cache(maxsize=None)
+@cache
 def number_parts(language: Language) -> re.Pattern[str]:
     parts = sorted({*language.numbers, *language.joins}, key=len, reverse=True)
     return re.compile("|".join(parts))
@@ -1352,22 +1337,19 @@ def currency_of(word: str, language: Language) -> str:
     return CURRENCY_SIGNS.get(word) or language.currencies.get(word, "")
 
 
-def letter_is_magnitude(sentence: Sentence, amount: Amount) -> bool:
+def letter_is_magnitude(sentence: Sentence, amount: Amount, at: int) -> bool:
     """Yes for "$5m", "27k+" and "5m users"; no for "a 5m cable" and "in 4K"."""
-    language, letter = sentence.language, sentence.written(amount.end)
-    before, after = sentence.word(amount.first - 1), sentence.word(amount.end + 1)
+    language, letter = sentence.language, sentence.written(at)
+    before, after = sentence.word(amount.first - 1), sentence.word(at + 1)
     if after == "+" or currency_of(before, language) or currency_of(after, language):
         return True
-    if before in language.a or after in DIMENSIONS or after.startswith("-") or letter in "tl":
+    is_unit = letter in ("t", "l") or (letter in ("m", "b") and language.decimal_mark == ",")  # "5 m" is metres
+    if is_unit or before in language.a or after in DIMENSIONS or after.startswith("-"):
         return False
-    if letter in "mb" and language.decimal_mark == ",":  # there, "5 m" is always metres
-        return False
-    if letter not in "kKM" and not sentence.touches(amount.end) and letter != "B":
-        return False
-    nouns = noun_phrase(sentence.words[amount.end + 1 : amount.end + 5], language)
-    if letter == "m" or (letter == "K" and amount.value in (2, 4, 5, 8) and not sentence.passage.caption):
-        return any(is_plural(noun, language) for noun in nouns)
-    return True
+    if letter == "m" or (letter == "K" and amount.value in (2, 4, 5, 8)):  # a length, or a screen
+        nouns = noun_phrase(sentence.words[at + 1 : at + 5], language)
+        return sentence.passage.is_labelled or any(is_plural(noun, language) for noun in nouns)
+    return letter in "kKMB" or sentence.touches(at)
 
 
 def with_magnitude(sentence: Sentence, amount: Amount) -> Amount:
@@ -1375,7 +1357,7 @@ def with_magnitude(sentence: Sentence, amount: Amount) -> Amount:
     at = amount.end + (sentence.word(amount.end) == "+")
     scale = last = 1
     while sentence.notation.magnitudes.get(sentence.word(at), 0) > last:
-        if len(sentence.words[at]) == 1 and not letter_is_magnitude(sentence, amount._replace(end=at)):
+        if len(sentence.words[at]) == 1 and not letter_is_magnitude(sentence, amount, at):
             break
         last = sentence.notation.magnitudes[sentence.words[at]]
         scale, at = scale * last, at + 1
@@ -1395,7 +1377,7 @@ def as_decimal(sentence: Sentence, amount: Amount) -> Amount:
 def with_unit(sentence: Sentence, amount: Amount) -> Amount:
     language, first = sentence.language, amount.first
     end = amount.end + (sentence.word(amount.end) == "+")
-    percent = sentence.word(end) == "%" or cue_at_start(sentence.words[end : end + 2], language.percent)
+    percent = 1 if sentence.word(end) == "%" else cue_at_start(sentence.words[end : end + 2], language.percent)
     if percent:
         amount = as_decimal(sentence, amount)._replace(unit="%")
         end += percent
@@ -1451,71 +1433,81 @@ def could_be_year(sentence: Sentence, amount: Amount) -> bool:
     return bare and 1000 <= amount.value < 2100
 
 
+def follows_year_cue(sentence: Sentence, amount: Amount) -> bool:
+    """As after "since", "©" or "May 4th,"; "of" and "by" lead to round counts too."""
+    language, last = sentence.language, sentence.word(amount.first - 1).lstrip("-")
+    before = sentence.words[max(0, amount.first - 5) : amount.first]
+    if last in in_any_language("founding") or last in ("©", "copyright", "in") or cue_at_end(before, language.since):
+        return True
+    if last in language.in_year:
+        return amount.value > 1800 and amount.value % 100 != 0
+    return not language.months.isdisjoint(before[-4:] if last == "," else [last])
+
+
 def date_kind(sentence: Sentence, amount: Amount) -> str:
-    """ "year" for a calendar year and "day" for a day of a month."""
-    language, word = sentence.language, sentence.word
-    first, end = amount.first, amount.end
-    if could_be_year(sentence, amount) and word(end) != "s":
-        before = sentence.words[max(0, first - 5) : first]
-        cue = word(first - 1).lstrip("-") in in_any_language("founding") | {"©", "copyright", "in"}
-        cue = cue or cue_at_end(before, language.since) or word(first - 1) in language.months
-        if not cue and word(first - 1) in language.in_year:  # but "a network of 2000 clients"
-            cue = amount.value % 100 and amount.value > 1800
-        ends_date = word(first - 1) == "," and not language.months.isdisjoint(before[-4:])
-        return "year" if cue or ends_date else ""
-    if amount.unit or not 1 <= amount.value <= 31 or not is_number(sentence.words[first]):
+    """It is "year" for a calendar year, and "day" for a day of a month."""
+    language, word, end = sentence.language, sentence.word, amount.end
+    if could_be_year(sentence, amount):
+        return "year" if word(end) != "s" and follows_year_cue(sentence, amount) else ""
+    if amount.unit or not 1 <= amount.value <= 31 or not is_number(word(amount.first)):
         return ""
-    end += word(end) in ORDINAL_ENDINGS or word(end) in (".", "of")
-    beside = (at for at in (first - 1, end) if word(at) in language.months)
-    named = any(word(at) not in language.small or sentence.written(at).istitle() for at in beside)
-    return "day" if named else ""
+    end += word(end) in ORDINAL_ENDINGS or word(end) in (".", "of", "de")
+    months = [at for at in (amount.first - 1, end) if word(at) in language.months]
+    return "day" if any(word(at) not in language.small or sentence.written(at).istitle() for at in months) else ""
 
 
-def spelling_kind(sentence: Sentence, amount: Amount) -> str:
-    """What the characters of a number and those that touch it make of it."""
-    word, first, end = sentence.word, amount.first, amount.end
-    glued = word(end) if sentence.touches(end) else ""
-    if glued in ORDINAL_ENDINGS:
-        return "ordinal"
-    if (
-        word(end) == "s"
-        and amount.value % 10 == 0
-        and amount.value >= 20
-        and not sentence.text[sentence.spans[end][0] - 1].isspace()
-    ):
-        return "decade"
-    if glued in ("x", "×") or word(end) in ("-fold", "-fach"):
+def ending_kind(sentence: Sentence, amount: Amount) -> str:
+    """What the letters right after a number make of it: "3rd", "5x", "1990s", "5G"."""
+    language, ending = sentence.language, sentence.word(amount.end)
+    if ending in ("-fold", "-fach"):
         return "multiplier"
-    is_bare = is_number(word(end - 1)) and glued not in sentence.language.small
-    if is_bare and glued.isalpha() and len(glued) < 4 and glued not in sentence.language.measures:
-        return "identifier"  # 3D, 5G
-    if word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1):
-        return "identifier" if is_word(word(first - 2)) else ""  # COVID-19
-    if re.fullmatch(r"0\d+", word(first)) or word(first - 1) in ("#", "§"):
-        return "identifier"
-    opens_list = first == 0 and glued in (".", ")") and amount.value < 100
-    return "identifier" if opens_list and not sentence.passage.labels else ""
+    is_glued = sentence.touches(amount.end) or sentence.text.endswith(
+        ("'", "’"), 0, sentence.spans[amount.end - 1][1] + 1
+    )
+    if not is_glued or not is_number(sentence.word(amount.end - 1)):
+        return ""
+    if ending in ("x", "×", "s"):
+        return "multiplier" if ending != "s" else "decade" if amount.value % 10 == 0 else ""
+    if ending in ORDINAL_ENDINGS:
+        return "ordinal"
+    return "identifier" if ending.isalpha() and len(ending) < 4 and ending not in language.measures else ""
+
+
+def is_identifier(sentence: Sentence, amount: Amount) -> bool:
+    """As in "COVID-19", "#3" or "01", or the "2." that opens a list item."""
+    word, first = sentence.word, amount.first
+    is_appended = word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1)
+    if (is_appended and is_word(word(first - 2))) or word(first - 1) in ("#", "§"):
+        return True
+    opens_item = first == 0 and word(1) in (".", ")") and amount.value < 100 and not sentence.passage.labels
+    return opens_item or (word(first).isdecimal() and word(first)[0] == "0" and amount.value > 0)
 
 
 def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[str, str] | None:
     """Two numbers as one thing: "5 to 10" is a range, "4.8 out of 5" a score and its scale."""
     language, gap = sentence.language, " ".join(sentence.words[left.end : right.first])
+    is_scale = right.value in (5, 10, 100) and left.value <= right.value and not left.unit and not right.unit
+    if is_scale and (gap == "/" or gap in language.of):
+        return "score", "scale"
     before = sentence.words[max(0, left.first - 4) : left.first]
-    if (gap == "/" or gap in language.of) and right.value in (5, 10, 100):
-        if left.value <= right.value and not left.unit and not right.unit:
-            return "score", "scale"
-    dash = gap in ("-", "–", "−", "/") and sentence.touches(left.end)
     years = [could_be_year(sentence, amount) for amount in (left, right)]
-    rising = left.value < right.value and years[0] == years[1]
-    grown = has_cue(before[:-1], language.copulas - language.small)  # grew from 50 to 120
-    spoken = gap in language.joins and cue_at_end(before, language.between)
-    if dash or spoken or (rising and (gap in ("-", "–") or gap in language.to) and not grown):
-        return ("year" if years[0] else "range"), ("year" if all(years) else "range")
+    is_dashed = gap in ("-", "–", "−", "/") and sentence.touches(left.end)
+    is_between = gap in language.joins and cue_at_end(before, language.between)
+    is_rising = (gap in ("-", "–") or gap in language.to) and left.value < right.value and years[0] == years[1]
+    has_grown = has_cue(before[:-1], language.rising)  # "grew from 50 to 120" states the 120
+    if is_dashed or is_between or (is_rising and not has_grown):
+        return ("year", "year") if all(years) else ("range", "range")
     return None
 
 
 def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[str]:
-    kinds = [a.kind or date_kind(sentence, a) or spelling_kind(sentence, a) for a in amounts]
+    kinds = [
+        each.kind
+        or date_kind(sentence, each)
+        or ending_kind(sentence, each)
+        or "identifier" * is_identifier(sentence, each)
+        for each in amounts
+    ]
     for at, (left, right) in enumerate(zip(amounts, amounts[1:])):
         if right.first - left.end <= 2 and kinds[at] in ("", "year"):
             kinds[at : at + 2] = pair_kinds(sentence, left, right) or kinds[at : at + 2]
@@ -1925,14 +1917,21 @@ class Fields:
     """One JSON object, read key by key. Problems are collected, so all are reported together."""
 
     def __init__(self, data: object, place: str, keys: str, problems: list[str]) -> None:
-        self.place, self.problems = place, problems
+        self.place = place
+        self.problems = self.all_problems = problems
         self.data: Json = data if isinstance(data, dict) else {}
         if not isinstance(data, dict):
-            self.complain("", f"must be an object, {{ ... }}, with keys among: {keys}")
+            self.complain("", f"must be an object, {{ ... }}, with keys among: {', '.join(keys.split())}")
             self.problems = []  # its missing keys are no further news
         for key in self.data:
             if key not in keys.split() and not key.startswith(("_", "$")):
                 self.complain(key, "unknown key; " + suggestion(key, keys.split()))
+
+    def refuse_problems(self, name: str) -> None:
+        if self.all_problems:
+            shown, rest = self.all_problems[:100], len(self.all_problems[100:])
+            heading = f"{name} has {counted(len(self.all_problems), 'problem')}:"
+            raise UsageError("\n".join([heading, *shown, *([f"and {rest:,} more"] if rest else [])]))
 
     def complain(self, key: str, advice: str) -> None:
         place = ".".join(filter(None, (self.place, key))) or "the top level"
@@ -2025,12 +2024,6 @@ class Fields:
 def suggestion(wrong: str, known: Sequence[str]) -> str:
     close = difflib.get_close_matches(wrong.lower()[:60], known, 1)
     return f'did you mean "{close[0]}"?' if close else f"use one of: {', '.join(known)}"
-
-
-def refuse_problems(name: str, problems: Sequence[str]) -> None:
-    if problems:
-        lines = [*problems[:100], *([f"and {len(problems) - 100} more"] if problems[100:] else [])]
-        raise UsageError("\n  ".join([f"{name} has {counted(len(problems), 'problem')}:", *lines]))
 
 
 def date_in(text: str) -> date | None:
@@ -2185,7 +2178,7 @@ def read_config(text: str, name: str, today: date) -> Config:
     """The facts file, or a UsageError that lists every problem in it."""
     keys = """site sitemap pages extra_urls crawl language facts retired_phrases positioning ignore
         routes"""
-    top = Fields(parse_json(text, name), "", keys, problems := [])
+    top = Fields(parse_json(text, name), "", keys, [])
     site, language = top.text("site"), top.text("language")
     if site and site_problem(site):
         top.complain("site", site_problem(site))
@@ -2208,7 +2201,7 @@ def read_config(text: str, name: str, today: date) -> Config:
         ignore=[read_ignore(fields, facts, phrases) for fields in ignore],
         routes=list(map(read_route, top.objects("routes", "keywords source"))),
     )
-    refuse_problems(name, problems)
+    top.refuse_problems(name)
     return config
 
 
@@ -2230,10 +2223,9 @@ RAW_TEXT_ENDS = {
     tag: re.compile(rf"</{tag}(?![^\s/>])[^>]*>?", re.IGNORECASE) for tag in ("script", "style", "title", "textarea")
 }
 VOID = cues("area base br col embed hr img input link meta param source track wbr")
-BLOCKS = cues("""address article aside blockquote body button caption center datalist dd details
-    dialog div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr
-    html legend li main menu nav noscript ol optgroup option p pre section select summary table
-    tbody td template text tfoot th thead tr ul""")
+BLOCKS = cues("""address article aside blockquote body button caption center datalist dd details dialog div dl dt
+    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav
+    noscript ol optgroup option p pre section select summary table tbody td template text tfoot th thead tr ul""")
 HEADINGS = cues("h1 h2 h3 h4 h5 h6")
 IMPLIED_ENDS = {
     **dict.fromkeys(("dt", "dd"), cues("p dt dd")),
@@ -2377,6 +2369,14 @@ class Context(NamedTuple):
 
 
 SAME_BLOCK = MAX_DEPTH * 2  # the depth between two boxes of one block
+
+
+class Labels(NamedTuple):
+    """What the structure lends to a bare figure; see Passage."""
+
+    caption: str = ""
+    labels: Words = ()
+    shared_labels: Words = ()
 
 
 class Block(NamedTuple):
@@ -2727,7 +2727,7 @@ def settled(marked: str, line: int, context: Context, depth: int) -> Block:
     return Block(text, line, context, depth, marks)
 
 
-@lru_cache(maxsize=None)
+@cache
 def figure_trimmings() -> Cues:
     """Words that may share a card's headline with its number."""
     qualifiers = in_any_language("over", "about", "nearly", "since", "percent", "measures", "of")
@@ -2737,14 +2737,13 @@ def figure_trimmings() -> Cues:
 
 def is_bare_figure(text: str) -> bool:
     """Is it a figure that needs a label from its surroundings, like "500+", "über 40 Jahre" or "4.9/5"?"""
-    if len(text) > 30 or not DIGIT.search(text):
+    if len(text) > 30 or not DIGIT.search(text) or "(" in text[1:]:
         return False
     words = words_of(text)
-    numbers = list(filter(is_number, words))
-    is_one = len(numbers) == 1 or (
-        len(numbers) == 2 and (len(words) == 2 or not numbers[0][:2].isdecimal() or len(numbers[0]) == 1)
+    is_one = sum(map(is_number, words)) == 1 or re.fullmatch(
+        r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*", text
     )
-    return is_one and "(" not in text[1:] and figure_trimmings().issuperset(filter(is_word, words))
+    return bool(is_one) and all(word in figure_trimmings() for word in words if is_word(word))
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
@@ -2767,15 +2766,15 @@ def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
     return joined
 
 
-def step_numbers(blocks: Sequence[Block], figures: Sequence[int]) -> set[int]:
+def step_numbers(blocks: Sequence[Block], figures: Iterable[int]) -> set[int]:
     """The boxes that count 1, 2, 3: they number steps, whatever follows them."""
     steps: set[int] = set()
     run: list[int] = []
     for at in figures:
-        number = blocks[at].text.strip("0.)") if len(blocks[at].text) < 4 else ""
-        if number == "1" and blocks[at].text != "10":
+        number = blocks[at].text.lstrip("0").rstrip(".)")
+        if number == "1":
             run = [at]
-        elif run and blocks[at].text.lstrip("0").rstrip(".)") == str(len(run) + 1):
+        elif run and number == str(len(run) + 1):
             run.append(at)
             steps.update(run[-2:])
     return steps
@@ -2792,94 +2791,101 @@ def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int
     return blocks[at - 1].text.endswith(":") or (last in figures and first not in figures)
 
 
-def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Json:
+def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Labels:
     """A figure's labels are the neighbours with which it shares the innermost element."""
-    before, after = (
-        blocks[other].text if 0 <= other < len(blocks) and other not in figures else "" for other in (at - 1, at + 1)
-    )
+    before, after = (blocks[n].text if 0 <= n < len(blocks) and n not in figures else "" for n in (at - 1, at + 1))
     depth_before = blocks[at].depth if at else -1
     depth_after = blocks[at + 1].depth if at + 1 < len(blocks) else -1
-    if depth_before > depth_after:
+    is_flat = depth_before == depth_after
+    if depth_before > depth_after or (is_flat and label_comes_first(blocks, figures, at)):
         after = ""
-    elif depth_after > depth_before:  # but a mere unit or aside is no label: "500 | since 2010"
-        before = ""
-    elif label_comes_first(blocks, figures, at):
-        after = ""
-    elif at - 2 in figures and blocks[at - 1].depth >= depth_before:
-        before = ""  # it is the caption of the figure before
+    elif not is_flat or (at - 2 in figures and blocks[at - 1].depth >= depth_before):
+        before = ""  # it belongs to what came before
     caption = after[: next(sentence_spans(after, DEFAULT_LANGUAGE))[1]]
-    is_label = 0 < len(before) <= 80 and not (before.endswith(".") and before.count(" ") > 2)
-    return {"caption": shortened(caption, 200), "labels": (before,) if is_label else ()}
+    is_label = 0 < len(before) <= LONGEST_LABEL and not (before.endswith(".") and before.count(" ") > 2)
+    return Labels(shortened(caption, 200), (before,) if is_label else ())
 
 
-def table_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Json]:
-    """Labels for each figure that fills a cell: its row's header and its column's."""
-    cells = grouped((at for at, b in enumerate(blocks) if b.context.cell), lambda at: blocks[at].context.cell)
-    texts = {cell: " ".join(blocks[at].text for at in held[:3]) for cell, held in cells.items() if cell}
-    filled = {cell: held[0] for cell, held in cells.items() if cell and len(held) == 1 and held[0] in figures}
-    rows = grouped(filled, lambda cell: cell[:2])
-    columns = grouped(filled, lambda cell: cell[::2])
-    return {at: cell_labels(cell, texts, filled, rows[cell[:2]], columns[cell[::2]]) for cell, at in filled.items()}
+class Tables:
+    """A page's cells, for the figures that fill one."""
+
+    def __init__(self, blocks: Sequence[Block], figures: Collection[int]) -> None:
+        cells: dict[Cell, list[int]] = {}
+        for at, block in enumerate(blocks):
+            if block.context.cell:
+                cells.setdefault(block.context.cell, []).append(at)
+        self.texts = {cell: " ".join(blocks[at].text for at in held[:3]) for cell, held in cells.items()}
+        self.figures = {cell: held[0] for cell, held in cells.items() if len(held) == 1 and held[0] in figures}
+        self.rows = grouped(self.figures, itemgetter(0, 1))
+        self.columns = grouped(self.figures, itemgetter(0, 2))
+
+    def header(self, cell: Cell) -> str:
+        """A cell's text if it can head others: any but a figure, unless that is a year."""
+        text = self.texts.get(cell, "")
+        return text[:LONGEST_LABEL] if cell not in self.figures or re.fullmatch(r"(?:19|20)\d\d", text) else ""
+
+    def labels(self, cell: Cell) -> Labels:
+        table, y, x = cell
+        row, column = self.rows[table, y], self.columns[table, x]
+        if (table, 0, 0) in self.figures and x == row[0][2] == 0 and (table, y, 1) not in self.figures:
+            is_beside = (table, y, 1) in self.texts
+            return Labels(self.header((table, y, 1) if is_beside else (table, y + 1, 0)))
+        if y == 0 and (table, 0, 0) in self.figures:  # a row of figures above a row of captions
+            return Labels(self.header((table, 1, x)))
+        across = self.header((table, y, 0)) if x else ""
+        above = self.header((table, 0, x)) if y and (len(row) > 1 or (table, 0, x) not in self.figures) else ""
+        if not above:
+            return Labels(labels=tuple(filter(None, [self.header((table, y, x - 1)) or across])))
+        is_alone = {
+            across: speaks_for_all(above, [self.header((table, 0, c[2])) for c in row[:50] if c[2]]),
+            above: speaks_for_all(across, [self.header((table, c[1], 0)) for c in column[:50] if c[1]]),
+        }
+        own, shared = (
+            tuple(text for text in is_alone if text and is_alone[text] == wanted) for wanted in (True, False)
+        )
+        return Labels("", own, shared)
 
 
-def cell_labels(
-    cell: Cell, texts: Mapping[Cell, str], filled: Collection[Cell], row: list[Cell], column: list[Cell]
-) -> Json:
-    table, y, x = cell
-
-    def label(place: Cell) -> str:
-        is_year = re.fullmatch(r"(?:19|20)\d\d", texts.get(place, ""))
-        return texts.get(place, "")[:80] if place != cell and (is_year or place not in filled) else ""
-
-    if y == 0 and len(row) > 1 and (table, 0, 0) in filled and not label((table, 0, row[1][2] - 1)):
-        return {"caption": label((table, 1, x))}  # figures above, labels below
-    if x == row[0][2] == 0 and not (label((table, 0, 0)) or y and (table, 0, 0) not in filled):
-        return {"caption": label((table, y, 1))}  # figures left, labels right
-    headed = (table, 0, x) not in filled or (table, 0, x) == column[0] and len(row) > 1
-    row_label = label((table, y, 0))
-    column_label = label((table, 0, x)) if headed else ""
-    if x and not column_label:
-        return {"labels": tuple(filter(None, [label((table, y, x - 1)) or row_label]))}
-    own, shared = [], []
-    for text, crossing, peers in (
-        (row_label, column_label, [texts.get((table, 0, c[2]), "") for c in row[:50] if c[2]]),
-        (column_label, row_label, [texts.get((table, c[1], 0), "") for c in column[:50] if c[1]]),
-    ):
-        is_whole = has_cue(words_of(crossing), in_any_language("heads", "now") - {"as", "base"})
-        is_latest = crossing.isdecimal() and crossing == max(filter(str.isdecimal, peers), default="")
-        (own if len(peers) < 2 or is_whole or is_latest else shared).append(text)
-    return {"labels": tuple(filter(None, own)), "shared_labels": tuple(filter(None, shared))}
+def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
+    """Of the figures in a row or column, the only one, the total and the latest year's state the fact."""
+    is_total = has_cue(words_of(header), in_any_language("total", "now"))
+    return (
+        len(peers) < 2 or is_total or (header.isdecimal() and header == max(filter(str.isdecimal, peers), default=""))
+    )
 
 
 PRICE = re.compile(r"[$€£] ?[1-9]\d{0,2}(?:[.,]\d\d)?(?![\d.,]| ?[kKMB+]| m)|(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d\d)? ?€")
+LONGEST_LABEL = 80  # characters
 PLAN_LENGTH = 10  # short lines after a price, which list what it buys
 
 
-def passages_of(read: Iterable[Block], where: str = PAGE_TEXT) -> list[Passage]:
-    """Blocks as passages, each bare figure with the labels that the structure lends it."""
+def lent_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Labels]:
+    tables = Tables(blocks if figures else (), figures)
+    in_tables = {at: tables.labels(cell) for cell, at in tables.figures.items()}
+    return {at: in_tables[at] if at in in_tables else card_labels(blocks, figures, at) for at in figures}
+
+
+def passages_of(read: Iterable[Block]) -> list[Passage]:
+    """Blocks as passages, each with its heading, and each bare figure with its labels."""
     blocks = with_affixes_joined(read)
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
-    steps = step_numbers(blocks, list(figures))
-    in_tables = table_labels(blocks, figures) if figures else {}
+    steps, labels, unlabelled = step_numbers(blocks, figures), lent_labels(blocks, figures), Labels()
     passages = []
-    heading, priced_at = "", -PLAN_LENGTH
+    heading, plan_ends = "", 0
     for at, (text, line, (lang, role, _, _), _, marks) in enumerate(blocks):
-        passage = Passage(text, where, line, lang, role, heading, "", (), (), marks)
-        if at in figures:
-            lent = in_tables[at] if at in in_tables else card_labels(blocks, figures, at)
-            passage = passage._replace(role="step" if at in steps else role, **lent)
-        elif at - priced_at < PLAN_LENGTH and not role and len(text) < 60:
-            passage = passage._replace(role="offer")
-        passages.append(passage)
+        is_offer = at < plan_ends and not role and len(text) < 60 and at not in figures
+        part = "step" if at in steps else "offer" if is_offer else role
+        passages.append(Passage(text, PAGE_TEXT, line, lang, part, heading, *labels.get(at, unlabelled), marks))
         if role == "heading":
-            heading, priced_at = text[:80], -PLAN_LENGTH
+            heading, plan_ends = text[:LONGEST_LABEL], 0
         if len(text) < 40 and ("$" in text or not text.isascii()) and PRICE.search(text):
-            priced_at = at
+            plan_ends = at + PLAN_LENGTH
     return passages
 
 
 JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
-UNREAD_PROPERTIES = cues("@context @type @id")
+UNREAD_PROPERTIES = ("@context", "@type", "@id")
+REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
 
 
 def sloppy_json(text: str) -> Any:
@@ -2897,27 +2903,29 @@ def sloppy_json(text: str) -> Any:
 
 
 def json_values(data: Any, path: Words = ()) -> Iterator[tuple[Words, str]]:
+    """Each string and number, with the last few property names that lead to it."""
     if isinstance(data, str):
         yield path, data
-    elif isinstance(data, list):
-        for item in data:
-            yield from json_values(item, path)
-    elif isinstance(data, dict):
-        unit = data.get("unitText") or (data.get("@type") == "PropertyValue" and data.get("name"))
-        for key, item in data.items():
-            if key != "value":
-                yield from json_values(item, (*path[-3:], key)) if key not in UNREAD_PROPERTIES else ()
-            else:  # it is named by the property that holds it
-                named = isinstance(unit, str) and "numberOfEmployees" not in path
-                yield from json_values(item, (*path, str(unit)) if named else path)
+    for item in data if isinstance(data, list) else ():
+        yield from json_values(item, path)
+    for key, item in data.items() if isinstance(data, dict) else ():
+        if key not in UNREAD_PROPERTIES:
+            yield from json_values(item, (*path[-3:], name_of_value(data, path) if key == "value" else key))
+
+
+def name_of_value(holder: Json, path: Words) -> str:
+    """A "value" is named by its unit or its name, else by the property that holds it."""
+    outer = path[-1] if path else ""
+    name = holder.get("unitText") or holder.get("name")
+    return name if isinstance(name, str) and outer != "numberOfEmployees" else outer
 
 
 def json_ld_passage(path: Words, text: str, line: int) -> Passage:
     name = tidy(path[-1]) if path else ""
-    is_review = not cues("review reviews reviewbody reviewrating").isdisjoint(map(fold, path))
+    is_review = not REVIEW_PROPERTIES.isdisjoint(path)
     if re.match(r"https?://\S*$|/\S*$", text):
         return Passage(text, STRUCTURED, line, role="address")
-    if name and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)) and not is_review:
+    if name and not is_review and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)):
         return Passage(text, STRUCTURED, line, "en", "property", labels=(name,))
     return Passage(text, STRUCTURED, line, role="quote" if is_review else "")
 
@@ -3056,127 +3064,170 @@ def looks_like_html(text: str) -> bool:
 
 
 WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
-LINK_TARGET = r"\(\s*<?((?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+[\"'][^\"'\n]{0,300}[\"'])?\s*\)"
 INLINE_MARKDOWN = re.compile(
-    r"\\(?P<escaped>[^\w\s])|(?P<ticks>`{1,3})(?P<code>[^`]{1,500})(?P=ticks)"
-    rf"|(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{{0,300}}\]){{0,500}})\]"
-    rf"(?:{LINK_TARGET}|\[(?P<label>[^\[\]]{{0,200}})\])?"
-    rf"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>|[ ]?<?(?P<bare>{WEB_ADDRESS})>?"
-    r"|(?P<tag></?[a-zA-Z][^<>]{0,500}>|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\})"
-    r"|(?<![\w*])[*_~]{1,3}(?=[^\s\d])|(?<![\w*])[*_]{1,3}(?=\d)|(?<=\S)(?:\*{1,3}|[_~]{1,3}(?!\w))"
+    r"\\(?P<escaped>[^\w\s])"
+    r"|(?P<ticks>`{1,3})(?P<code>[^`]{1,500})(?P=ticks)"
+    r"|(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500})\]"
+    r"""(?:\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
+    r"|\[(?P<label>[^\[\]]{0,200})\])?"
+    r"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>"
+    rf"|\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?"
+    r"|</?[a-zA-Z][^<>]{0,500}>|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}"  # tags and shortcodes
+    r"|(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))"  # emphasis
 )
+ESCAPES = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|rarr|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")
-LINE_START = re.compile(r"[ \t]*((?:>[ \t]*){0,9})(?:(#{1,6})[ \t]+|([-*+•]|\d{1,3}[.)])[ \t]+)?")
+LINE_START = re.compile(
+    r"[ \t]*(?P<quote>(?:>[ \t]*){0,9})(?:(?P<heading>#{1,6})[ \t]+|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+)?"
+)
+FRONT_MATTER_LINE = re.compile(r"(?P<indent>\s*)(?:(?P<key>[\w.-]+)\s*(?::(?!\S)|=)(?P<value>.*)|\[(?P<table>\w+)\])")
+FRONT_MATTER_TEXTS = re.compile(r"title|description|meta_desc|summary|social\..+")
+
+
+def unescaped(text: str) -> str:
+    """Unlike html.unescape, it leaves the "&region=" of an address alone."""
+    return ESCAPES.sub(lambda escape: html.unescape(escape[0]), text)
+
+
+def link_mark(target: str) -> str:
+    return f"{LINK_START}{target}{LINK_END}" if target else ""
+
+
+def marked_link(found: re.Match[str], definitions: Mapping[str, str]) -> str:
+    text = found["text"]
+    target = found["target"] or definitions.get(fold(found["label"] or text), "")
+    if text.startswith("^") or (target and text.isdecimal() and not found["target"]):  # a footnote
+        return link_mark(target)
+    shown = marked_markdown(text, {})
+    if not target:
+        return found[0].replace(text, shown, 1)
+    return shown + link_mark("" if found["image"] else target)
 
 
 def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
     """Inline Markdown as text, with markers for code and links."""
 
-    def link(target: str) -> str:
-        return LINK_START + html.unescape(target) + LINK_END
-
     def convert(found: re.Match[str]) -> str:
-        hidden = HIDDEN_LINE_END * found[0].count("\n")
         if found["text"] is not None:
-            target = found[6] or definitions.get(fold(found["label"] or found["text"]), "")
-            shown = marked_markdown(found["text"], definitions) if target else ""
-            if not target:
-                return "" if found["text"].startswith("^") else found[0]
-            is_note = found["text"].startswith("^") or found["text"].isdecimal()
-            return ("" if is_note else shown) + ("" if found["image"] else link(target))
-        if found["anchor"] is not None:
-            return found["anchor"] + link(attributes(found["attrs"]).get("href", ""))
+            return marked_link(found, definitions)
         if found["code"]:
             return CODE + found["code"] + CODE
-        if found["bare"]:
-            return link(found["bare"])
-        return found["escaped"] or hidden + " " * found[0].lower().startswith("<br")
+        target = found["bare"] or found["cited"] or attributes(found["attrs"] or "").get("href", "")
+        shown = found["escaped"] or found["anchor"] or " " * found[0].lower().startswith("<br")
+        return shown + link_mark(target) + HIDDEN_LINE_END * (found[0].count("\n") - shown.count("\n"))
 
     return INLINE_MARKDOWN.sub(convert, text)
 
 
+def markdown_passage(source: str, where: str, line: int, definitions: Mapping[str, str]) -> Passage:
+    marked = unescaped(marked_markdown(source, definitions))
+    block = settled(marked, line, Context(), 0)
+    return Passage(block.text, where, block.line, marks=block.marks)
+
+
+def front_matter_fields(lines: Sequence[str], is_toml: bool) -> list[tuple[str, int, list[str]]]:
+    """Key, line number and lines of each field; a nested key is "parent.key"."""
+    fields: list[tuple[str, int, list[str]]] = [("", 0, [])]
+    parent, indent = "", 0
+    for number, line in enumerate(lines, 2):
+        pair = FRONT_MATTER_LINE.match(line)
+        if not pair or (any(fields[-1][2]) and len(pair["indent"]) > indent):
+            fields[-1][2].append(line.strip())
+            continue
+        indent, value = len(pair["indent"]), (pair["value"] or "").strip()
+        if pair["table"] or not (indent or is_toml):
+            parent = "" if value else f"{pair['table'] or pair['key']}."
+        is_parent = parent == f"{pair['key']}."
+        fields.append((("" if is_parent else parent) + (pair["key"] or ""), number, [value]))
+    return fields
+
+
 def front_matter(lines: Sequence[str]) -> tuple[list[Passage], int]:
-    """The text fields of YAML or TOML front matter, and the number of lines it takes."""
+    """The texts in YAML or TOML front matter, and the number of lines that it takes."""
     fence = lines[0].strip()
     end = next((at for at in range(1, len(lines)) if lines[at].strip() == fence), 0)
-    if fence not in ("---", "+++") or not end:
+    if fence not in ("---", "+++") or not end or not any(map(FRONT_MATTER_LINE.match, lines[1:end])):
         return [], 0
-    fields: list[tuple[str, int, list[str]]] = []
-    parent, indent = "", 0
-    for number, line in enumerate(lines[1:end], 2):
-        pair = re.match(r"(\s*)(?:([\w.-]+)\s*(?::(?!\S)|=)(.*)|\[(\w+)\])", line)
-        if not pair or (fields and any(fields[-1][2]) and len(pair[1]) > indent):
-            fields[-1][2].append(line.strip()) if fields else None
-            continue
-        indent, value = len(pair[1]), (pair[3] or "").strip()
-        if pair[4] or (not indent and fence == "---"):
-            parent = "" if value else (pair[4] or pair[2]) + "."
-        fields.append((parent + (pair[2] or ""), number, [value]))
-    wanted = re.compile(r"title|description|meta_desc|summary|social\..+")
-    texts = ((key, line, re.sub(r"^[>|][+-]?", "", "\n".join(value))) for key, line, value in fields)
-    blocks = (
-        (key, settled(marked_markdown(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text.rstrip()), {}), line, Context(), 0))
-        for key, line, text in texts
-        if wanted.fullmatch(key)
-    )
-    return [Passage(b.text, key, b.line, marks=b.marks) for key, b in blocks if b.text], end + 1
+    passages = []
+    for key, line, value in front_matter_fields(lines[1:end], is_toml=fence == "+++"):
+        text = re.sub(r"^[>|][+-]?", "", "\n".join(value).rstrip())
+        if FRONT_MATTER_TEXTS.fullmatch(key):
+            passages.append(markdown_passage(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text), key, line, {}))
+    return passages, end + 1
 
 
-def markdown_paragraphs(lines: Sequence[str], skipped: int) -> Iterator[tuple[int, str, list[str]]]:
-    """First line number, role and lines of each paragraph, heading, item, table row or code line."""
-    held: list[str] = []
-    first, role, fence = 0, "", ""
-    for number, line in enumerate(chain(lines[skipped:], [""]), skipped + 1):
+class MarkdownLine(NamedTuple):
+    number: int
+    kind: str  # text, item, quote or indented; or one that stands alone: heading, row, code, rule
+    text: str
+
+
+def markdown_lines(lines: Sequence[str], first: int) -> Iterator[MarkdownLine]:
+    fence = ""
+    for number, line in enumerate(lines, first):
         start = LINE_START.match(line)
         assert start
         text = line[start.end() :]
-        toggles = text.startswith(fence or ("```", "~~~"))
-        is_rule = not text.strip("-=*_|: \t") or DEFINITION.match(line)
-        alone = fence or toggles or is_rule or start[2] or text.startswith("|")
-        if held and (alone or start[3] or bool(start[1]) != (role == "quote")):
-            yield first, "heading" if re.fullmatch("=+|-+", line.strip()) else role, held
-            held = []
-        if toggles:
-            fence = "" if fence else text[:3]
-        elif alone and not is_rule:
-            yield number, "code" if fence else "heading" if start[2] else "", [text.strip("|# ")]
-        elif not alone:
-            if not held:
-                indented = line.startswith(("    ", "\t")) and not start[3] and role != "item"
-                kept = "item" if start[3] or (role == "item" and line[0].isspace()) else ""
-                first, role = number, "quote" if start[1] else "code" if indented else kept
-            held.append(text)
+        kinds = {
+            "rule": text.startswith(fence or ("```", "~~~")),
+            "code": fence,
+            "blank": not text.strip("-=*_|: \t") or DEFINITION.match(line),
+            **start.groupdict(),
+            "row": text.startswith("|"),
+            "indented": line.startswith(("    ", "\t")),
+        }
+        kind = next((kind for kind, holds in kinds.items() if holds), "text")
+        fence = fence if kind != "rule" else "" if fence else text[:3]
+        yield MarkdownLine(number, kind, text.strip("|# ") if kind in ("row", "heading") else text)
 
 
-def is_one_claim_a_line(lines: Sequence[str]) -> bool:
-    """Wrapped prose has lines that start in lower case or end on a word like "the"."""
-    runs_on = (
-        fold(line).split()[-1] in in_any_language("small") or line.endswith(",") for line in lines[:-1] if line.split()
-    )
-    wrapped = any(line[:1].islower() and not line.startswith("http") for line in lines[1:])
-    return not wrapped and not any(runs_on) and not any(line.startswith("http") for line in lines[1:])
+def markdown_paragraphs(lines: Iterable[MarkdownLine]) -> Iterator[tuple[str, list[MarkdownLine]]]:
+    """Each paragraph's role and lines. Indented text is code, unless it goes on from a list item."""
+    held: list[MarkdownLine] = []
+    in_list = False
+    for line in chain(lines, [MarkdownLine(0, "blank", "")]):
+        goes_on = held and held[0].kind in ("text", "item", "quote", "indented")
+        if goes_on and (line.kind in ("text", "indented") or line.kind == held[0].kind == "quote"):
+            held.append(line)
+            continue
+        if held:
+            in_list = held[0].kind == "item" or (in_list and held[0].kind == "indented")
+            kind = "heading" if re.fullmatch("==+|--+", line.text.strip()) and goes_on else held[0].kind
+            yield "code" if kind == "indented" and not in_list else kind * (kind in ("heading", "quote", "code")), held
+        held = [] if line.kind in ("blank", "rule") else [line]
+
+
+def plain_text_units(lines: Sequence[MarkdownLine]) -> list[Sequence[MarkdownLine]]:
+    """One claim a line, unless it is wrapped prose, whose lines start in lower case or end like "the"."""
+    texts = [line.text.strip() for line in lines]
+    runs_on = any(text.endswith(",") or text.rpartition(" ")[2] in in_any_language("small") for text in texts[:-1])
+    return [lines] if runs_on or any(text[:1].islower() for text in texts[1:]) else [[line] for line in lines]
+
+
+def link_definitions(source: str) -> dict[str, str]:
+    """Where each [label] leads; a [^footnote] leads to the first address in it."""
+    definitions = {}
+    for label, rest in DEFINITION.findall(source):
+        target = re.search(WEB_ADDRESS, rest) or (None if label.startswith("^") else re.match(r"\S+", rest))
+        definitions[fold(label)] = target[0] if target else ""
+    return definitions
 
 
 def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -> Page:
-    source = re.sub(
-        r"(?s)<!--(?:(?!<!--).){0,5000}?-->", lambda gone: "\n" * gone[0].count("\n"), without_markers(source)
-    )
-    definitions = {}
-    for label, rest in DEFINITION.findall(source):
-        address = re.search(WEB_ADDRESS, rest)
-        definitions[fold(label)] = address[0] if address else "" if label[0] == "^" else rest.split(" ")[0]
-    lines = source.split("\n")
+    comments = re.compile(r"(?s)<!--(?:(?!<!--).){0,5000}?-->")
+    source = comments.sub(lambda comment: "\n" * comment[0].count("\n"), without_markers(source))
+    definitions, lines = link_definitions(source), source.split("\n")
     passages, skipped = front_matter(lines)
     heading = ""
-    for first, role, held in markdown_paragraphs(lines, skipped):
-        role = "" if role == "item" or (is_plain and role in ("quote", "code")) else role
-        units = held if is_plain and is_one_claim_a_line(held) else ["\n".join(held)]
-        for at, unit in enumerate(units):
-            marked = unit if role == "code" else html.unescape(marked_markdown(unit, definitions))
-            text, line, _, _, marks = settled(marked, first + at, Context(), 0)
-            passages.append(Passage(text, where, line, "", role, heading, marks=marks))
-            heading = text[:80] if role == "heading" else heading
-    links = {mark: p.line_at(at - 1) for p in reversed(passages) for at, mark in p.marks if mark not in ("\n", CODE)}
+    for role, held in markdown_paragraphs(markdown_lines(lines[skipped:], skipped + 1)):
+        part = "" if is_plain and role != "heading" else role
+        for unit in plain_text_units(held) if is_plain else [held]:
+            text = "\n".join(line.text for line in unit)
+            passage = Passage(tidy(text), where, unit[0].number)
+            passage = passage if part == "code" else markdown_passage(text, where, passage.line, definitions)
+            passages.append(passage._replace(role=part, heading=heading))
+            heading = passage.text[:LONGEST_LABEL] if role == "heading" else heading
+    links = {target: passage.line_at(at - 1) for passage in passages[::-1] for at, target in passage.links}
     return Page([passage for passage in passages if passage.text], links)
 
 
@@ -3369,7 +3420,7 @@ def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
             if any(tuple(lead[-len(phrase) :]) == phrase for phrase in fact.before):
                 return Tie(figure, fact, PHRASE_PRECEDES)
             last = lead.pop()
-            if not fact.is_year or not (last in language.months | language.years | language.the):
+            if not fact.is_year or last not in language.months | language.years | language.the:
                 break
     return None
 
@@ -3591,7 +3642,7 @@ def is_boasted(figure: Figure) -> bool:
     """It follows words like "serves" or "trusted by"."""
     lead, language = figure.lead, figure.language
     return bool(
-        cue_at_end(lead, language.having) or cue_at_end(lead[:-1], language.having) and lead[-1] in language.now
+        cue_at_end(lead, language.having) or (cue_at_end(lead[:-1], language.having) and lead[-1] in language.now)
     )
 
 
@@ -3715,7 +3766,7 @@ def is_subset(tie: Tie) -> bool:
     if figure.unit or figure.kind or is_span_of_years(figure):
         return False
     picked = len(tie.between) > 1 and tie.between[0] in language.of and tie.between[1] in language.small
-    picked = picked and not cue_at_end(figure.lead, language.heads)  # all 47 of our
+    picked = picked and not cue_at_end(figure.lead, language.total)  # all 47 of our
     is_alone = has_cue((*figure.lead[-4:], *clause_of(tie.beyond)[:4]), language.alone)
     return tie.term_follows and bool(cue_at_end(figure.lead, language.part) or picked or is_alone)
 
@@ -3866,6 +3917,9 @@ DOUBTS = (
 )
 
 
+DOUBT_BY_REASON = {doubt.why: doubt for doubt in DOUBTS}
+
+
 def doubt_about(tie: Tie) -> Doubt | None:
     return next((doubt for doubt in DOUBTS if doubt.applies(tie)), None)
 
@@ -3879,21 +3933,17 @@ def is_doubted(tie: Tie) -> bool:
 # --- Putting them together ---
 
 
-def rule_name(rule: Callable[..., object]) -> str:
-    return rule.__name__.replace("_", " ")
-
-
 def attempt(figure: Figure, fact: Fact) -> Tie | str:
-    """The tie between a figure and a fact, or the reason why there is none."""
+    """The tie between a figure and a fact; else the name of the rule against it, if any was needed."""
     tie = next(filter(None, (rule(figure, fact) for rule in RULES)), None)
     if not tie:
         return ""
     objections = chain(
-        (rule for rule in NON_STATEMENTS if rule(figure)),
-        (veto for veto in VETOES if veto(figure, fact)),
-        (undoer for undoer in UNDOERS if undoer(tie)),
+        (rule.__name__ for rule in NON_STATEMENTS if rule(figure)),
+        (veto.__name__ for veto in VETOES if veto(figure, fact)),
+        (undoer.__name__ for undoer in UNDOERS if undoer(tie)),
     )
-    return next(map(rule_name, objections), tie)
+    return next(objections, "").replace("_", " ") or tie
 
 
 def settle(ties: Sequence[Tie]) -> list[Tie]:
@@ -3969,9 +4019,8 @@ class Run:
         return [row for row in self.rows if row.status != OK]
 
 
-def finding_on(page: Page, kind: str, status: str, subject: str, where: str, snippet: Snippet, **more: Any) -> Finding:
-    place = {"origin": page.origin, "final_url": page.final_url, "file": page.file}
-    return Finding(kind, status, subject, page.url, where, snippet, **place, **more)
+def finding_on(page: Page, finding: Finding) -> Finding:
+    return finding._replace(origin=page.origin, final_url=page.final_url, file=page.file)
 
 
 def folded_text(page: Page) -> str:
@@ -4011,23 +4060,15 @@ class FactFinder:
                 self.note_near_miss(figure, fact, page)
 
     def mention(self, tie: Tie, page: Page) -> Finding:
-        figure = tie.figure
-        status, rounding = status_of(tie)
+        figure, (status, rounding) = tie.figure, status_of(tie)
         doubt = doubt_about(tie._replace(url=page.url)) if status == MISMATCH else None
-        return finding_on(
-            page,
-            "fact",
-            status,
-            tie.fact.id,
-            figure.passage.where,
-            figure.snippet,
-            value=tie.value,
-            line=figure.line,
-            rule=tie.rule,
+        return Finding(
+            "fact", status, tie.fact.id, page.url, figure.passage.where, figure.snippet, tie.value,
+            page.origin, page.final_url, page.file, figure.line, tie.rule,
             why=doubt.why if doubt else "",
             clear=status != MISMATCH or strength_of(tie) == CLEAR,
             rounding=rounding,
-        )
+        )  # fmt: skip
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         if figure.value != fact.value or has_other_unit(figure, fact) or is_no_quantity(figure):
@@ -4040,12 +4081,11 @@ class FactFinder:
 
 def weighed(mentions: Sequence[Finding]) -> Iterator[Finding]:
     """Lifts the doubts that the rest of the site answers."""
-    doubts = {doubt.why: doubt for doubt in DOUBTS}
     confirmed = {mention.subject for mention in mentions if mention.status == OK}
     stated = {(mention.subject, mention.value) for mention in mentions if mention.clear and not mention.why}
     pages = Counter(key[:2] for key in {(each.subject, each.value, each.url) for each in mentions if each.why})
     for mention in mentions:
-        doubt, figure = doubts.get(mention.why), (mention.subject, mention.value)
+        doubt, figure = DOUBT_BY_REASON.get(mention.why), (mention.subject, mention.value)
         is_unrivalled = mention.subject not in confirmed and (
             pages[figure] >= REPEATED_ON or (doubt and doubt.needs_rival)
         )
@@ -4089,7 +4129,9 @@ def phrase_mentions(phrase: Phrase, passage: Passage, page: Page) -> Iterator[Fi
         if is_long or not inside:
             why = INSIDE_WORD if inside and passage.role != "address" else ""
             snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
-            yield finding_on(page, "phrase", RETIRED, phrase.text, passage.where, snippet, line=line, why=why)
+            yield finding_on(
+                page, Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line, why=why)
+            )
 
 
 def is_one_word(pair: str) -> bool:
@@ -4138,7 +4180,9 @@ def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterato
         unmet = list(unmet_on(page, rule))
         if unmet:
             lacks = Snippet("; ".join(f"{each.surface} lacks {each.wanted}" for each in unmet))
-            yield finding_on(page, "positioning", LOST, rule.audience, "", lacks, line=1, unmet=unmet)
+            yield finding_on(
+                page, Finding("positioning", LOST, rule.audience, page.url, "", lacks, line=1, unmet=unmet)
+            )
 
 
 def is_ignored_by(finding: Finding, entry: Ignore) -> bool:
@@ -4222,26 +4266,24 @@ def totals(run: Run) -> Totals:
 
 def explain(page: Page, config: Config) -> Iterator[tuple[Figure, str]]:
     """Every figure on a page, with what it was tied to and by which rule, or why it was not."""
-    finder = FactFinder(config)
-    language = page_language(page, config.language)
+    finder, language = FactFinder(config), page_language(page, config.language)
     for figure in chain.from_iterable(figures_in(passage, language) for passage in page.passages):
-        facts = finder.index.candidates(figure)
-        in_scope = finder.candidates(figure, page)
-        winners = {tie.fact: finder.mention(tie, page) for tie in ties_of(figure, in_scope)}
-        outcomes = []
-        for fact in facts:
-            outcome = attempt(figure, fact)
-            if fact in winners:
-                row = winners[fact]
-                doubt = f", doubtful: {row.why}" if row.why else ""
-                outcomes.append(f"{fact.id}: {row.status} by the rule “{row.rule}”{doubt}")
-            elif isinstance(outcome, Tie):
-                lost = "a nearer term took it" if fact in in_scope else "its pages exclude this one"
-                outcomes.append(f"not {fact.id}: {lost}")
-            elif outcome:
-                outcomes.append(f"not {fact.id}: it {outcome}" + f" ({figure.kind})" * bool(figure.kind))
-        fallback = f"not tied: read as {figure.kind}" if is_no_quantity(figure) else "not tied: no term is near it"
-        yield figure, "; ".join(outcomes) or fallback
+        outcomes = "; ".join(
+            filter(None, (outcome_for(figure, fact, page, finder) for fact in finder.index.candidates(figure)))
+        )
+        yield figure, outcomes or f"not tied: {f'read as {figure.kind}' if figure.kind else 'no term is near it'}"
+
+
+def outcome_for(figure: Figure, fact: Fact, page: Page, finder: FactFinder) -> str:
+    tie, rivals = attempt(figure, fact), finder.candidates(figure, page)
+    if isinstance(tie, str):
+        return tie and f"not {fact.id}: it {tie}" + f" ({figure.kind})" * bool(figure.kind)
+    if tie not in ties_of(figure, rivals):
+        return f"not {fact.id}: {'a nearer term took it' if fact in rivals else 'its pages exclude this one'}"
+    row = finder.mention(tie, page)
+    doubt = DOUBT_BY_REASON.get(row.why)
+    condition = ", if the site states the approved value" if doubt and doubt.needs_rival else ""
+    return f"{fact.id}: {row.status} by the rule “{row.rule}”" + f", doubtful{condition}: {row.why}" * bool(doubt)
 
 
 # ==================================================================================================
@@ -4294,7 +4336,7 @@ class Discovery(NamedTuple):
 def head_noun(words: Words, text: str, language: Language) -> str:
     """The noun of the phrase that the words start with: "clients" of "happy clients served"."""
     while len(words) > 1 and (
-        words[0] in language.of | language.we or words[1] in language.of and words[0] in language.heads
+        words[0] in language.of | language.we or (words[1] in language.of and words[0] in language.heads)
     ):
         words = words[1:]  # (number of) clients; (of our) clients
     nouns = [word.lstrip("-") for word in noun_phrase(words, language)[:6] if len(word) > 2 and is_word(word)]
@@ -4616,7 +4658,7 @@ def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]
 def statement_of(passage: Passage, prose: str, start: int, end: int, language: Language) -> Statement:
     notation = language_named(passage.lang) or language
     sentence = read_sentence(passage._replace(text=prose), start, end, notation)
-    links = [mark for at, mark in passage.marks if start < at <= end and mark not in ("\n", CODE, "")]
+    links = [target for at, target in passage.links if start < at <= end]
     lines = range(passage.line_at(start), passage.line_at(end - 1) + 1)
     text = " ".join(filter(None, (passage.text[start:end], passage.caption)))
     figures = list(figures_of(sentence))
@@ -4667,7 +4709,7 @@ def is_unrounded(figure: Figure) -> bool:
     """37.4%, 41x or 2,347: more exact than a writer would be without a source."""
     digits = len(figure.value.normalize().as_tuple().digits)
     if figure.kind == "multiplier":
-        return digits > 1 and figure.value % 5 != 0 and figure.value > 12 or figure.value % Decimal("0.5") != 0
+        return (digits > 1 and figure.value % 5 != 0 and figure.value > 12) or figure.value % Decimal("0.5") != 0
     if figure.unit == "%":
         return figure.value % 1 != 0
     return not figure.kind and not figure.could_be_year and figure.value >= 1000 and digits > 2 and figure.step == 1
@@ -4772,7 +4814,7 @@ def merged(claims: Iterable[Claim]) -> list[Claim]:
     kept: dict[str, Claim] = {}
     for claim in sorted(claims, key=lambda claim: claim.locations[0].where != "body"):
         if claim.id in kept and claim.links and kept[claim.id].links != claim.links:
-            claim = claim._replace(id=claim_id(" ".join((claim.text, *claim.links))))  # noqa: PLW2901
+            claim = claim._replace(id=claim_id(" ".join((claim.text, *claim.links))))
         twin = kept.get(claim.id)
         if not twin and claim.locations[0].where != "body" and not claim.links:
             same_file = (k for k in kept.values() if k.locations[0].file == claim.locations[0].file)
@@ -6607,7 +6649,6 @@ SITEMAP_TAG = re.compile(
     r"(?s)<!--.*?(?:-->|\Z)|<([\w.-]{1,20}:)?(url|sitemap|item|entry|loc|link)(?![^\s/>])([^<>]*)>"
     r"(?:\s*<!\[CDATA\[([^<]*?)\]\]>\s*(?=</)|([^<]*)(?=</))?"
 )
-XML_ESCAPES = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
 def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
@@ -6622,7 +6663,7 @@ def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
         if tag not in ("loc", "link", None):
             parent, parent_prefix = tag, prefix
         elif tag and parent and prefix == parent_prefix and (tag == "loc") == (parent in ("url", "sitemap")):
-            address = cdata or XML_ESCAPES.sub(lambda escape: html.unescape(escape[0]), content or "")
+            address = cdata or unescaped(content or "")
             if parent == "entry":
                 named = attributes(attrs)
                 address = named.get("href", "") if named.get("rel", "alternate") == "alternate" else ""
@@ -6862,8 +6903,9 @@ def is_private(address: str) -> bool:
     return not (getattr(ip, "ipv4_mapped", None) or ip).is_global
 
 
+@cache
 def tls_context() -> ssl.SSLContext:
-    import ssl  # noqa: PLC0415 - loading it and its certificates is slow, and many runs need neither
+    import ssl
 
     return ssl.create_default_context()
 
@@ -6884,7 +6926,7 @@ def retry_pause(answer: Answer, tries: int) -> float:
     asked = answer.header("retry-after")
     if asked[:9].isascii() and asked.isdecimal():
         return int(asked[:9])
-    from email.utils import mktime_tz, parsedate_tz  # noqa: PLC0415 - slow to load, seldom needed
+    from email.utils import mktime_tz, parsedate_tz
 
     with contextlib.suppress(ValueError, OverflowError, IndexError):
         moment = parsedate_tz(asked)
@@ -6963,7 +7005,6 @@ class Fetcher:
         self.site, self.site_headers = origin_of(site), headers or {}
         self.own_hosts = {host_of(site)}
         self.hosts: dict[str, Host] = {}
-        self.tls = lru_cache(maxsize=None)(tls_context)
 
     def close(self) -> None:
         for host in list(self.hosts.values()):
@@ -7084,7 +7125,7 @@ class Fetcher:
                 connection.send(f"CONNECT {authority}", {"Host": authority, **proxy_headers(host.proxy)})
                 if (status := connection.read_head()[0]) != 200:
                     raise FetchError(f"the proxy refused the connection with HTTP {status}")
-            return Connection(self.tls().wrap_socket(connection.sock, server_hostname=host.parts.hostname), deadline)
+            return Connection(tls_context().wrap_socket(connection.sock, server_hostname=host.parts.hostname), deadline)
 
 
 def exchange(
@@ -7861,7 +7902,7 @@ def writing(path: str, keeps: bool = True) -> Iterator[io.BufferedWriter]:
 
 def write_out(path: str, pieces: Iterable[str]) -> None:
     encoded = (piece.encode("utf-8", "replace") for piece in pieces)
-    if path == "-" and sys.stdout.isatty() or not hasattr(sys.stdout, "buffer") and path == "-":
+    if (path == "-" and sys.stdout.isatty()) or (not hasattr(sys.stdout, "buffer") and path == "-"):
         say("".join(pieces))
     elif path == "-":
         sys.stdout.flush()
