@@ -58,9 +58,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
-from itertools import accumulate, chain, islice, product, repeat, takewhile
+from itertools import accumulate, chain, islice, product, repeat, takewhile, zip_longest
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -399,7 +399,7 @@ ENGLISH = Language(
     over=cues("over more_than above at_least upwards_of well_over just_over in_excess_of"),
     about=cues("about around approximately approx roughly some circa an_estimated"),
     nearly=cues("nearly almost close_to just_under"),
-    under=cues("up_to under less_than fewer_than below at_most max maximum maximum_of"),
+    under=cues("limited_to up_to under less_than fewer_than below at_most max maximum maximum_of"),
     vague=cues("several few many half couple tens_of hundreds_of"),
     numbering=cues("""step stage phase level tier part chapter section article page figure fig table no top rank
         version v day week module lesson episode season option example tip rule room suite floor box route q iso
@@ -443,7 +443,7 @@ ENGLISH = Language(
     others=cues("""companies_with businesses_with firms_with teams_with teams_of organisations_with
         organizations_with employers_with fleets_with fleets_of groups_of those_with your their"""),
     cases=cues("case_study success_story requirements your_profile about_you what_you_bring looking_for"),
-    offers=cues("included off guarantee guaranteed"),
+    offers=cues("included guarantee guaranteed"),
     part=cues("""of_which of_whom of_them including among_them alone first last next remaining surveyed interviewed
         survey_of sample_of selected"""),
     alone=cues("alone"),
@@ -512,7 +512,7 @@ GERMAN = Language(
     over=cues("über mehr_als mindestens weit_über gut"),
     about=cues("rund etwa ca circa zirka ungefähr rd"),
     nearly=cues("fast knapp nahezu beinahe annähernd"),
-    under=cues("bis_zu bis unter weniger_als höchstens maximal max ab"),
+    under=cues("begrenzt_auf bis_zu bis unter weniger_als höchstens maximal max ab"),
     vague=cues("mehrere mehreren einige einigen viele paar halbe"),
     numbering=cues("""schritt stufe teil kapitel abschnitt artikel art abs seite abbildung tabelle nr nummer platz
         modul tipp raum halle postfach plz telefon hrb vdi vde industrie klasse typ office"""),
@@ -626,7 +626,7 @@ FRENCH = Language(
         doivent objectif faut"""),
     others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
     cases=cues("étude_de_cas cas_client profil_recherché"),
-    offers=cues("inclus offerts garantie"),
+    offers=cues("maximum inclus offerts garantie"),
     part=cues("dont parmi premiers derniers interrogés sondage"),
     alone=cues("rien_qu seulement"),
     growth=cues("ajouté recruté gagné hausse_de augmentation_de"),
@@ -1033,7 +1033,8 @@ TOKEN = re.compile(
     rf"\d{{1,3}}(?:['’{GROUP_SPACE}]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
     r"|(?:US|AU?|CA?|NZ|HK|MX|[SR])\$|(?:EUR|USD|GBP|CHF|INR|Rs)(?=\d)"
     rf"|(?:(?<=\w)[-‐‑])?{LETTER}+(?:\d[^\W_]*)?"  # the second half of a compound keeps its hyphen
-    r"|[-−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]"
+    rf"|-(?<!{LETTER}-)|-(?! )"  # but not that of "Privat- und Geschäftskunden"
+    r"|[−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]"
 )
 STOPS = cues("- − – — . , ; : ! ? … ( ) [ ] | · • / → ©")
 SENTENCE_END = re.compile(r"""[.!?…]["'”’»“)\]]{0,3} (?=\S)""")
@@ -2481,14 +2482,17 @@ class Reader(Lexer):
         return self.lines
 
     def handle_data(self, data: str) -> None:
+        context = self.contexts[-1]
+        if context.role == "icon":  # the name of a picture in an icon font
+            return
         if not self.pieces:
             if data.isspace():
                 return
-            self.started = (self.line(), self.contexts[-1], self.lowest)
+            self.started = (self.line(), context, self.lowest)
         if self.count_up and not data.isspace():
             data = self.counted_up(self.count_up, data)
         # A footnote is no digit of the number before it.
-        self.pieces.append(data.translate(SUPERSCRIPT) if "sup" in self.contexts[-1].within else data)
+        self.pieces.append(data.translate(SUPERSCRIPT) if "sup" in context.within else data)
         self.lowest = len(self.tags)
 
     def counted_up(self, count_up: CountUp, shown: str) -> str:
@@ -2567,6 +2571,8 @@ class Reader(Lexer):
         ):
             classed = ROLE_OF_CLASS.search(attributes(attrs).get("class", "").lower())
             context = context._replace(role=str(classed.lastgroup)) if classed else context
+        elif tag in ("i", "span") and ("material-icons" in attrs or "material-symbols" in attrs):
+            context = context._replace(role="icon")
         return context
 
     def add_link(self, address: str) -> None:
@@ -2870,12 +2876,14 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     blocks = with_affixes_joined(read)
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
     steps, labels, unlabelled = step_numbers(blocks, figures), lent_labels(blocks, figures), Labels()
+    years = {at: blocks[at].text for at in figures if re.fullmatch(r"(?:19|20)\d\d", blocks[at].text)}  # of a timeline
     passages = []
     heading, plan_ends = "", 0
     for at, (text, line, (lang, role, _, _), _, marks) in enumerate(blocks):
         is_offer = at < plan_ends and not role and len(text) < 60 and at not in figures
         part = "step" if at in steps else "offer" if is_offer else role
-        passages.append(Passage(text, PAGE_TEXT, line, lang, part, heading, *labels.get(at, unlabelled), marks))
+        above = years.get(at - 1) or years.get(at - 2) or heading
+        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *labels.get(at, unlabelled), marks))
         if role == "heading":
             heading, plan_ends = text[:LONGEST_LABEL], 0
         if len(text) < 40 and ("$" in text or not text.isascii()) and PRICE.search(text):
@@ -3471,7 +3479,11 @@ def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
     lead = figure.before
     if not figure.language.months.isdisjoint(lead[-4:]):  # founded on May 4, 2009
         lead = tuple(word for word in lead if word != "," and not (word.isdecimal() and len(word) < 3))
-    for side in (clause_of(lead[::-1])[:7][::-1], clause_of(figure.after)[:7]):
+    left, right = (
+        tuple(takewhile(lambda word: word not in figure.language.joins, clause_of(each)[:8]))
+        for each in (lead[::-1], figure.after)
+    )
+    for side in (left[::-1], right):
         for at, term in product(range(len(side)), fact.all_terms):
             if term.matches_at(side, at):
                 return Tie(figure, fact, YEAR_WORD, 1, term=side[at : at + 1], beyond=side[at + 1 :])
@@ -4011,12 +4023,18 @@ class Run:
     uncovered: list[str] = field(default_factory=list)
     redirected: list[tuple[str, str]] = field(default_factory=list)
     since: str = ""  # the date of the run it was compared with
+    pages_before: int = 0  # that this earlier run read
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
 
     @property
     def findings(self) -> list[Finding]:
         return [row for row in self.rows if row.status != OK]
+
+    @property
+    def shrink_warning(self) -> str:
+        now, before = len(self.coverage.read), self.pages_before
+        return f"Far fewer pages were read than last time: {now:,} against {before:,}." if now < 0.75 * before else ""
 
 
 def finding_on(page: Page, finding: Finding) -> Finding:
@@ -4530,14 +4548,16 @@ VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
 INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE = "inconclusive", "unverified", "unverifiable"
 NOT_A_CLAIM = "not-a-claim"
 VERDICTS = (VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM)
+BY_LIST, BY_LINK, BY_WORDING, BY_ASSISTANT = "list", "link", "wording", "assistant"
 CONFIDENCES = ("low", "medium", "high")
+BODY = "body"
 LONGEST_QUOTE = 480
 
 
 class Location(NamedTuple):
     file: str
     line: int
-    where: str = "body"  # or a field of the front matter
+    where: str = BODY  # or a field of the front matter
 
 
 class Evidence(NamedTuple):
@@ -4545,6 +4565,23 @@ class Evidence(NamedTuple):
     quote: str
     primary: bool = False
     checked: bool = True  # the script saw the quote in the source
+
+
+class Judgement(NamedTuple):
+    verdict: str = UNVERIFIED
+    judge: str = ""  # one of the BY_ names; empty while the claim is not checked
+    reason: str = "It cites no source, and no facts list covers it."
+    evidence: Sequence[Evidence] = ()
+    confidence: str = "low"
+    correction: str = ""
+    framing: str = ""
+    searched: Sequence[str] = ()
+    audit: Sequence[str] = ()  # what the script lowered or set aside, and why
+    overruled: str = ""  # the script's own correction, where an answer replaced it
+    date: str = ""
+
+
+NOT_JUDGED = Judgement()
 
 
 class Claim(NamedTuple):
@@ -4555,17 +4592,7 @@ class Claim(NamedTuple):
     flags: Sequence[str] = ()
     links: Sequence[str] = ()
     look_in: Sequence[str] = ()
-    verdict: str = UNVERIFIED
-    confidence: str = "low"
-    reason: str = "Not checked: it cites no source, and the facts list does not cover it."
-    evidence: Sequence[Evidence] = ()
-    correction: str = ""
-    framing: str = ""
-    searched: Sequence[str] = ()
-    audit: Sequence[str] = ()  # what the script lowered or set aside, and why
-    overruled: str = ""  # the script's own contradiction, where an answer replaced it
-    judge: str = ""  # list, link, wording or assistant; empty while it is not checked
-    date: str = ""
+    judgement: Judgement = NOT_JUDGED
 
 
 class Remark(NamedTuple):
@@ -4611,26 +4638,29 @@ class Review:
     siblings: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def has_faults(self) -> bool:
+        return any(map(must_fix, self.claims)) or any(remark.must_fix for remark in self.remarks)
+
 
 def must_fix(claim: Claim) -> bool:
     """Drift matters most where a sentence travels without its context."""
     is_social = any(place.where.startswith(("social", "share")) for place in claim.locations)
-    return claim.verdict == CONTRADICTED or (claim.verdict == DRIFT and is_social)
+    return claim.judgement.verdict == CONTRADICTED or (claim.judgement.verdict == DRIFT and is_social)
 
 
 # --- What a draft asserts ---
 
 VERSION = re.compile(
     r"\b[vV]\d+(?:\.\d+)*\b|\b\d+\.\d+\.(?:\d{1,2}|x)\b(?!\.?\d)|\b\d+\.x\b|\b(?i:version|release) \d+(?:\.\d+)*"
-    r"|(?<=\w )[A-Za-z]*[A-Z][\w.+#]* \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))|^[A-Z][\w.+#]* \d+\.\d+(?= [a-z]+s\b| is\b)"
+    r"|(?<=\w )[a-z]{0,9}[A-Z][\w.+#]{0,30} \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))"  # needs Python 3.12
+    r"|^[A-Z][\w.+#]{0,30} \d+\.\d+(?= [a-z]+(?:s|ed)\b)"  # Python 3.12 adds
 )
+ARROW = r"(?: ?(?:→|->|›|▸) ?| [>»] )"
 NAVIGATION = re.compile(
-    r"[^\W\d]\w*(?: ?(?:→|->|›|▸| [>»] ) ?[A-ZÄÖÜ][\w&]*(?: [\w&]+){0,3}?(?= ?(?:→|->|›|▸|[>»]))"
-    r"){0,8} ?(?:→|->|›|▸| [>»] ) ?[A-ZÄÖÜ]\w*(?: [A-Z]\w*){0,3}"
+    rf"\b[^\W\d]\w*(?:{ARROW}[A-ZÄÖÜ]\w*(?: [\w&]+){{0,3}}?(?={ARROW})){{0,8}}{ARROW}[A-ZÄÖÜ]\w*(?: [A-Z]\w*){{0,3}}"
 )
-INSTRUCTION = re.compile(
-    r"^Now (?!\w+s |available|we |you can)|(?i:according to (?:your|the steps)|(?:open|data|the).source)"
-)
+INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
 CITATION = re.compile(r"(?i)[(\[]|(?:sources?|quelle|ref|link)(?::|\W*$)")
 CITING = cues("source sources link here quelle ref reference")
 
@@ -4683,13 +4713,9 @@ def lone_statement(text: str, expected: Language = DEFAULT_LANGUAGE) -> Statemen
 
 def is_quantity(figure: Figure) -> bool:
     """Dates and years count; "Step 2", "Python 3.12" and phone numbers do not."""
-    is_numbering = figure.before[-1:] and figure.before[-1] in figure.language.numbering and not figure.unit
-    in_version = any(found.start() <= figure.span[0] < found.end() for found in VERSION.finditer(figure.sentence.text))
-    return (
-        figure.kind not in ("identifier", "scale")
-        and not in_version
-        and not (is_numbering and not figure.could_be_year and not figure.other)
-    )
+    is_version = any(found.start() <= figure.span[0] < found.end() for found in VERSION.finditer(figure.sentence.text))
+    is_name = is_numbering(figure) and not figure.could_be_year
+    return figure.kind not in ("identifier", "scale") and not is_version and not is_name
 
 
 def types_of(statement: Statement) -> list[str]:
@@ -4707,12 +4733,12 @@ def types_of(statement: Statement) -> list[str]:
 
 def is_unrounded(figure: Figure) -> bool:
     """37.4%, 41x or 2,347: more exact than a writer would be without a source."""
-    digits = len(figure.value.normalize().as_tuple().digits)
+    value = figure.value
     if figure.kind == "multiplier":
-        return (digits > 1 and figure.value % 5 != 0 and figure.value > 12) or figure.value % Decimal("0.5") != 0
+        return value % (5 if value > 12 else Decimal("0.5")) != 0
     if figure.unit == "%":
-        return figure.value % 1 != 0
-    return not figure.kind and not figure.could_be_year and figure.value >= 1000 and digits > 2 and figure.step == 1
+        return value % 1 != 0
+    return not figure.kind and not figure.could_be_year and value >= 1000 and value % 50 != 0
 
 
 def is_statistic(figure: Figure) -> bool:
@@ -4754,23 +4780,17 @@ def places_to_look(text: str, routes: Iterable[Route]) -> list[str]:
 
 def claim_of(statement: Statement, location: Location, config: Config) -> Claim | None:
     types = types_of(statement)
-    flags = flags_of(statement, types)
-    if "citation" not in types and (asserts_nothing(statement) or not (types or flags)):
+    flags, links = flags_of(statement, types), list(dict.fromkeys(filter(is_web_address, statement.links)))
+    if not links and (asserts_nothing(statement) or not (types or flags)):
         return None
-    links = list(dict.fromkeys(filter(is_web_address, statement.links)))
-    look_in = places_to_look(statement.text, config.routes)
-    claim = Claim(claim_id(statement.text), statement.text, [location], types, flags, links, look_in)
-    if has_cue(words_of(statement.prose), statement.language.hearsay) and not links:
-        return judged(claim, UNVERIFIABLE, "wording", "Hearsay names no source that could be checked.")
     if not types:
-        return judged(claim, UNVERIFIABLE, "wording", "Praise states nothing that could be checked.")
-    return judged_by_list(claim, statement, config)
-
-
-def judged(claim: Claim, verdict: str, judge: str, reason: str, *evidence: Evidence, **more: Any) -> Claim:
-    confidence = {"list": "high"}.get(judge, "medium") if verdict != INCONCLUSIVE else "low"
-    changes = {"confidence": confidence, "evidence": evidence, **more}
-    return claim._replace(verdict=verdict, judge=judge, reason=reason, **changes)
+        judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Praise states nothing that could be checked.", (), "medium")
+    elif has_cue(words_of(statement.prose), statement.language.hearsay) and not links:
+        judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Hearsay names no source to check.", (), "medium")
+    else:
+        judgement = judged_by_list(statement, index_of(tuple(config.facts)))
+    text = statement.text
+    return Claim(claim_id(text), text, [location], types, flags, links, places_to_look(text, config.routes), judgement)
 
 
 @lru_cache(maxsize=4)
@@ -4782,24 +4802,23 @@ def approved(fact: Fact) -> str:
     return f"{fact.label}: {shown_number(fact.value, fact.unit)}"
 
 
-def judged_by_list(claim: Claim, statement: Statement, config: Config) -> Claim:
-    index = index_of(tuple(config.facts))
+def judged_by_list(statement: Statement, index: TermIndex) -> Judgement:
+    """Verified only if the list covers every figure of the sentence."""
     ties = [tie for figure in statement.figures for tie in ties_of(figure, index.candidates(figure))]
-    if not ties:
-        return claim
     differing = [tie for tie in ties if status_of(tie)[0] != OK]
-    wrong = [t for t in differing if t.value in t.fact.retired or not is_doubted(t)]
-    shown = wrong or differing or ties
-    evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in shown]
+    wrong = [tie for tie in differing if tie.value in tie.fact.retired or not is_doubted(tie)]
+    evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in wrong or differing or ties]
+    if not ties:
+        return NOT_JUDGED
     if wrong:
         correction = "; ".join(f"{approved(tie.fact)}, not {tie.figure.written}" for tie in wrong)
-        return judged(claim, CONTRADICTED, "list", "It differs from the facts list.", *evidence, correction=correction)
+        return Judgement(CONTRADICTED, BY_LIST, "It differs from the facts list.", evidence, "high", correction)
     tied = [tie.figure for tie in ties]
-    uncovered = [f.written for f in statement.figures if is_quantity(f) and f not in tied]
+    uncovered = ", ".join(each.written for each in statement.figures if is_quantity(each) and each not in tied)
     if differing or uncovered or has_cue(tied[0].before[-4:], statement.language.negation):
-        rest = f"does not cover {', '.join(uncovered)}" if uncovered else "may be about something else"
-        return judged(claim, INCONCLUSIVE, "", f"The facts list bears on it, but {rest}.", *evidence)
-    return judged(claim, VERIFIED, "list", "It agrees with the facts list.", *evidence)
+        rest = "may mean something else" if differing or not uncovered else f"does not cover {uncovered}"
+        return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but {rest}.", evidence)
+    return Judgement(VERIFIED, BY_LIST, "It agrees with the facts list.", evidence, "high")
 
 
 def is_restatement(one: Claim, other: Claim) -> bool:
@@ -4809,26 +4828,31 @@ def is_restatement(one: Claim, other: Claim) -> bool:
     return figures[0] == figures[1] and len(words[0] & words[1]) >= 0.7 * max(map(len, words))
 
 
+def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
+    """The claim that this one repeats: word for word, or in the front matter nearly so."""
+    place, same = claim.locations[0], kept.get(claim.id)
+    if same or place.where == BODY or claim.links:
+        return same
+    return next(
+        (other for other in kept.values() if other.locations[0].file == place.file and is_restatement(claim, other)),
+        None,
+    )
+
+
 def merged(claims: Iterable[Claim]) -> list[Claim]:
-    """One claim for a sentence and its repeats, also the near ones in the front matter."""
     kept: dict[str, Claim] = {}
-    for claim in sorted(claims, key=lambda claim: claim.locations[0].where != "body"):
-        if claim.id in kept and claim.links and kept[claim.id].links != claim.links:
-            claim = claim._replace(id=claim_id(" ".join((claim.text, *claim.links))))
-        twin = kept.get(claim.id)
-        if not twin and claim.locations[0].where != "body" and not claim.links:
-            same_file = (k for k in kept.values() if k.locations[0].file == claim.locations[0].file)
-            twin = next((other for other in same_file if is_restatement(claim, other)), None)
-        if twin:
-            flags = list(dict.fromkeys((*twin.flags, *claim.flags)))
-            kept[twin.id] = twin._replace(locations=[*twin.locations, *claim.locations], flags=flags)
-        else:
-            kept[claim.id] = claim
+    for claim in sorted(claims, key=lambda claim: claim.locations[0].where != BODY):
+        cites_another = claim.id in kept and claim.links and kept[claim.id].links != claim.links
+        new = claim._replace(id=claim_id(" ".join((claim.text, *claim.links)))) if cites_another else claim
+        if twin := twin_of(new, kept):
+            flags = list(dict.fromkeys((*twin.flags, *new.flags)))
+            new = twin._replace(locations=[*twin.locations, *new.locations], flags=flags)
+        kept[new.id] = new
     return list(kept.values())
 
 
 def location_of(draft: Draft, statement: Statement) -> Location:
-    where = "body" if statement.passage.where == PAGE_TEXT else statement.passage.where
+    where = BODY if statement.passage.where == PAGE_TEXT else statement.passage.where
     return Location(draft.file, statement.lines[0], where)
 
 
@@ -4887,7 +4911,7 @@ def headings_of(page: Page) -> dict[Words, str]:
 def menu_paths(page: Page) -> dict[Words, tuple[str, int]]:
     """Each navigation path, by its steps, with its wording and line."""
     return {
-        tuple(fold(step).strip() for step in re.split("→|->|[›▸>»]", found[0])): (
+        tuple(re.split(ARROW, fold(found[0]))): (
             found[0],
             passage.line_at(found.start()),
         )
@@ -5086,9 +5110,9 @@ class Comparison:
 
     def is_all_there(self, at: int) -> bool:
         """Every telling word stands in this sentence, the title or two further sentences."""
-        lacking = self.weights.keys() - self.source.title - self.source.roots[at]
+        lacking = set(self.weights) - self.source.title - self.source.roots[at]
         for _ in range(2):
-            lacking -= max(map(lacking.intersection, self.source.roots), key=self.share)
+            lacking -= max((lacking & roots for roots in self.source.roots), key=self.share)
         return not lacking
 
     def share_of_figures(self, figures: Sequence[Figure], at: int) -> float:
@@ -5208,120 +5232,108 @@ def sense_of(statement: Statement) -> list[bool]:
     return [has_cue(words, among) for among in (language.negation, language.rising, language.falling)]
 
 
-def spot_check(claim: Claim, address: str, source: Source) -> Claim:
+def spot_check(text: str, address: str, source: Source) -> Judgement:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
     if not source.statements:
-        return judged(claim, UNVERIFIED, "link", f"{address} has no text to check it against.")
-    comparison = Comparison(claim.text, source)
+        return Judgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
+    comparison = Comparison(text, source)
     closest = max(range(len(source.statements)), key=comparison.likeness)
     confirming = comparison.confirming_sentence(closest)
     if confirming is not None:
-        evidence = Evidence(address, comparison.quote(confirming))
-        return judged(claim, VERIFIED, "link", "Its source says the same.", evidence)
+        evidence = [Evidence(address, comparison.quote(confirming))]
+        return Judgement(VERIFIED, BY_LINK, "Its source says the same.", evidence, "medium")
     if contradiction := comparison.contradiction():
         ours, rival = contradiction
-        evidence = Evidence(address, comparison.quote(rival.at))
+        evidence = [Evidence(address, comparison.quote(rival.at))]
         correction = f"The source has {rival.figure.written}, not {ours.written}."
-        return judged(claim, CONTRADICTED, "link", "Its source gives another figure.", evidence, correction=correction)
+        return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
     reason = "Its source neither clearly confirms nor contradicts it; this is the closest passage."
-    return judged(claim, INCONCLUSIVE, "link", reason, Evidence(address, comparison.quote(closest, with_context=True)))
+    return Judgement(INCONCLUSIVE, BY_LINK, reason, [Evidence(address, comparison.quote(closest, with_context=True))])
 
 
-Opened = Mapping[str, Union[Page, Unread]]  # by the address or path that a claim or answer gives
+def unreadable(address: str, page: Unread) -> Judgement:
+    return Judgement(UNVERIFIED, BY_LINK, f"{address} could not be read: {page.why}.")
 
 
-def checked_against_links(
-    claim: Claim, opened: Opened, sources: Callable[[str], Source], drafts: Sequence[Draft]
-) -> Claim:
-    """Of several links, one that verifies wins, unless another contradicts."""
-    results = []
-    for address in claim.links:
-        page = opened[address]
-        if isinstance(page, Unread):
-            results.append(judged(claim, UNVERIFIED, "link", f"{address} could not be read: {page.why}."))
-        elif is_copy(page, drafts, ""):
-            results.append(judged(claim, UNVERIFIED, "link", f"{address} is a copy of this text."))
-        else:
-            results.append(spot_check(claim, address, sources(address)))
-    by_verdict = {result.verdict: result for result in reversed(results)}
-    if VERIFIED in by_verdict and CONTRADICTED in by_verdict:
-        both = (*by_verdict[VERIFIED].evidence, *by_verdict[CONTRADICTED].evidence)
-        return judged(claim, INCONCLUSIVE, "link", "Its sources disagree.", *both)
-    return next(by_verdict[v] for v in (CONTRADICTED, VERIFIED, INCONCLUSIVE, UNVERIFIED) if v in by_verdict)
-
-
-def source_check(fact: Fact, page: Page | Unread, config: Config) -> Claim:
+def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
     """Does the address that a fact names as its source still state the approved value?"""
-    claim = Claim(fact.id, approved(fact), [], ["number"], links=[fact.source])
     if isinstance(page, Unread):
-        return judged(claim, UNVERIFIED, "link", f"{fact.source} could not be read: {page.why}.")
+        return unreadable(fact.source, page)
     finder = FactFinder(replace(config, facts=[replace(fact, scope=EVERYWHERE)]))
-    mentions = sorted(finder.mentions(page), key=lambda row: (row.status != OK, not row.rounding, bool(row.why)))
-    if not mentions:
+    best = min(finder.mentions(page), key=lambda row: (row.status != OK, not row.rounding, bool(row.why)), default=None)
+    if not best:
         near = [Evidence(fact.source, miss.snippet.text) for miss in finder.near_misses[fact.id]]
-        return judged(claim, INCONCLUSIVE, "link", "Its source has no figure beside the fact's terms.", *near)
-    best = mentions[0]
-    evidence = Evidence(fact.source, best.snippet.text)
+        return Judgement(INCONCLUSIVE, BY_LINK, "Its source has no figure beside the fact's terms.", near)
+    evidence, found = [Evidence(fact.source, best.snippet.text)], best.snippet.match
     if best.status == OK:
-        return judged(claim, VERIFIED, "link", "Its source still states it.", evidence)
-    if best.why or best.rounding:
-        return judged(
-            claim, INCONCLUSIVE, "link", f"Its source has {best.snippet.match}, {best.why or 'a rounding'}.", evidence
-        )
-    correction = f"The source has {best.snippet.match}; ask {fact.owner or 'its owner'} which is right."
-    return judged(claim, CONTRADICTED, "link", "Its source gives another figure.", evidence, correction=correction)
+        return Judgement(VERIFIED, BY_LINK, "Its source still states it.", evidence, "high")
+    if best.rounding or (best.why and not DOUBT_BY_REASON[best.why].needs_rival):
+        return Judgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {best.why or 'a rounding'}.", evidence)
+    correction = f"The source has {found}; ask {fact.owner or 'its owner'} which is right."
+    return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
 
 
 # --- The audit of an assistant's answers ---
 
-COMMAND = re.compile(
-    r"(?i)\$ |`|(?:command|cmd|shell|recomput\w*|comput\w*|calculat\w*)(?::| |$)"
+COMMAND = re.compile(  # a source that the script cannot open
+    r"(?i)\$ |`|(?:command|cmd|shell|(?:re)?comput[a-z]*|calculat[a-z]*)(?::| |$)"
     r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
 )
 ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
 
 
+class Answer(NamedTuple):
+    text: str  # of a claim that the assistant adds or splits off
+    judgement: Judgement
+
+
 def read_evidence(fields: Fields) -> Evidence:
     fields.require("source", 'give an address, a file path, or "command: ..."')
     source = fields.text("source")
-    return Evidence(source, fields.text("quote"), fields.flag("primary"), not COMMAND.match(source))
+    return Evidence(source, fields.text("quote"), fields.flag("primary"), checked=not COMMAND.match(source))
 
 
-def read_answer(fields: Fields, floor: Mapping[str, Claim]) -> Claim:
-    """An answer is the claim as the assistant sees it."""
-    name, text = fields.text("id"), fields.text("text")
+def read_judgement(fields: Fields) -> Judgement:
     fields.require("verdict", f"use one of: {', '.join(VERDICTS)}")
-    if not name and not text:
-        fields.complain("id", 'is missing; copy it from the result of --claims, or give "text"')
-    elif name not in floor and not text:
-        fields.complain("id", "no claim has this id; run --claims again, as ids follow the sentences")
-    return Claim(
-        id=name if name in floor else claim_id(text),
-        text=text,
-        locations=[],
+    return Judgement(
         verdict=fields.choice("verdict", VERDICTS),
-        confidence=fields.choice("confidence", CONFIDENCES) or "medium",
+        judge=BY_ASSISTANT,
         reason=fields.text("reason"),
         evidence=list(map(read_evidence, fields.objects("evidence", "source quote primary"))),
+        confidence=fields.choice("confidence", CONFIDENCES) or "medium",
         correction=fields.text("correction"),
         framing=fields.text("framing"),
         searched=fields.texts("searched"),
     )
 
 
-def read_answers(text: str, name: str, claims: Iterable[Claim]) -> dict[str, Claim]:
-    top = Fields(parse_json(text, name), "", "claims", problems := [])
+def read_answers(text: str, name: str, ids: Collection[str]) -> dict[str, Answer]:
+    """An evidence file, by the id of the claim that each entry answers."""
+    top = Fields(parse_json(text, name), "", "claims", [])
     if not isinstance(top.data.get("claims"), list):
         top.complain("claims", 'must be a list: {"claims": [{"id": "...", "verdict": "..."}]}')
-    floor = {claim.id: claim for claim in claims}
-    answers = [read_answer(fields, floor) for fields in top.objects("claims", ANSWER_KEYS)]
-    for repeated, count in Counter(answer.id for answer in answers).items():
-        if count > 1 and repeated != claim_id(""):
-            top.complain(
-                "claims", f'{repeated} is answered {count} times; to split it, give each part a "text" and no id'
-            )
-    refuse_problems(name, problems)
-    return {answer.id: answer for answer in answers}
+    answers: dict[str, Answer] = {}
+    for fields in top.objects("claims", ANSWER_KEYS):
+        given, added = fields.text("id"), fields.text("text")
+        key = given if given in ids else claim_id(added)
+        if given not in ids and not added:
+            problem = "no claim has this id, as ids follow the sentences" if given else "is missing"
+            fields.complain("id", f'{problem}; copy it from a new run of --claims, or give "text" to add a claim')
+        elif key in answers:
+            fields.complain("id", 'this claim is answered twice; to split it, give each part a "text" and no id')
+        answers[key] = Answer(added, read_judgement(fields))
+    top.refuse_problems(name)
+    return answers
+
+
+def added_claim(text: str, drafts: Sequence[Draft], config: Config) -> Claim:
+    """A claim that the assistant added or split off, placed at the sentence most like it."""
+    words = set(words_of(text))
+    candidates = ((draft, statement) for draft in drafts for statement in draft.statements)
+    closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=None)
+    location = location_of(*closest) if closest else Location(drafts[0].file, 1)
+    claim = claim_of(lone_statement(text), location, config) or Claim("", text, [location])
+    return claim._replace(id=claim_id(text))
 
 
 def site_of(address: str) -> str:
@@ -5336,168 +5348,172 @@ def site_of(address: str) -> str:
     return ".".join(labels[-2 - has_long_ending :])
 
 
-def comparable_text(text: str) -> str:
-    return re.sub("[–—−]", "-", fold(text))
-
-
 def holds_quote(page: Page, quote: str) -> bool:
     """Word for word, and from word to word: "20 clients" is not in "120 clients"."""
-    wanted = comparable_text(quote).strip("….\"' ")
-    body = comparable_text(" ".join((page.text_of(PAGE_TEXT), *(p.text for p in page.passages))))
-    pattern = rf"(?<!\w)(?<!\d[.,]){re.escape(wanted)}(?!\w|[.,]\d)"
-    return len(words_of(wanted)) > 1 and bool(re.search(pattern, body))
+    everything = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
+    wanted, text = (re.sub("[–—−]", "-", fold(each)) for each in (quote, everything))
+    pattern = rf"""(?<!\w)(?<!\d[.,]){re.escape(wanted.strip("….'" + '" '))}(?!\w|[.,]\d)"""
+    return len(words_of(wanted)) > 1 and bool(re.search(pattern, text))
 
 
-def is_copy(page: Page, drafts: Iterable[Draft], site: str) -> bool:
-    """The text under review itself, or a page that repeats most of its sentences."""
-    body = fold(page.text_of(PAGE_TEXT))
-    for draft in drafts:
-        prose = (s.text for s in draft.statements if s.passage.where == PAGE_TEXT and s.text.count(" ") > 2)
-        sentences = list(map(fold, islice(prose, 40)))
-        repeated = sum(sentence in body for sentence in sentences)
-        slug = page_path(re.sub(r"\.\w+$", "", draft.file)).rpartition("/")[2]
-        is_likely = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
-        if page.file == draft.file or repeated >= max(1 if is_likely else 2, len(sentences) / 2):
-            return True
-    return False
+def is_copy(page: Page, draft: Draft, site: str) -> bool:
+    """The text under review itself, or a page that repeats half its sentences."""
+    prose = (each.text for each in draft.statements if each.passage.where == PAGE_TEXT and each.text.count(" ") > 2)
+    sentences, text = list(map(fold, islice(prose, 40))), fold(page.text_of(PAGE_TEXT))
+    slug = re.sub(r".*[/\\]|\.\w+$", "", draft.file)
+    is_likely = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
+    repeated = sum(sentence in text for sentence in sentences)
+    return page.file == draft.file or repeated >= max(1 if is_likely else 2, len(sentences) / 2)
 
 
-class Auditor(NamedTuple):
-    """Lowers what an assistant's answer cannot bear, and says why."""
-
-    opened: Opened
-    drafts: Sequence[Draft]
-    site: str
-
-    def objection(self, evidence: Evidence) -> str:
-        if not evidence.quote:
-            return "it has no quote"
-        if not evidence.checked:
-            return ""
-        page = self.opened[evidence.source]
-        if isinstance(page, Unread):
-            return f"it could not be read ({page.why})"
-        if is_copy(page, self.drafts, self.site):
-            return "it is the text under review, or a copy of it"
-        return "" if holds_quote(page, evidence.quote) else f"the quote “{shortened(evidence.quote, 80)}” is not in it"
-
-    def voice(self, evidence: Evidence) -> str:
-        page = self.opened.get(evidence.source)
-        return site_of(page.final_url or page.url) if page else "local"
-
-    def is_enough(self, evidence: Sequence[Evidence]) -> bool:
-        return any(each.primary for each in evidence) or len(set(map(self.voice, evidence))) > 1
-
-    def shortfall(self, claim: Claim) -> str:
-        """Why a decisive verdict with sound quotes is still only inconclusive."""
-        leanings = {leaning(claim, evidence) for evidence in claim.evidence}
-        if {VERIFIED, CONTRADICTED} <= leanings and len({each.source for each in claim.evidence}) > 1:
-            return "its sources disagree"
-        if claim.verdict == VERIFIED and CONTRADICTED in leanings and VERIFIED not in leanings:
-            return "its quote gives another figure"
-        if claim.verdict == VERIFIED and not self.is_enough(claim.evidence):
-            return "verified needs one primary source, or two on different sites"
-        if claim.verdict == CONTRADICTED and not claim.correction:
-            return "contradicted needs a correction"
-        if claim.verdict == CONTRADICTED and self.site and set(map(self.voice, claim.evidence)) == {site_of(self.site)}:
-            return "pages of the owner's own site alone never contradict a text"
-        return ""
-
-    def weighed(self, answer: Claim) -> Claim:
-        objections = list(map(self.objection, answer.evidence))
-        sound = [each for each, objection in zip(answer.evidence, objections) if not objection]
-        audit = [f"{e.source} is no evidence: {why}." for e, why in zip(answer.evidence, objections) if why]
-        claim = answer._replace(evidence=sound, audit=audit)
-        is_decisive = claim.verdict in (VERIFIED, CONTRADICTED, DRIFT)
-        if not sound and (is_decisive or (answer.evidence and claim.verdict == INCONCLUSIVE)):
-            return lowered(claim, UNVERIFIED, "no evidence is left")
-        if is_decisive and self.shortfall(claim):
-            return lowered(claim, INCONCLUSIVE, self.shortfall(claim))
-        seen = [each for each in sound if each.checked]
-        if claim.confidence == "high" and len(seen) < len(sound) and not self.is_enough(seen):
-            note = "Confidence lowered: the script cannot check a command or a recomputation."
-            return claim._replace(confidence="medium", audit=[*audit, note])
-        return claim
-
-    def audited(self, floor: Claim, answer: Claim) -> Claim:
-        """The floor's claim with the answer applied, as far as the answer holds."""
-        lacking = {
-            UNVERIFIED: not answer.searched and "a list of what was searched",
-            NOT_A_CLAIM: not answer.reason and "a reason",
-        }
-        if lacking.get(answer.verdict):
-            note = f"The answer is set aside: {answer.verdict} needs {lacking[answer.verdict]}."
-            return unanswered(floor)._replace(audit=[note])
-        claim = self.weighed(Claim(*floor[:7], *answer[7:])._replace(judge="assistant"))
-        if floor.verdict != CONTRADICTED or claim.verdict == CONTRADICTED:
-            return claim
-        if not answer.reason or claim.verdict != answer.verdict:
-            note = "The script's contradiction stands: only an answer that holds and gives a reason replaces it."
-            return floor._replace(audit=[*claim.audit, note])
-        return claim._replace(overruled=f"{floor.reason} {floor.correction}")
-
-
-def leaning(claim: Claim, evidence: Evidence) -> str:
-    """Whether a quote has the claim's figures, a rival for one of them, or neither."""
-    ours, theirs = (lone_statement(text).figures for text in (claim.text, evidence.quote))
+def leaning(text: str, quote: str) -> str:
+    """Whether a quote has a claim's figures, a rival for one of them, or neither."""
+    ours, theirs = lone_statement(text).figures, lone_statement(quote).figures
     missing = [figure for figure in ours if not any(bears_out(other, figure) for other in theirs)]
     spare = [other for other in theirs if not any(bears_out(other, figure) for figure in ours)]
-    has_other = len(missing) == len(ours) or any(sort_of(figure) != "year" for figure in missing)
-    if has_other and any(is_rival(other, figure) for figure in missing for other in spare):
+    disputed = [figure for figure in missing if sort_of(figure) != "year" or len(missing) == len(ours)]
+    if any(is_rival(other, figure) for figure, other in product(disputed, spare)):
         return CONTRADICTED
     return VERIFIED if len(missing) < len(ours) else ""
 
 
-def lowered(claim: Claim, verdict: str, why: str) -> Claim:
-    note = f"Lowered from {claim.verdict} to {verdict}: {why}."
-    return claim._replace(verdict=verdict, confidence="low", reason=note, audit=[*claim.audit, note])
+def lowered(judgement: Judgement, verdict: str, why: str) -> Judgement:
+    note = f"Lowered from {judgement.verdict} to {verdict}: {why}."
+    return judgement._replace(verdict=verdict, confidence="low", reason=note, audit=[*judgement.audit, note])
 
 
-def unanswered(claim: Claim) -> Claim:
-    if claim.judge and (claim.judge != "link" or claim.verdict in (VERIFIED, CONTRADICTED)):
-        return claim
-    return claim._replace(judge="", reason="Not checked: the evidence file has no answer for it.")
+def unanswered(floor: Judgement) -> Judgement:
+    """What the script or an earlier audit decided stands; the rest is not checked."""
+    if floor.judge == BY_LINK and floor.verdict not in (VERIFIED, CONTRADICTED):
+        floor = floor._replace(judge="")
+    return floor if floor.judge else floor._replace(reason=f"Not checked by the assistant. {floor.reason}")
 
 
-def added_claim(answer: Claim, drafts: Sequence[Draft], config: Config) -> Claim:
-    """A claim that the assistant added or split off, placed at the sentence most like it."""
-    words = set(words_of(answer.text))
-    candidates = [(draft, statement) for draft in drafts for statement in draft.statements]
-    closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=None)
-    location = location_of(*closest) if closest else Location(drafts[0].file, 1)
-    claim = claim_of(lone_statement(answer.text), location, config)
-    return (claim or Claim(answer.id, answer.text, [location]))._replace(id=answer.id)
+class Judge:
+    """Decides claims by the sources that were opened for them, and lowers what an answer cannot bear."""
 
+    def __init__(self, opened: Mapping[str, Page | Unread], drafts: Sequence[Draft], site: str) -> None:
+        self.opened, self.drafts, self.site = opened, drafts, site
+        self.searchable = lru_cache(maxsize=32)(self.make_searchable)
 
-def needs_spot_check(claim: Claim) -> bool:
-    return bool(claim.links) and not claim.judge
+    def is_own_text(self, page: Page) -> bool:
+        return any(is_copy(page, draft, self.site) for draft in self.drafts)
 
-
-def sources_needed(claim: Claim, answers: Mapping[str, Claim]) -> list[str]:
-    given = answers[claim.id].evidence if claim.id in answers else ()
-    return [*(claim.links if needs_spot_check(claim) else ()), *(e.source for e in given if e.checked)]
-
-
-def decided(claims: Iterable[Claim], answers: Mapping[str, Claim] | None, auditor: Auditor) -> Iterator[Claim | None]:
-    """Each claim after its spot-check and its audit; None for one that the time did not reach."""
-    sources = lru_cache(maxsize=32)(lambda address: Source(auditor.opened[address]))
-    for floor in claims:
-        needed = sources_needed(floor, answers or {})
-        if not all(source in auditor.opened for source in needed):
-            yield None
-            continue
-        claim = (
-            checked_against_links(floor, auditor.opened, sources, auditor.drafts) if needs_spot_check(floor) else floor
+    def make_searchable(self, address: str) -> Source | Judgement:
+        page = self.opened[address]
+        if isinstance(page, Unread):
+            return unreadable(address, page)
+        return (
+            Judgement(UNVERIFIED, BY_LINK, f"{address} is a copy of this text.")
+            if self.is_own_text(page)
+            else Source(page)
         )
+
+    def by_links(self, claim: Claim) -> Judgement:
+        """Of several links the most decisive counts, unless two disagree."""
+        results: dict[str, Judgement] = {}
+        for address in claim.links:
+            source = self.searchable(address)
+            result = spot_check(claim.text, address, source) if isinstance(source, Source) else source
+            results.setdefault(result.verdict, result)
+        if VERIFIED in results and CONTRADICTED in results:
+            both = [*results[VERIFIED].evidence, *results[CONTRADICTED].evidence]
+            return Judgement(INCONCLUSIVE, BY_LINK, "Its sources disagree.", both)
+        return results[min(results, key=VERDICTS.index)]
+
+    def objection(self, evidence: Evidence) -> str:
+        if not evidence.quote or not evidence.checked:
+            return "" if evidence.quote else "it has no quote"
+        page = self.opened[evidence.source]
+        if isinstance(page, Unread):
+            return f"it could not be read ({page.why})"
+        if self.is_own_text(page):
+            return "it is the text under review, or a copy of it"
+        return "" if holds_quote(page, evidence.quote) else f"the quote “{shortened(evidence.quote, 80)}” is not in it"
+
+    def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
+        pages = (self.opened.get(each.source) for each in evidence)
+        return {site_of((page.final_url or page.url) if page else "") for page in pages}
+
+    def is_enough(self, evidence: Sequence[Evidence]) -> bool:
+        return any(each.primary for each in evidence) or len(self.sites_of(evidence)) > 1
+
+    def shortfall(self, text: str, answer: Judgement) -> str:
+        """Why a decisive verdict with sound quotes is still only inconclusive."""
+        leanings = {leaning(text, evidence.quote) for evidence in answer.evidence}
+        verifies, contradicts = answer.verdict == VERIFIED, answer.verdict == CONTRADICTED
+        shortfalls = {
+            "its sources disagree": {VERIFIED, CONTRADICTED} <= leanings,
+            "its quote gives another figure": verifies and CONTRADICTED in leanings,
+            "verified needs one primary source, or two on different sites": verifies
+            and not self.is_enough(answer.evidence),
+            "contradicted needs a correction": contradicts and not answer.correction,
+            "pages of the owner's own site alone never contradict a text": (
+                contradicts and self.site and self.sites_of(answer.evidence) == {site_of(self.site)}
+            ),
+        }
+        return next((why for why, holds in shortfalls.items() if holds), "")
+
+    def weighed(self, text: str, answer: Judgement) -> Judgement:
+        objections = {evidence: self.objection(evidence) for evidence in answer.evidence}
+        sound = [evidence for evidence, why in objections.items() if not why]
+        audit = [f"{evidence.source} is no evidence: {why}." for evidence, why in objections.items() if why]
+        answer = answer._replace(evidence=sound, audit=audit)
+        is_decisive = answer.verdict in (VERIFIED, CONTRADICTED, DRIFT)
+        if not sound and (is_decisive or (audit and answer.verdict == INCONCLUSIVE)):
+            return lowered(answer, UNVERIFIED, "no evidence is left")
+        if is_decisive and (shortfall := self.shortfall(text, answer)):
+            return lowered(answer, INCONCLUSIVE, shortfall)
+        seen = [evidence for evidence in sound if evidence.checked]
+        if answer.confidence == "high" and len(seen) < len(sound) and not self.is_enough(seen):
+            note = "Confidence lowered: the script cannot check a command or a recomputation."
+            return answer._replace(confidence="medium", audit=[*audit, note])
+        return answer
+
+    def audited(self, text: str, floor: Judgement, answer: Judgement) -> Judgement:
+        if answer.verdict == UNVERIFIED and not answer.searched:
+            return unanswered(floor)._replace(audit=['The answer is set aside: unverified needs "searched".'])
+        if answer.verdict == NOT_A_CLAIM and not answer.reason:
+            return unanswered(floor)._replace(audit=['The answer is set aside: not-a-claim needs a "reason".'])
+        result = self.weighed(text, answer)
+        if floor.verdict != CONTRADICTED or result.verdict == CONTRADICTED:
+            return result
+        if answer.reason and result.verdict == answer.verdict:
+            return result._replace(overruled=floor.correction)
+        note = "The script's contradiction stands: only an answer that holds and gives a reason replaces it."
+        return floor._replace(audit=[*result.audit, note])
+
+    def decide(self, claim: Claim, answers: Mapping[str, Answer] | None) -> Judgement | None:
+        """The claim's spot-check, then its audit; None if the time did not reach its sources."""
+        if not all(source in self.opened for source in sources_needed(claim, answers or {})):
+            return None
+        floor = self.by_links(claim) if claim.links and not claim.judgement.judge else claim.judgement
         if answers is None:
-            yield claim
-        else:
-            yield auditor.audited(claim, answers[claim.id]) if claim.id in answers else unanswered(claim)
+            return floor
+        return (
+            self.audited(claim.text, floor, answers[claim.id].judgement) if claim.id in answers else unanswered(floor)
+        )
 
 
-def left_over(claim: Claim) -> Claim:
-    """What the list or an earlier run says costs nothing, and stands."""
-    return claim if claim.judge else claim._replace(reason="Not checked: the run ended before it.")
+def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
+    given = answers[claim.id].judgement.evidence if claim.id in answers else ()
+    return [*(() if claim.judgement.judge else claim.links), *(each.source for each in given if each.checked)]
+
+
+def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_audit: bool) -> None:
+    """What the list or an earlier run says costs nothing, and stands even where the run ended early."""
+    stopped = Judgement(reason="The run ended before it.")
+    pairs = list(zip_longest(review.claims, judgements))
+    review.claims = [
+        claim._replace(judgement=new or (claim.judgement if claim.judgement.judge else stopped)) for claim, new in pairs
+    ]
+    left = sum(claim.judgement is stopped for claim in review.claims)
+    unanswered = sum(not claim.judgement.judge for claim in review.claims) - left if is_audit else 0
+    for number, cause in (
+        (left, "--max-claims or --budget ended the run"),
+        (unanswered, "no answer that holds was given"),
+    ):
+        review.notes += [f"{counted(number, 'claim')} not checked: {cause}."] if number else []
 
 
 # ==================================================================================================
@@ -5510,10 +5526,10 @@ NEW, KNOWN = "new", "known"
 class Earlier(NamedTuple):
     """What an earlier JSON result knew."""
 
-    site: str
-    date: str
-    pages_read: int
-    findings: Sequence[Finding]
+    site: str = ""
+    date: str = ""  # empty on a first run
+    pages_read: int = 0
+    findings: Sequence[Finding] = ()
 
 
 def checked_result(data: Any, key: str) -> Json:
@@ -5537,6 +5553,7 @@ def earlier_finding(row: Json, day: str) -> Finding:
         snippet=Snippet(before, match, after),
         value=None if value is None else Decimal(value),
         origin=tidy(row.get("origin", OWN)),
+        why=tidy(row.get("why", "")),
         first_seen=tidy(row.get("first_seen") or day),
     )
 
@@ -5544,7 +5561,11 @@ def earlier_finding(row: Json, day: str) -> Finding:
 def read_earlier(data: Any) -> Earlier:
     result = checked_result(data, "rows")
     lost = [page for page in (result.get("positioning") or {}).get("pages", ()) if page["missing"]]
-    rows = (row for row in chain(result["rows"], lost, result.get("carried", ())) if row.get("status") != OK)
+    rows = (
+        row
+        for row in chain(result.get("doubtful", ()), result["rows"], lost, result.get("carried", ()))
+        if row.get("status") != OK
+    )
     findings = [earlier_finding(row, result["date"]) for row in rows]
     return Earlier(tidy(result["site"]), tidy(result["date"]), len(result["read"]), findings)
 
@@ -5555,38 +5576,41 @@ def within(url: str, site: str) -> str:
     return url[host.end() :] if host and url.startswith(f"{host[0]}/") else url
 
 
-def identity(finding: Finding, site: str) -> tuple[object, ...]:
+def identity(finding: Finding, site: str) -> object:
     """Rewording a sentence does not make its finding new."""
     subject = "" if finding.status == LOST else finding.subject
     value = finding.value and float(finding.value)
     return finding.kind, subject, within(finding.url, site), finding.where, value
 
 
-def compare(run: Run, earlier: Earlier | None) -> None:
-    """Marks each finding as new or known, and lists the earlier ones that are fixed or unread."""
+def marked(findings: Iterable[Finding], known: Mapping[object, Finding], config: Config) -> Iterator[Finding]:
+    for finding in findings:
+        old = known.get(identity(finding, config.site))
+        if finding.status == OK:
+            yield finding
+        elif old and (finding.why or not old.why):  # a doubt that turns into a finding is news
+            yield finding._replace(change=KNOWN, first_seen=old.first_seen)
+        else:
+            yield finding._replace(change=NEW, first_seen=str(config.today))
+
+
+def compare(run: Run, earlier: Earlier) -> None:
+    """Marks each finding as new or known, and lists the earlier ones that are fixed or were not read."""
     config, coverage = run.config, run.coverage
-    known = {identity(each, earlier.site): each for each in earlier.findings} if earlier else {}
-    for at, row in enumerate(run.rows):
-        old = known.get(identity(row, config.site))
-        if row.status != OK:
-            run.rows[at] = row._replace(
-                change=KNOWN if old else NEW, first_seen=old.first_seen if old else str(config.today)
-            )
-    if not earlier:
-        return
-    run.since = earlier.date
-    present = {identity(row, config.site) for row in chain(run.rows, run.doubtful, run.ignored)}
-    read = {within(url, config.site) for url in chain((url for url, _ in coverage.read), coverage.also_read)}
-    gone = [old for key, old in known.items() if key not in present]
+    known = {identity(finding, earlier.site): finding for finding in earlier.findings}
+    run.rows, run.doubtful = list(marked(run.rows, known, config)), list(marked(run.doubtful, known, config))
+    run.since, run.pages_before = earlier.date, earlier.pages_read
+    present = {identity(finding, config.site) for finding in chain(run.rows, run.doubtful, run.ignored)}
+    read = {within(url, config.site) for url in chain(dict(coverage.read), coverage.also_read)}
+    gone = [old for key, old in known.items() if key not in present and not old.why]
     listed = [old for old in gone if is_still_checked(old, config)]
     for old in listed:
         (run.fixed if within(old.url, earlier.site) in read else run.carried).append(old)
     if len(listed) < len(gone):
-        dropped = counted(len(gone) - len(listed), "earlier finding")
-        coverage.notes.append(f"No longer checked, as the list has changed: {dropped}.")
-    if len(coverage.read) < 0.75 * earlier.pages_read:
-        counts = f"{len(coverage.read):,} against {earlier.pages_read:,}"
-        coverage.notes.insert(0, f"Far fewer pages were read than last time: {counts}.")
+        coverage.notes.append(
+            f"No longer checked, as the list has changed: {counted(len(gone) - len(listed), 'finding')}."
+        )
+    coverage.notes += filter(None, [run.shrink_warning])
 
 
 def is_still_checked(finding: Finding, config: Config) -> bool:
@@ -5595,44 +5619,32 @@ def is_still_checked(finding: Finding, config: Config) -> bool:
     return finding.subject in config.fact_by_id if finding.kind == "fact" else bool(config.positioning)
 
 
-def read_earlier_claims(data: Any) -> dict[str, Claim]:
-    """The verdicts worth keeping: a dead link is tried again, and today's list judges afresh."""
-    claims = (
-        Claim(
-            id=row["id"],
-            text="",
-            locations=[],
-            links=list(row["links"]),
-            evidence=[
-                Evidence(tidy(e["source"]), tidy(e["quote"]), e["primary"], e["checked"]) for e in row["evidence"]
-            ],
-            searched=list(map(tidy, row["searched"])),
-            audit=list(map(tidy, row["audit"])),
-            **{
-                key: tidy(row[key])
-                for key in ("verdict", "confidence", "reason", "correction", "framing", "overruled", "judge", "date")
-            },
-        )._replace(text=tidy(row["text"]))
-        for row in checked_result(data, "claims")["claims"]
+def earlier_judgement(row: Json) -> Judgement:
+    texts: Json = {key: tidy(row[key]) for key in Judgement._fields if key not in ("evidence", "searched", "audit")}
+    evidence = [Evidence(tidy(e["source"]), tidy(e["quote"]), e["primary"], e["checked"]) for e in row["evidence"]]
+    return Judgement(
+        evidence=evidence, searched=list(map(tidy, row["searched"])), audit=list(map(tidy, row["audit"])), **texts
     )
-    return {c.id: c for c in claims if c.judge == "assistant" or (c.judge == "link" and c.verdict != UNVERIFIED)}
 
 
-def with_earlier_verdict(claim: Claim, earlier: Mapping[str, Claim]) -> Claim:
-    old = earlier.get(claim.id)
-    if not old or list(old.links) != list(claim.links):
-        return claim
-    if claim.judge == "list" and old.overruled != f"{claim.reason} {claim.correction}":
-        return claim
-    return Claim(*claim[:7], *old[7:])
+def read_earlier_claims(data: Any) -> dict[Words, Judgement]:
+    """Earlier judgements, by the claim's id and links: a changed link needs a new check."""
+    return {(row["id"], *row["links"]): earlier_judgement(row) for row in checked_result(data, "claims")["claims"]}
 
 
-def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
+def with_earlier_verdict(claim: Claim, earlier: Mapping[Words, Judgement]) -> Claim:
+    """A dead link is tried again, and today's list judges afresh unless it was overruled."""
+    old, new = earlier.get((claim.id, *claim.links), NOT_JUDGED), claim.judgement
+    is_kept = old.judge == BY_ASSISTANT or (old.judge == BY_LINK and old.verdict != UNVERIFIED)
+    is_superseded = new.judge == BY_LIST and not (old.overruled and old.overruled == new.correction)
+    return claim._replace(judgement=old) if is_kept and not is_superseded else claim
+
+
+def dated(claim: Claim, earlier: Mapping[Words, Judgement], today: date) -> Claim:
     """A verdict is as old as the evidence for it."""
-    old = earlier.get(claim.id)
-    if old and (old.verdict, list(old.evidence)) == (claim.verdict, list(claim.evidence)):
-        return claim._replace(date=old.date)
-    return claim._replace(date=str(today) if claim.judge else "")
+    old, new = earlier.get((claim.id, *claim.links), NOT_JUDGED), claim.judgement
+    is_same = old.date and (old.verdict, [*old.evidence]) == (new.verdict, [*new.evidence])
+    return claim._replace(judgement=new._replace(date=old.date if is_same else str(today) if new.judge else ""))
 
 
 # ==================================================================================================
@@ -5863,7 +5875,7 @@ def changes(run: Run) -> Iterator[Node]:
     yield Heading(2, f"Changes since {run.since}")
     known = len(run.findings) - len(new)
     yield Paragraph([Strong(f"{len(new):,} new"), f", {len(run.fixed):,} fixed, {known:,} known."])
-    yield from (Paragraph([Strong(note)]) for note in run.coverage.notes[:1] if note.startswith("Far fewer"))
+    yield from [Paragraph([Strong(run.shrink_warning)])] if run.shrink_warning else []
     for title, findings in (
         ("New", new),
         ("Fixed", run.fixed),
@@ -5957,104 +5969,94 @@ def explanation_outline(page: Page, figures: Iterable[tuple[Figure, str]]) -> It
     yield from section("Not checked", (Entry([gap]) for gap in page.gaps))
 
 
+QUESTIONS = {
+    DRIFT: "Does the source really say this much?",
+    "": "Where does this come from, and does that source state it?",
+}
+
+
 def shown_place(location: Location) -> str:
-    return f"{location.file}:{location.line}" + ("" if location.where == "body" else f" ({location.where})")
+    return f"{location.file}:{location.line}" + ("" if location.where == BODY else f" ({location.where})")
 
 
 def shown_verdict(claim: Claim) -> str:
-    if not claim.judge:
-        return "not checked"
-    is_time_bound = claim.verdict == VERIFIED and {"temporal", "version"} & {*claim.types}
-    return f"{claim.verdict} as of {claim.date}" if is_time_bound else claim.verdict
+    verdict, judge = claim.judgement[:2]
+    is_time_bound = verdict == VERIFIED and {"temporal", "version"}.intersection(claim.types)
+    return "not checked" if not judge else f"{verdict} as of {claim.judgement.date}" if is_time_bound else verdict
 
 
-def claim_entry(claim: Claim, question: str = "") -> Entry:
-    places = ", ".join(map(shown_place, claim.locations))
-    confidence = f", {claim.confidence} confidence" if claim.judge else ""
-    details: list[Line] = [[Strong(shown_verdict(claim)), f"{confidence}. {claim.reason}"]]
-    overruled = claim.overruled and f"{claim.overruled} The reason given: {claim.reason}"
+def claim_entry(claim: Claim) -> Entry:
+    judgement, places = claim.judgement, ", ".join(map(shown_place, claim.locations))
+    confidence = f", {judgement.confidence} confidence" if judgement.judge else ""
+    question = QUESTIONS.get(judgement.verdict, QUESTIONS[""]) if places and tier_of(claim) == "ask" else ""
     labelled = {
-        "Correction": claim.correction,
-        "Overruled finding of the script": overruled,
-        "Framing": claim.framing,
-        "Searched": ", ".join(claim.searched),
+        "Correction": judgement.correction,
+        "This overrules the script, which found": judgement.overruled,
+        "Framing": judgement.framing,
+        "Searched": ", ".join(judgement.searched),
         "Shape": ", ".join(claim.flags),
         "Question for the author": question,
     }
-    details += [[f"{label}: {text}"] for label, text in labelled.items() if text]
-    for source, text, _, checked in claim.evidence:
-        details.append([f"“{text}” · ", Link(source), "" if checked else " · not checked by the script"])
-    details += [[f"Audit: {note}"] for note in claim.audit if note != claim.reason]
-    return Entry(
-        [*([Code(places), " "] if places else []), claim.text],
-        details,
-        facets={"status": shown_verdict(claim).split(" as ")[0]},
+    details: list[Line] = [[Strong(shown_verdict(claim)), f"{confidence}. {judgement.reason}"]]
+    details += ([f"{label}: {text}"] for label, text in labelled.items() if text)
+    details += (
+        [f"“{e.quote}” · ", Link(e.source), " · not checked by the script" * (not e.checked)]
+        for e in judgement.evidence
     )
+    details += ([f"Audit: {note}"] for note in judgement.audit if note != judgement.reason)
+    status = judgement.verdict if judgement.judge else "not checked"
+    return Entry([Code(places), f" {claim.text}"], details, facets={"status": status})
 
 
 def tier_of(claim: Claim) -> str:
+    judgement = claim.judgement
     if must_fix(claim):
         return "fix"
-    is_shaky = claim.verdict in (DRIFT, INCONCLUSIVE, UNVERIFIED) or claim.confidence == "low"
-    if claim.judge and (claim.overruled or (is_shaky and claim.verdict != NOT_A_CLAIM)):
+    if judgement.verdict == NOT_A_CLAIM and not judgement.overruled:
+        return "trail"
+    is_shaky = judgement.verdict in (DRIFT, INCONCLUSIVE, UNVERIFIED) or judgement.confidence == "low"
+    if judgement.judge and (is_shaky or judgement.overruled):
         return "ask"
-    if claim.verdict == NOT_A_CLAIM:
-        return ""
-    return "verified" if claim.verdict == VERIFIED else "open"
+    return "verified" if judgement.verdict == VERIFIED and not claim.flags else "open"
 
 
-def question_for(claim: Claim) -> str:
-    if claim.verdict == DRIFT:
-        return "Does the source really say this much?"
-    return "Where does this come from, and does that source state it?"
+def remark_entry(remark: Remark) -> Entry:
+    return Entry([Code(shown_place(remark.location)), f" {remark.text}"], facets={"status": remark.kind})
 
 
 def review_outline(review: Review, title: str) -> Iterator[Node]:
-    tiers = defaultdict(list, grouped(review.claims, tier_of))
-    remarks = defaultdict(list, grouped(review.remarks, lambda remark: remark.must_fix))
-    shaped = [claim for claim in tiers["verified"] if claim.flags]
-
-    def remark_entries(is_fault: bool) -> list[Entry]:
-        return [
-            Entry([Code(shown_place(r.location)), f" {r.text}"], facets={"status": r.kind}) for r in remarks[is_fault]
-        ]
-
+    tiers: dict[str, list[Entry]] = defaultdict(list)
+    for claim in review.claims:
+        tiers[tier_of(claim)].append(claim_entry(claim))
+    for remark in review.remarks:
+        tiers["fix" if remark.must_fix else "ask"].append(remark_entry(remark))
     yield Heading(1, title)
     yield Paragraph(
         [f"{review.today} · {counted(len(review.claims), 'claim') if review.claims else 'No claims found.'}"]
     )
-    yield Counts([
-        count(len(tiers["fix"]) + len(remarks[True]), "to fix", "to fix"),
-        count(len(tiers["ask"]) + len(remarks[False]), "with low confidence", "with low confidence", is_bad=False),
-        count(len(tiers["open"]), "undecided", "undecided", is_bad=False),
-        count(len(tiers["verified"]), "verified", "verified", is_bad=False),
-    ])  # fmt: skip
+    labels = {"fix": "to fix", "ask": "with low confidence", "open": "suspect or undecided", "verified": "verified"}
+    yield Counts([count(len(tiers[tier]), label, label, is_bad=tier == "fix") for tier, label in labels.items()])
     yield from (Paragraph([note]) for note in review.notes)
-    yield from section("To fix", [*map(claim_entry, tiers["fix"]), *remark_entries(True)])
-    asked = (claim_entry(claim, question_for(claim) if claim.locations else "") for claim in tiers["ask"])
-    yield from section("Low confidence", [*asked, *remark_entries(False)])
-    yield from section("Suspect in shape, and undecided", map(claim_entry, tiers["open"] + shaped))
-    yield from section("Verified", (claim_entry(claim) for claim in tiers["verified"] if not claim.flags))
+    yield from section("To fix", tiers["fix"])
+    yield from section("Low confidence", tiers["ask"])
+    yield from section("Suspect in shape, and undecided", tiers["open"])
+    yield from section("Verified", tiers["verified"])
     stances = (Entry([Code(shown_place(location)), f" {text}"]) for location, text in review.stances)
     yield from section("Stances", stances, "Opinions get no verdict.")
-    yield from section(
-        "Parallel guides", (Entry([f"{file}: {', '.join(others)}"]) for file, others in review.siblings.items())
-    )
-    yield from section("Trail", trail(review.claims))
+    guides = (Entry([f"{file}: {', '.join(others)}"]) for file, others in review.siblings.items())
+    yield from section("Parallel guides", guides)
+    rows = list(map(trail_row, review.claims))
+    yield from section("Trail", [Table(["Id", "Place", "Claim", "Verdict"], rows)] if rows else [])
 
 
-def trail(claims: Sequence[Claim]) -> Iterator[Node]:
-    rows = [
-        [
-            claim.id,
-            ", ".join(map(shown_place, claim.locations[:1])),
-            shortened(claim.text, 90),
-            shown_verdict(claim) + (f": {claim.reason}" if claim.verdict == NOT_A_CLAIM else ""),
-        ]
-        for claim in claims
+def trail_row(claim: Claim) -> list[str]:
+    reason = f": {claim.judgement.reason}" if claim.judgement.verdict == NOT_A_CLAIM else ""
+    return [
+        claim.id,
+        "".join(map(shown_place, claim.locations[:1])),
+        shortened(claim.text, 90),
+        shown_verdict(claim) + reason,
     ]
-    if rows:
-        yield Table(["Id", "Place", "Claim", "Verdict"], rows)
 
 
 # ==================================================================================================
@@ -6135,6 +6137,18 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
             yield "\n"
         yield from (line + "\n" for line in markdown_node(node))
         previous = node
+
+
+def as_summary(nodes: Iterable[Node], written: Iterable[str]) -> Iterator[str]:
+    """The report's opening and its changes, as a few lines of plain text."""
+    for node in nodes:
+        if isinstance(node, Heading) and node.level > 1 and not node.text.startswith("Changes"):
+            break
+        if isinstance(node, Paragraph):
+            yield printable("".join(span if isinstance(span, str) else span.text for span in node.line)) + "\n"
+        elif isinstance(node, Counts):
+            yield counts_text(node) + "\n"
+    yield printable(f"Written: {', '.join(written)}") + "\n"
 
 
 HTML_STYLE = """
@@ -6425,14 +6439,16 @@ def explanation_json(figures: Iterable[tuple[Figure, str]]) -> Json:
 
 
 def claim_json(claim: Claim) -> Json:
-    first = {"file": claim.locations[0].file, "line": claim.locations[0].line} if claim.locations else {}
+    judgement = claim.judgement
     return {
         "id": claim.id,
-        **first,
-        **claim._asdict(),
+        "file": claim.locations[0].file if claim.locations else None,
+        "line": claim.locations[0].line if claim.locations else None,
+        **{key: getattr(claim, key) for key in ("text", "types", "flags", "links", "look_in")},
         "locations": [location._asdict() for location in claim.locations],
-        "evidence": [evidence._asdict() for evidence in claim.evidence],
-        "checked": bool(claim.judge),
+        "checked": bool(judgement.judge),
+        **judgement._asdict(),
+        "evidence": [evidence._asdict() for evidence in judgement.evidence],
     }
 
 
@@ -6736,7 +6752,7 @@ class Request(NamedTuple):
     known: Validators | None = None
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     url: str
     status: int
     headers: Mapping[str, str]  # names in lower case; a repeated header has a line for each
@@ -6847,7 +6863,7 @@ def inflated(data: bytes, window_bits: int, limit: int) -> tuple[bytes, bool]:
     return body, unpacker.eof and not unpacker.unused_data.startswith(b"\x1f\x8b")
 
 
-def unpacked(answer: Answer, limit: int) -> Answer:
+def unpacked(answer: Response, limit: int) -> Response:
     """Gzip is known by its content: servers mislabel it both ways, and pack .gz files twice."""
     body, coding, is_whole = answer.body, answer.header("content-encoding").lower(), True
     over_limit = len(body) > limit
@@ -6922,7 +6938,7 @@ def failure_text(error: OSError, timeout: float) -> str:
     return f"the connection failed ({error.strerror or error})"
 
 
-def retry_pause(answer: Answer, tries: int) -> float:
+def retry_pause(answer: Response, tries: int) -> float:
     asked = answer.header("retry-after")
     if asked[:9].isascii() and asked.isdecimal():
         return int(asked[:9])
@@ -6938,7 +6954,7 @@ def retry_pause(answer: Answer, tries: int) -> float:
 class Cookies(dict[tuple[str, str], str]):
     """The cookies of one chain of redirects. Pages share none, so their order cannot matter."""
 
-    def remember(self, answer: Answer) -> None:
+    def remember(self, answer: Response) -> None:
         host = str(urlsplit(answer.url).hostname)
         for line in filter(None, answer.headers.get("set-cookie", "").split("\n")):
             name, _, value = line.partition(";")[0].strip().partition("=")
@@ -7015,7 +7031,7 @@ class Fetcher:
         origin = origin_of(url)
         return self.hosts.get(origin) or self.hosts.setdefault(origin, Host(origin, self.delay))
 
-    def fetch(self, request: Request) -> Answer:
+    def fetch(self, request: Request) -> Response:
         """The answer at the end of all redirects, each of which is checked like the first address."""
         url, via, cookies = request.url, request.via, Cookies()
         for _ in range(MAX_REDIRECTS + 1):
@@ -7088,7 +7104,7 @@ class Fetcher:
             headers.update({**self.site_headers, **({"Cookie": both} if both else {})})
         return headers
 
-    def ask_patiently(self, url: str, request: Request, cookies: Cookies) -> Answer:
+    def ask_patiently(self, url: str, request: Request, cookies: Cookies) -> Response:
         """Tries again after a busy answer or a broken connection."""
         host, tries = self.host(url), 0
         while True:
@@ -7109,7 +7125,7 @@ class Fetcher:
                 host.paused_until = max(host.paused_until, time.monotonic() + pause)
             tries += 1
 
-    def ask(self, host: Host, url: str, headers: dict[str, str], limit: int) -> Answer:
+    def ask(self, host: Host, url: str, headers: dict[str, str], limit: int) -> Response:
         deadline = time.monotonic() + self.timeout
         with contextlib.suppress(IndexError, ConnectionError):  # none is idle, or it has gone stale
             return exchange(host.idle.pop(), host, url, headers, limit, deadline)
@@ -7130,7 +7146,7 @@ class Fetcher:
 
 def exchange(
     connection: Connection, host: Host, url: str, headers: dict[str, str], limit: int, deadline: float
-) -> Answer:
+) -> Response:
     """One request and its answer. The connection is left idle or closed."""
     connection.deadline = deadline
     try:
@@ -7142,11 +7158,11 @@ def exchange(
         body, cut_off = connection.read_body(status, received, limit)
     finally:
         host.idle.append(connection) if connection.is_reusable else connection.close()
-    answer = Answer(url, status, received, body, cut_off=cut_off)
+    answer = Response(url, status, received, body, cut_off=cut_off)
     return unpacked(answer, limit) if status < 300 else answer._replace(cut_off=False)
 
 
-def redirect_target(answer: Answer, request: Request) -> str:
+def redirect_target(answer: Response, request: Request) -> str:
     if answer.status in REDIRECTS:
         return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
     start = answer.body[:10_000]
@@ -7156,7 +7172,7 @@ def redirect_target(answer: Answer, request: Request) -> str:
     return ""
 
 
-def checked_answer(answer: Answer, request: Request) -> Answer:
+def checked_answer(answer: Response, request: Request) -> Response:
     if answer.status >= 300 and not (answer.status == 304 and request.known):
         hints = {401: "; pass credentials with --headers", 429: "; raise --delay"}
         hint = ", a bot challenge" if "cf-mitigated" in answer.headers else hints.get(answer.status, "")
@@ -7274,7 +7290,7 @@ class Cache:
             return Validators(*map(str, row[:3])), zlib.decompress(row[3])
         return None
 
-    def store(self, url: str, answer: Answer, page: Page) -> None:
+    def store(self, url: str, answer: Response, page: Page) -> None:
         validators = Validators(answer.url, answer.header("etag"), answer.header("last-modified"))
         if self.path and (validators.etag or validators.modified):
             packed = zlib.compress(stored_page(page))
@@ -7337,14 +7353,14 @@ def read_document(data: bytes, content_type: str = "", is_llms: bool = False) ->
     return why_unreadable(page) or page
 
 
-def answered(fetcher: Fetcher, request: Request) -> Answer | FetchError:
+def answered(fetcher: Fetcher, request: Request) -> Response | FetchError:
     try:
         return fetcher.fetch(request)
     except FetchError as error:
         return error
 
 
-def page_of(request: Request, answer: Answer | FetchError) -> Page | Unread:
+def page_of(request: Request, answer: Response | FetchError) -> Page | Unread:
     if isinstance(answer, FetchError):
         return Unread(request.url, str(answer), request.origin, answer.skipped)
     page = read_document(answer.body, answer.header("content-type"), request.url.endswith("/llms.txt"))
@@ -7371,11 +7387,11 @@ def fetched_pages(
         return waiting.popleft()._replace(known=known), stored
 
     for (request, stored), answer in in_order(lambda task: answered(fetcher, task[0]), next_request, jobs, deadline):
-        if isinstance(answer, Answer) and answer.status == 304:
+        if isinstance(answer, Response) and answer.status == 304:
             yield cached_page(stored)._replace(origin=request.origin)
             continue
         page = page_of(request, answer)
-        if isinstance(answer, Answer) and isinstance(page, Page):
+        if isinstance(answer, Response) and isinstance(page, Page):
             cache.store(request.url, answer, page)
         yield page
 
@@ -7478,7 +7494,8 @@ class SiteWalk:
     def walk_sitemaps(self, roots: Iterable[str], via: str = "") -> list[str]:
         """Reads the sitemaps and all that they name; returns what went wrong with the roots."""
         starts = [self.address(root, via) or root for root in roots]
-        further, failures = deque((url, via) for url in starts), []
+        further = deque((url, via) for url in starts)
+        failures: list[str] = []
         while further:
             url, found_at = further.popleft()
             if url in self.sitemaps_seen:
@@ -7506,7 +7523,7 @@ class SiteWalk:
         failures = [failure for guess in guesses if not self.coverage.source for failure in self.walk_sitemaps([guess])]
         if not self.coverage.source and not self.crawls and not self.crawls_if_needed:
             notes += failures
-            self.coverage.failure = 'no sitemap was found. Pass --crawl to follow the site\'s links, or set "sitemap" or "pages" in the list.'
+            self.coverage.failure = 'no sitemap was found; pass --crawl to follow links, or set "sitemap" or "pages".'
 
     def list_pages(self) -> None:
         home = web_address(self.config.site)
@@ -7577,7 +7594,7 @@ class SiteWalk:
         ):
             return
         answer = answered(self.fetcher, request)
-        if isinstance(answer, Answer) and not looks_like_html(decoded(answer.body[:999])):
+        if isinstance(answer, Response) and not looks_like_html(decoded(answer.body[:999])):
             page = page_of(request, answer)
             yield from [page._replace(is_llms=True)] if isinstance(page, Page) else []
         elif isinstance(answer, FetchError) and answer.status not in (400, 403, 404, 410):
@@ -7853,28 +7870,31 @@ def check_flags(options: Options, task: str) -> None:
         raise UsageError("only one output can go to stdout; give the others a file name")
 
 
+def is_same_path(one: str | None, other: str | None) -> bool:
+    return bool(one and other and os.path.realpath(one) == os.path.realpath(other))
+
+
 def check_outputs(options: Options) -> None:
     """Fails before the crawl, not after it."""
-    inputs = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
-    taken = {os.path.realpath(path) for path in inputs if path}
+    taken = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
     for name in (*REPORT_FLAGS, "history", "cache", "draft"):
         path = getattr(options, name)
-        if path == "-" and name in ("history", "cache"):
+        if path == "-" and name not in REPORT_FLAGS:
             raise UsageError(f"--{name} needs a file name, not -")
-        if not path or path == "-" or is_device(path):
-            continue
-        if os.path.realpath(path) in taken or (
-            name != "json" and options.since and os.path.realpath(path) == os.path.realpath(options.since)
-        ):
-            raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
-        taken.add(os.path.realpath(path))
-        folder = os.path.dirname(os.path.realpath(path))
-        if os.path.isdir(path) or path.endswith(("/", os.sep)):
-            raise UsageError(f"cannot write {path}: it is a folder; add a file name")
-        if not os.path.isdir(folder):
-            raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
-        with writing(path, keeps=False):
-            pass
+        if path and path != "-" and not is_device(path):
+            if any(is_same_path(path, other) for other in (*taken, None if name == "json" else options.since)):
+                raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
+            check_writable(path)
+            taken.append(path)
+
+
+def check_writable(path: str) -> None:
+    if os.path.isdir(path) or path.endswith(("/", os.sep)):
+        raise UsageError(f"cannot write {path}: it is a folder; add a file name")
+    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+        raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
+    with writing(path, keeps=False):
+        pass
 
 
 def is_device(path: str) -> bool:
@@ -7901,22 +7921,15 @@ def writing(path: str, keeps: bool = True) -> Iterator[io.BufferedWriter]:
 
 
 def write_out(path: str, pieces: Iterable[str]) -> None:
-    encoded = (piece.encode("utf-8", "replace") for piece in pieces)
-    if (path == "-" and sys.stdout.isatty()) or (not hasattr(sys.stdout, "buffer") and path == "-"):
-        say("".join(pieces))
-    elif path == "-":
-        sys.stdout.flush()
-        sys.stdout.buffer.writelines(encoded)
-        sys.stdout.buffer.flush()
-    else:
+    """Files and pipes get UTF-8; a terminal gets what its character set can show."""
+    if path != "-":
         with open(path, "wb") if is_device(path) else writing(path) as file:
-            file.writelines(encoded)
-
-
-def say(text: str) -> None:
-    """Prints whatever the terminal's character set is."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), end="", flush=True)
+            file.writelines(piece.encode("utf-8", "replace") for piece in pieces)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=sys.stdout.encoding if sys.stdout.isatty() else "utf-8", errors="replace")
+    sys.stdout.writelines(pieces)
+    sys.stdout.flush()
 
 
 def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
@@ -8045,32 +8058,17 @@ def site_pages(config: Config, listed_site: str, options: Options, coverage: Cov
 
 
 def publish(
-    options: Options, nodes: Callable[[], Iterable[Node]], code: int, **formats: Callable[[], Iterable[str]]
+    options: Options, nodes: Callable[[], Iterable[Node]], result: Json, code: int, work_list: Iterable[str] = ()
 ) -> int:
     """Writes each format that was asked for; stdout gets the report, or else a summary."""
-    writers = {"out": lambda: as_markdown(nodes()), "html": lambda: as_html(nodes()), **formats}
-    paths = {name: getattr(options, name) for name in writers if getattr(options, name)}
-    for name, path in sorted(paths.items(), key=lambda item: item[1] == "-"):
-        write_out(path, writers[name]())
-    if "-" in paths.values() or options.annotate or (options.quiet and code == CLEAN):
+    formats = {"out": as_markdown(nodes()), "html": as_html(nodes()), "json": as_json(result), "csv": work_list}
+    outputs = {getattr(options, name): pieces for name, pieces in formats.items() if getattr(options, name)}
+    for path in sorted(outputs, key="-".__eq__):  # files first: a pipe may close early
+        write_out(path, outputs[path])
+    if "-" in outputs or options.annotate or (options.quiet and code == CLEAN):
         return code
-    if options.out:
-        say("".join(summary_lines(nodes(), paths.values())))
-    else:
-        write_out("-", writers["out"]())
+    write_out("-", as_summary(nodes(), outputs) if options.out else formats["out"])
     return code
-
-
-def summary_lines(nodes: Iterable[Node], paths: Iterable[str]) -> Iterator[str]:
-    """The report's opening, and its changes, as plain text."""
-    for node in nodes:
-        if isinstance(node, Heading) and node.level > 1 and not node.text.startswith("Changes"):
-            break
-        if isinstance(node, Paragraph):
-            yield printable("".join(span if isinstance(span, str) else span.text for span in node.line)) + "\n"
-        elif isinstance(node, Counts):
-            yield counts_text(node) + "\n"
-    yield f"Written: {', '.join(paths)}\n"
 
 
 def failed(coverage: Coverage) -> int:
@@ -8085,33 +8083,31 @@ def failing_findings(run: Run, options: Options) -> list[Finding]:
 
 def run_check(options: Options) -> int:
     listed = load_config(options)
-    config = with_site(listed, options)
+    config, coverage = with_site(listed, options), Coverage()
     if not (config.facts or config.phrases or config.positioning):
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
     earlier = read_since(options.since, read_earlier)
     if options.history:
-        load_history(options.history)
-    coverage = Coverage()
+        load_history(options.history)  # a wrong file fails before the crawl
     pages = site_pages(config, listed.site, options, coverage)
     run = check_site(config, pages, coverage, is_full=not options.only and not options.exclude)
     if options.since:
-        compare(run, earlier)
+        compare(run, earlier or Earlier())
     failing = failing_findings(run, options)
     code = failed(coverage) if coverage.failure else FINDINGS if failing else CLEAN
+    if coverage.failure and earlier and is_same_path(options.json, options.since):
+        options.json = None  # next week must still know what was found last week
     trend = continue_history(options.history, run) if options.history and not coverage.failure else []
-    formats = {"csv": lambda: as_csv(run, options.strict), "json": lambda: as_json(run_json(run))}
-    if coverage.failure and earlier and os.path.realpath(options.json or "") == os.path.realpath(options.since):
-        del formats["json"]  # next week must still know what was found last week
     if options.annotate:
-        for_github = os.environ.get("GITHUB_ACTIONS") == "true"
-        write_out("-", (annotation(finding, config, for_github) for finding in failing))
-        print(
-            *(printable(f"not read: {page.url}: {page.why}\n") for page in coverage.unread),
-            sep="\n",
-            end="",
-            file=sys.stderr,
-        )
-    return publish(options, lambda: outline(run, trend), code, **formats)
+        annotate(failing, run)
+    return publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict))
+
+
+def annotate(findings: Iterable[Finding], run: Run) -> None:
+    for_github = os.environ.get("GITHUB_ACTIONS") == "true"
+    write_out("-", (annotation(finding, run.config, for_github) for finding in findings))
+    for gap in chain((f"{page.url} was not read: {page.why}" for page in run.coverage.unread), run.coverage.notes):
+        print(printable(f"{NAME}: {gap}"), file=sys.stderr)
 
 
 def load_history(path: str) -> History:
@@ -8140,7 +8136,7 @@ def run_discovery(options: Options) -> int:
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.source.endswith("its links")))
         coverage.notes.append(f"A list was drafted in {options.draft}; fill in its values.")
     code = failed(coverage) if coverage.failure else CLEAN
-    return publish(options, lambda: discovery_outline(discovery), code, json=lambda: as_json(discovery_json(discovery)))
+    return publish(options, partial(discovery_outline, discovery), discovery_json(discovery), code)
 
 
 def run_explain(options: Options) -> int:
@@ -8153,23 +8149,21 @@ def run_explain(options: Options) -> int:
         page = file_page(path, file_address(path, options.root or ".", config.site))
     if isinstance(page, Unread):
         raise UsageError(f"{name} could not be read: {page.why}")
-    figures, read = list(explain(page, config)), page
-    return publish(
-        options, lambda: explanation_outline(read, figures), CLEAN, json=lambda: as_json(explanation_json(figures))
-    )
+    figures = list(explain(page, config))
+    return publish(options, partial(explanation_outline, page, figures), explanation_json(figures), CLEAN)
 
 
-def load_drafts(options: Options, config: Config, notes: list[str]) -> list[Draft]:
+def load_drafts(options: Options, config: Config) -> list[Draft]:
     diff = read_text(options.diff) if options.diff else ""
     added = added_lines(diff)
     if diff.strip() and not added and not diff.startswith("diff "):
         raise UsageError(f"{options.diff} is no unified diff; make one with git diff or diff -u")
     drafts = []
     for file in dict.fromkeys(options.claims):
+        if file.endswith(".json"):
+            raise UsageError(f"{file} is no draft; a facts file goes before --claims")
         page = read_draft(read_text(file), file)
         lines = lines_added_to(file, added) if options.diff else None
-        if lines is not None and not lines:
-            notes.append(f"The diff adds no line to {file}, so nothing in it was checked.")
         drafts.append(Draft(printable(file), page, statements_in(page, config.language), lines))
     return drafts
 
@@ -8182,48 +8176,41 @@ def lines_added_to(file: str, added: Mapping[str, set[int]]) -> set[int]:
     return added[max(named, key=len)] if named else set()
 
 
-def add_folder_remarks(review: Review, draft: Draft) -> None:
-    review.remarks += dead_links(draft)
-    guides = parallel_guides(draft, files_beside(draft.file)) if headings_of(draft.page) else {}
-    if guides:
-        review.siblings[draft.file] = list(guides)
-        review.remarks += departures(draft, list(guides.values()))
+def floor_review(drafts: Sequence[Draft], config: Config) -> Review:
+    review = review_drafts(drafts, config)
+    for draft in drafts:
+        review.remarks += dead_links(draft)
+        guides = parallel_guides(draft, files_beside(draft.file)) if headings_of(draft.page) else {}
+        if guides:
+            review.siblings[draft.file] = list(guides)
+            review.remarks += departures(draft, list(guides.values()))
+        if draft.added is not None and not draft.added:
+            review.notes.append(f"The diff adds no line to {draft.file}, so nothing in it was checked.")
+    return review
 
 
 def run_claims(options: Options) -> int:
     deadline = time.monotonic() + (math.inf if options.budget is None else options.budget)
-    config, notes = load_config(options, is_optional=True), list[str]()
-    drafts = load_drafts(options, config, notes)
+    config = load_config(options, is_optional=True)
+    drafts = load_drafts(options, config)
     earlier = read_since(options.since, read_earlier_claims) or {}
-    review = review_drafts(drafts, config)
-    for draft in drafts:
-        add_folder_remarks(review, draft)
-    answers = read_answers(read_text(options.evidence), options.evidence, review.claims) if options.evidence else None
-    known = {claim.id for claim in review.claims}
-    review.claims += [
-        added_claim(answer, drafts, config) for answer in (answers or {}).values() if answer.id not in known
-    ]
-    claims = [claim if claim.id in (answers or {}) else with_earlier_verdict(claim, earlier) for claim in review.claims]
-    chosen = claims[: options.max_claims]
-    sources = list(dict.fromkeys(source for claim in chosen for source in sources_needed(claim, answers or {})))
+    review = floor_review(drafts, config)
+    ids = {claim.id for claim in review.claims}
+    answers = read_answers(read_text(options.evidence), options.evidence, ids) if options.evidence else {}
+    review.claims += [added_claim(answer.text, drafts, config) for key, answer in answers.items() if key not in ids]
+    review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
+    chosen = review.claims[: options.max_claims]
+    sources = [source for claim in chosen for source in sources_needed(claim, answers)]
     with fetcher_for(config, options) as fetcher:
         opened = opened_addresses(filter(is_web_address, sources), fetcher, options.jobs, deadline)
-    opened.update({s: evidence_file(s, config, drafts) for s in sources if not is_web_address(s)})
-    results = list(decided(chosen, answers, Auditor(opened, drafts, options.site or config.site)))
-    results += [None] * (len(claims) - len(chosen))
-    review.claims = [dated(result or left_over(claim), earlier, config.today) for claim, result in zip(claims, results)]
-    unchecked = results.count(None) if answers is None else sum(not claim.judge for claim in review.claims)
-    cause = (
-        "--max-claims or --budget ended the run" if None in results else "the evidence file has no answer that holds"
-    )
-    review.notes = [*notes, *[f"{counted(unchecked, 'claim')} not checked: {cause}."] * bool(unchecked)]
-    has_faults = any(map(must_fix, review.claims)) or any(remark.must_fix for remark in review.remarks)
+    opened.update({name: evidence_file(name, config, drafts) for name in set(sources) if not is_web_address(name)})
+    judge = Judge(opened, drafts, options.site or config.site)
+    judgements = [judge.decide(claim, answers if options.evidence else None) for claim in chosen]
+    file_judgements(review, judgements, is_audit=bool(options.evidence))
+    review.claims = [dated(claim, earlier, config.today) for claim in review.claims]
     title = f"Claims in {shortened(', '.join(review.files), 100)}"
     return publish(
-        options,
-        lambda: review_outline(review, title),
-        FINDINGS if has_faults else CLEAN,
-        json=lambda: as_json(review_json(review)),
+        options, partial(review_outline, review, title), review_json(review), FINDINGS if review.has_faults else CLEAN
     )
 
 
@@ -8234,26 +8221,21 @@ def run_sources(options: Options) -> int:
         raise UsageError(f'no fact in {options.facts} has a web address as its "source"; add some first')
     with fetcher_for(config, options) as fetcher:
         opened = opened_addresses((fact.source for fact in facts), fetcher, options.jobs)
-    claims = [dated(source_check(fact, opened[fact.source], config), {}, config.today) for fact in facts]
-    others = [fact.id for fact in config.facts if fact not in facts]
-    notes = [f"Not checked, as their source is no web address: {', '.join(others)}."] if others else []
-    review = Review(config.today, [options.facts], claims, notes=notes)
-    verdicts = {claim.verdict for claim in claims}
+    review = Review(config.today, [options.facts])
+    for fact in facts:
+        judgement = source_check(fact, opened[fact.source], config)._replace(date=str(config.today))
+        review.claims.append(Claim(fact.id, approved(fact), [], ["number"], links=[fact.source], judgement=judgement))
+    if others := [fact.id for fact in config.facts if fact not in facts]:
+        review.notes.append(f"Not checked, as their source is no web address: {', '.join(others)}.")
+    verdicts = {claim.judgement.verdict for claim in review.claims}
     code = CLEAN if verdicts == {VERIFIED} else NOT_CHECKED if verdicts == {UNVERIFIED} else FINDINGS
-    return publish(
-        options,
-        lambda: review_outline(review, f"Sources of {options.facts}"),
-        code,
-        json=lambda: as_json(review_json(review)),
-    )
+    return publish(options, partial(review_outline, review, f"Sources of {options.facts}"), review_json(review), code)
 
 
 def run_init(options: Options) -> int:
     write_facts_file(options.init, STARTER)
     if options.init != "-" and not options.quiet:
-        say(
-            f"Wrote {options.init}. Fill in your site and facts, then check with: {os.path.basename(sys.argv[0])} {options.init}\n"
-        )
+        write_out("-", [f"Wrote {options.init}. Fill in your site and your facts, then pass it as FACTS.\n"])
     return CLEAN
 
 
@@ -8283,6 +8265,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as under "| head"; else Python complains again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FINDINGS
+    except Exception:  # Python would exit with 1, which means findings
+        sys.excepthook(*sys.exc_info())
+        return NOT_CHECKED
 
 
 if __name__ == "__main__":
