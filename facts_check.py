@@ -257,9 +257,9 @@ def plain_number(value: Decimal) -> float:
     return int(value) if value == value.to_integral_value() else float(value)
 
 
-def shown_number(value: Decimal, unit: str = "") -> str:
-    digits = f"{value.normalize():f}" if 1000 <= value < 2100 else f"{value.normalize():,f}"
-    return digits + unit if unit in ("", "%") else f"{digits} {unit}"
+def shown_number(value: Decimal, unit: str = "", is_year: bool = False) -> str:
+    digits = f"{value.normalize():{'' if is_year else ','}f}"
+    return digits + unit if unit in ("", "%") else f"{digits} {unit.replace('$', 'USD')}"
 
 
 # ==================================================================================================
@@ -1785,6 +1785,10 @@ class Fact:
         cued = cued or any(phrase[-1] in ("in", "en", "nel", "em", "©") for phrase in self.before)
         return cued and not self.unit and 1000 <= self.value < 2100 and self.value % 1 == 0
 
+    @property
+    def shown_value(self) -> str:
+        return shown_number(self.value, self.unit, self.is_year)
+
     def lists(self, value: Decimal | None) -> bool:
         return value in self.accepted or value in self.retired
 
@@ -1842,6 +1846,9 @@ class Config:
     @cached_property
     def fact_by_id(self) -> dict[str, Fact]:
         return {fact.id: fact for fact in self.facts}
+
+    def fact_of(self, finding: Finding) -> Fact | None:
+        return self.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
 
 
 def file_encoding(data: bytes) -> str:
@@ -3802,10 +3809,8 @@ def is_about_others(tie: Tie) -> bool:
 def is_part_of_offer(tie: Tie) -> bool:
     """Doubts "25 users" in a price plan and "100% satisfaction guarantee"; spares "trusted by 25 users"."""
     figure = tie.figure
-    is_offered = (
-        has_cue((*figure.lead[-1:], *clause_of(figure.after)[:3]), tie.language.offers)
-        or figure.passage.role == "offer"
-    )
+    around = (*figure.lead[-1:], *clause_of(figure.after)[:3])
+    is_offered = figure.passage.role == "offer" or has_cue(around, tie.language.offers) or figure.after[:1] == ("off",)
     return is_offered and not in_own_voice(figure) and not has_cue(tie.fact.words, in_any_language("offers", "sums"))
 
 
@@ -4310,6 +4315,7 @@ def outcome_for(figure: Figure, fact: Fact, page: Page, finder: FactFinder) -> s
 
 MAX_TOPICS = 100  # that a discovery reports
 MAX_PASSING_FIGURES = 20_000  # weak ones that it keeps in mind
+FOUNDED = "founded"  # the key of all founding years
 STATED = 1.0  # the weight from which a figure counts as the site's own statement
 
 
@@ -4388,7 +4394,7 @@ def founding_subject(figure: Figure) -> Subject | None:
     around = (*labels, *clause_of(figure.before[::-1])[:4], *clause_of(figure.after)[:4])
     founding = (word for word in around if word in in_any_language("founding"))
     since = (word for word in (*labels, *figure.before)[-3:] if word in figure.language.since)
-    return next((Subject("founded", word, is_before=True) for word in chain(founding, since)), None)
+    return next((Subject(FOUNDED, word, is_before=True) for word in chain(founding, since)), None)
 
 
 def tenure_subject(figure: Figure) -> Subject:
@@ -4476,7 +4482,10 @@ def topic_of(unit: str, seen: Iterable[Sighting]) -> Topic:
     best, *others = sorted(seen, key=attrgetter("strength"), reverse=True)
     rivals = [each for each in others if disagrees(each, best)]
     uses = sum((each.subjects for each in (best, *rivals)), Counter[Subject]())
-    subjects = sorted(uses, key=lambda each: (each.is_before, " " not in each.term, -uses[each]))
+    subjects = sorted(
+        uses,
+        key=lambda each: (each.is_before, each.term in in_any_language("since"), " " not in each.term, -uses[each]),
+    )
     score = best.strength + (rivals[0].strength / 2 + min(1, best.weight) if rivals else 0)
     return Topic(subjects[0].term, unit, bool(rivals), [best, *rivals[:7]], subjects, score / (1 + (len(rivals) > 4)))
 
@@ -4799,7 +4808,7 @@ def index_of(facts: tuple[Fact, ...]) -> TermIndex:
 
 
 def approved(fact: Fact) -> str:
-    return f"{fact.label}: {shown_number(fact.value, fact.unit)}"
+    return f"{fact.label}: {fact.shown_value}"
 
 
 def judged_by_list(statement: Statement, index: TermIndex) -> Judgement:
@@ -5738,6 +5747,8 @@ def place_of(finding: Finding) -> list[Span]:
     file = f"{finding.file}:{finding.line}" if finding.file else ""
     remarks = (
         finding.where,
+        f"rule: {finding.rule}" if finding.rule else "",
+        "a rounding" if finding.rounding else "",
         "not your site" if finding.origin == ELSEWHERE else "",
         f"redirects to {finding.final_url}" if finding.final_url else "",
         f"first seen {finding.first_seen}" if finding.change == KNOWN else "",
@@ -5760,18 +5771,15 @@ def ignore_entry(same: Sequence[Finding]) -> str:
 
 
 def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, str]:
-    fact = config.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
+    fact = config.fact_of(finding)
     return {"status": status or finding.status.lower(), "owner": fact.owner if fact else ""}
 
 
 def sentence_entries(findings: Iterable[Finding], config: Config) -> Iterator[Entry]:
     """The same sentence on many pages, as in a footer, is quoted once."""
-    for same in grouped(findings, lambda finding: finding.snippet).values():
-        first = same[0]
-        rule = f" (a rounding; {first.rule})" if first.rounding else f" ({first.rule})" if first.rule else ""
+    for snippet, same in grouped(findings, attrgetter("snippet")).items():
         places = [place_of(finding) for finding in dict.fromkeys(same)]
-        aside = ("To ignore it", ignore_entry(same))
-        yield Entry([*quoted(first.snippet), rule], places, aside, facets_of(first, config))
+        yield Entry(quoted(snippet), places, ("To ignore it", ignore_entry(same)), facets_of(same[0], config))
 
 
 def provenance(fact: Fact) -> Iterator[Node]:
@@ -5784,7 +5792,7 @@ def fact_findings(run: Run, status: str) -> Iterator[Node]:
     rows = (row for row in run.rows if row.status == status)
     for name, findings in grouped(rows, lambda row: row.subject).items():
         fact = run.config.fact_by_id[name]
-        yield Heading(3, f"{fact.label} (approved: {shown_number(fact.value, fact.unit)})")
+        yield Heading(3, f"{fact.label} (approved: {fact.shown_value})")
         yield from provenance(fact)
         yield from sentence_entries(findings, run.config)
 
@@ -5827,7 +5835,7 @@ def fact_table(run: Run) -> Iterator[Node]:
     tally = Counter((row.subject, row.status) for row in run.rows if row.kind == "fact")
     doubted = Counter(row.subject for row in run.doubtful if row.kind == "fact")
     rows: list[list[int | str | Line]] = [
-        [f.label, shown_number(f.value, f.unit), *(tally[f.id, s] for s in (OK, MISMATCH, OUTDATED)), doubted[f.id]]
+        [f.label, f.shown_value, *(tally[f.id, s] for s in (OK, MISMATCH, OUTDATED)), doubted[f.id]]
         for f in run.config.facts
     ]
     if rows:
@@ -5857,7 +5865,7 @@ def gaps(coverage: Coverage) -> Iterator[Node]:
 
 
 def subject_name(finding: Finding, config: Config) -> str:
-    fact = config.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
+    fact = config.fact_of(finding)
     return fact.label if fact else "Positioning" if finding.status == LOST else f"“{finding.subject}”"
 
 
@@ -5932,7 +5940,8 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
 
 def topic_entry(topic: Topic) -> Entry:
     values = ", ".join(
-        f"{shown_number(each.value, topic.unit)} on {counted(len(each.urls), 'page')}" for each in topic.values
+        f"{shown_number(each.value, topic.unit, topic.subjects[0].key == FOUNDED)} on {counted(len(each.urls), 'page')}"
+        for each in topic.values
     )
     return Entry(
         [Strong(topic.term), f": {values}"], [[*quoted(each.snippet), " ", Link(each.urls[0])] for each in topic.values]
@@ -5955,17 +5964,15 @@ def discovery_outline(discovery: Discovery) -> Iterator[Node]:
     yield from section("Not checked, and other notes", gaps(coverage))
 
 
-def explanation_outline(page: Page, figures: Iterable[tuple[Figure, str]]) -> Iterator[Node]:
+def explanation_entry(figure: Figure, outcome: str) -> Entry:
+    value = shown_number(figure.value, figure.unit, figure.could_be_year)
+    return Entry(quoted(figure.snippet), [[f"line {figure.line} · {figure.passage.where} · {value} · {outcome}"]])
+
+
+def explanation_outline(page: Page, figures: Sequence[tuple[Figure, str]]) -> Iterator[Node]:
     yield Heading(1, f"Figures on {page.file or page.url}")
-    entries = [
-        Entry(
-            quoted(figure.snippet),
-            [[f"line {figure.line} · {figure.passage.where} · {shown_number(figure.value, figure.unit)} · {outcome}"]],
-        )
-        for figure, outcome in figures
-    ]
-    yield Paragraph([f"{counted(len(entries), 'figure')}."])
-    yield from entries
+    yield Paragraph([f"{counted(len(figures), 'figure')}."])
+    yield from (explanation_entry(figure, outcome) for figure, outcome in figures)
     yield from section("Not checked", (Entry([gap]) for gap in page.gaps))
 
 
@@ -6483,8 +6490,8 @@ def as_csv(run: Run, strict: bool) -> Iterator[str]:
     head = "status subject approved found page where sentence owner source change first_seen file line"
     yield "\ufeff" + csv_line(head.split())  # without the mark, Excel reads UTF-8 as ANSI
     for row in run.findings + (run.doubtful if strict else []):
-        fact = run.config.fact_by_id.get(row.subject) if row.kind == "fact" else None
-        listed = (shown_number(fact.value, fact.unit), fact.owner, fact.source) if fact else ("",) * 3
+        fact = run.config.fact_of(row)
+        listed = (fact.shown_value, fact.owner, fact.source) if fact else ("",) * 3
         told = (
             "DOUBTFUL" if row.why else row.status,
             fact.label if fact else row.subject,
@@ -6496,7 +6503,7 @@ def as_csv(run: Run, strict: bool) -> Iterator[str]:
 
 
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
-    fact = config.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
+    fact = config.fact_of(finding)
     subject = f"{approved(fact)}, not {finding.snippet.match}" if fact else subject_name(finding, config)
     message = printable(f"{finding.status} {subject}: {finding.snippet.text}")
     file = printable(finding.file)
@@ -7746,13 +7753,15 @@ def opened_addresses(
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
 USAGE_EXAMPLES = """examples:
-  %(prog)s facts.json                      check the live site against the list
-  %(prog)s facts.json --root public        check a folder of built HTML
-  %(prog)s --discover https://example.com --draft facts.json
-                                           find the site's figures, and draft a list
-  %(prog)s facts.json --since last.json --json last.json --html report.html --fail-on new
-                                           the weekly run
-  %(prog)s facts.json --claims draft.md    check the claims in a text
+  find a site's figures, see where they disagree, and draft a list:
+    %(prog)s --discover https://example.com --draft facts.json
+  check the live site, or a folder of built HTML, against the list:
+    %(prog)s facts.json
+    %(prog)s facts.json --root public
+  every week, fail only on what is new:
+    %(prog)s facts.json --since last.json --json last.json --fail-on new
+  check the claims in a text:
+    %(prog)s facts.json --claims draft.md
 
 Reports every figure that differs from your approved facts, every retired phrase, and every page
 that lost its positioning term. It edits nothing.
