@@ -335,6 +335,7 @@ class Language:
     having: Cues  # leads to a figure that a firm states about itself
     person: Cues
     there_are: Cues
+    rivals: Cues
     advice: Cues
     others: Cues  # (for) companies with
     cases: Cues  # headings over what is said of a client or a candidate
@@ -437,6 +438,7 @@ ENGLISH = Language(
         community_of delivered completed helped rated backed_by"""),
     person=cues("dr he she his her"),
     there_are=cues("there_are there_is"),
+    rivals=cues("rival competitor"),
     advice=cues("""at_least any applies ambition mandatory if should would could might imagine suppose for_example
         for_instance e_g say let_s instead_of whether unless must need needs require requires required recommend
         aim aims goal target plan_to plans_to strive hope want wants expect expects try ask pick choose you_have"""),
@@ -541,6 +543,7 @@ GERMAN = Language(
     having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
     person=cues("sie_war dr er ihm"),
     there_are=cues("es_gibt gibt_es"),
+    rivals=cues("konkurrent wettbewerber"),
     advice=cues("""mindestens wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel
         beispielsweise z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
     others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
@@ -622,6 +625,7 @@ FRENCH = Language(
     having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
     person=cues("dr a_rejoint sa_carrière"),
     there_are=cues("il_y_a il_existe"),
+    rivals=cues("concurrent"),
     advice=cues("""au_moins obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit
         doivent objectif faut"""),
     others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
@@ -701,6 +705,7 @@ SPANISH = Language(
     having=cues("tiene cuenta_con atiende atendemos emplea equipo_de red_de ya"),
     person=cues("dr dra él ella"),
     there_are=cues("hay existen"),
+    rivals=cues("competidor"),
     advice=cues("al_menos obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
     others=cues("empresas_con empresas_de equipos_de tus"),
     cases=cues("caso_de_éxito requisitos"),
@@ -779,6 +784,7 @@ ITALIAN = Language(
     having=cues("ha conta serve serviamo impiega team_di rete_di già"),
     person=cues("dott dottor dottoressa lui"),
     there_are=cues("ci_sono esistono"),
+    rivals=cues("concorrente"),
     advice=cues("almeno obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
     others=cues("aziende_con imprese_con tuoi vostri"),
     cases=cues("caso_di_successo requisiti"),
@@ -856,6 +862,7 @@ DUTCH = Language(
     having=cues("heeft hebben telt bedient team_van al inmiddels"),
     person=cues("dr hij"),
     there_are=cues("er_zijn"),
+    rivals=cues("concurrent"),
     advice=cues("minimaal verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
     others=cues("bedrijven_met organisaties_met teams_van uw jouw"),
     cases=cues("klantverhaal klantcase jouw_profiel"),
@@ -935,6 +942,7 @@ PORTUGUESE = Language(
     having=cues("tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já"),
     person=cues("dr dra ele ela"),
     there_are=cues("existem"),
+    rivals=cues("concorrente"),
     advice=cues("""pelo_menos obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem
         objetivo meta"""),
     others=cues("empresas_com equipes_de"),
@@ -1191,7 +1199,7 @@ def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
         return not (len(word) <= 2 and language.months.intersection(following))
     if word in language.months:
         return not text[end.end()].isdecimal()
-    if word in language.magnitudes:  # "2 Mio. Kunden", but "2 Mio. Das ist viel"
+    if word in language.magnitudes and len(word) > 1:  # "2 Mio. Kunden", but "2 Mio. Das ist viel"
         return word not in language.abbreviations or not language.small.isdisjoint(following)
     return not (len(word) == 1 or word in language.abbreviations)
 
@@ -3193,7 +3201,8 @@ def markdown_lines(lines: Sequence[str], first: int) -> Iterator[MarkdownLine]:
         }
         kind = next((kind for kind, holds in kinds.items() if holds), "text")
         fence = fence if kind != "rule" else "" if fence else text[:3]
-        yield MarkdownLine(number, kind, text.strip("|# ") if kind in ("row", "heading") else text)
+        text = text.strip("|# ") if kind in ("row", "heading") else text
+        yield MarkdownLine(number, kind, re.sub(r"\s*\|", ":", text, count=1) if kind == "row" else text)
 
 
 def markdown_paragraphs(lines: Iterable[MarkdownLine]) -> Iterator[tuple[str, list[MarkdownLine]]]:
@@ -3803,7 +3812,8 @@ def is_about_others(tie: Tie) -> bool:
     is_cited = has_cue(figure.before, language.attribution)
     is_cited = is_cited or (tie.times_off >= FAR and bool(cue_at_end(figure.lead, language.there_are)))
     is_case = has_cue(words_of(figure.passage.heading), in_any_language("cases")) or figure.passage.role == "case"
-    return (is_cited or is_case) and not has_cue(figure.sentence.words, language.we)
+    is_rival = has_cue(figure.before[-6:], language.rivals)
+    return is_rival or ((is_cited or is_case) and not has_cue(figure.sentence.words, language.we))
 
 
 def is_part_of_offer(tie: Tie) -> bool:
@@ -4567,6 +4577,7 @@ class Location(NamedTuple):
     file: str
     line: int
     where: str = BODY  # or a field of the front matter
+    wording: str = ""  # where it is not quite that of the claim
 
 
 class Evidence(NamedTuple):
@@ -4579,7 +4590,7 @@ class Evidence(NamedTuple):
 class Judgement(NamedTuple):
     verdict: str = UNVERIFIED
     judge: str = ""  # one of the BY_ names; empty while the claim is not checked
-    reason: str = "It cites no source, and no facts list covers it."
+    reason: str = "It links to no source, and no facts list covers it."
     evidence: Sequence[Evidence] = ()
     confidence: str = "low"
     correction: str = ""
@@ -4602,6 +4613,7 @@ class Claim(NamedTuple):
     links: Sequence[str] = ()
     look_in: Sequence[str] = ()
     judgement: Judgement = NOT_JUDGED
+    part_of: str = ""  # for a claim that the assistant added: the id of the sentence most like it
 
 
 class Remark(NamedTuple):
@@ -4670,7 +4682,7 @@ NAVIGATION = re.compile(
     rf"\b[^\W\d]\w*(?:{ARROW}[A-ZÄÖÜ]\w*(?: [\w&]+){{0,3}}?(?={ARROW})){{0,8}}{ARROW}[A-ZÄÖÜ]\w*(?: [A-Z]\w*){{0,3}}"
 )
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
-CITATION = re.compile(r"(?i)[(\[]|(?:sources?|quelle|ref|link)(?::|\W*$)")
+CITATION = re.compile(r"(?i)[(\[][^()\[\]]{0,40}[)\]]\.?(?= |$)|(?:sources?|quelle|ref|link)(?::.{0,60}|\W*)$")
 CITING = cues("source sources link here quelle ref reference")
 
 
@@ -4689,8 +4701,11 @@ def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]
     """Sentences; a "(Source)" after the full stop stays with the one that it follows."""
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(text, language):
-        is_citation = spans and end - start < 60 and CITATION.match(text, start, end)
-        spans.append((spans.pop()[0] if is_citation else start, end))
+        citation = CITATION.match(text, start, end) if spans else None
+        if citation:
+            spans[-1] = spans[-1][0], citation.end()
+        rest = citation.end() + 1 if citation else start
+        spans += [(rest, end)] if rest < end else []
     return spans
 
 
@@ -4790,14 +4805,14 @@ def places_to_look(text: str, routes: Iterable[Route]) -> list[str]:
 def claim_of(statement: Statement, location: Location, config: Config) -> Claim | None:
     types = types_of(statement)
     flags, links = flags_of(statement, types), list(dict.fromkeys(filter(is_web_address, statement.links)))
-    if not links and (asserts_nothing(statement) or not (types or flags)):
+    judgement = judged_by_list(statement, index_of(tuple(config.facts)))
+    is_claim = (types or flags) and not asserts_nothing(statement)
+    if not (is_claim or links or judgement.verdict == CONTRADICTED):  # "Our 95 clients may …" hedges no figure
         return None
     if not types:
         judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Praise states nothing that could be checked.", (), "medium")
     elif has_cue(words_of(statement.prose), statement.language.hearsay) and not links:
         judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Hearsay names no source to check.", (), "medium")
-    else:
-        judgement = judged_by_list(statement, index_of(tuple(config.facts)))
     text = statement.text
     return Claim(claim_id(text), text, [location], types, flags, links, places_to_look(text, config.routes), judgement)
 
@@ -4815,26 +4830,31 @@ def judged_by_list(statement: Statement, index: TermIndex) -> Judgement:
     """Verified only if the list covers every figure of the sentence."""
     ties = [tie for figure in statement.figures for tie in ties_of(figure, index.candidates(figure))]
     differing = [tie for tie in ties if status_of(tie)[0] != OK]
-    wrong = [tie for tie in differing if tie.value in tie.fact.retired or not is_doubted(tie)]
+    hedges = statement.language.hedges
+    wrong = [tie for tie in differing if not is_doubted(tie) and not has_cue(tie.figure.before, hedges)]
     evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in wrong or differing or ties]
     if not ties:
         return NOT_JUDGED
     if wrong:
         correction = "; ".join(f"{approved(tie.fact)}, not {tie.figure.written}" for tie in wrong)
-        return Judgement(CONTRADICTED, BY_LIST, "It differs from the facts list.", evidence, "high", correction)
+        rounds = all(status_of(tie)[1] for tie in wrong)
+        reason = 'It rounds a fact that has no "rounding" in the list.' if rounds else "It differs from the facts list."
+        return Judgement(CONTRADICTED, BY_LIST, reason, evidence, "high", correction)
     tied = [tie.figure for tie in ties]
     uncovered = ", ".join(each.written for each in statement.figures if is_quantity(each) and each not in tied)
-    if differing or uncovered or has_cue(tied[0].before[-4:], statement.language.negation):
-        rest = "may mean something else" if differing or not uncovered else f"does not cover {uncovered}"
+    is_unsure = differing or any(map(is_doubted, ties)) or has_cue(tied[0].before[-4:], statement.language.negation)
+    if is_unsure or uncovered:
+        rest = "the sentence may mean something else" if is_unsure else f"does not cover {uncovered}"
         return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but {rest}.", evidence)
-    return Judgement(VERIFIED, BY_LIST, "It agrees with the facts list.", evidence, "high")
+    return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
 def is_restatement(one: Claim, other: Claim) -> bool:
-    """The same figures, in nearly the same words."""
-    words = [set(words_of(claim.text)) - in_any_language("small") - CITING for claim in (one, other)]
-    figures = [{figure.value for figure in lone_statement(claim.text).figures} for claim in (one, other)]
-    return figures[0] == figures[1] and len(words[0] & words[1]) >= 0.7 * max(map(len, words))
+    """The same figures in the same sense, with a few words added or left out and none replaced."""
+    statements = [lone_statement(claim.text) for claim in (one, other)]
+    gists = [({(f.value, f.unit, f.qualifier) for f in each.figures}, sense_of(each)) for each in statements]
+    fewer, more = sorted((roots_of(words_of(each.text), each.language) for each in statements), key=len)
+    return gists[0] == gists[1] and len(fewer - more) <= len(fewer) // 6 and len(fewer) >= 0.6 * len(more)
 
 
 def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
@@ -4854,8 +4874,9 @@ def merged(claims: Iterable[Claim]) -> list[Claim]:
         cites_another = claim.id in kept and claim.links and kept[claim.id].links != claim.links
         new = claim._replace(id=claim_id(" ".join((claim.text, *claim.links)))) if cites_another else claim
         if twin := twin_of(new, kept):
-            flags = list(dict.fromkeys((*twin.flags, *new.flags)))
-            new = twin._replace(locations=[*twin.locations, *new.locations], flags=flags)
+            flags = list(dict.fromkeys((*twin.flags, *{"boilerplate"}.intersection(new.flags))))
+            place = new.locations[0]._replace(wording="" if new.text == twin.text else new.text)
+            new = twin._replace(locations=[*twin.locations, place], flags=flags)
         kept[new.id] = new
     return list(kept.values())
 
@@ -4890,22 +4911,22 @@ def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
             yield Remark("retired phrase", Location(draft.file, row.line), text, must_fix=not row.why)
 
 
-def added_lines(diff: str) -> dict[str, set[int]]:
-    """By file, the numbers of the lines that a unified diff adds."""
-    added: dict[str, set[int]] = {}
-    lines: set[int] = set()
+def added_lines(diff: str) -> dict[str, dict[int, str]]:
+    """By file and line number, the lines that a unified diff adds."""
+    added: dict[str, dict[int, str]] = {}
+    lines: dict[int, str] = {}
     number = left = 0
     for line in diff.split("\n"):
         hunk = re.match(r"@@ -\S+ \+(\d{1,9})(?:,(\d{1,9}))? @@", line)
         if hunk:
             number, left = int(hunk[1]), int(hunk[2] or 1)
         elif left and not line.startswith(("-", "\\", "diff ")):
-            lines.update([number] if line.startswith("+") else [])
+            lines.update({number: line[1:].strip()} if line.startswith("+") else {})
             number, left = number + 1, left - 1
         elif line.startswith("+++ "):
             name = line[4:].partition("\t")[0].strip().strip('"')
             name = unquote(re.sub(r"\\([0-3][0-7]{2})", lambda octal: f"%{int(octal[1], 8):02x}", name))
-            lines = added.setdefault(name.replace("\\", "/"), set())
+            lines = added.setdefault(name.replace("\\", "/"), {})
     return added
 
 
@@ -5035,7 +5056,9 @@ def allows_for(figure: Figure, exact: Decimal) -> bool:
 
 def bears_out(theirs: Figure, ours: Figure) -> bool:
     is_opposed = {ours.qualifier, theirs.qualifier} in ({"over", "under"}, {"over", "nearly"})
-    is_opposed = is_opposed or (theirs.kind == "range" and not ours.kind)
+    is_opposed = (
+        is_opposed or (theirs.kind == "range" and not ours.kind) or theirs.qualifier == "under" != ours.qualifier
+    )
     return allows_for(ours, theirs.value) and not is_opposed and is_same_thing(ours, theirs) is not False
 
 
@@ -5342,7 +5365,7 @@ def added_claim(text: str, drafts: Sequence[Draft], config: Config) -> Claim:
     closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=None)
     location = location_of(*closest) if closest else Location(drafts[0].file, 1)
     claim = claim_of(lone_statement(text), location, config) or Claim("", text, [location])
-    return claim._replace(id=claim_id(text))
+    return claim._replace(id=claim_id(text), part_of=claim_id(closest[1].text) if closest else "")
 
 
 def site_of(address: str) -> str:
@@ -5357,22 +5380,34 @@ def site_of(address: str) -> str:
     return ".".join(labels[-2 - has_long_ending :])
 
 
-def holds_quote(page: Page, quote: str) -> bool:
-    """Word for word, and from word to word: "20 clients" is not in "120 clients"."""
+def quote_problem(page: Page, quote: str) -> str:
+    """A quote must stand there from word to word ("20 clients" is not in "120 clients"), and not be denied."""
     everything = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
     wanted, text = (re.sub("[–—−]", "-", fold(each)) for each in (quote, everything))
-    pattern = rf"""(?<!\w)(?<!\d[.,]){re.escape(wanted.strip("….'" + '" '))}(?!\w|[.,]\d)"""
-    return len(words_of(wanted)) > 1 and bool(re.search(pattern, text))
+    pattern = re.escape(wanted.strip("….'\" "))
+    found = islice(re.finditer(rf"(?<!\w)(?<!\d[.,]){pattern}(?!\w|[.,]\d)", text), 20)
+    leads = [words_of(re.split("[.,;:!?]", text[max(0, each.start() - 40) : each.start()])[-1]) for each in found]
+    if all(has_cue(lead[-4:], page_language(page).negation) for lead in leads):
+        return "is cut out of a negation" if leads else "is not in it"
+    return ""
+
+
+def is_filler(quote: str, claim: str) -> bool:
+    """A word or a few that say nothing about the claim. A longer quote may be in another language."""
+    words, language = words_of(quote), lone_statement(claim).language
+    is_related = any(map(is_number, words)) or roots_of(words, language) & roots_of(words_of(claim), language)
+    return len(words) < (2 if is_related else 5)
 
 
 def is_copy(page: Page, draft: Draft, site: str) -> bool:
-    """The text under review itself, or a page that repeats half its sentences."""
+    """The text under review itself, or a page that repeats half of it. A true source may share a sentence or two."""
     prose = (each.text for each in draft.statements if each.passage.where == PAGE_TEXT and each.text.count(" ") > 2)
-    sentences, text = list(map(fold, islice(prose, 40))), fold(page.text_of(PAGE_TEXT))
+    sentences, text = set(map(fold, islice(prose, 40))), fold(page.text_of(PAGE_TEXT))
+    repeated = [sentence for sentence in sentences if sentence in text]
     slug = re.sub(r".*[/\\]|\.\w+$", "", draft.file)
-    is_likely = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
-    repeated = sum(sentence in text for sentence in sentences)
-    return page.file == draft.file or repeated >= max(1 if is_likely else 2, len(sentences) / 2)
+    is_home = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
+    enough = 1 if is_home else 2 if sum(map(len, repeated)) > len(text) / 2 else 4
+    return page.file == draft.file or len(repeated) >= max(enough, len(sentences) / 2)
 
 
 def leaning(text: str, quote: str) -> str:
@@ -5395,7 +5430,7 @@ def unanswered(floor: Judgement) -> Judgement:
     """What the script or an earlier audit decided stands; the rest is not checked."""
     if floor.judge == BY_LINK and floor.verdict not in (VERIFIED, CONTRADICTED):
         floor = floor._replace(judge="")
-    return floor if floor.judge else floor._replace(reason=f"Not checked by the assistant. {floor.reason}")
+    return floor if floor.judge else floor._replace(reason=f"The evidence file has no answer. {floor.reason}")
 
 
 class Judge:
@@ -5405,18 +5440,9 @@ class Judge:
         self.opened, self.drafts, self.site = opened, drafts, site
         self.searchable = lru_cache(maxsize=32)(self.make_searchable)
 
-    def is_own_text(self, page: Page) -> bool:
-        return any(is_copy(page, draft, self.site) for draft in self.drafts)
-
     def make_searchable(self, address: str) -> Source | Judgement:
         page = self.opened[address]
-        if isinstance(page, Unread):
-            return unreadable(address, page)
-        return (
-            Judgement(UNVERIFIED, BY_LINK, f"{address} is a copy of this text.")
-            if self.is_own_text(page)
-            else Source(page)
-        )
+        return unreadable(address, page) if isinstance(page, Unread) else Source(page)
 
     def by_links(self, claim: Claim) -> Judgement:
         """Of several links the most decisive counts, unless two disagree."""
@@ -5430,15 +5456,18 @@ class Judge:
             return Judgement(INCONCLUSIVE, BY_LINK, "Its sources disagree.", both)
         return results[min(results, key=VERDICTS.index)]
 
-    def objection(self, evidence: Evidence) -> str:
+    def objection(self, evidence: Evidence, claim: str) -> str:
         if not evidence.quote or not evidence.checked:
             return "" if evidence.quote else "it has no quote"
         page = self.opened[evidence.source]
         if isinstance(page, Unread):
             return f"it could not be read ({page.why})"
-        if self.is_own_text(page):
+        if any(is_copy(page, draft, self.site) for draft in self.drafts):
             return "it is the text under review, or a copy of it"
-        return "" if holds_quote(page, evidence.quote) else f"the quote “{shortened(evidence.quote, 80)}” is not in it"
+        problem = quote_problem(page, evidence.quote) or "is too short to say anything" * is_filler(
+            evidence.quote, claim
+        )
+        return problem and f"the quote “{shortened(evidence.quote, 80)}” {problem}"
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
@@ -5464,7 +5493,7 @@ class Judge:
         return next((why for why, holds in shortfalls.items() if holds), "")
 
     def weighed(self, text: str, answer: Judgement) -> Judgement:
-        objections = {evidence: self.objection(evidence) for evidence in answer.evidence}
+        objections = {evidence: self.objection(evidence, text) for evidence in answer.evidence}
         sound = [evidence for evidence, why in objections.items() if not why]
         audit = [f"{evidence.source} is no evidence: {why}." for evidence, why in objections.items() if why]
         answer = answer._replace(evidence=sound, audit=audit)
@@ -5510,19 +5539,12 @@ def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
 
 
 def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_audit: bool) -> None:
-    """What the list or an earlier run says costs nothing, and stands even where the run ended early."""
     stopped = Judgement(reason="The run ended before it.")
-    pairs = list(zip_longest(review.claims, judgements))
-    review.claims = [
-        claim._replace(judgement=new or (claim.judgement if claim.judgement.judge else stopped)) for claim, new in pairs
-    ]
+    review.claims = [claim._replace(judgement=new or stopped) for claim, new in zip_longest(review.claims, judgements)]
     left = sum(claim.judgement is stopped for claim in review.claims)
     unanswered = sum(not claim.judgement.judge for claim in review.claims) - left if is_audit else 0
-    for number, cause in (
-        (left, "--max-claims or --budget ended the run"),
-        (unanswered, "no answer that holds was given"),
-    ):
-        review.notes += [f"{counted(number, 'claim')} not checked: {cause}."] if number else []
+    causes = {"--max-claims or --budget ended the run": left, "no answer that holds was given": unanswered}
+    review.notes += [f"{counted(number, 'claim')} not checked: {cause}." for cause, number in causes.items() if number]
 
 
 # ==================================================================================================
@@ -5636,22 +5658,44 @@ def earlier_judgement(row: Json) -> Judgement:
     )
 
 
-def read_earlier_claims(data: Any) -> dict[Words, Judgement]:
-    """Earlier judgements, by the claim's id and links: a changed link needs a new check."""
-    return {(row["id"], *row["links"]): earlier_judgement(row) for row in checked_result(data, "claims")["claims"]}
+def read_earlier_claims(data: Any) -> dict[str, Claim]:
+    rows = checked_result(data, "claims")["claims"]
+    return {
+        row["id"]: Claim(
+            row["id"],
+            tidy(row["text"]),
+            [],
+            links=row["links"],
+            judgement=earlier_judgement(row),
+            part_of=row["part_of"],
+        )
+        for row in rows
+    }
 
 
-def with_earlier_verdict(claim: Claim, earlier: Mapping[Words, Judgement]) -> Claim:
+def judged_before(claim: Claim, earlier: Mapping[str, Claim]) -> Judgement:
+    """A changed link needs a new check."""
+    old = earlier.get(claim.id)
+    return old.judgement if old and old.links == list(claim.links) else NOT_JUDGED
+
+
+def added_before(earlier: Mapping[str, Claim], drafts: Iterable[Draft]) -> dict[str, str]:
+    """The claims that an assistant added last time, as long as their sentences stand."""
+    standing = {claim_id(each.text) for draft in drafts for each in draft.statements if draft.is_reviewed(each.lines)}
+    return {key: claim.text for key, claim in earlier.items() if claim.part_of in standing}
+
+
+def with_earlier_verdict(claim: Claim, earlier: Mapping[str, Claim]) -> Claim:
     """A dead link is tried again, and today's list judges afresh unless it was overruled."""
-    old, new = earlier.get((claim.id, *claim.links), NOT_JUDGED), claim.judgement
+    old, new = judged_before(claim, earlier), claim.judgement
     is_kept = old.judge == BY_ASSISTANT or (old.judge == BY_LINK and old.verdict != UNVERIFIED)
     is_superseded = new.judge == BY_LIST and not (old.overruled and old.overruled == new.correction)
     return claim._replace(judgement=old) if is_kept and not is_superseded else claim
 
 
-def dated(claim: Claim, earlier: Mapping[Words, Judgement], today: date) -> Claim:
+def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
     """A verdict is as old as the evidence for it."""
-    old, new = earlier.get((claim.id, *claim.links), NOT_JUDGED), claim.judgement
+    old, new = judged_before(claim, earlier), claim.judgement
     is_same = old.date and (old.verdict, [*old.evidence]) == (new.verdict, [*new.evidence])
     return claim._replace(judgement=new._replace(date=old.date if is_same else str(today) if new.judge else ""))
 
@@ -5999,6 +6043,7 @@ def claim_entry(claim: Claim) -> Entry:
     labelled = {
         "Correction": judgement.correction,
         "This overrules the script, which found": judgement.overruled,
+        "Also worded": " · ".join(filter(None, (place.wording for place in claim.locations))),
         "Framing": judgement.framing,
         "Searched": ", ".join(judgement.searched),
         "Shape": ", ".join(claim.flags),
@@ -6012,7 +6057,7 @@ def claim_entry(claim: Claim) -> Entry:
     )
     details += ([f"Audit: {note}"] for note in judgement.audit if note != judgement.reason)
     status = judgement.verdict if judgement.judge else "not checked"
-    return Entry([Code(places), f" {claim.text}"], details, facets={"status": status})
+    return Entry([Code(places), f" {claim.text}"] if places else [claim.text], details, facets={"status": status})
 
 
 def tier_of(claim: Claim) -> str:
@@ -6024,7 +6069,7 @@ def tier_of(claim: Claim) -> str:
     is_shaky = judgement.verdict in (DRIFT, INCONCLUSIVE, UNVERIFIED) or judgement.confidence == "low"
     if judgement.judge and (is_shaky or judgement.overruled):
         return "ask"
-    return "verified" if judgement.verdict == VERIFIED and not claim.flags else "open"
+    return "verified" if judgement.verdict == VERIFIED else "open"
 
 
 def remark_entry(remark: Remark) -> Entry:
@@ -6451,7 +6496,7 @@ def claim_json(claim: Claim) -> Json:
         "id": claim.id,
         "file": claim.locations[0].file if claim.locations else None,
         "line": claim.locations[0].line if claim.locations else None,
-        **{key: getattr(claim, key) for key in ("text", "types", "flags", "links", "look_in")},
+        **{key: getattr(claim, key) for key in ("text", "types", "flags", "links", "look_in", "part_of")},
         "locations": [location._asdict() for location in claim.locations],
         "checked": bool(judgement.judge),
         **judgement._asdict(),
@@ -7619,7 +7664,7 @@ class SiteWalk:
 def file_page(path: str, url: str) -> Page | Unread:
     try:
         if not os.path.isfile(path):
-            return Unread(url, "there is no such file")
+            return Unread(url, "it is a folder" if os.path.isdir(path) else "there is no such file")
         with open(path, "rb") as file:
             data = file.read(MAX_PAGE_BYTES + 1)
     except OSError as error:
@@ -7710,25 +7755,28 @@ def dead_links(draft: Draft) -> Iterator[Remark]:
             yield Remark("dead link", Location(draft.file, line), text, must_fix=not path.startswith("/"))
 
 
-def evidence_file(source: str, config: Config, drafts: Sequence[Draft]) -> Page | Unread:
+def is_same_path(one: str | None, other: str | None) -> bool:
+    return bool(one and other and os.path.realpath(one) == os.path.realpath(other))
+
+
+def evidence_file(
+    source: str, config: Config, drafts: Sequence[Draft], own_files: Iterable[str | None]
+) -> Page | Unread:
     """A file that an answer names, if it lies under the working folder or a folder of `routes`."""
-    name = re.sub(
-        r"(?::\d+(?:-\d+)?|#L\d+(?:-L?\d+)?)$", "", source.removeprefix("file://").removeprefix("file:").strip()
-    )
-    folders = [os.path.realpath(os.path.expanduser(f)) for f in (".", *(route.source for route in config.routes))]
-    paths = (os.path.realpath(os.path.join(folder, os.path.expanduser(name))) for folder in folders)
-    allowed = [p for p in paths if any(p.startswith(os.path.join(folder, "")) for folder in folders)]
-    if not allowed:
+    name = os.path.expanduser(re.sub(r"^file:(?://)?\s*|(?::\d+(?:-\d+)?|#L\d+(?:-L?\d+)?)$", "", source))
+    folders = [os.path.realpath(os.path.expanduser(each)) for each in (".", *(route.source for route in config.routes))]
+    paths = [os.path.realpath(os.path.join(folder, name)) for folder in folders]
+    path = next(filter(os.path.isfile, paths), paths[0])
+    if not any(path.startswith(os.path.join(folder, "")) for folder in folders):
         return Unread(source, "it lies outside the working folder and the folders in routes")
-    path = next(filter(os.path.isfile, allowed), allowed[0])
+    if any(is_same_path(path, other) for other in own_files):
+        return Unread(source, "it is the evidence file or a report of this review")
     page = file_page(path, source)
     if isinstance(page, Unread):
         return page
     with open(path, "rb") as file:  # a quote may be of the source text, markup and all
         verbatim = Passage(tidy(decoded(file.read(MAX_PAGE_BYTES))), "source", 1)
-    same = next(
-        (draft.file for draft in drafts if os.path.exists(draft.file) and os.path.samefile(draft.file, path)), path
-    )
+    same = next((draft.file for draft in drafts if is_same_path(draft.file, path)), path)
     return page._replace(file=same, passages=[*page.passages, verbatim])
 
 
@@ -7879,10 +7927,6 @@ def check_flags(options: Options, task: str) -> None:
         raise UsageError("only one output can go to stdout; give the others a file name")
 
 
-def is_same_path(one: str | None, other: str | None) -> bool:
-    return bool(one and other and os.path.realpath(one) == os.path.realpath(other))
-
-
 def check_outputs(options: Options) -> None:
     """Fails before the crawl, not after it."""
     taken = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
@@ -7997,19 +8041,22 @@ def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
         ) from None
 
 
+def today() -> date:
+    return date.today()
+
+
 def load_config(options: Options, is_optional: bool = False) -> Config:
-    today = date.today()
     if not options.facts and not is_optional:
         raise UsageError("name a facts file. To make one, use --discover URL --draft FILE or --init FILE; see --help")
     if options.facts and is_web_address(options.facts) and not options.discover:
         raise UsageError("the check needs a facts file; to look at a site without one, add --discover")
     if not options.facts:
-        return Config(today)
+        return Config(today())
     if is_web_address(options.facts):
-        return Config(today, options.facts)
+        return Config(today(), options.facts)
     if options.discover and not os.path.exists(options.facts) and not options.facts.endswith(".json"):
         raise UsageError(f"{options.facts} is neither a file nor an address; did you mean https://{options.facts}?")
-    return read_config(read_text(options.facts), options.facts, today)
+    return read_config(read_text(options.facts), options.facts, today())
 
 
 def with_site(config: Config, options: Options) -> Config:
@@ -8171,18 +8218,20 @@ def load_drafts(options: Options, config: Config) -> list[Draft]:
     for file in dict.fromkeys(options.claims):
         if file.endswith(".json"):
             raise UsageError(f"{file} is no draft; a facts file goes before --claims")
-        page = read_draft(read_text(file), file)
-        lines = lines_added_to(file, added) if options.diff else None
+        text = read_text(file)
+        page, lines = read_draft(text, file), lines_added_to(file, text, added) if options.diff else None
         drafts.append(Draft(printable(file), page, statements_in(page, config.language), lines))
     return drafts
 
 
-def lines_added_to(file: str, added: Mapping[str, set[int]]) -> set[int]:
-    """A diff names files from the repository's root, often behind "b/"."""
+def lines_added_to(file: str, text: str, added: Mapping[str, Mapping[int, str]]) -> set[int]:
+    """A diff names files from the repository's root, often behind "b/". Stdin is the diff's only file."""
     path = os.path.abspath(file).replace(os.sep, "/")
     endings = {name: "/" + re.sub(r"^(?:b|new|\.)/|^/", "", name) for name in added}
-    named = [name for name, ending in endings.items() if path.endswith(ending) or ending.endswith(f"/{file}")]
-    return added[max(named, key=len)] if named else set()
+    named = [name for name, end in endings.items() if path.endswith(end) or end.endswith(f"/{file}") or file == "-"]
+    lines, now = added[max(named, key=len)] if named else {}, dict(enumerate(map(str.strip, text.split("\n")), 1))
+    moved = {line for number, line in lines.items() if now.get(number) != line}  # edited since the diff was made
+    return {*lines, *(number for number, line in now.items() if line in moved)}
 
 
 def floor_review(drafts: Sequence[Draft], config: Config) -> Review:
@@ -8198,29 +8247,38 @@ def floor_review(drafts: Sequence[Draft], config: Config) -> Review:
     return review
 
 
-def run_claims(options: Options) -> int:
+def opened_sources(
+    sources: Collection[str], drafts: Sequence[Draft], config: Config, options: Options
+) -> dict[str, Page | Unread]:
     deadline = time.monotonic() + (math.inf if options.budget is None else options.budget)
+    with fetcher_for(config, options) as fetcher:
+        opened = opened_addresses(filter(is_web_address, sources), fetcher, options.jobs, deadline)
+    own_files = [getattr(options, name) for name in ("evidence", "diff", "since", *REPORT_FLAGS)]
+    return {
+        **opened,
+        **{name: evidence_file(name, config, drafts, own_files) for name in sources if not is_web_address(name)},
+    }
+
+
+def run_claims(options: Options) -> int:
     config = load_config(options, is_optional=True)
     drafts = load_drafts(options, config)
     earlier = read_since(options.since, read_earlier_claims) or {}
     review = floor_review(drafts, config)
     ids = {claim.id for claim in review.claims}
-    answers = read_answers(read_text(options.evidence), options.evidence, ids) if options.evidence else {}
-    review.claims += [added_claim(answer.text, drafts, config) for key, answer in answers.items() if key not in ids]
+    added = added_before(earlier, drafts)
+    answers = read_answers(read_text(options.evidence), options.evidence, {*ids, *added}) if options.evidence else {}
+    added.update({key: answer.text for key, answer in answers.items() if key not in added})
+    review.claims += [added_claim(text, drafts, config) for key, text in added.items() if key not in ids]
     review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
     chosen = review.claims[: options.max_claims]
-    sources = [source for claim in chosen for source in sources_needed(claim, answers)]
-    with fetcher_for(config, options) as fetcher:
-        opened = opened_addresses(filter(is_web_address, sources), fetcher, options.jobs, deadline)
-    opened.update({name: evidence_file(name, config, drafts) for name in set(sources) if not is_web_address(name)})
-    judge = Judge(opened, drafts, options.site or config.site)
+    sources = dict.fromkeys(source for claim in chosen for source in sources_needed(claim, answers))
+    judge = Judge(opened_sources(sources, drafts, config, options), drafts, options.site or config.site)
     judgements = [judge.decide(claim, answers if options.evidence else None) for claim in chosen]
     file_judgements(review, judgements, is_audit=bool(options.evidence))
     review.claims = [dated(claim, earlier, config.today) for claim in review.claims]
-    title = f"Claims in {shortened(', '.join(review.files), 100)}"
-    return publish(
-        options, partial(review_outline, review, title), review_json(review), FINDINGS if review.has_faults else CLEAN
-    )
+    nodes = partial(review_outline, review, f"Claims in {shortened(', '.join(review.files), 100)}")
+    return publish(options, nodes, review_json(review), FINDINGS if review.has_faults else CLEAN)
 
 
 def run_sources(options: Options) -> int:

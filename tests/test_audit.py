@@ -1,0 +1,160 @@
+"""Each audit rule, with an honest answer and a dishonest one."""
+
+import os
+from datetime import date
+
+import facts_check as fc
+from tests.support import CLIENTS, CommandTest
+
+CLAIM = "The harbour employs 64 pilots."
+DRAFT = (
+    f"---\nsocial:\n  x: {CLAIM}\n---\n{CLAIM} Its quays are long and very old. Gulls nest on every one of the roofs."
+)
+QUOTE = "has 64 pilots on its books"
+
+
+class Audit(CommandTest):
+    def setUp(self):
+        super().setUp()
+        pages = {
+            "/yes": f"<p>The port {QUOTE}.",
+            "/no": "<p>The port has 70 pilots now.",
+            "/copy": DRAFT.split("---")[2],
+        }
+        self.one, self.other, self.own = (self.serve(pages).url for _ in range(3))
+        self.write("work/draft.md", DRAFT)
+        os.chdir("work")
+        self.write("facts.json", {"site": self.own, "facts": [CLIENTS]})
+
+    def evidence(self, source, quote=QUOTE, primary=True):
+        return {"source": source, "quote": quote, "primary": primary}
+
+    def audit(self, verdict, *evidence, text=CLAIM, **more):
+        self.write(
+            "evidence.json", {"claims": [{"id": fc.claim_id(text), "verdict": verdict, "evidence": evidence, **more}]}
+        )
+        self.outcome = self.run_for_json("facts.json", "--claims", "draft.md", "--evidence", "evidence.json")
+        self.claim = self.outcome.result["claims"][0]
+        return self.claim["verdict"] if self.claim["checked"] else "not checked"
+
+    def test_the_quote_must_be_in_a_readable_source(self):
+        self.assertEqual(self.audit("verified", self.evidence(f"{self.one}/yes", "Has 64  pilots")), "verified")
+        for source, quote in (
+            ("/yes", "employs 64 pilots"),
+            ("/yes", "4 pilots on"),
+            ("/yes", "port"),
+            ("/yes", ""),
+            ("/gone", QUOTE),
+        ):
+            self.assertEqual(self.audit("verified", self.evidence(self.one + source, quote)), "unverified", quote)
+            self.assertIn("is no evidence", self.outcome.out)
+
+    def test_files_under_the_working_folder_or_a_route(self):
+        self.write("notes/port.md", f"It **{QUOTE}**.")
+        self.write("../outside/port.md", QUOTE)
+        os.symlink("../outside/port.md", "link.md")
+        self.assertEqual(self.audit("verified", self.evidence("notes/port.md:1")), "verified")
+        for source in ("../outside/port.md", "link.md", "notes/none.md", "notes"):
+            self.assertEqual(self.audit("verified", self.evidence(source)), "unverified", source)
+        self.write("facts.json", {"routes": [{"keywords": ["pilot"], "source": "../outside"}]})
+        self.assertEqual(self.audit("verified", self.evidence("../outside/port.md")), "verified")
+
+    def test_the_text_and_its_copy_are_no_evidence(self):
+        for source in ("draft.md", "./draft.md", f"{self.one}/copy"):
+            self.assertEqual(self.audit("verified", self.evidence(source, CLAIM)), "unverified", source)
+
+    def test_the_evidence_file_is_no_evidence(self):
+        self.assertEqual(self.audit("verified", self.evidence("evidence.json")), "unverified")
+
+    def test_a_quote_must_say_something_and_not_be_clipped(self):
+        self.write("notes.txt", f"In our view it is not true that it {QUOTE}.")
+        for quote, words in (("In our view", "too short"), (f"it {QUOTE}", "negation")):
+            self.assertEqual(self.audit("verified", self.evidence("notes.txt", quote)), "unverified")
+            self.assertIn(words, self.outcome.out)
+
+    def test_an_added_claim_is_kept_while_its_sentence_stands(self):
+        self.write("evidence.json", {"claims": [{"text": "Its quays are old.", "verdict": "unverifiable"}]})
+        self.run_for_json("--claims", "draft.md", "--evidence", "evidence.json")
+        again = ("--claims", "draft.md", "--since", "result.json")
+        self.assertEqual(self.run_for_json(*again).result["claims"][1]["verdict"], "unverifiable")
+        self.write("draft.md", CLAIM)
+        self.assertEqual(len(self.run_for_json(*again).result["claims"]), 1)
+
+    def test_one_primary_source_or_two_sites(self):
+        weak = [self.evidence(f"{site}/yes", primary=False) for site in (self.one, self.other)]
+        self.assertEqual(self.audit("verified", *weak), "verified")
+        self.assertEqual(self.audit("verified", weak[0], {**weak[0], "quote": "64 pilots"}), "inconclusive")
+        self.assertEqual(fc.site_of("https://a.port.co.uk/x"), fc.site_of("https://www.port.co.uk"))
+        self.assertNotEqual(fc.site_of("https://port.co.uk"), fc.site_of("https://dock.co.uk"))
+
+    def test_sources_that_disagree_are_both_shown(self):
+        against = self.evidence(f"{self.other}/no", "has 70 pilots")
+        self.assertEqual(self.audit("verified", self.evidence(f"{self.one}/yes"), against), "inconclusive")
+        self.assertEqual(len(self.claim["evidence"]), 2)
+        self.assertEqual(self.audit("verified", against), "inconclusive")
+
+    def test_contradicted_needs_a_correction_a_quote_and_another_site(self):
+        against, own = (self.evidence(f"{site}/no", "has 70 pilots") for site in (self.one, self.own))
+        self.assertEqual((self.audit("contradicted", against, correction="70"), self.outcome.code), ("contradicted", 1))
+        self.assertEqual((self.audit("contradicted", against), self.outcome.code), ("inconclusive", 0))
+        self.assertEqual(self.audit("contradicted", correction="70"), "unverified")
+        self.assertEqual(self.audit("contradicted", own, correction="70"), "inconclusive")
+
+    def test_unverified_and_not_a_claim_need_their_grounds(self):
+        self.assertEqual(self.audit("unverified", searched=["web: pilots"]), "unverified")
+        self.assertEqual(self.audit("unverified"), "not checked")
+        self.assertEqual(self.audit("not-a-claim", reason="a made-up example"), "not-a-claim")
+        self.assertIn("a made-up example", self.outcome.out)
+        self.assertEqual(self.audit("not-a-claim"), "not checked")
+
+    def test_an_added_claim_does_not_answer_the_floors(self):
+        self.write("evidence.json", {"claims": [{"text": "Its quays are old.", "verdict": "unverifiable"}]})
+        outcome = self.run_for_json("--claims", "draft.md", "--evidence", "evidence.json")
+        self.assertEqual(
+            [(each["checked"], each["line"]) for each in outcome.result["claims"]], [(False, 5), (True, 5)]
+        )
+        self.assertIn("1 claim not checked", outcome.out)
+
+    def test_the_scripts_contradiction_needs_a_shown_reason_to_go(self):
+        text = "We serve 95 clients."
+        self.write("draft.md", text)
+        self.assertEqual(self.audit("unverifiable", text=text), "contradicted")
+        self.assertEqual(self.audit("verified", text=text, reason="trust me"), "contradicted")
+        self.assertEqual(self.audit("not-a-claim", text=text, reason="a sample sentence"), "not-a-claim")
+        self.assertRegex(self.outcome.out, r"(?s)a sample sentence.*overrules the script.*120, not 95")
+
+    def test_a_command_never_has_high_confidence(self):
+        self.audit("verified", self.evidence("command: wc -l pilots.txt", "64 pilots.txt"), confidence="high")
+        self.assertEqual((self.claim["verdict"], self.claim["confidence"]), ("verified", "medium"))
+        self.assertIn("not checked by the script", self.outcome.out)
+        self.audit("verified", self.evidence(f"{self.one}/yes"), confidence="high")
+        self.assertEqual(self.claim["confidence"], "high")
+
+    def test_drift_must_be_fixed_only_in_a_social_field(self):
+        self.assertEqual((self.audit("drift", self.evidence(f"{self.one}/yes")), self.outcome.code), ("drift", 1))
+        self.write("draft.md", CLAIM)
+        self.assertEqual((self.audit("drift", self.evidence(f"{self.one}/yes")), self.outcome.code), ("drift", 0))
+
+    def test_an_unchanged_claim_keeps_its_verdict_and_date(self):
+        self.audit("verified", self.evidence(f"{self.one}/yes"))
+        self.today = date(2027, 2, 2)
+        self.write("draft.md", f"{CLAIM} We run 4 boats.")
+        claims = self.run_for_json("--claims", "draft.md", "--since", "result.json").result["claims"]
+        self.assertEqual(
+            [(each["verdict"], each["date"]) for each in claims], [("verified", "2026-12-01"), ("unverified", "")]
+        )
+
+    def test_a_malformed_file_says_what_to_do(self):
+        known = fc.claim_id(CLAIM)
+        cases = [
+            ("{", "line 1"),
+            ({"answers": []}, "must be a list"),
+            ({"claims": [{"id": known, "verdict": "verifed"}]}, 'did you mean "verified"'),
+            ({"claims": [{"id": "c0", "verdict": "drift"}]}, "no claim has this id"),
+            ({"claims": [{"id": known, "verdict": "drift"}] * 2}, "answered twice"),
+            ({"claims": [{"id": known, "verdict": "drift", "evidence": [{"quote": "x"}]}]}, "evidence[0].source"),
+        ]
+        for content, words in cases:
+            self.assert_refused(
+                self.run_command("--claims", "draft.md", "--evidence", self.write("e.json", content)), words
+            )

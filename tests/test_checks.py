@@ -1,0 +1,153 @@
+import unittest
+
+import facts_check as fc
+from tests.support import CLIENTS, CURRENT, SITE, STALE, check_html, check_pages, config, values
+
+
+class Facts(unittest.TestCase):
+    def test_statuses(self):
+        text = "".join(f"<p>We serve {n} clients.</p>" for n in (120, 118, 80, 95))
+        run = check_html(text, {**CLIENTS, "also_accept": [118], "retired": [80]})
+        self.assertEqual(
+            {row.value: row.status for row in run.rows}, {120: "OK", 118: "OK", 80: "OUTDATED", 95: "MISMATCH"}
+        )
+
+    def test_size_alone_never_hides_a_clear_statement(self):
+        for clear in (
+            "<h3>1,200</h3><p>Clients</p>",
+            "<title>1,200 clients</title>",
+            "<p>We look after 1,200 clients.",
+        ):
+            self.assertEqual(values(check_html(f"<div>{clear}</div>{CURRENT}").findings), [1200], clear)
+
+    def test_a_retired_value_is_never_doubtful(self):
+        run = check_html("<blockquote>Ask 3 clients</blockquote>", {**CLIENTS, "retired": [3]})
+        self.assertEqual(values(run.findings), [3])
+
+    def test_a_repeated_figure_counts_while_the_approved_one_is_nowhere(self):
+        pages = dict.fromkeys(("/a", "/b", "/c"), "<p>The hall was booked by 1,200 clients that night.")
+        self.assertEqual(len(check_pages(pages, facts=[CLIENTS]).findings), 3)
+        self.assertEqual(check_pages({**pages, "/": CURRENT}, facts=[CLIENTS]).findings, [])
+
+    def test_a_clear_statement_lifts_a_weak_doubt_but_not_a_quotation(self):
+        run = check_html(f"{STALE}<p>95 client projects</p><blockquote>We have 95 clients</blockquote>")
+        self.assertEqual((len(run.findings), len(run.doubtful)), (2, 1))
+
+    def test_surest_first_and_roundings_last(self):
+        run = check_html(f"<p>We have 100+ clients.<p>The hall was full with 90 clients.{STALE}")
+        self.assertEqual(values(run.findings), [95, 90, 100])
+
+    def test_since_allows_for_the_anniversary(self):
+        text = "".join(f"<p>{n} years of experience</p>" for n in (27, 26, 25))
+        self.assertEqual(values(check_html(text, {"since": 1999, "terms": ["years"]}).findings), [25])
+
+    def test_pages_and_not_pages(self):
+        scope = {"pages": ["/a/*"], "not_pages": "/a/old"}
+        pages = dict.fromkeys(("/", "/a/new", "/a/old"), STALE)
+        run = check_pages(pages, facts=[{**CLIENTS, **scope}], retired_phrases=[{"text": "serve", **scope}])
+        self.assertEqual([row.url for row in run.rows], [f"{SITE}/a/new"] * 2)
+
+    def test_near_misses_suggest_the_term(self):
+        self.assertEqual(
+            [miss.word for miss in check_html("<p>We have 120 customers.").near_misses["clients"]], ["customers"]
+        )
+        self.assertEqual(check_html(STALE).near_misses, {})
+
+    def test_a_fact_checked_over_a_year_ago_names_its_owner(self):
+        notes = [
+            check_html("", {**CLIENTS, "checked": day, "owner": "Sales"}).coverage.notes
+            for day in ("2025-11-30", "2025-12-02")
+        ]
+        self.assertIn("ask Sales", notes[0][0])
+        self.assertEqual(notes[1], [])
+
+    def test_a_flood_of_mentions_is_cut_and_told(self):
+        run = check_html("<p>Old " * (fc.MAX_MENTIONS + 1), retired_phrases=[{"text": "old"}])
+        self.assertEqual(len(run.rows), fc.MAX_MENTIONS)
+        self.assertIn("first 5,000", run.coverage.notes[0])
+
+    def test_explain_says_why_for_every_figure(self):
+        page = fc.read_html("<p>We serve 95 clients. A 30-minute client call. We own 4 vans. In 2019 we had 9 clients.")
+        outcomes = [outcome for _, outcome in fc.explain(page, config(facts=[CLIENTS]))]
+        for outcome, words in zip(
+            outcomes, ("MISMATCH by the rule “term follows”", "claimed by unit", "no term", "year", "doubtful")
+        ):
+            self.assertIn(words, outcome)
+
+
+class Phrases(unittest.TestCase):
+    def found(self, text, source):
+        run = check_pages({"/": source}, retired_phrases=[{"text": text}])
+        return [(row.where, row.snippet.match) for row in run.rows], len(run.doubtful)
+
+    def test_what_matching_ignores(self):
+        for written in (
+            "FISHER'S  Grüße",
+            "Fisher’s Gru\u0308\xadße",
+            "Fish<b>er's</b>&nbsp;GRÜSSE",
+            "Fisher's<br>Grü\u200bße",
+        ):
+            with self.subTest(written):
+                self.assertEqual(len(self.found("Fisher's Grüße", f"<p>Straße: {written}!")[0]), 1)
+
+    def test_the_match_is_marked_where_folding_changes_lengths(self):
+        self.assertEqual(self.found("old name", "<p>Große Maße, Old Name")[0], [("page text", "Old Name")])
+
+    def test_inside_a_longer_word(self):
+        self.assertEqual(self.found("Ace", "<p>Space for aces"), ([("page text", "ace")], 0))
+        self.assertEqual(self.found("Tide Pro", "<p>Tide Products"), ([], 1))
+        self.assertEqual(len(self.found("旧名", "<p>これは旧名です")[0]), 1)
+
+    def test_link_addresses_hold_phrases_but_no_figures(self):
+        self.assertEqual(
+            self.found("blühwerk", '<a href="/getbl%C3%BChwerk">x</a>')[0], [("link addresses", "blühwerk")]
+        )
+        self.assertEqual(check_html('<a href="/95-clients">x</a>').rows, [])
+
+
+class Ignoring(unittest.TestCase):
+    def run_with(self, **entry):
+        return check_html(STALE, ignore=[{"fact": "clients", "reason": "one office", **entry}])
+
+    def test_an_entry_that_matches(self):
+        run = self.run_with(value=95, pages=["/"], text="we SERVE", until="2026-12-01")
+        self.assertEqual((run.findings, [row.why for row in run.ignored], run.coverage.notes), ([], ["one office"], []))
+
+    def test_idle_and_expired_entries_are_pointed_out(self):
+        for entry in ({"value": 96}, {"pages": "/other"}, {"text": "other"}, {"until": "2026-11-30"}):
+            run = self.run_with(**entry)
+            self.assertEqual(values(run.findings), [95])
+            self.assertIn("expired" if "until" in entry else "matched nothing", run.coverage.notes[0])
+
+
+class Positioning(unittest.TestCase):
+    PAGE = '<title>Boat Hire</title><meta name=description content="Day boats"><h1>Hello</h1><p>boat hire<p>Skippers'
+
+    def unmet(self, **rule):
+        run = check_pages({"/a/": self.PAGE}, positioning={"rules": [{"pages": "/a", **rule}]})
+        return [tuple(each) for row in run.rows for each in row.unmet]
+
+    def test_a_term_is_needed_three_times(self):
+        self.assertEqual(self.unmet(term="boat hire"), [("desc", "“boat hire”", "Day boats")])
+
+    def test_clauses(self):
+        self.assertEqual(self.unmet(title=["boat", ["lease", "hire"]], h1=["hello", "hire"], body="skipper"), [])
+        self.assertEqual(self.unmet(title=["boat", ["lease", "rent"]]), [("title", "“lease” or “rent”", "Boat Hire")])
+        self.assertEqual([each[0] for each in self.unmet(h1="skippers")], ["h1"])
+
+    def test_which_rule_applies(self):
+        rules = [
+            {"pages": "/a/b", "term": "x", "audience": "first"},
+            {"pages": ["/a/*"], "term": "x", "audience": "second"},
+        ]
+        page = fc.read_html(self.PAGE)
+        pages = [page._replace(url=SITE + path) for path in ("/a", "/a/b.html", "/a/c", "/a/free")]
+        pages += [
+            page._replace(url=f"{SITE}/a/d", final_url=f"{SITE}/e"),
+            page._replace(url="https://x.example/a/b", origin=fc.ELSEWHERE),
+        ]
+        run = fc.check_site(config(positioning={"rules": rules, "exempt": ["/a/free"]}), pages, fc.Coverage())
+        self.assertEqual(
+            [(each.path, each.audience) for each in run.placements], [("/a/b", "first"), ("/a/c", "second")]
+        )
+        self.assertEqual((run.uncovered, run.redirected), ([f"{SITE}/a"], [(f"{SITE}/a/d", f"{SITE}/e")]))

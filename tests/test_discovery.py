@@ -1,0 +1,54 @@
+import unittest
+
+import facts_check as fc
+from tests.support import CLIENTS, SITE, config
+
+
+def discovered(*sources, **keys):
+    pages = [fc.read_html(source)._replace(url=f"{SITE}/{at}") for at, source in enumerate(sources)]
+    return fc.discover(config(**keys), pages, fc.Coverage())
+
+
+def topics(*sources, **keys):
+    return [
+        (each.term, each.unit, [value.value for value in each.values]) for each in discovered(*sources, **keys).topics
+    ]
+
+
+class Discovery(unittest.TestCase):
+    def test_conflicts_come_first_with_their_pages(self):
+        found = discovered(
+            "<h3>200+</h3><p>Projects</p><p>We have 9 offices.", "<p>200+ projects", "<p>We finished 500+ projects."
+        ).topics
+        self.assertEqual([(each.term, each.conflict) for each in found], [("projects", True), ("offices", False)])
+        self.assertEqual({each.value: len(each.urls) for each in found[0].values}, {200: 2, 500: 1})
+
+    def test_kinds_of_figure(self):
+        cases = {
+            "<p>We were founded in 2009.": ("founded", "", [2009]),
+            "<p>Over 20 years of experience": ("years of experience", "", [20]),
+            "<h3>98%</h3><p>Client satisfaction</p>": ("satisfaction", "%", [98]),
+            "<p>We made €4m in revenue.": ("revenue", "EUR", [4000000]),
+            "<p>We have an NPS of 72.": ("nps of", "", [72]),
+            "<dl><dt>Employees<dd>40</dl>": ("employees", "", [40]),
+            '<html lang="de"><h3>500</h3><p>Zufriedene Kunden</p>': ("kunden", "", [500]),
+            "<p>We have 30 members.": ("members", "", [30]),
+        }
+        for source, topic in cases.items():
+            with self.subTest(source):
+                self.assertEqual(topics(source), [topic])
+
+    def test_singular_and_plural_are_one(self):
+        self.assertEqual(len(topics("<h3>12</h3><p>Countries</p>", "<h3>14</h3><p>Country</p>")), 1)
+
+    def test_prices_dates_and_addresses_stay_out(self):
+        self.assertEqual(
+            topics("<p>Only $49 monthly.<p>On 4 May 2024 winners met.<p>50667 Cologne<p>The 2024 summit"), []
+        )
+
+    def test_with_a_list_only_what_it_does_not_cover(self):
+        self.assertEqual(topics("<p>We have 95 clients and 9 offices.", facts=[CLIENTS]), [("offices", "", [9])])
+
+    def test_the_draft_leaves_every_value_to_people(self):
+        fact = fc.drafted_list(discovered("<p>We have 95 clients."), SITE, crawled=False)["facts"][0]
+        self.assertEqual((fact["value"], fact["terms"], fact["_seen"][0]["value"]), (None, ["clients"], 95))
