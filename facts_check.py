@@ -1650,8 +1650,10 @@ def clause_of(words: Sequence[str]) -> Words:
 
 
 def noun_phrase(words: Sequence[str], language: Language) -> Words:
-    """The words up to the first that is no noun or adjective."""
-    return tuple(takewhile(lambda word: word not in language.small, filter(is_word, clause_of(words))))
+    """The words up to the first small one, unless that starts a compound: "on-time delivery"."""
+    clause = [*filter(is_word, clause_of(words)), ""]
+    ends = (at for at, word in enumerate(clause) if not word or (word in language.small and clause[at + 1][:1] != "-"))
+    return tuple(clause[: next(ends)])
 
 
 # ==================================================================================================
@@ -1659,6 +1661,7 @@ def noun_phrase(words: Sequence[str], language: Language) -> Words:
 # ==================================================================================================
 
 PLACEHOLDER_SITE = "https://www.your-site.example"
+NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
 DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
 SURFACES = ("title", "desc", "h1", "body")
 STARTER = {
@@ -1773,6 +1776,7 @@ class Fact:
     source: str = ""
     owner: str = ""
     checked: str = ""
+    definition: str = ""  # a checksum of the fields that decide what it ties
 
     @cached_property
     def all_terms(self) -> list[Term]:
@@ -2079,8 +2083,8 @@ def read_bounds(fields: Fields, value: Decimal) -> list[Decimal]:
     return bounds
 
 
-FACT_KEYS = """id label value unit terms whole_words before window also_accept retired source owner
-    checked rounding since range near not_near pages not_pages"""
+TYING_KEYS = "unit terms whole_words before window range near not_near pages not_pages"
+FACT_KEYS = f"id label value since also_accept retired rounding source owner checked {TYING_KEYS}"
 
 
 def read_fact(fields: Fields, today: date) -> Fact:
@@ -2114,6 +2118,7 @@ def read_fact(fields: Fields, today: date) -> Fact:
         source=fields.text("source"),
         owner=fields.text("owner"),
         checked=fields.text("checked") if fields.day("checked") else "",
+        definition=f"{zlib.crc32(ascii([fields.items(key) for key in TYING_KEYS.split()]).encode()):08x}",
     )
 
 
@@ -2812,6 +2817,16 @@ def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int
     return blocks[at - 1].text.endswith(":") or (last in figures and first not in figures)
 
 
+def small_print(blocks: Sequence[Block], at: int) -> str:
+    """A short last line of a figure's card, after its caption: "700 / Customers / in Germany"."""
+    rest = list(takewhile(lambda block: block.depth >= blocks[at + 1].depth, blocks[at + 2 : at + 4]))
+    return (
+        CARD_LINE + rest[0].text
+        if len(rest) == 1 and len(rest[0].text) <= 40 and not is_bare_figure(rest[0].text)
+        else ""
+    )
+
+
 def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Labels:
     """A figure's labels are the neighbours with which it shares the innermost element."""
     before, after = (blocks[n].text if 0 <= n < len(blocks) and n not in figures else "" for n in (at - 1, at + 1))
@@ -2823,6 +2838,7 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
     elif not is_flat or (at - 2 in figures and blocks[at - 1].depth >= depth_before):
         before = ""  # it belongs to what came before
     caption = after[: next(sentence_spans(after, DEFAULT_LANGUAGE))[1]]
+    caption += small_print(blocks, at) if caption and depth_after > depth_before else ""
     is_label = 0 < len(before) <= LONGEST_LABEL and not (before.endswith(".") and before.count(" ") > 2)
     return Labels(shortened(caption, 200), (before,) if is_label else ())
 
@@ -2876,6 +2892,7 @@ def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
 
 
 PRICE = re.compile(r"[$€£] ?[1-9]\d{0,2}(?:[.,]\d\d)?(?![\d.,]| ?[kKMB+]| m)|(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d\d)? ?€")
+CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
 LONGEST_LABEL = 80  # characters
 PLAN_LENGTH = 10  # short lines after a price, which list what it buys
 
@@ -3376,7 +3393,7 @@ NON_STATEMENTS = (is_no_quantity, is_form_option, is_step_number, is_age, is_vag
 # --- Facts that a figure cannot state ---
 
 
-def has_other_unit(figure: Figure, fact: Fact) -> bool:
+def has_another_unit(figure: Figure, fact: Fact) -> bool:
     """Vetoes "95% of clients" for a count and "$5m" for euros; spares "$5m" for US dollars."""
     if figure.unit == "$" and fact.unit.lower() in DOLLARS:
         return False
@@ -3409,7 +3426,7 @@ def is_out_of_range(figure: Figure, fact: Fact) -> bool:
     return not inside and not fact.lists(figure.value) and not fact.lists(figure.other)
 
 
-def is_in_other_context(figure: Figure, fact: Fact) -> bool:
+def fails_near_or_not_near(figure: Figure, fact: Fact) -> bool:
     """Vetoes a sentence or card that lacks every `near` word, or holds a `not_near` word."""
     if not fact.near and not fact.not_near:
         return False
@@ -3422,13 +3439,13 @@ def names(terms: Iterable[Term], words: Words) -> bool:
 
 
 VETOES = (
-    has_other_unit,
+    has_another_unit,
     is_placeholder_zero,
     is_calendar_year,
     is_no_year,
     is_share,
     is_out_of_range,
-    is_in_other_context,
+    fails_near_or_not_near,
 )
 
 
@@ -3527,7 +3544,7 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
             if term.matches_at(after, at):
                 end, rule = at + len(term.words), CARD_CAPTION if caption else TERM_FOLLOWS
                 return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
-        if is_number(word) or (word in STOPS and not (at == 0 and caption)):
+        if is_number(word) or (word in STOPS and not (at == 0 and (caption or word == "/"))):
             break
     return None
 
@@ -3567,7 +3584,7 @@ def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     if not passage.all_labels or passage.role == "property":
         return None
     nouns = noun_phrase(figure.after, language)
-    has_own_noun = nouns and (nouns[0] in language.measures or len(words_of(passage.caption)) < 6)
+    has_own_noun = nouns and (nouns[0] in language.measures or len(clause_of(figure.after)) < 6)
     if has_own_noun and not is_measured_in(nouns[0], fact):
         return None
     for label in passage.all_labels:
@@ -3653,7 +3670,7 @@ def is_money_for_count(tie: Tie) -> bool:
     fact, language = tie.fact, tie.language
     if not tie.figure.is_money or fact.unit or not tie.term or has_cue(fact.words, in_any_language("sums")):
         return False
-    if has_cue(tie.between, language.per):
+    if has_cue(tie.between, language.per | {"/"}):
         return True
     if fact.lists(tie.value):
         return False
@@ -4021,7 +4038,7 @@ REPEATED_ON = 3  # pages, from which a figure counts as one that the site keeps 
 class NearMiss(NamedTuple):
     url: str
     snippet: Snippet
-    word: str  # what follows the approved value there
+    hint: str
 
 
 @dataclass
@@ -4059,6 +4076,22 @@ def finding_on(page: Page, finding: Finding) -> Finding:
 def folded_text(page: Page) -> str:
     """Each passage after a line end."""
     return fold("\n" + "\n".join(map(itemgetter(0), page.passages)))
+
+
+def near_miss_hint(figure: Figure, fact: Fact) -> str:
+    """For an untied figure with the fact's value or its term: what the list may lack."""
+    if has_another_unit(figure, fact):
+        is_named = figure.unit and term_follows(figure, fact)
+        return f'Does the fact need "unit": "{figure.unit.replace("$", "USD")}"?' if is_named else ""
+    if figure.value != fact.value or is_no_quantity(figure):
+        return ""
+    if fact.is_year or not figure.nouns:
+        return (
+            f'Does "before" lack “{" ".join(clause_of(figure.lead[::-1])[1::-1])}”?'
+            if clause_of(figure.lead[::-1])
+            else ""
+        )
+    return f'Does "terms" lack “{" ".join(figure.nouns[:3]).replace(" -", "-")}”?'
 
 
 class FactFinder:
@@ -4104,12 +4137,10 @@ class FactFinder:
         )  # fmt: skip
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
-        if figure.value != fact.value or has_other_unit(figure, fact) or is_no_quantity(figure):
-            return
-        nouns = () if fact.is_year else noun_phrase(figure.after, figure.language)
-        word, misses = " ".join(nouns[:3]).replace(" -", "-"), self.near_misses[fact.id]
-        if len(misses) < 3 and all(word != miss.word for miss in misses):
-            misses.append(NearMiss(page.url, figure.snippet, word))
+        misses = self.near_misses[fact.id]
+        hint = near_miss_hint(figure, fact) if len(misses) < 3 else ""
+        if hint and all(hint != miss.hint for miss in misses):
+            misses.append(NearMiss(page.url, figure.snippet, hint))
 
 
 def weighed(mentions: Sequence[Finding]) -> Iterator[Finding]:
@@ -4193,7 +4224,7 @@ def unmet_on(page: Page, rule: PositioningRule) -> Iterator[Unmet]:
         text = fold(now)
         lacking = [any_of for any_of in requirements if not any(fold(word) in text for word in any_of)]
         if lacking:
-            wanted = " and ".join(" or ".join(f"“{word}”" for word in any_of) for any_of in lacking)
+            wanted = ", and ".join(" or ".join(f"“{word}”" for word in any_of) for any_of in lacking)
             yield Unmet(surface, wanted, shortened(now, 200))
 
 
@@ -4245,7 +4276,7 @@ def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
         name = f"The entry ignore[{at}] for “{entry.subject}”"
         if at not in active:
             run.coverage.notes.append(f"{name} expired on {entry.until}; renew or remove it.")
-        elif at not in used and is_full and not run.coverage.not_read and not run.coverage.failure:
+        elif at not in used and is_full:
             run.coverage.notes.append(f"{name} matched nothing; it can be removed.")
 
 
@@ -4257,6 +4288,17 @@ def stale_fact_warnings(config: Config) -> Iterator[str]:
                 f"“{fact.label}” was last checked on {fact.checked}, over a year ago; "
                 f"ask {fact.owner or 'its owner'} whether it still holds."
             )
+
+
+def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
+    """A mistyped path would switch a check off unnoticed."""
+    rules = config.positioning.rules if config.positioning else ()
+    scopes = chain((fact.scope for fact in config.facts), (phrase.scope for phrase in config.phrases))
+    patterns = dict.fromkeys(chain(*(rule.pages for rule in rules), *(scope.pages for scope in scopes)))
+    paths = [page_path(url) for url in chain(dict(coverage.read), coverage.also_read)] if patterns else []
+    for pattern in patterns:
+        if not any(map(pattern.covers, paths)):
+            yield f"The path {pattern.written} in the list matches no page; check its spelling."
 
 
 def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_full: bool = True) -> Run:
@@ -4271,7 +4313,9 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_ful
             coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
         if config.positioning:
             found += check_positioning(page, config.positioning, run)
+    is_full = is_full and not coverage.not_read and not coverage.failure
     file_findings(weighed(found), run, is_full)
+    coverage.notes += idle_patterns(config, coverage) if is_full else ()
     named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
     named.update(row.subject for row in run.rows if row.kind == "fact")
     run.near_misses = {f.id: facts.near_misses[f.id] for f in config.facts if f.id not in named}
@@ -4329,6 +4373,9 @@ FOUNDED = "founded"  # the key of all founding years
 STATED = 1.0  # the weight from which a figure counts as the site's own statement
 
 
+NO_SNIPPET = Snippet("")
+
+
 class Subject(NamedTuple):
     """What a figure seems to count."""
 
@@ -4342,10 +4389,20 @@ class Sighting:
     """One value of a topic, with its best sentence."""
 
     value: Decimal
-    weight: float
-    snippet: Snippet
-    urls: list[str]
-    subjects: Counter[Subject]
+    weight: float = 0
+    snippet: Snippet = NO_SNIPPET
+    file: str = ""  # and line of that sentence, with --root
+    urls: list[str] = field(default_factory=list)  # its page comes first
+    subjects: Counter[Subject] = field(default_factory=Counter)
+
+    def add(self, subject: Subject, figure: Figure, weight: float, page: Page) -> None:
+        self.subjects[subject] += 1
+        if page.url not in self.urls[:1] + self.urls[-1:]:
+            self.urls.append(page.url)
+        if weight > self.weight:
+            self.weight, self.snippet = weight, figure.snippet
+            self.file = page.file and f"{page.file}:{figure.line}"
+            self.urls.sort(key=page.url.__ne__)
 
     @property
     def strength(self) -> float:
@@ -4423,7 +4480,9 @@ def subject_of(figure: Figure) -> Subject | None:
         return Subject(stem(meaning), meaning) if meaning else None
     if is_span_of_years(figure):
         return tenure_subject(figure)
-    if figure.nouns and figure.nouns[0].lstrip("-") in language.measures and not passage.caption:
+    is_measured = figure.nouns and figure.nouns[0].lstrip("-") in language.measures and not passage.caption
+    follows_index = figure.sentence.written(figure.amount.first - 2).isupper() and phrase_before(figure)  # NPS of
+    if is_measured or follows_index:
         return phrase_before(figure)
     noun = head_noun(figure.after, figure.sentence.text, language)
     noun = noun or (head_noun(figure.label_words, "", language) if len(figure.label_words) < 4 else "")
@@ -4482,7 +4541,11 @@ def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figu
 def disagrees(sighting: Sighting, best: Sighting) -> bool:
     """The nearer a second value is to the first, the less weight it needs to be the same thing."""
     low, high = sorted((abs(sighting.value), abs(best.value)))
-    if best.subjects.keys() & sighting.subjects.keys() and high <= 2 * low and low > 3:
+    if (
+        best.subjects.keys() & sighting.subjects.keys()
+        and high <= 2 * low
+        and (low > 3 or sighting.weight >= STATED / 2)
+    ):
         return sighting.weight >= STATED / 6 and best.weight >= STATED / 2
     return high <= 10 * low and sighting.weight >= STATED
 
@@ -4508,24 +4571,15 @@ def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Disco
         for subject, figure, weight in islice(sightings_on(page, finder), MAX_MENTIONS):
             key = (subject.key, figure.unit, figure.value)
             if key not in seen and (weight >= STATED or len(seen) < MAX_PASSING_FIGURES):
-                seen[key] = Sighting(figure.value, weight, figure.snippet, [page.url], Counter())
+                seen[key] = Sighting(figure.value)
             if key in seen:
-                note_sighting(seen[key], subject, figure, weight, page.url)
+                seen[key].add(subject, figure, weight, page)
     by_topic = grouped(seen, lambda key: key[:2])
     topics = [topic_of(unit, map(seen.__getitem__, keys)) for (_, unit), keys in by_topic.items()]
     topics.sort(key=lambda topic: -topic.score)
     if len(topics) > MAX_TOPICS:
         coverage.notes.append(f"{len(topics) - MAX_TOPICS:,} weaker figures are not listed.")
     return Discovery(config, coverage, topics[:MAX_TOPICS])
-
-
-def note_sighting(sighting: Sighting, subject: Subject, figure: Figure, weight: float, url: str) -> None:
-    sighting.subjects[subject] += 1
-    if url not in (sighting.urls[0], sighting.urls[-1]):
-        sighting.urls.append(url)
-    if weight > sighting.weight:  # the page of the quoted sentence comes first
-        sighting.weight, sighting.snippet = weight, figure.snippet
-        sighting.urls.sort(key=url.__ne__)
 
 
 def drafted_fact(topic: Topic, name: str) -> Json:
@@ -4714,7 +4768,7 @@ def statement_of(passage: Passage, prose: str, start: int, end: int, language: L
     sentence = read_sentence(passage._replace(text=prose), start, end, notation)
     links = [target for at, target in passage.links if start < at <= end]
     lines = range(passage.line_at(start), passage.line_at(end - 1) + 1)
-    text = " ".join(filter(None, (passage.text[start:end], passage.caption)))
+    text = " ".join(filter(None, (passage.text[start:end], passage.caption.partition(CARD_LINE)[0])))
     figures = list(figures_of(sentence))
     return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage)
 
@@ -5144,7 +5198,9 @@ class Comparison:
         """Every telling word stands in this sentence, the title or two further sentences."""
         lacking = set(self.weights) - self.source.title - self.source.roots[at]
         for _ in range(2):
-            lacking -= max((lacking & roots for roots in self.source.roots), key=self.share)
+            helps: list[set[str]] = [lacking & roots for roots in self.source.roots]
+            best = max(helps, key=self.share)
+            lacking -= best
         return not lacking
 
     def share_of_figures(self, figures: Sequence[Figure], at: int) -> float:
@@ -5561,6 +5617,7 @@ class Earlier(NamedTuple):
     date: str = ""  # empty on a first run
     pages_read: int = 0
     findings: Sequence[Finding] = ()
+    definitions: Collection[str] = ()  # of its facts
 
 
 def checked_result(data: Any, key: str) -> Json:
@@ -5598,7 +5655,13 @@ def read_earlier(data: Any) -> Earlier:
         if row.get("status") != OK
     )
     findings = [earlier_finding(row, result["date"]) for row in rows]
-    return Earlier(tidy(result["site"]), tidy(result["date"]), len(result["read"]), findings)
+    return Earlier(
+        tidy(result["site"]),
+        tidy(result["date"]),
+        len(result["read"]),
+        findings,
+        [fact.get("definition") for fact in result["facts"]],
+    )
 
 
 def within(url: str, site: str) -> str:
@@ -5641,6 +5704,11 @@ def compare(run: Run, earlier: Earlier) -> None:
         coverage.notes.append(
             f"No longer checked, as the list has changed: {counted(len(gone) - len(listed), 'finding')}."
         )
+    for fact in dict.fromkeys(filter(None, map(config.fact_of, run.fixed))):
+        if fact.definition not in earlier.definitions:
+            coverage.notes.append(
+                f"The list's entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
+            )
     coverage.notes += filter(None, [run.shrink_warning])
 
 
@@ -5726,6 +5794,7 @@ Line = Sequence[Span]
 class Heading(NamedTuple):
     level: int
     text: str
+    is_news: bool = False  # the summary goes on through this section
 
 
 class Paragraph(NamedTuple):
@@ -5738,7 +5807,7 @@ class Counts(NamedTuple):
 
 class Table(NamedTuple):
     head: Sequence[str]
-    rows: Sequence[Sequence[Union[int, str, Line]]]  # noqa: UP007
+    rows: Sequence[Sequence[int | str]]
 
 
 class Entry(NamedTuple):
@@ -5776,15 +5845,19 @@ def quoted(snippet: Snippet) -> list[Span]:
 
 
 def text_fragment(finding: Finding) -> str:
-    """What makes a browser scroll to the sentence. A card's parts are blocks of their own."""
+    """What makes a browser scroll to the sentence. Only the context around it may be in another block."""
+
+    def escaped(text: str) -> str:
+        return quote(text.strip(" :…"), safe="").replace("-", "%2D")
+
+    before, match, after = finding.snippet
     if finding.where != PAGE_TEXT:
         return ""
-    before, match, after = (part.replace("…", "") for part in finding.snippet)
-    if finding.rule in ("card caption", "label"):
-        parts = [match, *after.split()[:1]]
-    else:
-        parts = [" ".join(before.split(" ")[-6:]) + match + " ".join(after.split(" ")[:6])]
-    return ",-".join(quote(part.strip(), safe="").replace("-", "%2D") for part in parts)
+    if finding.rule == LABEL and "," not in before:
+        return f"{escaped(before.split()[-1])}-,{escaped(match)}"
+    if finding.rule in (CARD_CAPTION, LABEL):
+        return ",-".join(escaped(part) for part in (match, *after.split()[:1]))
+    return escaped(" ".join(before.split(" ")[-6:]) + match + " ".join(after.split(" ")[:6]))
 
 
 def place_of(finding: Finding) -> list[Span]:
@@ -5877,26 +5950,20 @@ def positioning_findings(run: Run) -> Iterator[Node]:
 
 def fact_table(run: Run) -> Iterator[Node]:
     tally = Counter((row.subject, row.status) for row in run.rows if row.kind == "fact")
-    doubted = Counter(row.subject for row in run.doubtful if row.kind == "fact")
-    rows: list[list[int | str | Line]] = [
-        [f.label, f.shown_value, *(tally[f.id, s] for s in (OK, MISMATCH, OUTDATED)), doubted[f.id]]
-        for f in run.config.facts
+    tally.update((row.subject, "") for row in run.doubtful if row.kind == "fact")
+    columns = {"Mismatches": MISMATCH, "Outdated": OUTDATED, "Matches": OK, "Doubtful": ""}
+    rows: list[list[int | str]] = [
+        [fact.label, fact.shown_value, *(tally[fact.id, status] for status in columns.values())]
+        for fact in run.config.facts
     ]
     if rows:
-        yield Table(["Fact", "Approved", "Matches", "Mismatches", "Outdated", "Doubtful"], rows)
+        yield Table(["Fact", "Approved", *columns], rows)
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
     for name, misses in run.near_misses.items():
         details: list[Line] = [
-            [
-                "Near miss: ",
-                *quoted(miss.snippet),
-                " ",
-                Link(miss.url),
-                f" Is “{miss.word}” a missing term?" if miss.word else "",
-            ]
-            for miss in misses
+            ["Near miss: ", *quoted(each.snippet), " ", Link(each.url), f" {each.hint}"] for each in misses
         ]
         yield Entry([approved(run.config.fact_by_id[name])], details)
 
@@ -5924,7 +5991,7 @@ def changes(run: Run) -> Iterator[Node]:
     if not run.since:
         return
     new = [row for row in run.findings if row.change == NEW]
-    yield Heading(2, f"Changes since {run.since}")
+    yield Heading(2, f"Changes since {run.since}", is_news=True)
     known = len(run.findings) - len(new)
     yield Paragraph([Strong(f"{len(new):,} new"), f", {len(run.fixed):,} fixed, {known:,} known."])
     yield from [Paragraph([Strong(run.shrink_warning)])] if run.shrink_warning else []
@@ -5934,7 +6001,7 @@ def changes(run: Run) -> Iterator[Node]:
         ("Not read again, so not known to be fixed", run.carried),
     ):
         if findings:
-            yield Heading(3, title)
+            yield Heading(3, title, is_news=findings is new)
             yield from compact(findings, run.config, title.split(",")[0].lower())
 
 
@@ -5988,14 +6055,17 @@ def topic_entry(topic: Topic) -> Entry:
         for each in topic.values
     )
     return Entry(
-        [Strong(topic.term), f": {values}"], [[*quoted(each.snippet), " ", Link(each.urls[0])] for each in topic.values]
+        [Strong(topic.term), f": {values}"],
+        [[*quoted(each.snippet), " ", Link(each.urls[0], each.file)] for each in topic.values],
     )
 
 
 def discovery_outline(discovery: Discovery) -> Iterator[Node]:
     config, coverage, topics = discovery
     conflicts = [topic for topic in topics if topic.conflict]
-    yield from opening(f"Figures on {config.site}", config.today, coverage)
+    yield from opening(
+        f"Figures on {coverage.source if config.site == NAMELESS_SITE else config.site}", config.today, coverage
+    )
     uncovered = " that no fact covers" if config.facts else ""
     yield Counts([
         count(len(topics), f"figure{uncovered}", f"figures{uncovered}", is_bad=False),
@@ -6154,8 +6224,8 @@ def markdown_line(line: Line) -> str:
     return re.sub(r"^(\d+)?((?(1)[.)](?= |$)|[#+=-]))", lambda start: f"{start[1] or ''}\\{start[2]}", text)
 
 
-def cell_line(cell: int | str | Line) -> Line:
-    return [f"{cell:,}"] if isinstance(cell, int) else [cell] if isinstance(cell, str) else cell
+def cell_text(cell: int | str) -> str:
+    return f"{cell:,}" if isinstance(cell, int) else cell
 
 
 def counts_text(counts: Counts) -> str:
@@ -6173,7 +6243,7 @@ def markdown_node(node: Node) -> Iterator[str]:
         yield "Findings in the last runs: " + ", ".join(f"{total:,}" for _, total in node.points[-8:])
     elif isinstance(node, Table):
         rule = ["--:" if isinstance(cell, int) else "---" for cell in node.rows[0]]
-        rows = (["".join(map(markdown_span, cell_line(cell))) for cell in row] for row in node.rows)
+        rows = ([markdown_text(cell_text(cell)) for cell in row] for row in node.rows)
         yield from (f"| {' | '.join(row)} |" for row in chain([node.head, rule], rows))
     else:
         yield f"- {markdown_line(node.line)}"
@@ -6192,12 +6262,12 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
 
 
 def as_summary(nodes: Iterable[Node], written: Iterable[str]) -> Iterator[str]:
-    """The report's opening and its changes, as a few lines of plain text."""
-    for node in nodes:
-        if isinstance(node, Heading) and node.level > 1 and not node.text.startswith("Changes"):
-            break
-        if isinstance(node, Paragraph):
-            yield printable("".join(span if isinstance(span, str) else span.text for span in node.line)) + "\n"
+    """The report's opening and the first of its changes, as a few lines of plain text."""
+    opening = takewhile(lambda node: not isinstance(node, Heading) or node.level == 1 or node.is_news, nodes)
+    for node in islice(opening, 12):
+        if isinstance(node, (Paragraph, Entry)):
+            text = "".join(span if isinstance(span, str) else span.text for span in node.line)
+            yield printable("  " * isinstance(node, Entry) + text) + "\n"
         elif isinstance(node, Counts):
             yield counts_text(node) + "\n"
     yield printable(f"Written: {', '.join(written)}") + "\n"
@@ -6300,10 +6370,10 @@ def html_entry(entry: Entry) -> str:
 def html_table(table: Table) -> str:
     styles = [' class="n"' if isinstance(cell, int) else "" for cell in table.rows[0]]
 
-    def row(cells: Sequence[int | str | Line], tag: str) -> str:
+    def row(cells: Sequence[int | str], tag: str) -> str:
         return (
             "<tr>"
-            + "".join(f"<{tag}{style}>{html_line(cell_line(cell))}</{tag}>" for style, cell in zip(styles, cells))
+            + "".join(f"<{tag}{style}>{html_text(cell_text(cell))}</{tag}>" for style, cell in zip(styles, cells))
             + "</tr>"
         )
 
@@ -6320,7 +6390,9 @@ def html_trend(trend: Trend) -> str:
         for at, (day, total) in enumerate(points)
     )
     (first_day, first), (last_day, last) = points[0], points[-1]
-    caption = html_text(f"Findings per run: {first:,} on {first_day}, {last:,} on {last_day}")
+    caption = html_text(
+        f"Findings in the last {len(points)} runs: from {first:,} on {first_day} to {last:,} on {last_day}"
+    )
     size = f'viewBox="0 0 {10 * max(len(points), 26)} 100" preserveAspectRatio="none"'
     return (
         f'<figure><svg {size} role="img" aria-label="{caption}">{bars}</svg><figcaption>{caption}</figcaption></figure>'
@@ -6445,7 +6517,7 @@ def coverage_json(config: Config, coverage: Coverage) -> Json:
 
 def fact_json(fact: Fact) -> Json:
     named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked")}
-    return {**named, "value": plain_number(fact.value)}
+    return {**named, "value": plain_number(fact.value), "definition": fact.definition}
 
 
 def run_json(run: Run) -> Json:
@@ -6549,9 +6621,8 @@ def as_csv(run: Run, strict: bool) -> Iterator[str]:
 
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
     fact = config.fact_of(finding)
-    subject = f"{approved(fact)}, not {finding.snippet.match}" if fact else subject_name(finding, config)
-    message = printable(f"{finding.status} {subject}: {finding.snippet.text}")
-    file = printable(finding.file)
+    subject = subject_name(finding, config) + (f" (approved: {fact.shown_value})" if fact else "")
+    message, file = printable(f"{finding.status} {subject}: {finding.snippet.text}"), printable(finding.file)
     if not for_github:
         return f"{file}:{finding.line}: {message}\n"
     file = file.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
@@ -8054,6 +8125,8 @@ def load_config(options: Options, is_optional: bool = False) -> Config:
         return Config(today())
     if is_web_address(options.facts):
         return Config(today(), options.facts)
+    if os.path.isdir(options.facts):
+        raise UsageError(f"{options.facts} is a folder; to read a built site, pass it with --root")
     if options.discover and not os.path.exists(options.facts) and not options.facts.endswith(".json"):
         raise UsageError(f"{options.facts} is neither a file nor an address; did you mean https://{options.facts}?")
     return read_config(read_text(options.facts), options.facts, today())
@@ -8182,7 +8255,7 @@ def run_discovery(options: Options) -> int:
     is_nameless = options.root and not (listed.site or options.site)
     if not (options.facts or options.root or options.site):
         raise UsageError("--discover needs a site: --discover https://example.com, or --root DIR")
-    config = replace(listed, site="http://localhost") if is_nameless else with_site(listed, options)
+    config = replace(listed, site=NAMELESS_SITE) if is_nameless else with_site(listed, options)
     if options.draft:
         refuse_existing(options.draft)
     coverage = Coverage()
@@ -8197,11 +8270,14 @@ def run_discovery(options: Options) -> int:
 
 def run_explain(options: Options) -> int:
     config, name = load_config(options, is_optional=True), options.explain
-    if is_web_address(name):
+    if is_web_address(name) and not options.root:
         with fetcher_for(config, options) as fetcher:
             page = opened_addresses([name], fetcher, jobs=1)[name]
     else:
-        path = name if os.path.exists(name) else os.path.join(options.root or "", name.lstrip("/"))
+        built = html_files(options.root, Coverage()) if options.root and not os.path.isfile(name) else ()
+        path = next(
+            (each for each in built if page_path(file_address(each, options.root, "")) == page_path(name)), name
+        )
         page = file_page(path, file_address(path, options.root or ".", config.site))
     if isinstance(page, Unread):
         raise UsageError(f"{name} could not be read: {page.why}")

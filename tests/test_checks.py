@@ -47,11 +47,19 @@ class Facts(unittest.TestCase):
         run = check_pages(pages, facts=[{**CLIENTS, **scope}], retired_phrases=[{"text": "serve", **scope}])
         self.assertEqual([row.url for row in run.rows], [f"{SITE}/a/new"] * 2)
 
-    def test_near_misses_suggest_the_term(self):
-        self.assertEqual(
-            [miss.word for miss in check_html("<p>We have 120 customers.").near_misses["clients"]], ["customers"]
-        )
+    def test_near_misses_suggest_what_the_list_lacks(self):
+        hints = {
+            "We have 120 customers.": "“customers”",
+            "A headcount of 120.": "“headcount of”",
+            "97% clients": '"unit": "%"',
+        }
+        for text, words in hints.items():
+            self.assertIn(words, check_html(text).near_misses["clients"][0].hint)
         self.assertEqual(check_html(STALE).near_misses, {})
+
+    def test_a_path_that_matches_no_page_is_pointed_out(self):
+        notes = check_html(STALE, {**CLIENTS, "pages": ["/", "/abuot"]}).coverage.notes
+        self.assertEqual([note.split()[2] for note in notes], ["/abuot"])
 
     def test_a_fact_checked_over_a_year_ago_names_its_owner(self):
         notes = [

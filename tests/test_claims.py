@@ -58,7 +58,10 @@ class Floor(unittest.TestCase):
         self.assertEqual([text for _, text in result.stances], ["Rail is the fastest path."])
 
     def test_a_repeat_in_the_front_matter_is_one_claim(self):
-        source = "---\ntitle: We now run 40 ferries\nsocial:\n  x: We now run 45 ferries\n---\nHi.\nWe now run 40 ferries daily."
+        source = (
+            "---\ntitle: We now run 40 ferries\nsocial:\n  x: We now run 45 ferries\n---\nHi.\n"
+            "We now run 40 ferries daily."
+        )
         places = [[(place.line, place.where) for place in claim.locations] for claim in review(source).claims]
         self.assertEqual(places, [[(4, "social.x")], [(7, "body"), (2, "title")]])
 
@@ -79,7 +82,8 @@ class Floor(unittest.TestCase):
 
     def test_a_link_belongs_to_its_own_sentence(self):
         claims = review(
-            "We run 4 boats. https://a.example [They](https://b.example) run 5. You run 6. (Source: https://c.example) I run 7."
+            "We run 4 boats. https://a.example [They](https://b.example) run 5. You run 6. "
+            "(Source: https://c.example) I run 7."
         ).claims
         self.assertEqual(
             [claim.links for claim in claims], [["https://a.example"], ["https://b.example"], ["https://c.example"], []]
@@ -106,7 +110,10 @@ class Floor(unittest.TestCase):
         self.assertEqual([claim.look_in for claim in claims], [["ferry/", "api/", "run/"], ["web"]])
 
     def test_added_lines(self):
-        diff = '--- a/x\n+++ b/x.md\t2026\n@@ -1,2 +1,3 @@\n a\n-b\n+++ c\n+d\n--- /dev/null\n+++ "b/\\303\\274.md"\n@@ -0,0 +1 @@\n+e\n'
+        diff = (
+            "--- a/x\n+++ b/x.md\t2026\n@@ -1,2 +1,3 @@\n a\n-b\n+++ c\n+d\n--- /dev/null\n"
+            '+++ "b/\\303\\274.md"\n@@ -0,0 +1 @@\n+e\n'
+        )
         self.assertEqual(fc.added_lines(diff), {"b/x.md": {2: "++ c", 3: "d"}, "b/ü.md": {1: "e"}})
 
 

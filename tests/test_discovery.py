@@ -32,6 +32,9 @@ class Discovery(unittest.TestCase):
             "<p>We have an NPS of 72.": ("nps of", "", [72]),
             "<dl><dt>Employees<dd>40</dl>": ("employees", "", [40]),
             '<html lang="de"><h3>500</h3><p>Zufriedene Kunden</p>': ("kunden", "", [500]),
+            "<p>Our NPS of 68 makes us proud.": ("nps of", "", [68]),
+            "<p>We have 98% on-time delivery.": ("delivery", "%", [98]),
+            "<p>We have 3 offices.<p>We have 4 offices.": ("offices", "", [3, 4]),
             "<p>We have 30 members.": ("members", "", [30]),
         }
         for source, topic in cases.items():

@@ -153,7 +153,7 @@ class Structure(unittest.TestCase):
         self.assert_clients({
             "<h3>500+</h3><p>Clients</p>": [500],
             "<div><b>7</b><p>Sites</p></div><div><h3>95</h3><p>Clients</p></div><div><h3>9</h3><p>Vans</p></div>": [95],
-            "<div><p>Sites</p><h3>7</h3></div><div><p>Clients</p><h3>95</h3></div><div><p>Vans</p><h3>9</h3></div>": [95],
+            "<div><p>Sites<h3>7</h3></div><div><p>Clients<h3>95</h3></div><div><p>Vans<h3>9</h3></div>": [95],
             "<dl><dt>Sites<dd>7<dt>Clients<dd>95<dt>Vans<dd>9</dl>": [95],
             "<div><h2>Us</h2><h3>7</h3><p>Sites</p><h3>95</h3><p>Clients</p><h3>9</h3><p>Vans</p></div>": [95],
             "<div><i>Sites</i> <i>7</i> <i>Clients</i> <i>95</i> <i>Vans</i> <i>9</i></div>": [95],
@@ -232,12 +232,18 @@ class Markdown(unittest.TestCase):
         ]
 
     def test_blocks_and_inline_marks(self):
-        source = "# Head\n\nOne **bold**\nand `code` \\* a_b.\n\n- item\n\n    more\n\n```\nfenced\n```\n<!-- x\n-->\n| a | b |\n|--|--|\n"
+        source = (
+            "# Head\n\nOne **bold**\nand `code` \\* a_b.\n\n- item\n\n    more\n\n```\nfenced\n```\n"
+            "<!-- x\n-->\n| a | b |\n|--|--|\n"
+        )
         wanted = [(1, "Head"), (3, "One bold and code * a_b."), (6, "item"), (8, "more"), (15, "a: b")]
         self.assertEqual([(line, text) for line, _, text in self.read(source)], wanted)
 
     def test_front_matter(self):
-        yaml = '---\ntitle: "A: b"\ndate: 2026-01-01\nsummary: >\n  one\n  two\nsocial:\n  x: |\n    three\n  y: four\n---\nBody'
+        yaml = (
+            '---\ntitle: "A: b"\ndate: 2026-01-01\nsummary: >\n  one\n  two\nsocial:\n  x: |\n'
+            "    three\n  y: four\n---\nBody"
+        )
         wanted = [(2, "title", "A: b"), (5, "summary", "one two"), (9, "social.x", "three"), (10, "social.y", "four")]
         self.assertEqual(self.read(yaml), [*wanted, (12, "page text", "Body")])
         self.assertEqual(
@@ -245,7 +251,10 @@ class Markdown(unittest.TestCase):
         )
 
     def test_every_kind_of_link(self):
-        source = '[a](/a_(1) "t") [b][r] c[^n] <https://d.example> https://e.example/?x&region=1. <a href="/f">f</a> ![g](/g)'
+        source = (
+            '[a](/a_(1) "t") [b][r] c[^n] <https://d.example> https://e.example/?x&region=1. '
+            '<a href="/f">f</a> ![g](/g)'
+        )
         page = fc.read_markdown(f"{source}\n\n[r]: /b\n[^n]: See https://c.example.")
         wanted = {"/a_(1)", "/b", "https://c.example", "https://d.example", "https://e.example/?x&region=1", "/f"}
         self.assertEqual(set(page.links), wanted)

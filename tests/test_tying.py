@@ -41,7 +41,7 @@ OBJECTIONS = {
     ),
     fc.is_age: (("I was 12 years old", YEARS), ("12 years of experience", YEARS)),
     fc.is_vague: ("several hundred clients", "two hundred clients"),
-    fc.has_other_unit: (
+    fc.has_another_unit: (
         ("$5m in revenue", {**REVENUE, "unit": "EUR"}),
         ("5 million euros in revenue", {**REVENUE, "unit": "EUR"}),
     ),
@@ -53,7 +53,7 @@ OBJECTIONS = {
         ("3 clients", {**CLIENTS, "range": [50, 500]}),
         ("95 clients", {**CLIENTS, "range": [50, 500]}),
     ),
-    fc.is_in_other_context: (
+    fc.fails_near_or_not_near: (
         ("95 clients in Wales", {**CLIENTS, "not_near": ["Wales"]}),
         ("95 clients in all", {**CLIENTS, "near": ["all"]}),
     ),
@@ -144,6 +144,8 @@ class MoreWordings(unittest.TestCase):
     def test_statements(self):
         cases = [
             ("Clients: 95", 95),
+            (("Plans cost $59/month.", {"value": 49, "unit": "USD", "terms": ["month"]}), 59),
+            (("<div><h3>95</h3><p>Clients</p><p>worldwide</p></div>", {**CLIENTS, "near": ["worldwide"]}), 95),
             ("The number of clients in our care now stands at 95.", 95),
             ("95 highly regarded independent regional retail clients", 95),
             (("Our team has grown to 35 people.", {"value": 40, "terms": ["team"]}), 35),
