@@ -1,0 +1,78 @@
+import json
+from datetime import date
+from pathlib import Path
+
+from tests.support import CLIENTS, CURRENT, ROOT, STALE, CommandTest, reply
+
+
+class Changes(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.site = self.publish({"/a": STALE, "/b": CURRENT})
+        self.first = self.weekly()
+        self.today = date(2026, 12, 8)
+
+    def weekly(self, *args, **keys):
+        return self.check(self.site, "--since", "result.json", "--fail-on", "new", *args, **keys)
+
+    def changes(self, outcome):
+        return [(row["change"], row["first_seen"]) for row in outcome.result["rows"] if row["status"] != "OK"]
+
+    def test_a_first_run_has_only_new_findings(self):
+        self.assertEqual((self.first.code, self.changes(self.first)), (1, [("new", "2026-12-01")]))
+
+    def test_rewording_is_not_new_and_quiet_prints_nothing(self):
+        self.site.routes["/a"] = "<p>Today we look after 95 clients."
+        outcome = self.weekly("--quiet")
+        self.assertEqual((outcome[:3], self.changes(outcome)), ((0, "", ""), [("known", "2026-12-01")]))
+        self.assertEqual(self.check(self.site, "--since", "result.json").code, 1)
+
+    def test_another_value_is_new_and_the_report_leads_with_it(self):
+        self.site.routes["/a"] = STALE.replace("95", "99")
+        outcome = self.weekly("--quiet", "--out", "report.md")
+        self.assertEqual((outcome.code, [row["found_value"] for row in outcome.result["fixed"]]), (1, [95]))
+        self.assertRegex(outcome.out, r"1 new, 1 fixed.*\n.*99 clients")
+        self.assertRegex(Path("report.md").read_text("utf-8"), r"\A[^#]*#[^#]*## Changes since 2026-12-01")
+
+    def test_an_unreachable_page_is_carried_along(self):
+        self.site.routes["/a"] = reply(status=500)
+        outcome = self.weekly()
+        self.assertIn("Far fewer pages", outcome.out)
+        self.assertEqual((self.weekly().result["fixed"], len(outcome.result["carried"])), ([], 1))
+        self.site.routes["/a"] = STALE
+        self.assertEqual(self.changes(self.weekly()), [("known", "2026-12-01")])
+
+    def test_a_failed_run_keeps_the_earlier_result(self):
+        before = Path("result.json").read_bytes()
+        self.site.routes.clear()
+        self.assertEqual((self.weekly().code, Path("result.json").read_bytes()), (2, before))
+
+    def test_lost_positioning_changes_too(self):
+        rules = {"positioning": {"rules": [{"pages": "/b", "body": "boats"}]}}
+        self.assertEqual(
+            [self.weekly(**rules).result["positioning"]["pages"][0]["change"] for _ in range(2)], ["new", "known"]
+        )
+        self.site.routes["/b"] = "<p>Boats"
+        self.assertEqual([row["kind"] for row in self.weekly(**rules).result["fixed"]], ["positioning"])
+
+    def test_changing_the_list_is_not_passed_off_as_a_fix(self):
+        ignored = self.weekly(ignore=[{"fact": "clients", "reason": "one office"}])
+        self.assertEqual((ignored.result["fixed"], ignored.result["ignored"][0]["reason"]), ([], "one office"))
+        self.weekly()
+        self.assertIn("no longer tied", self.weekly(facts=[{**CLIENTS, "terms": ["cleint"]}]).gaps)
+        self.weekly()
+        self.assertIn("No longer checked", self.weekly(facts=[{**CLIENTS, "id": "other"}]).gaps)
+
+    def test_strict_fails_on_a_new_doubt_once(self):
+        self.site.routes["/b"] = "<blockquote>We have 30 clients</blockquote>"
+        self.assertEqual([self.weekly("--strict").code for _ in range(2)], [1, 0])
+
+    def test_another_file_is_refused_and_kept(self):
+        for content in ("notes", '{"claims": []}', '{"rows": 5}', '{"rows": [], "format": 99}'):
+            self.assert_refused(self.check(self.site, "--since", self.write("other.json", content)), "other.json")
+
+    def test_a_stored_result_of_format_1_opens(self):
+        stored = ROOT / "tests" / "expected" / "result.json"
+        outcome = self.run_for_json(ROOT / "facts.example.json", "--root", ROOT / "tests" / "site", "--since", stored)
+        self.assertEqual({change for change, _ in self.changes(outcome)}, {"known"})
+        self.assertEqual(json.loads(stored.read_bytes())["format"], 1)

@@ -1,0 +1,85 @@
+"""The commands and examples of README.md and SKILL.md work as written."""
+
+import json
+import os
+import plistlib
+import re
+import shlex
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+import facts_check as fc
+from tests.support import CLIENTS, EXAMPLE_LIST, EXAMPLE_SITE, ROOT, SCRIPT, STALE, TODAY, CommandTest
+
+README, SKILL = ((ROOT / name).read_text("utf-8") for name in ("README.md", "SKILL.md"))
+
+
+def blocks(text, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", text)
+
+
+class Docs(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.site = self.publish({"/": STALE})
+        shutil.copytree(EXAMPLE_SITE, "tests/site")
+        shutil.copy(EXAMPLE_LIST, ".")
+        shutil.copy(ROOT / "tests/draft.md", "tests")
+        shutil.copy(ROOT / "tests/draft.md", ".")
+        self.write("evidence.json", {"claims": []})
+
+    def test_every_command_runs(self):
+        script = "".join(blocks(README + SKILL, "sh")).replace("\\\n", "").replace("https://example.com", self.site.url)
+        commands = re.findall(r"(?m)(?:python3 facts_check.py|^facts-check) (.*)", script)
+        self.assertGreater(len(commands), 8)
+        for command in commands:
+            with self.subTest(command):
+                self.write("facts.json", {"site": self.site.url, "facts": [CLIENTS]})
+                if "--draft facts.json" in command:
+                    os.remove("facts.json")
+                outcome = self.run_command(*shlex.split(command, comments=True), "--delay", "0")
+                self.assertEqual((outcome.code < 2, outcome.err), (True, ""))
+
+    def test_the_sample_is_from_the_real_report(self):
+        report = self.run_command("facts.example.json", "--root", "tests/site").out.splitlines()
+        self.assertEqual([line for line in blocks(README, "markdown")[0].splitlines() if line not in report], [])
+
+    def test_the_json_examples_are_accepted(self):
+        self.write("evidence.json", blocks(README, "json")[0])
+        outcome = self.run_for_json("--claims", "tests/draft.md", "--evidence", "evidence.json")
+        self.assertEqual(outcome.result["claims"][0]["verdict"], "contradicted")
+        facts, evidence = blocks(SKILL, "json")
+        self.assertEqual(len(fc.read_config(facts, "SKILL.md", TODAY).phrases), 1)
+        self.assertEqual(len(fc.read_answers(evidence, "SKILL.md", [json.loads(evidence)["claims"][0]["id"]])), 2)
+
+    def test_flags_and_keys_are_real_and_documented(self):
+        usage = self.run_command("--help").out
+        self.assertEqual(
+            {flag for flag in re.findall(r"--[a-z][a-z-]+", README + SKILL) if flag not in usage}, {"--now"}
+        )
+        self.assertEqual([key for key in fc.FACT_KEYS.split() if f"`{key}`" not in README], [])
+
+    @unittest.skipIf(os.name == "nt", "needs a POSIX shell")
+    def test_the_weekly_script_prints_only_news(self):
+        script = next(block for block in blocks(README, "sh") if block.startswith("#!"))
+        self.write("job/weekly.sh", script.replace("--quiet", "--quiet --delay 0"))
+        self.write("job/facts.json", {"site": self.site.url, "facts": [CLIENTS]})
+        shutil.copy(SCRIPT, "job")
+        first, second = (subprocess.run(["sh", "job/weekly.sh"], capture_output=True, check=False) for _ in range(2))
+        self.assertEqual((first.returncode, second.returncode, second.stdout + second.stderr), (1, 0, b""))
+
+    def test_the_launchd_recipe_is_a_property_list(self):
+        self.assertEqual(plistlib.loads(blocks(README, "xml")[0].encode())["Label"], "facts-check")
+
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "needs systemd")
+    def test_the_systemd_recipe_verifies(self):
+        script = Path(self.write("weekly.sh", "#!/bin/sh\n")).resolve()
+        script.chmod(0o755)
+        units = [
+            self.write(f"./{unit.split()[1]}", unit.replace("/srv/facts/weekly.sh", str(script)))
+            for unit in blocks(README, "ini")
+        ]
+        done = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
