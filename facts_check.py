@@ -90,7 +90,7 @@ MAX_HEADER_BYTES = 256 * 1024
 MAX_REDIRECTS = 10
 MAX_TRIES = 3
 MAX_WAIT_SECONDS = 120  # for a Retry-After or a Crawl-delay
-MAX_DIGITS = 24  # characters of one number
+MAX_DIGITS = 24  # of one number, as written and as multiplied out
 MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
 
@@ -122,7 +122,8 @@ class Passage(NamedTuple):
     caption: str = ""  # the label that follows a figure in its card
     labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
-    marks: Sequence[tuple[int, str]] = ()  # offsets of source line ends, code spans and links
+    line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
+    marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
 
     @property
     def all_labels(self) -> Words:
@@ -132,13 +133,13 @@ class Passage(NamedTuple):
     def is_labelled(self) -> bool:
         return bool(self.caption or self.labels or self.shared_labels)
 
-    @property
-    def links(self) -> list[tuple[int, str]]:
-        """Where each link ends, and where it leads. Only drafts keep them."""
-        return [(at, mark) for at, mark in self.marks if len(mark) > 1]
+    def links_in(self, start: int, end: int) -> list[tuple[int, str]]:
+        """Where each link in a stretch ends, and where it leads."""
+        marks = self.marks[bisect_left(self.marks, (start + 1, "")) : bisect_left(self.marks, (end + 1, ""))]
+        return [(at, mark) for at, mark in marks if len(mark) > 1]
 
     def line_at(self, offset: int) -> int:
-        return self.line + sum(at <= offset and mark == "\n" for at, mark in self.marks)
+        return self.line + bisect_right(self.line_ends, offset)
 
 
 class Page(NamedTuple):
@@ -1095,7 +1096,7 @@ def is_word(token: str) -> bool:
 
 
 def is_number(token: str) -> bool:
-    return token[-1].isdecimal() and not token.lstrip("-")[0].isalpha()
+    return token[-1].isdecimal() and (token[0].isdecimal() or token[0] == ".")
 
 
 def is_plural(word: str, language: Language) -> bool:
@@ -1432,7 +1433,7 @@ def amounts_in(sentence: Sentence) -> list[Amount]:
         found = spelled_at(sentence, at) if is_spelled else digits_at(sentence, at)
         if found and not found.kind:
             found = with_sign(sentence, with_unit(sentence, with_magnitude(sentence, found)))
-        if found and not (is_spelled and found.value == 1):  # "one" is seldom a figure
+        if found and found.value.adjusted() < MAX_DIGITS and not (is_spelled and found.value == 1):  # not "one"
             amounts.append(found)
     return amounts
 
@@ -2407,6 +2408,7 @@ class Block(NamedTuple):
     line: int
     context: Context
     depth: int  # of the innermost element that holds both this block and the one before
+    line_ends: Sequence[int] = ()
     marks: Sequence[tuple[int, str]] = ()
 
 
@@ -2734,23 +2736,19 @@ def alternating_boxes(marked: str) -> list[str]:
 def settled(marked: str, line: int, context: Context, depth: int) -> Block:
     """A block with its text tidied, and its markers turned into offsets."""
     marked = marked.replace(OPENS, "").replace(CLOSES, "").replace(BREAK, " ").replace(LINK_START + LINK_END, "")
-    marked = marked.rstrip()
-    if marked.isprintable():
-        return Block(tidy(marked), line, context, depth)
-    text, marks = "", []
-    gap = False  # a space is due before the next word
-    for at, piece in enumerate(MARK.split(marked)):
-        if at % 2 and not text and piece in ("\n", HIDDEN_LINE_END):
-            line += 1
+    texts, line_ends, marks = [], [], []
+    length, gap = 0, False  # with a gap, a space is due before the next word
+    for at, piece in enumerate(MARK.split(marked.rstrip())):
+        if at % 2 and piece in ("\n", HIDDEN_LINE_END):
+            line_ends.append(length)
         elif at % 2:
-            marks.append(
-                (len(text) + (gap and piece == CODE), "\n" if piece == HIDDEN_LINE_END else piece.strip(MARKERS[5:]))
-            )
+            marks.append((length + (gap and piece == CODE and length > 0), piece.strip(LINK_START + LINK_END)))
         elif words := tidy(piece):
-            text += " " + words if text and (gap or piece[0].isspace()) else words
-            gap = False
+            texts.append(" " + words if length and (gap or piece[0].isspace()) else words)
+            length, gap = length + len(texts[-1]), False
         gap = gap or piece[-1:].isspace()
-    return Block(text, line, context, depth, marks)
+    leading = line_ends.count(0)
+    return Block("".join(texts), line + leading, context, depth, line_ends[leading:], marks)
 
 
 @cache
@@ -2911,11 +2909,11 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     years = {at: blocks[at].text for at in figures if re.fullmatch(r"(?:19|20)\d\d", blocks[at].text)}  # of a timeline
     passages = []
     heading, plan_ends = "", 0
-    for at, (text, line, (lang, role, _, _), _, marks) in enumerate(blocks):
+    for at, (text, line, (lang, role, _, _), _, ends, marks) in enumerate(blocks):
         is_offer = at < plan_ends and not role and len(text) < 60 and at not in figures
         part = "step" if at in steps else "offer" if is_offer else role
         above = years.get(at - 1) or years.get(at - 2) or heading
-        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *labels.get(at, unlabelled), marks))
+        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *labels.get(at, unlabelled), ends, marks))
         if role == "heading":
             heading, plan_ends = text[:LONGEST_LABEL], 0
         if len(text) < 40 and ("$" in text or not text.isascii()) and PRICE.search(text):
@@ -3162,7 +3160,7 @@ def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
 def markdown_passage(source: str, where: str, line: int, definitions: Mapping[str, str]) -> Passage:
     marked = unescaped(marked_markdown(source, definitions))
     block = settled(marked, line, Context(), 0)
-    return Passage(block.text, where, block.line, marks=block.marks)
+    return Passage(block.text, where, block.line, line_ends=block.line_ends, marks=block.marks)
 
 
 def front_matter_fields(lines: Sequence[str], is_toml: bool) -> list[tuple[str, int, list[str]]]:
@@ -3268,7 +3266,11 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
             passage = passage if part == "code" else markdown_passage(text, where, passage.line, definitions)
             passages.append(passage._replace(role=part, heading=heading))
             heading = passage.text[:LONGEST_LABEL] if role == "heading" else heading
-    links = {target: passage.line_at(at - 1) for passage in passages[::-1] for at, target in passage.links}
+    links = {
+        target: passage.line_at(at - 1)
+        for passage in passages[::-1]
+        for at, target in passage.links_in(-1, len(passage.text))
+    }
     return Page([passage for passage in passages if passage.text], links)
 
 
@@ -4766,7 +4768,7 @@ def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]
 def statement_of(passage: Passage, prose: str, start: int, end: int, language: Language) -> Statement:
     notation = language_named(passage.lang) or language
     sentence = read_sentence(passage._replace(text=prose), start, end, notation)
-    links = [target for at, target in passage.links if start < at <= end]
+    links = [target for _, target in passage.links_in(start, end)]
     lines = range(passage.line_at(start), passage.line_at(end - 1) + 1)
     text = " ".join(filter(None, (passage.text[start:end], passage.caption.partition(CARD_LINE)[0])))
     figures = list(figures_of(sentence))
@@ -4903,12 +4905,18 @@ def judged_by_list(statement: Statement, index: TermIndex) -> Judgement:
     return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
+@lru_cache(maxsize=1000)
+def gist_of(text: str) -> tuple[object, set[str]]:
+    statement = lone_statement(text)
+    figures = {(figure.value, figure.unit, figure.qualifier) for figure in statement.figures}
+    return (figures, sense_of(statement)), roots_of(words_of(text), statement.language)
+
+
 def is_restatement(one: Claim, other: Claim) -> bool:
     """The same figures in the same sense, with a few words added or left out and none replaced."""
-    statements = [lone_statement(claim.text) for claim in (one, other)]
-    gists = [({(f.value, f.unit, f.qualifier) for f in each.figures}, sense_of(each)) for each in statements]
-    fewer, more = sorted((roots_of(words_of(each.text), each.language) for each in statements), key=len)
-    return gists[0] == gists[1] and len(fewer - more) <= len(fewer) // 6 and len(fewer) >= 0.6 * len(more)
+    (point, roots), (other_point, other_roots) = gist_of(one.text), gist_of(other.text)
+    fewer, more = sorted((roots, other_roots), key=len)
+    return point == other_point and len(fewer - more) <= len(fewer) // 6 and len(fewer) >= 0.6 * len(more)
 
 
 def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
@@ -4916,10 +4924,8 @@ def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
     place, same = claim.locations[0], kept.get(claim.id)
     if same or place.where == BODY or claim.links:
         return same
-    return next(
-        (other for other in kept.values() if other.locations[0].file == place.file and is_restatement(claim, other)),
-        None,
-    )
+    in_file = (other for other in kept.values() if other.locations[0].file == place.file)
+    return next((other for other in islice(in_file, 300) if is_restatement(claim, other)), None)
 
 
 def merged(claims: Iterable[Claim]) -> list[Claim]:
@@ -6301,6 +6307,8 @@ th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid var(--rule);ov
 svg{width:100%;height:5rem;display:block}rect{fill:var(--link)}figcaption{font-size:.85rem}
 form{position:sticky;top:0;z-index:1;display:flex;flex-wrap:wrap;gap:.25rem 1rem;align-items:center;
 padding:.5rem 0;background:var(--paper);font-size:.9rem}select,input{font:inherit;max-width:11rem}
+@media (max-width:32rem){h1{font-size:1.2rem}table{font-size:.7rem}th,td{padding:.3rem .15rem}
+.counts{grid-template-columns:repeat(4,1fr)}.counts li{padding:.4rem;font-size:.7rem}.counts b{font-size:1.2rem}}
 @media print{form,.aside{display:none}article{content-visibility:visible;break-inside:avoid}
 h2,h3{break-after:avoid}details::details-content{content-visibility:visible}}
 """

@@ -134,8 +134,7 @@ class CommandLine(CommandTest):
         self.write("facts.json", {"site": self.publish({"/a": STALE}).url, "facts": [CLIENTS]})
         result = json.loads(self.run_command("facts.json", "--delay", "0", "--json", "-").out)
         keys = (
-            "f"
-            "ormat site date source pages_listed facts retired_phrases read also_read "
+            "format site date source pages_listed facts retired_phrases read also_read "
             "failed skipped notes rows positioning"
         )
         self.assertLessEqual(set(keys.split()), set(result))

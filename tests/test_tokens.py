@@ -83,6 +83,9 @@ class Notation(unittest.TestCase):
             with self.subTest(text):
                 self.assertEqual([each.kind for each in figures(text)], kinds)
 
+    def test_oddities_that_look_like_numbers(self):
+        self.assertEqual(figures("ʼ5 and 999999999999999999999 trillion"), [])
+
     def test_endless_digits_are_no_figure(self):
         self.assertEqual(figures("7" * 5000 + " clients"), [])
 
