@@ -230,6 +230,9 @@ class Coverage:
     also_read: list[str] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    gaps: dict[str, Sequence[str]] = field(default_factory=dict)  # of the pages that were read in part
+    was_crawled: bool = False
+    lacks_pages: bool = False  # some were never listed: a sitemap failed, or the run chose a part
     failure: str = ""  # why nothing was checked
 
     @property
@@ -1825,6 +1828,13 @@ class Positioning(NamedTuple):
     rules: Sequence[PositioningRule]
     exempt: Sequence[PathPattern]
 
+    def exempts(self, path: str) -> bool:
+        return any(pattern.covers(path) for pattern in self.exempt)
+
+    def rule_for(self, path: str) -> tuple[PositioningRule, PathPattern] | None:
+        covering = ((rule, pattern) for rule in self.rules for pattern in rule.pages if pattern.covers(path))
+        return None if self.exempts(path) else next(covering, None)
+
 
 class Ignore(NamedTuple):
     kind: str
@@ -1895,6 +1905,8 @@ def json_mistake(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
         return error.pos, 'JSON has no comments; use a key that starts with _, like "_note": "..."'
     if rest.startswith("'"):
         return error.pos, 'single quotes; JSON needs double ones (")'
+    if rest.startswith("```"):
+        return error.pos, "a Markdown code fence; keep only what is between the fences"
     if not text.strip():
         return 0, "the file is empty; it needs a JSON object, { ... }"
     return error.pos, f"not valid JSON ({error.msg}); check the commas, quotes and brackets there"
@@ -3098,7 +3110,8 @@ def decoded_page(data: bytes, content_type: str = "") -> str:
 
 
 def looks_like_html(text: str) -> bool:
-    return bool(re.match(r"(?i)\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|!--|html|head|body|title|meta)", text[:999]))
+    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:2000])
+    return bool(re.match(r"(?i)\s*<(?:!doctype|html|head|body|title|meta|div|main|p>|h1)", start))
 
 
 WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
@@ -4124,8 +4137,9 @@ class FactFinder:
             facts = self.candidates(figure, page)
             ties = ties_of(figure, facts)
             yield from (self.mention(tie, page) for tie in ties)
-            for fact in () if ties else facts:
-                self.note_near_miss(figure, fact, page)
+            if not ties:
+                for fact in facts:
+                    self.note_near_miss(figure, fact, page)
 
     def mention(self, tie: Tie, page: Page) -> Finding:
         figure, (status, rounding) = tie.figure, status_of(tie)
@@ -4148,14 +4162,19 @@ class FactFinder:
 def weighed(mentions: Sequence[Finding]) -> Iterator[Finding]:
     """Lifts the doubts that the rest of the site answers."""
     confirmed = {mention.subject for mention in mentions if mention.status == OK}
-    stated = {(mention.subject, mention.value) for mention in mentions if mention.clear and not mention.why}
-    pages = Counter(key[:2] for key in {(each.subject, each.value, each.url) for each in mentions if each.why})
+    stated_clearly = {(each.subject, each.value) for each in mentions if each.clear and not each.why}
+    doubted = grouped((each for each in mentions if each.why), attrgetter("subject", "value"))
+    repeated = {key for key, same in doubted.items() if len({each.url for each in same}) >= REPEATED_ON}
+
+    def is_answered(doubt: Doubt, mention: Finding) -> bool:
+        key = (mention.subject, mention.value)
+        if mention.subject not in confirmed and (doubt.needs_rival or key in repeated):
+            return True
+        return doubt.yields and key in stated_clearly
+
     for mention in mentions:
-        doubt, figure = DOUBT_BY_REASON.get(mention.why), (mention.subject, mention.value)
-        is_unrivalled = mention.subject not in confirmed and (
-            pages[figure] >= REPEATED_ON or (doubt and doubt.needs_rival)
-        )
-        yield mention._replace(why="") if doubt and (is_unrivalled or (doubt.yields and figure in stated)) else mention
+        doubt = DOUBT_BY_REASON.get(mention.why)
+        yield mention._replace(why="") if doubt and is_answered(doubt, mention) else mention
 
 
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
@@ -4233,22 +4252,20 @@ def unmet_on(page: Page, rule: PositioningRule) -> Iterator[Unmet]:
 def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterator[Finding]:
     """Files the page under its rule, or under a warning, and yields a finding if it falls short."""
     path = page_path(page.url)
-    if page.origin != OWN or page.is_llms or any(each.covers(path) for each in positioning.exempt):
+    if page.origin != OWN or page.is_llms or positioning.exempts(path):
         return
-    covering = ((rule, each) for rule in positioning.rules for each in rule.pages if each.covers(path))
-    rule, pattern = next(covering, (None, None))
     if page.final_url and page_path(page.final_url) != path:
         run.redirected.append((page.url, page.final_url))
-    elif not rule or not pattern:
-        run.uncovered.append(page.url)
-    else:
+    elif covering := positioning.rule_for(path):
+        rule, pattern = covering
         run.placements.append(Placement(page.url, path, rule.audience, pattern.written))
-        unmet = list(unmet_on(page, rule))
-        if unmet:
+        if unmet := list(unmet_on(page, rule)):
             lacks = Snippet("; ".join(f"{each.surface} lacks {each.wanted}" for each in unmet))
             yield finding_on(
                 page, Finding("positioning", LOST, rule.audience, page.url, "", lacks, line=1, unmet=unmet)
             )
+    else:
+        run.uncovered.append(page.url)
 
 
 def is_ignored_by(finding: Finding, entry: Ignore) -> bool:
@@ -4303,7 +4320,7 @@ def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
             yield f"The path {pattern.written} in the list matches no page; check its spelling."
 
 
-def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_full: bool = True) -> Run:
+def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run:
     """Checks each page as it arrives; `coverage` is complete once `pages` is exhausted."""
     run = Run(config, coverage)
     facts = FactFinder(config)
@@ -4315,7 +4332,7 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage, is_ful
             coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
         if config.positioning:
             found += check_positioning(page, config.positioning, run)
-    is_full = is_full and not coverage.not_read and not coverage.failure
+    is_full = not (coverage.lacks_pages or coverage.not_read or coverage.failure)
     file_findings(weighed(found), run, is_full)
     coverage.notes += idle_patterns(config, coverage) if is_full else ()
     named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
@@ -4404,7 +4421,7 @@ class Sighting:
         if weight > self.weight:
             self.weight, self.snippet = weight, figure.snippet
             self.file = page.file and f"{page.file}:{figure.line}"
-            self.urls.sort(key=page.url.__ne__)
+            self.urls.sort(key=lambda url: url != page.url)
 
     @property
     def strength(self) -> float:
@@ -5701,27 +5718,38 @@ def compare(run: Run, earlier: Earlier) -> None:
     run.rows, run.doubtful = list(marked(run.rows, known, config)), list(marked(run.doubtful, known, config))
     run.since, run.pages_before = earlier.date, earlier.pages_read
     present = {identity(finding, config.site) for finding in chain(run.rows, run.doubtful, run.ignored)}
-    read = {within(url, config.site) for url in chain(dict(coverage.read), coverage.also_read)}
     gone = [old for key, old in known.items() if key not in present and not old.why]
     listed = [old for old in gone if is_still_checked(old, config)]
+    read = {
+        within(url, config.site): coverage.gaps.get(url, ()) for url in chain(dict(coverage.read), coverage.also_read)
+    }
     for old in listed:
-        (run.fixed if within(old.url, earlier.site) in read else run.carried).append(old)
+        (run.fixed if was_read_again(old, read.get(within(old.url, earlier.site))) else run.carried).append(old)
     if len(listed) < len(gone):
         coverage.notes.append(
             f"No longer checked, as the list has changed: {counted(len(gone) - len(listed), 'finding')}."
         )
-    for fact in dict.fromkeys(filter(None, map(config.fact_of, run.fixed))):
-        if fact.definition not in earlier.definitions:
-            coverage.notes.append(
-                f"The list's entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
-            )
+    redefined = (fact for fact in map(config.fact_of, run.fixed) if fact and fact.definition not in earlier.definitions)
+    for fact in dict.fromkeys(redefined):
+        coverage.notes.append(
+            f"The entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
+        )
     coverage.notes += filter(None, [run.shrink_warning])
 
 
+def was_read_again(finding: Finding, gaps: Sequence[str] | None) -> bool:
+    """Its page was read, with no gap where the finding stood."""
+    return gaps is not None and all(STRUCTURED in gap and finding.where != STRUCTURED for gap in gaps)
+
+
 def is_still_checked(finding: Finding, config: Config) -> bool:
+    path = page_path(finding.url)
+    if finding.kind == "positioning":
+        return bool(config.positioning and config.positioning.rule_for(path))
     if finding.kind == "phrase":
-        return any(phrase.text == finding.subject for phrase in config.phrases)
-    return finding.subject in config.fact_by_id if finding.kind == "fact" else bool(config.positioning)
+        return any(phrase.text == finding.subject and phrase.scope.covers(path) for phrase in config.phrases)
+    fact = config.fact_of(finding)
+    return bool(fact and fact.scope.covers(path))
 
 
 def earlier_judgement(row: Json) -> Judgement:
@@ -6702,7 +6730,8 @@ def web_address(text: str, base: str = "") -> str:
         host = parts.hostname or ""
         host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
         port = "" if parts.port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{parts.port}"
-        target = quote(parts.path or "/", URL_SAFE, errors="surrogateescape")
+        path = urlsplit(urljoin("http://h/", f"/.{parts.path}")).path if "/." in parts.path else parts.path
+        target = quote(path or "/", URL_SAFE, errors="surrogateescape")
         query = quote(parts.query, URL_SAFE + "{}", errors="surrogateescape")
     except ValueError:
         return ""
@@ -6793,29 +6822,36 @@ def parse_robots(data: bytes) -> Robots:
 
 
 SITEMAP_TAG = re.compile(
-    r"(?s)<!--.*?(?:-->|\Z)|<([\w.-]{1,20}:)?(url|sitemap|item|entry|loc|link)(?![^\s/>])([^<>]*)>"
+    r"<([\w.-]{1,20}:)?(url|sitemap|item|entry|loc|link)(?![^\s/>])([^<>]*)>"
     r"(?:\s*<!\[CDATA\[([^<]*?)\]\]>\s*(?=</)|([^<]*)(?=</))?"
 )
 
 
+SITEMAP_END = re.compile(r"</(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)")
+
+
+def without_comments(xml: str) -> str:
+    first, *rest = xml.split("<!--")
+    return "".join([first, *(part.partition("-->")[2] if "-->" in part else part for part in rest)])
+
+
 def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
     """Each address, and whether it is a further sitemap. No XML parser: junk must cost no entry."""
-    if "<" not in text:
-        lines = [line.strip() for line in text.split("\n")]
-        if any(line.startswith(("http://", "https://")) for line in lines):
-            yield from ((False, line) for line in lines if line and line[0] != "#")
+    if "<" not in text and re.search("(?m)^https?://", text):
+        yield from ((False, line) for line in map(str.strip, text.split("\n")) if line and line[0] != "#")
     parent = parent_prefix = None
-    for found in SITEMAP_TAG.finditer(text):
+    for found in SITEMAP_TAG.finditer(without_comments(text)):
         prefix, tag, attrs, cdata, content = found.groups()
-        if tag not in ("loc", "link", None):
+        if tag not in ("loc", "link"):
             parent, parent_prefix = tag, prefix
-        elif tag and parent and prefix == parent_prefix and (tag == "loc") == (parent in ("url", "sitemap")):
-            address = cdata or unescaped(content or "")
-            if parent == "entry":
-                named = attributes(attrs)
-                address = named.get("href", "") if named.get("rel", "alternate") == "alternate" else ""
-            if address.strip():
-                yield parent == "sitemap", address.strip()
+        elif parent and prefix == parent_prefix and (tag == "loc") == (parent in ("url", "sitemap")):
+            address = (atom_link(attrs) if parent == "entry" else cdata or unescaped(content or "")).strip()
+            yield from [(parent == "sitemap", address)] if address else []
+
+
+def atom_link(attrs: str) -> str:
+    named = attributes(attrs)
+    return named.get("href", "") if named.get("rel", "alternate") == "alternate" else ""
 
 
 TRACKING = re.compile(
@@ -6823,7 +6859,7 @@ TRACKING = re.compile(
 )
 NOT_A_PAGE = re.compile(
     r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|js|json|xml|rss|txt|zip|gz|mp[34]|webm|mov|ics|vcf"
-    r"|woff2?|exe|dmg)$|/(?:feed|cdn-cgi|wp-json|wp-admin|wp-login\.php)(?:/|$)"
+    r"|woff2?|exe|dmg)$|/feed/?$|/(?:cdn-cgi|wp-json|wp-admin|wp-login\.php)(?:/|$)"
 )
 CALENDAR = re.compile(r"(?i)(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?(?:$|[&?])|[?&](?:date|day|week|month|year)=")
 MAX_CALENDAR_PAGES, MAX_QUERY_VARIANTS, MAX_PATH_DEPTH = 3, 50, 12
@@ -6857,6 +6893,8 @@ def family_of(url: str) -> tuple[str, float]:
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
 REDIRECTS, BUSY = (301, 302, 303, 307, 308), (429, 502, 503, 504)
+META_REFRESH = re.compile(rb"-(?i:equiv\s{0,9}=\W{0,9}refresh)")
+LOGIN = re.compile(r"(?i)/(?:wp-)?(?:log-?in|sign[-_]?in|sso|oauth2?|authorize)(?:[/.?]|$)")
 FIRST_PAUSE = 0.5  # seconds before a second try; it doubles
 
 
@@ -7018,17 +7056,13 @@ def proxy_for(parts: SplitResult) -> SplitResult | None:
     def variable(name: str) -> str:
         return os.environ.get(name, os.environ.get(name.upper(), "")).strip()
 
-    proxy, host = variable(f"{parts.scheme}_proxy") or variable("all_proxy"), f".{parts.hostname}"
-    exempt = (entry.strip().lstrip("*.").lower() for entry in variable("no_proxy").split(","))
-    if (
-        not proxy
-        or variable("no_proxy") == "*"
-        or any(e and (host.endswith(f".{e}") or parts.netloc == e) for e in exempt)
-    ):
+    name = next(filter(variable, (f"{parts.scheme}_proxy", "all_proxy")), "")
+    exempt = [entry.strip().lstrip(".").removeprefix("*.").lower() for entry in variable("no_proxy").split(",")]
+    if not name or any(entry in ("*", parts.netloc) or f".{parts.hostname}".endswith(f".{entry}") for entry in exempt):
         return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    proxy = variable(name) if "://" in variable(name) else f"http://{variable(name)}"
     if not is_web_address(proxy) or not proxy.startswith("http:"):
-        raise FetchError(f"the proxy in {parts.scheme}_proxy must look like http://host:port")
+        raise UsageError(f"the variable {name} must look like http://host:port; correct it, or unset it for this run")
     return urlsplit(proxy)
 
 
@@ -7150,7 +7184,7 @@ class Fetcher:
     ) -> None:
         self.delay, self.timeout, self.ignores_robots = delay, timeout, ignores_robots
         self.site, self.site_headers = origin_of(site), headers or {}
-        self.own_hosts = {host_of(site)}
+        self.own_hosts = {host_of(site)}  # complete before the workers start
         self.hosts: dict[str, Host] = {}
 
     def close(self) -> None:
@@ -7182,18 +7216,20 @@ class Fetcher:
             from_inside = any(map(is_private, self.host(via).addresses))
             if not from_inside and any(map(is_private, self.host(url).addresses)):
                 raise FetchError(f"{led}a public site may not lead to a private address", skipped=True)
-        is_exempt = self.ignores_robots and request.origin == OWN and host_of(url) in self.own_hosts
-        if request.is_page and not is_exempt:
+        if request.is_page and not (request.origin == OWN and self.is_exempt(url)):
             robots = self.robots(url)
             if robots.barred or not robots.allows(url):
                 raise FetchError(led + (robots.barred or "robots.txt disallows it"), skipped=True)
+
+    def is_exempt(self, url: str) -> bool:
+        return self.ignores_robots and host_of(url) in self.own_hosts
 
     def robots(self, url: str) -> Robots:
         host = self.host(url)
         with host.robots_lock:
             if host.robots is None:
                 host.robots = self.read_robots(origin_of(url))
-                if not (self.ignores_robots and host_of(url) in self.own_hosts) and not host.robots.barred:
+                if not self.is_exempt(url) and not host.robots.barred:
                     host.delay = max(host.delay, host.robots.delay)
             return host.robots
 
@@ -7288,7 +7324,10 @@ def exchange(
         status, received = connection.read_head()
         body, cut_off = connection.read_body(status, received, limit)
     finally:
-        host.idle.append(connection) if connection.is_reusable else connection.close()
+        if connection.is_reusable:
+            host.idle.append(connection)
+        else:
+            connection.close()
     answer = Response(url, status, received, body, cut_off=cut_off)
     return unpacked(answer, limit) if status < 300 else answer._replace(cut_off=False)
 
@@ -7296,18 +7335,19 @@ def exchange(
 def redirect_target(answer: Response, request: Request) -> str:
     if answer.status in REDIRECTS:
         return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
-    start = answer.body[:10_000]
-    if request.is_page and answer.status == 200 and b"refresh" in start.lower():
-        target = read_html(decoded_page(start, answer.header("content-type"))).refresh
+    if request.is_page and answer.status == 200 and META_REFRESH.search(answer.body):
+        target = read_html(decoded_page(answer.body, answer.header("content-type"))).refresh
         return "" if web_address(target, answer.url) == answer.url else target
     return ""
 
 
 def checked_answer(answer: Response, request: Request) -> Response:
-    if answer.status >= 300 and not (answer.status == 304 and request.known):
+    if answer.status >= 300 and not (answer.status == 304 and request.known and request.known.url == answer.url):
         hints = {401: "; pass credentials with --headers", 429: "; raise --delay"}
         hint = ", a bot challenge" if "cf-mitigated" in answer.headers else hints.get(answer.status, "")
         raise FetchError(f"HTTP {answer.status}{hint}", status=answer.status)
+    if request.is_page and LOGIN.search(target_of(answer.url)) and not LOGIN.search(target_of(request.url)):
+        raise FetchError(f"it redirects to a login, {answer.url.partition('?')[0]}; pass credentials with --headers")
     if answer.cut_off and request.is_page:
         raise FetchError("the answer broke off before its end")
     return answer
@@ -7452,8 +7492,8 @@ def cached_page(stored: bytes) -> Page:
 # ==================================================================================================
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
+ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file that is not there
 TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "application/json", "text/csv")
-OVER_LIMIT = f"only its first {MAX_PAGE_BYTES // MB} MB were read"
 
 
 class Selection(NamedTuple):
@@ -7469,18 +7509,20 @@ class Selection(NamedTuple):
         return wanted and not any(text in spellings for text in self.exclude)
 
 
-def read_document(data: bytes, content_type: str = "", is_llms: bool = False) -> Page | str:
+def read_document(data: bytes, content_type: str = "", is_llms: bool = False, is_cut: bool = False) -> Page | str:
     """A page, or the reason why these bytes are none."""
-    kind = content_type.partition(";")[0].strip().lower()
+    kind = "text/plain" if is_llms else content_type.partition(";")[0].strip().lower()
     if data.startswith(b"%PDF") or kind not in PAGE_TYPES + TEXT_TYPES:
-        return f"it is {'a PDF' if data.startswith(b'%PDF') else kind}, not a web page"
+        return tidy(f"it is {'a PDF' if data.startswith(b'%PDF') else kind}, not a web page")
     text = decoded_page(data, content_type)
     if text.count("\0", 0, 2000) > 20:
         return "it is binary data, not a web page"
-    if (is_llms or kind in TEXT_TYPES) and not looks_like_html(text):
-        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, is_plain=True)
+    if kind in TEXT_TYPES and not looks_like_html(text):
+        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, is_plain=True)._replace(is_llms=is_llms)
     else:
         page = read_html(text)
+    if is_cut:
+        page = page._replace(gaps=[*page.gaps, f"only its first {MAX_PAGE_BYTES // MB} MB were read"])
     return why_unreadable(page) or page
 
 
@@ -7494,15 +7536,16 @@ def answered(fetcher: Fetcher, request: Request) -> Response | FetchError:
 def page_of(request: Request, answer: Response | FetchError) -> Page | Unread:
     if isinstance(answer, FetchError):
         return Unread(request.url, str(answer), request.origin, answer.skipped)
-    page = read_document(answer.body, answer.header("content-type"), request.url.endswith("/llms.txt"))
+    page = read_document(
+        answer.body, answer.header("content-type"), request.url.endswith("/llms.txt"), answer.over_limit
+    )
     if isinstance(page, str):
-        return Unread(request.url, tidy(page), request.origin)
+        return Unread(request.url, page, request.origin)
     return page._replace(
         url=request.url,
         origin=request.origin,
         final_url="" if answer.url == request.url else answer.url,
         lang=page.lang or answer.header("content-language").partition(",")[0],
-        gaps=[*page.gaps, *[OVER_LIMIT] * answer.over_limit],
     )
 
 
@@ -7537,7 +7580,9 @@ def recorded(pages: Iterable[Page | Unread], coverage: Coverage) -> Iterator[Pag
             coverage.also_read.append(page.url)
         else:
             coverage.read.append((page.url, page.origin))
-        coverage.notes += [f"{page.url}: {gap}." for gap in page.gaps]
+        if page.gaps:
+            coverage.gaps[page.url] = page.gaps
+            coverage.notes += [f"{page.url}: {gap}." for gap in page.gaps]
         yield page
     if coverage.over_limit:
         coverage.notes.append(
@@ -7553,207 +7598,247 @@ def recorded(pages: Iterable[Page | Unread], coverage: Coverage) -> Iterator[Pag
 
 
 @dataclass
-class SiteWalk:
-    """Lists a live site's pages, by its list, its sitemaps or its links, and reads them."""
+class Listing:
+    """The requests of a run, in order: each address once, within the selection and the limit."""
 
     config: Config
     selection: Selection
-    fetcher: Fetcher
     coverage: Coverage
-    listed_site: str = ""  # the list's own `site`, where --site replaces it
-    crawls: bool = False
-    crawls_if_needed: bool = False
+    moved_from: str = ""  # the list's own `site`, where --site replaces it
     waiting: deque[Request] = field(default_factory=deque)
     seen: set[int] = field(default_factory=set)  # hashes: a sitemap may list millions
-    families: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
-    sitemaps_seen: set[str] = field(default_factory=set)
 
     def address(self, text: str, base: str = "") -> str:
-        """With --site, the list and the staging sitemaps may still name the live host."""
+        """With --site, the list and a staging site's sitemaps may still name the live host."""
         url = web_address(text, base or self.config.site)
-        if url and self.listed_site and host_of(url) == host_of(web_address(self.listed_site)):
-            return self.fetcher.site + target_of(url)
+        if url and self.moved_from and host_of(url) == host_of(web_address(self.moved_from)):
+            return origin_of(web_address(self.config.site)) + target_of(url)
         return url
 
-    def key(self, url: str) -> int:
-        return hash(page_identity(url) if self.crawls else url)
-
-    def enlist(self, url: str, via: str = "") -> None:
-        if self.key(url) in self.seen or not self.selection.admits(url):
+    def add(self, request: Request) -> None:
+        if hash(request.url) in self.seen or not self.selection.admits(request.url):
             return
-        self.seen.add(self.key(url))
-        self.coverage.listed += 1
-        if self.coverage.listed > self.selection.max_pages:
-            self.coverage.over_limit += 1
-        else:
-            self.waiting.append(Request(url, via))
+        self.seen.add(hash(request.url))
+        if request.origin == OWN:
+            self.coverage.listed += 1
+            if self.coverage.listed > self.selection.max_pages:
+                self.coverage.over_limit += 1
+                return
+        self.waiting.append(request)
 
-    def list_given(self, texts: Iterable[str], origin: str) -> None:
+    def add_given(self, texts: Iterable[str], origin: str) -> None:
         for text in texts:
-            url = self.address(text) if origin == OWN else web_address(text)
-            if not url:
+            if url := self.address(text) if origin == OWN else web_address(text):
+                self.add(Request(url, origin=origin))
+            else:
                 why = f"it is not an http(s) address of at most {MAX_ADDRESS_BYTES:,} bytes"
                 self.coverage.unread.append(Unread(shortened(text, 200), why, origin))
-            elif origin == OWN:
-                self.enlist(url)
-            elif self.selection.admits(url) and self.key(url) not in self.seen:
-                self.seen.add(self.key(url))
-                self.waiting.append(Request(url, origin=origin))
 
-    def read_sitemap(self, url: str, via: str, further: deque[tuple[str, str]]) -> None:
-        """Enlists its pages, and adds the sitemaps that it names to `further`."""
+
+class SitemapWalk:
+    """Adds the pages of a site's sitemaps to a listing."""
+
+    def __init__(self, listing: Listing, fetcher: Fetcher) -> None:
+        self.listing, self.fetcher, self.coverage = listing, fetcher, listing.coverage
+        self.seen: set[str] = set()
+        self.found_pages = False
+
+    def read(self, url: str, via: str) -> list[tuple[str, str]]:
+        """Lists a sitemap's pages, and returns the further sitemaps that it names."""
         answer = self.fetcher.fetch(Request(url, via, limit=MAX_SITEMAP_BYTES, is_page=False))
         if host_of(url) in self.fetcher.own_hosts:
             self.fetcher.own_hosts.add(host_of(answer.url))
-        text, entries = decoded_page(answer.body, answer.header("content-type")), 0
-        for entries, (is_sitemap, entry) in enumerate(sitemap_entries(text), 1):  # noqa: B007
-            address = self.address(entry, answer.url)
+        text = decoded_page(answer.body, answer.header("content-type"))
+        if not any(sitemap_entries(text)):
+            raise FetchError("it lists no addresses", status=404)
+        further = []
+        for is_sitemap, entry in sitemap_entries(text):
+            address = self.listing.address(entry, answer.url)
             if not address:
-                self.left_out[f"Sitemap entries left out as not http(s) or over {MAX_ADDRESS_BYTES:,} bytes"] += 1
+                self.listing.left_out[
+                    f"Sitemap entries left out as not http(s) or over {MAX_ADDRESS_BYTES:,} bytes"
+                ] += 1
             elif is_sitemap:
                 further.append((address, answer.url))
             else:
-                self.enlist(address, answer.url)
-        if not entries:
-            raise FetchError("it lists no addresses")
-        is_unfinished = "<" in text and not re.search(r"</(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)", text)
-        if answer.over_limit or answer.cut_off or is_unfinished:
+                self.found_pages = True
+                self.listing.add(Request(address, answer.url))
+        if answer.over_limit or answer.cut_off or ("<" in text and not SITEMAP_END.search(text)):
             end = f"is over {MAX_SITEMAP_BYTES // MB} MB" if answer.over_limit else "breaks off"
-            self.coverage.notes.append(f"The sitemap {url} {end}; the entries up to there were read.")
+            self.tell(f"The sitemap {url} {end}; the entries up to there were read.")
+        return further
 
-    def walk_sitemaps(self, roots: Iterable[str], via: str = "") -> list[str]:
-        """Reads the sitemaps and all that they name; returns what went wrong with the roots."""
-        starts = [self.address(root, via) or root for root in roots]
-        further = deque((url, via) for url in starts)
-        failures: list[str] = []
-        while further:
-            url, found_at = further.popleft()
-            if url in self.sitemaps_seen:
-                continue
-            self.sitemaps_seen.add(url)
-            if len(self.sitemaps_seen) > MAX_SITEMAPS:
-                self.left_out[f"Sitemap files not read, beyond the limit of {MAX_SITEMAPS}"] += 1
-                continue
-            try:
-                if not is_web_address(url):
-                    raise FetchError("it is not an http(s) address")
-                self.read_sitemap(url, found_at, further)
-                self.coverage.source = self.coverage.source or url
-            except FetchError as error:
-                (failures if url in starts else self.coverage.notes).append(
-                    f"The sitemap {url} could not be read: {error}."
-                )
-        return failures
+    def tell(self, gap: str) -> None:
+        self.coverage.notes.append(gap)
+        self.coverage.lacks_pages = True
 
-    def list_from_sitemaps(self, robots: Robots) -> None:
-        notes = self.coverage.notes
-        notes += self.walk_sitemaps(self.config.sitemaps or robots.sitemaps, "" if self.config.sitemaps else robots.url)
-        folder = target_of(self.config.site).rstrip("/")
-        guesses = () if self.config.sitemaps else dict.fromkeys((f"{folder}/sitemap.xml", *USUAL_SITEMAPS))
-        failures = [failure for guess in guesses if not self.coverage.source for failure in self.walk_sitemaps([guess])]
-        if not self.coverage.source and not self.crawls and not self.crawls_if_needed:
-            notes += failures
-            self.coverage.failure = 'no sitemap was found; pass --crawl to follow links, or set "sitemap" or "pages".'
+    def walk(self, root: str, via: str) -> FetchError | None:
+        """Reads a sitemap and all that it names. Its own failure is returned, as it may be a guess."""
+        waiting = deque([(root, via)])
+        while waiting:
+            url, found_at = waiting.popleft()
+            is_new = url not in self.seen
+            self.seen.add(url)
+            if is_new and len(self.seen) > MAX_SITEMAPS:
+                self.listing.left_out[f"Sitemap files not read, beyond the limit of {MAX_SITEMAPS}"] += 1
+                self.coverage.lacks_pages = True
+            elif is_new:
+                try:
+                    waiting += self.read(url, found_at)
+                except FetchError as error:
+                    if url == root:
+                        return error
+                    self.tell(f"The sitemap {url} could not be read: {error}.")
+        self.coverage.source = self.coverage.source or (root if self.found_pages else "")
+        return None
 
-    def list_pages(self) -> None:
-        home = web_address(self.config.site)
-        if self.config.pages:
-            self.coverage.source = "the list's pages"
-            self.list_given(self.config.pages, OWN)
-        else:
-            robots = self.fetcher.robots(home)
-            self.fetcher.own_hosts.add(host_of(robots.url or home))
-            if robots.barred and not self.fetcher.ignores_robots:
-                self.coverage.failure = f"{robots.barred}."
+    def walk_named(self, names: Iterable[str], via: str) -> None:
+        for name in names:
+            url = self.listing.address(name, via)
+            if failure := self.walk(url, via) if url else "it is not an http(s) address":
+                self.tell(f"The sitemap {url or name} could not be read: {failure}.")
+
+    def walk_guesses(self, is_needed: bool) -> None:
+        """A guess that fails is no news if another works, or if a crawl follows and it is just not there."""
+        folder, failures = target_of(self.listing.config.site).rstrip("/"), {}
+        for url in dict.fromkeys(map(self.listing.address, (f"{folder}/sitemap.xml", *USUAL_SITEMAPS))):
+            failures[url] = self.walk(url, "")
+            if self.found_pages:
                 return
-            self.list_from_sitemaps(robots)
-            self.crawls = self.crawls or (self.crawls_if_needed and not self.coverage.source)
-        if self.crawls:
-            self.coverage.source = f"{self.coverage.source} and its links".removeprefix(" and ")
-            self.enlist(home)
-            if not self.selection.admits(home):  # it is read for its links alone
-                self.follow_links(page_of(Request(home), answered(self.fetcher, Request(home))))
-        if not self.coverage.failure:
-            self.list_given(self.config.extra_urls, ELSEWHERE)
+        for url, failure in failures.items():
+            if failure and (is_needed or failure.status not in ABSENT):
+                self.tell(f"The sitemap {url} could not be read: {failure}.")
+
+
+class Crawl:
+    """Adds the pages that a site's own pages link to, and drops those that are another under a second address."""
+
+    def __init__(self, listing: Listing, hosts: Iterable[str]) -> None:
+        self.listing, self.hosts = listing, set(hosts)
+        self.home = web_address(listing.config.site)
+        self.known = {page_identity(request.url) for request in listing.waiting}
+        self.linked: set[str] = set()  # found by a link, as opposed to listed
+        self.families: Counter[str] = Counter()
+        self.contents: set[int] = set()
+
+    def is_inside(self, url: str) -> bool:
+        return host_of(url) in self.hosts and target_of(url).startswith(target_of(self.home).rstrip("/"))
+
+    def add(self, url: str, via: str = "") -> None:
+        if not self.is_inside(url) or page_identity(url) in self.known:
+            return
+        self.known.add(page_identity(url))
+        family, limit = family_of(url)
+        self.families[family] += 1
+        if self.families[family] <= limit:
+            self.linked.add(url)
+            self.listing.add(Request(url, via))
+        else:
+            self.listing.left_out["Links not followed, into calendars or endless variants of one address"] += 1
 
     def follow_links(self, page: Page | Unread) -> None:
-        if isinstance(page, Unread) or page.origin != OWN:
-            return
-        here = page.final_url or page.url
-        if page.url == web_address(self.config.site):
-            self.fetcher.own_hosts.add(host_of(here))
-        base, folder = web_address(page.base, here) or here, target_of(self.config.site).rstrip("/")
-        for link in page.links:
-            url = self.address(crawlable(link, base)) if crawlable(link, base) else ""
-            if (
-                host_of(url) in self.fetcher.own_hosts
-                and target_of(url).startswith(folder)
-                and self.key(url) not in self.seen
-            ):
-                family, limit = family_of(url)
-                self.families[family] += 1
-                if self.families[family] <= limit:
-                    self.enlist(url, here)
-                else:
-                    self.seen.add(self.key(url))
-                    self.left_out["Links not followed, into calendars or endless variants of one address"] += 1
+        if isinstance(page, Page) and page.origin == OWN:
+            here = page.final_url or page.url
+            self.hosts.update([host_of(here)] if page.url == self.home else [])
+            base = web_address(page.base, here) or here
+            for url in filter(None, (crawlable(link, base) for link in page.links)):
+                self.add(self.listing.address(url), here)
 
-    def without_duplicates(self, pages: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
-        """Follows each page's links, and drops a page that is another under a second address."""
-        contents: set[int] = set()
-        for page in pages:
-            self.follow_links(page)
-            if isinstance(page, Page):
-                self.seen.add(self.key(page.final_url or page.url))
-                path = page_path(page.final_url or page.url)
-                content = hash((path, *(passage.text for passage in page.passages)))
-                if content in contents:
-                    self.left_out["Pages passed over as the same as another"] += 1
-                    continue
-                contents.add(content)
-            yield page
+    def at_its_address(self, page: Page) -> Page | Unread | None:
+        """A linked address that redirects stands for its target; None if that is read anyway."""
+        if page.url not in self.linked or page_identity(page.final_url or page.url) == page_identity(page.url):
+            return page
+        if host_of(page.final_url) not in self.hosts:
+            return Unread(page.url, f"it leaves the site, to {page.final_url}", skipped=True)
+        is_known = page_identity(page.final_url) in self.known
+        self.known.add(page_identity(page.final_url))
+        return None if is_known else page._replace(url=page.final_url, final_url="")
 
-    def llms_txt(self) -> Iterator[Page]:
-        request = Request(f"{self.fetcher.site}/llms.txt")
-        if (
-            self.config.pages
-            or self.selection.only
-            or self.coverage.failure
-            or not self.selection.admits(request.url)
-            or self.key(request.url) in self.seen
-        ):
-            return
-        answer = answered(self.fetcher, request)
-        if isinstance(answer, Response) and not looks_like_html(decoded(answer.body[:999])):
-            page = page_of(request, answer)
-            yield from [page._replace(is_llms=True)] if isinstance(page, Page) else []
-        elif isinstance(answer, FetchError) and answer.status not in (400, 403, 404, 410):
-            self.coverage.notes.append(f"{request.url} could not be read: {answer}.")
+    def is_variant(self, page: Page) -> bool:
+        """The same path, text and links as a page before it, as under "?print=1"."""
+        content = hash((page_path(page.url), *(passage.text for passage in page.passages), *page.links))
+        is_seen = content in self.contents and page.url in self.linked
+        self.contents.add(content)
+        return is_seen
 
-    def pages(self, jobs: int, cache: Cache) -> Iterator[Page | Unread]:
-        self.list_pages()
-        pages = fetched_pages(self.fetcher, self.waiting, jobs, cache)
-        yield from self.without_duplicates(pages) if self.crawls else pages
-        yield from self.llms_txt()
-        self.coverage.notes += [f"{what}: {number:,}." for what, number in self.left_out.items()]
-        self.coverage.notes += [*self.fetcher.pacing_notes(), *filter(None, [cache.note])]
+    def pages(self, fetched: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
+        for result in fetched:
+            self.follow_links(result)
+            page = self.at_its_address(result) if isinstance(result, Page) else result
+            if page is None or (isinstance(page, Page) and self.is_variant(page)):
+                self.listing.left_out["Addresses passed over as the same page as another"] += 1
+            else:
+                yield page
+
+
+def list_pages(listing: Listing, fetcher: Fetcher, may_crawl: bool) -> None:
+    """From the list's `pages`, else from the sitemaps."""
+    config, coverage = listing.config, listing.coverage
+    if config.pages:
+        coverage.source = "the list's pages"
+        listing.add_given(config.pages, OWN)
+        return
+    robots, walk = fetcher.robots(fetcher.site), SitemapWalk(listing, fetcher)
+    fetcher.own_hosts.add(host_of(robots.url or fetcher.site))
+    if robots.barred and not fetcher.ignores_robots:
+        coverage.failure = f"{robots.barred}."
+        return
+    walk.walk_named(config.sitemaps or robots.sitemaps, "" if config.sitemaps else robots.url)
+    if not walk.found_pages and not config.sitemaps:
+        walk.walk_guesses(is_needed=not may_crawl)
+    if not walk.found_pages and not may_crawl:
+        coverage.failure = 'no sitemap was found; pass --crawl to follow links, or set "sitemap" or "pages".'
+
+
+def llms_txt(listing: Listing, fetcher: Fetcher) -> Iterator[Page]:
+    """Most sites have none, so its absence is no news; nor is a web page in its place."""
+    request, selection = Request(f"{fetcher.site}/llms.txt"), listing.selection
+    if listing.config.pages or selection.only or not selection.admits(request.url) or hash(request.url) in listing.seen:
+        return
+    answer = answered(fetcher, request)
+    page = page_of(request, answer)
+    if isinstance(page, Page):
+        yield from [page] if page.is_llms else []
+    elif answer.status not in ABSENT and not (isinstance(answer, Response) and b"<" in answer.body[:99]):
+        listing.coverage.notes.append(f"{request.url} could not be read: {page.why}.")
+
+
+def live_pages(
+    listing: Listing, fetcher: Fetcher, cache: Cache, jobs: int, crawls_if_needed: bool
+) -> Iterator[Page | Unread]:
+    config, coverage = listing.config, listing.coverage
+    list_pages(listing, fetcher, may_crawl=config.crawl or crawls_if_needed)
+    if coverage.failure:
+        return
+    pages = fetched_pages(fetcher, listing.waiting, jobs, cache)
+    if config.crawl or not coverage.source:
+        coverage.source, coverage.was_crawled = f"{coverage.source} and its links".removeprefix(" and "), True
+        crawl = Crawl(listing, fetcher.own_hosts)
+        crawl.add(crawl.home)
+        if not listing.selection.admits(crawl.home):  # then it is read for its links alone
+            crawl.follow_links(page_of(Request(crawl.home), answered(fetcher, Request(crawl.home))))
+        pages = crawl.pages(pages)
+    listing.add_given(config.extra_urls, ELSEWHERE)
+    yield from chain(pages, llms_txt(listing, fetcher))
+    coverage.notes += [f"{what}: {number:,}." for what, number in listing.left_out.items()]
+    coverage.notes += [*fetcher.pacing_notes(), *filter(None, [cache.note])]
 
 
 def file_page(path: str, url: str) -> Page | Unread:
+    if not os.path.isfile(path):
+        return Unread(url, "it is a folder" if os.path.isdir(path) else "there is no such file")
     try:
-        if not os.path.isfile(path):
-            return Unread(url, "it is a folder" if os.path.isdir(path) else "there is no such file")
         with open(path, "rb") as file:
-            data = file.read(MAX_PAGE_BYTES + 1)
+            data, is_cut = file.read(MAX_PAGE_BYTES), bool(file.read(1))
     except OSError as error:
         return Unread(url, f"{path} cannot be opened ({error.strerror})")
-    is_html, is_llms = path.lower().endswith((".html", ".htm")), os.path.basename(path) == "llms.txt"
-    page = read_document(data[:MAX_PAGE_BYTES], "text/html" if is_html else "text/plain", is_llms)
+    kind = "text/html" if path.lower().endswith((".html", ".htm")) else "text/plain"
+    page = read_document(data, kind, os.path.basename(path) == "llms.txt", is_cut)
     if isinstance(page, str):
         return Unread(url, page)
-    gaps = [*page.gaps, *[OVER_LIMIT] * (len(data) > MAX_PAGE_BYTES)]
-    return page._replace(url=url, file=printable(path), gaps=gaps, is_llms=is_llms)
+    leads_to = web_address(page.refresh, url) if page.refresh else ""
+    return page._replace(url=url, file=printable(path), final_url="" if leads_to == url else leads_to)
 
 
 def html_files(root: str, coverage: Coverage) -> Iterator[str]:
@@ -7771,28 +7856,29 @@ def html_files(root: str, coverage: Coverage) -> Iterator[str]:
 
 
 def file_address(path: str, root: str, site: str) -> str:
-    relative = re.sub(r"(?:^|(?<=/))index\.html?$", "", os.path.relpath(path, root).replace(os.sep, "/"))
+    relative = re.sub(r"(?:^|(?<=/))index\.html$", "", os.path.relpath(path, root).replace(os.sep, "/"))
     return f"{site.rstrip('/')}/{quote(relative, errors='surrogateescape')}"
+
+
+def listed_files(root: str, config: Config, coverage: Coverage) -> dict[str, str]:
+    """The file for each address: of the whole folder, or of the list's `pages`."""
+    files = {file_address(path, root, config.site): path for path in html_files(root, coverage)}
+    if not config.pages:
+        return files
+    alike = {(host_of(url), page_path(url)): path for url, path in files.items()}
+    given = (web_address(text, config.site) or text for text in config.pages)
+    return {url: files.get(url) or alike.get((host_of(url), page_path(url)), "") for url in given}
 
 
 def folder_pages(root: str, config: Config, selection: Selection, coverage: Coverage) -> Iterator[Page | Unread]:
     """A folder of built HTML, as if served at the site's address."""
-    coverage.source = root
-    files = {file_address(path, root, config.site): path for path in html_files(root, coverage)}
-    if config.pages:
-        by_path = {page_path(url): path for url, path in files.items()}
-        given = (web_address(text, config.site) or text for text in config.pages)
-        files = {url: by_path.get(page_path(url), "") for url in given}
+    files = listed_files(root, config, coverage)
     listed = list(filter(selection.admits, files))
-    coverage.listed, coverage.over_limit = len(listed), max(0, len(listed) - selection.max_pages)
+    coverage.source, coverage.listed, coverage.over_limit = root, len(listed), len(listed[selection.max_pages :])
     if not files:
         coverage.failure = f"{root} holds no .html file; give --root the folder that the site is built into."
-    for url in listed[: selection.max_pages]:
-        page = file_page(files[url], url)
-        is_stub = isinstance(page, Page) and web_address(page.refresh, url) not in ("", url)
-        yield page._replace(final_url=web_address(page.refresh, url)) if isinstance(page, Page) and is_stub else page
-    for url in config.extra_urls:
-        yield Unread(url, "--root makes no request", ELSEWHERE, skipped=True)
+    yield from (file_page(files[url], url) for url in listed[: selection.max_pages])
+    yield from (Unread(url, "--root makes no request", ELSEWHERE, skipped=True) for url in config.extra_urls)
     llms, url = os.path.normpath(os.path.join(root, "llms.txt")), f"{config.site.rstrip('/')}/llms.txt"
     if os.path.exists(llms) and not config.pages and not selection.only and selection.admits(url):
         yield file_page(llms, url)
@@ -8148,7 +8234,7 @@ def with_site(config: Config, options: Options) -> Config:
         raise UsageError(f"the site {site_problem(site) or 'is no web address'}")
     if host_of(site) == host_of(PLACEHOLDER_SITE) and not options.root:
         raise UsageError(f'"site" is still the placeholder {PLACEHOLDER_SITE}; write your own address there')
-    return replace(config, site=site)
+    return replace(config, site=site, crawl=config.crawl or options.crawl)
 
 
 def fetcher_for(config: Config, options: Options) -> contextlib.closing[Fetcher]:
@@ -8180,17 +8266,15 @@ def with_progress(pages: Iterable[T], coverage: Coverage, options: Options) -> I
 
 def site_pages(config: Config, listed_site: str, options: Options, coverage: Coverage) -> Iterator[Page]:
     selection = Selection(options.only, options.exclude, options.max_pages)
+    coverage.lacks_pages = bool(options.only or options.exclude)
     with contextlib.ExitStack() as stack:
         if options.root:
             pages = folder_pages(options.root, config, selection, coverage)
         else:
             fetcher = stack.enter_context(fetcher_for(config, options))
             cache = stack.enter_context(contextlib.closing(Cache(options.cache or "")))
-            moved_from = listed_site if options.site else ""
-            walk = SiteWalk(
-                config, selection, fetcher, coverage, moved_from, options.crawl or config.crawl, options.discover
-            )
-            pages = walk.pages(options.jobs, cache)
+            listing = Listing(config, selection, coverage, listed_site if options.site else "")
+            pages = live_pages(listing, fetcher, cache, options.jobs, crawls_if_needed=options.discover)
         yield from recorded(with_progress(pages, coverage, options), coverage)
 
 
@@ -8198,9 +8282,10 @@ def publish(
     options: Options, nodes: Callable[[], Iterable[Node]], result: Json, code: int, work_list: Iterable[str] = ()
 ) -> int:
     """Writes each format that was asked for; stdout gets the report, or else a summary."""
-    formats = {"out": as_markdown(nodes()), "html": as_html(nodes()), "json": as_json(result), "csv": work_list}
+    formats = {"out": as_markdown(nodes()), "html": as_html(nodes()), "csv": work_list, "json": as_json(result)}
     outputs = {getattr(options, name): pieces for name, pieces in formats.items() if getattr(options, name)}
-    for path in sorted(outputs, key="-".__eq__):  # files first: a pipe may close early
+    # The JSON is the last file, as next week's run relies on it; stdout is last, as a pipe may close.
+    for path in sorted(outputs, key=lambda path: path == "-"):
         write_out(path, outputs[path])
     if "-" in outputs or options.annotate or (options.quiet and code == CLEAN):
         return code
@@ -8227,7 +8312,7 @@ def run_check(options: Options) -> int:
     if options.history:
         load_history(options.history)  # a wrong file fails before the crawl
     pages = site_pages(config, listed.site, options, coverage)
-    run = check_site(config, pages, coverage, is_full=not options.only and not options.exclude)
+    run = check_site(config, pages, coverage)
     if options.since:
         compare(run, earlier or Earlier())
     failing = failing_findings(run, options)
@@ -8235,7 +8320,7 @@ def run_check(options: Options) -> int:
     if coverage.failure and earlier and is_same_path(options.json, options.since):
         options.json = None  # next week must still know what was found last week
     trend = continue_history(options.history, run) if options.history and not coverage.failure else []
-    if options.annotate:
+    if options.annotate and not (options.quiet and code == CLEAN):
         annotate(failing, run)
     return publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict))
 
@@ -8270,7 +8355,7 @@ def run_discovery(options: Options) -> int:
     discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
     if options.draft and not coverage.failure:
         site = PLACEHOLDER_SITE if is_nameless else config.site
-        write_facts_file(options.draft, drafted_list(discovery, site, coverage.source.endswith("its links")))
+        write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))
         coverage.notes.append(f"A list was drafted in {options.draft}; fill in its values.")
     code = failed(coverage) if coverage.failure else CLEAN
     return publish(options, partial(discovery_outline, discovery), discovery_json(discovery), code)

@@ -42,6 +42,10 @@ class Changes(CommandTest):
         self.site.routes["/a"] = STALE
         self.assertEqual(self.changes(self.weekly()), [("known", "2026-12-01")])
 
+    def test_a_page_that_was_read_in_part_fixes_nothing(self):
+        self.site.routes["/a"] = "<title>Us</title><script src=app></script>"
+        self.assertEqual([len(self.weekly().result[key]) for key in ("fixed", "carried")], [0, 1])
+
     def test_a_failed_run_keeps_the_earlier_result(self):
         before = Path("result.json").read_bytes()
         self.site.routes.clear()

@@ -34,6 +34,7 @@ class Answers(CommandTest):
             **{status: in_turn(reply(status=status), reply(BODY)) for status in fc.BUSY},
             **{status: redirect("x/../caf\xc3\xa9#top", status) for status in fc.REDIRECTS},
             "refresh": "<meta http-equiv=Refresh content=\"0;URL='/café'\">",
+            "late refresh": f'<style>{" " * 20_000}</style><meta http-equiv="refresh" content="0;/café">',
             "slow refresh": '<meta http-equiv=refresh content="30; url=/none">' + STALE,
             "refresh in noscript": '<noscript><meta http-equiv=refresh content="0; url=/none"></noscript>' + STALE,
         }
@@ -52,6 +53,7 @@ class Answers(CommandTest):
             "--headers": reply(status=401),
             "bot challenge": reply(status=403, Cf_Mitigated="challenge"),
             "loop": redirect("/bad"),
+            "a login": redirect("/login?next=/bad"),
             "not http(s)": redirect("file:///page.html"),
             "broke off": raw(HEAD + b"Content-Length: 999\r\n\r\n" + BODY),
             "before its end": reply(gzip.compress(BODY * 9)[:-12], Content_Encoding="gzip"),
@@ -62,7 +64,9 @@ class Answers(CommandTest):
         }
         for words, route in cases.items():
             with self.subTest(words):
-                outcome = self.check(self.serve({"/good": CURRENT, "/bad": route}), pages=["/good", "/bad"])
+                outcome = self.check(
+                    self.serve({"/good": CURRENT, "/bad": route, "/login?next=/bad": "<p>Hi"}), pages=["/good", "/bad"]
+                )
                 self.assertEqual((outcome.read, outcome.found), (["/good"], []))
                 self.assertIn(words, outcome.gaps)
 
@@ -219,6 +223,8 @@ class ProxiesAndTls(CommandTest):
         site = self.serve({"/a": CURRENT})
         os.environ["http_proxy"] = self.serve({f"{site.url}/a": STALE}).url
         self.assertEqual(self.check(site, pages=["/a"]).found, [95])
+        os.environ["http_proxy"] = "socks5://127.0.0.1:1"
+        self.assert_refused(self.check(site), "http_proxy")
         os.environ["no_proxy"] = "other.test, 127.0.0.1"
         self.assertEqual(self.check(site, pages=["/a"]).code, 0)
 

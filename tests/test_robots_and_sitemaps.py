@@ -47,6 +47,7 @@ class Robots(unittest.TestCase):
 class Sitemaps(unittest.TestCase):
     def test_every_complete_entry_survives(self):
         cases = [
+            "<!-- open" + urlset("<!-- c -->/a", "/b?x&y&region=1<!-- c -->"),
             "PHP warning<br>" + urlset("/a", "/b?x&amp;y&region=1"),
             urlset("/a", "/b?x&y&region=1").replace("</urlset>", "<url><loc>/cut"),
             "<s:url><s:loc> <![CDATA[/a]]> </s:loc><image:loc>/i</image:loc></s:url><!-- <url>"
@@ -76,6 +77,7 @@ class Addresses(unittest.TestCase):
     def test_as_a_browser_sends_them(self):
         cases = {
             "HTTPS://Bücher.example:443/ü b?q=é#top": "https://xn--bcher-kva.example/%C3%BC%20b?q=%C3%A9",
+            f"{SITE}/a/../b/./.c": f"{SITE}/b/.c",
             "../caf%C3%A9": f"{SITE}/caf%C3%A9",
             "/a\r\nX: y": f"{SITE}/aX:%20y",
             "http://[::1]:8": "http://[::1]:8/",

@@ -35,6 +35,16 @@ class Sitemaps(CommandTest):
         for words in ("/dead.xml", "/gone.xml", "/cut.xml breaks off", "8,000 bytes: 1"):
             self.assertIn(words, outcome.gaps)
 
+    def test_an_index_of_dead_sitemaps_is_no_reason_to_stop_or_to_prune_the_list(self):
+        routes = {
+            "/robots.txt": "Sitemap: /i.xml",
+            "/i.xml": index("/gone.xml"),
+            "/sitemap.xml": urlset("/a"),
+            "/a": CURRENT,
+        }
+        outcome = self.check(self.serve(routes), ignore=[{"fact": "clients", "reason": "elsewhere"}])
+        self.assertEqual((outcome.read, "matched nothing" in outcome.gaps), (["/a"], False))
+
     def test_the_number_of_files_is_limited(self):
         self.patch(mock.patch.object(fc, "MAX_SITEMAPS", 2))
         parts = {f"/{n}.xml": urlset(f"/{n}") for n in range(4)}
@@ -65,7 +75,9 @@ class Sitemaps(CommandTest):
 
     def test_llms_txt(self):
         site = self.publish({"/a": CURRENT})
-        site.routes["/llms.txt"] = reply("> We serve **95** clients.", Content_Type="text/plain")
+        site.routes["/llms.txt"] = reply(
+            "<!-- built -->\n> We serve **95** clients.", Content_Type="binary/octet-stream"
+        )
         outcome = self.check(site)
         self.assertEqual(
             (outcome.result["rows"][0]["where"], outcome.result["also_read"]), ("llms.txt", [f"{site.url}/llms.txt"])
@@ -91,6 +103,23 @@ class Crawling(CommandTest):
         for outcome in (self.check(site, "--crawl"), self.check(site, crawl=True)):
             self.assertEqual((outcome.read, outcome.found, other.log), (["/listed", "/", "/a", "/sub/b"], [95], []))
         self.assertNotIn("/inner", site.paths())
+
+    def test_a_redirect_hides_no_page_from_its_positioning_rule(self):
+        rules = {"positioning": {"rules": [{"pages": "/new", "body": "boats"}]}}
+        routes = {"/old": redirect("/new"), "/new": STALE}
+        for site in (
+            self.publish(routes),
+            self.serve({**routes, "/": links("/old")}),
+            self.serve({**routes, "/": links("/old", "/new")}),
+        ):
+            outcome = self.check(site, "--crawl", **rules)
+            self.assertEqual((outcome.result["totals"]["positioning_lost"], outcome.read.count("/new")), (1, 1))
+
+    def test_a_sitemap_that_fails_is_told_but_a_missing_one_is_not(self):
+        self.assertEqual(self.check(self.serve({"/": STALE}), "--crawl").gaps, "")
+        self.assertIn(
+            "HTTP 500", self.check(self.serve({"/": STALE, "/sitemap.xml": reply(status=500)}), "--crawl").gaps
+        )
 
     def test_a_calendar_does_not_drown_it(self):
         site = self.serve({f"/events/2026/{n:02}/": links(f"/events/2026/{n + 1:02}/") for n in range(1, 13)})
@@ -121,6 +150,12 @@ class Folders(CommandTest):
         self.write("public/a.html", CURRENT)
         outcome = self.root(pages=["/a/", "/gone"], extra_urls=["https://other.example/"])
         self.assertEqual((outcome.code, len(outcome.result["failed"]), len(outcome.result["skipped"])), (0, 1, 1))
+
+    def test_a_listed_page_is_its_own_file(self):
+        self.write("public/a.html", STALE)
+        self.write("public/a/index.html", CURRENT)
+        outcome = self.root(pages=["/a.html", "https://other.example/a"])
+        self.assertEqual((outcome.found, len(outcome.result["failed"])), ([95], 1))
 
     def test_an_empty_folder_is_no_clean_site(self):
         os.mkdir("public")
