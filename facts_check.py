@@ -346,6 +346,7 @@ class Language:
     offers: Cues
     part: Cues
     alone: Cues
+    branches: Cues
     growth: Cues  # before the number
     extra: Cues  # after it
     sums: Cues  # a fact with one of these words is money
@@ -427,7 +428,7 @@ ENGLISH = Language(
     since=cues("since as_of"),
     founding=cues("""founded founding established establishment est estd launched started incorporated formed
         opened inception"""),
-    tenure=cues("""experience expertise business history excellence service industry market trust innovation
+    tenure=cues("""track_record legacy heritage experience expertise business history excellence service industry market trust innovation
         operation operations tradition serving celebrating anniversary combined"""),
     span=cues("""within after every next first in_just warranty guarantee contract term lease later ago earlier
         lifespan lifetime valid validity retention minimum prison lasts last_for plan"""),
@@ -453,6 +454,7 @@ ENGLISH = Language(
     part=cues("""of_which of_whom of_them including among_them alone first last next remaining surveyed interviewed
         survey_of sample_of selected"""),
     alone=cues("alone"),
+    branches=cues("office branch team department division site"),
     growth=cues("""seeking recruiting looking_for add adds added adding another additional further extra gained
         hired hiring welcomed onboarded lost grew_by grown_by increased_by increase_of growth_of rose_by up_by
         reduced_by"""),
@@ -555,6 +557,7 @@ GERMAN = Language(
     offers=cues("inklusive inkl garantie gefunden"),
     part=cues("davon darunter allein ersten letzten nächsten befragt befragten umfrage"),
     alone=cues("allein alleine"),
+    branches=cues("büro niederlassung standort abteilung team"),
     growth=cues("weitere weiteren zusätzlich zusätzliche zuwachs gewonnen eingestellt um"),
     extra=cues("neue neuen weitere zusätzliche mehr weniger"),
     sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert
@@ -637,6 +640,7 @@ FRENCH = Language(
     offers=cues("maximum inclus offerts garantie"),
     part=cues("dont parmi premiers derniers interrogés sondage"),
     alone=cues("rien_qu seulement"),
+    branches=cues("bureau agence équipe"),
     growth=cues("ajouté recruté gagné hausse_de augmentation_de"),
     extra=cues("nouveaux nouvelles supplémentaires de_plus"),
     sums=cues("chiffre affaires ca prix coût levés investis économisés montant"),
@@ -716,6 +720,7 @@ SPANISH = Language(
     offers=cues("incluidos garantía"),
     part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
     alone=cues("solo_en"),
+    branches=cues("oficina sede equipo"),
     growth=cues("otros otras sumado añadido contratado aumento_de"),
     extra=cues("nuevos nuevas adicionales más"),
     sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
@@ -795,6 +800,7 @@ ITALIAN = Language(
     offers=cues("inclusi garanzia"),
     part=cues("di_cui tra_cui primi ultimi intervistati sondaggio"),
     alone=cues("solo_in"),
+    branches=cues("ufficio sede reparto"),
     growth=cues("altri altre ulteriori aggiunto assunto aumento_di"),
     extra=cues("nuovi nuove aggiuntivi in_più"),
     sums=cues("fatturato ricavi prezzo costo investiti risparmio risparmiati"),
@@ -873,6 +879,7 @@ DUTCH = Language(
     offers=cues("inbegrepen inclusief garantie"),
     part=cues("waarvan waaronder alleen_al eerste laatste ondervraagde"),
     alone=cues("alleen_al"),
+    branches=cues("kantoor vestiging afdeling"),
     growth=cues("nog_eens toegevoegd aangenomen groei_van"),
     extra=cues("nieuwe extra meer erbij"),
     sums=cues("omzet prijs kosten bespaard besparing geïnvesteerd"),
@@ -954,6 +961,7 @@ PORTUGUESE = Language(
     offers=cues("incluídos inclusos garantia"),
     part=cues("dos_quais incluindo primeiros últimos entrevistados"),
     alone=cues("só_em"),
+    branches=cues("escritório filial equipe"),
     growth=cues("outros outras adicionou contratou aumento_de"),
     extra=cues("novos novas adicionais a_mais"),
     sums=cues("faturamento faturação receita vendas preço custo investidos economia"),
@@ -1736,6 +1744,10 @@ def fits_wildcards(parts: Sequence[str], text: str) -> bool:
             return False
         at += len(part)
     return text.endswith(parts[-1], at)
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
 
 
 def page_path(address: str) -> str:
@@ -3524,18 +3536,24 @@ def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
     """Ties "wurde 2009 in Köln gegründet"; not 2015 in "founded in 2009, it moved in 2015"."""
     if not fact.is_year:
         return None
-    lead = figure.before
-    if not figure.language.months.isdisjoint(lead[-4:]):  # founded on May 4, 2009
+    language, lead, after = figure.language, figure.before, figure.after
+    if not language.months.isdisjoint(lead[-4:]):  # founded on May 4, 2009
         lead = tuple(word for word in lead if word != "," and not (word.isdecimal() and len(word) < 3))
+    if after[:1] and after[0] in "/:–—-|·":  # 2015 / Founded
+        after = after[1:]
     left, right = (
-        tuple(takewhile(lambda word: word not in figure.language.joins, clause_of(each)[:8]))
-        for each in (lead[::-1], figure.after)
+        tuple(takewhile(lambda word: word not in language.joins, clause_of(each)[:8])) for each in (lead[::-1], after)
     )
     for side in (left[::-1], right):
         for at, term in product(range(len(side)), fact.all_terms):
             if term.matches_at(side, at):
                 return Tie(figure, fact, YEAR_WORD, 1, term=side[at : at + 1], beyond=side[at + 1 :])
     return None
+
+
+def is_tenure(figure: Figure) -> bool:
+    """As in "a 20-year history", which the term "years" would miss."""
+    return is_span_of_years(figure) and has_cue(figure.after[1:3], figure.language.tenure)
 
 
 def window_of(figure: Figure, fact: Fact) -> int:
@@ -3556,7 +3574,7 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
         if distance >= (fact.window or DEFAULT_WINDOW) and distance >= window_of(figure, fact):
             break
         for term in fact.all_terms if distance < 2 else fact.terms:
-            if term.matches_at(after, at):
+            if term.matches_at(after, at) or (word[0] == "-" and is_tenure(figure) and term.resembles_at(after, at)):
                 end, rule = at + len(term.words), CARD_CAPTION if caption else TERM_FOLLOWS
                 return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
         if is_number(word) or (word in STOPS and not (at == 0 and (caption or word == "/"))):
@@ -3736,11 +3754,12 @@ def strength_of(tie: Tie) -> int:
     is_handful = figure.value < 10 and tie.times_off > 15 and not is_boasted(figure)
     if is_handful or (tie.term_follows and detour and not figure.unit):
         return WEAK
-    if is_prominent(figure) or (in_own_voice(figure) and not is_tied_by_since(tie)):
+    names_site = figure.sentence.words[0] in origin_of(tie.url).rpartition("/")[2].split(".")[:-1]  # Acme has …
+    is_own = in_own_voice(figure) or names_site
+    is_led = tie.rule == PHRASE_PRECEDES and not is_tied_by_since(tie)
+    if is_prominent(figure) or (is_own and not is_tied_by_since(tie)) or (is_led and not tie.fact.is_year):
         return CLEAR
-    if tie.rule == PHRASE_PRECEDES and not tie.fact.is_year:
-        return CLEAR
-    return FAIR if is_headline(figure) or in_own_voice(figure) else WEAK
+    return FAIR if is_own or is_led or is_headline(figure) else WEAK
 
 
 def is_tied_by_since(tie: Tie) -> bool:
@@ -3831,6 +3850,19 @@ def is_subset(tie: Tie) -> bool:
     return tie.term_follows and bool(cue_at_end(figure.lead, language.part) or picked or is_alone)
 
 
+def is_of_one_branch(tie: Tie) -> bool:
+    """Doubts "Our Leeds office serves 20 clients"; spares "Our team serves 20 clients"."""
+    if not tie.term_follows or tie.figure.unit or tie.value * Decimal("1.5") > tie.fact.value:
+        return False
+    language = tie.language
+    for words in (tie.figure.before, clause_of(tie.beyond)):
+        for first, name, noun in zip(words, words[1:], words[2:]):
+            is_named = name not in language.small and not name.endswith(language.adjective)
+            if first in language.we and is_named and noun in language.branches:
+                return True
+    return False
+
+
 def is_biography(tie: Tie) -> bool:
     """Doubts "she has 15 years of experience"; spares "we have 15 years of experience"."""
     figure, language = tie.figure, tie.language
@@ -3905,9 +3937,8 @@ def is_other_time_span(tie: Tie) -> bool:
     if has_cue((*figure.before[-4:], *figure.after[:6]), language.tenure):
         return False
     is_proud = is_headline(figure) or has_cue(figure.sentence.words, language.we) or is_boasted(figure)
-    return not (is_proud and (figure.qualifier or figure.value >= 10)) and not (
-        figure.qualifier == "over" and figure.value >= 10
-    )
+    signs = (is_proud, figure.qualifier == "over", figure.value >= 10, figure.value >= 10 and tie.times_off < 1.5)
+    return sum(signs) < 2
 
 
 def is_start_of_something_else(tie: Tie) -> bool:
@@ -3962,6 +3993,7 @@ DOUBTS = (
     Doubt(is_advice, "advice, a limit or a goal"),
     Doubt(is_increase, "an increase, not a total"),
     Doubt(is_subset, "a part of the whole"),
+    Doubt(is_of_one_branch, "about one office or team", yields=True),
     Doubt(is_biography, "about one person", yields=True),
     Doubt(is_about_others, "about someone else", yields=True),
     Doubt(is_part_of_offer, "part of an offer", yields=True),
@@ -4143,7 +4175,8 @@ class FactFinder:
 
     def mention(self, tie: Tie, page: Page) -> Finding:
         figure, (status, rounding) = tie.figure, status_of(tie)
-        doubt = doubt_about(tie._replace(url=page.url)) if status == MISMATCH else None
+        tie = tie._replace(url=page.url)
+        doubt = doubt_about(tie) if status == MISMATCH else None
         return Finding(
             "fact", status, tie.fact.id, page.url, figure.passage.where, figure.snippet, tie.value,
             page.origin, page.final_url, page.file, figure.line, tie.rule,
@@ -5689,8 +5722,7 @@ def read_earlier(data: Any) -> Earlier:
 
 def within(url: str, site: str) -> str:
     """An address without the site's own host, so that a move to https makes nothing new."""
-    host = re.match(r"\w+://[^/]*", site)
-    return url[host.end() :] if host and url.startswith(f"{host[0]}/") else url
+    return url.removeprefix(f"{origin_of(site)}/")
 
 
 def identity(finding: Finding, site: str) -> object:
@@ -6738,10 +6770,6 @@ def web_address(text: str, base: str = "") -> str:
     url = f"{parts.scheme}://{host}{port}{target}{'?' * bool(query)}{query}"
     is_sound = parts.scheme in ("http", "https") and re.fullmatch(r"[\w.:\[\]-]+", host)
     return url if is_sound and len(url) <= MAX_ADDRESS_BYTES else ""
-
-
-def origin_of(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
 
 
 def target_of(url: str) -> str:

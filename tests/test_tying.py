@@ -70,6 +70,7 @@ DOUBTS = {
     fc.is_advice: ("If you have 95 clients, automate.", "If it helps: we have 95 clients."),
     fc.is_increase: ("We grew by 95 clients.", "We grew to 95 clients."),
     fc.is_subset: ("95 of our clients came.", "All 95 of our clients came."),
+    fc.is_of_one_branch: ("Our Leeds office serves 20 clients.", "Our dedicated team serves 20 clients."),
     fc.is_biography: (("She has 20 years of experience.", YEARS), ("We have 20 years of experience.", YEARS)),
     fc.is_about_others: (
         ("According to a poll, 73% of clients leave.", SHARE),
@@ -144,6 +145,11 @@ class MoreWordings(unittest.TestCase):
     def test_statements(self):
         cases = [
             ("Clients: 95", 95),
+            (("2015 / Founded", FOUNDED), 2015),
+            (("It was founded in 1950 by two sisters from Kiel.", FOUNDED), 1950),
+            (("It has been building boats for 20 years.", YEARS), 20),
+            (("a 20-year track record", YEARS), 20),
+            ("Shop is proud of its 1,200 clients.", 1200),
             (("Plans cost $59/month.", {"value": 49, "unit": "USD", "terms": ["month"]}), 59),
             (("<div><h3>95</h3><p>Clients</p><p>worldwide</p></div>", {**CLIENTS, "near": ["worldwide"]}), 95),
             ("The number of clients in our care now stands at 95.", 95),
