@@ -60,7 +60,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
-from itertools import accumulate, chain, islice, product, repeat, takewhile, zip_longest
+from itertools import accumulate, chain, compress, islice, product, repeat, takewhile, zip_longest
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -428,8 +428,8 @@ ENGLISH = Language(
     since=cues("since as_of"),
     founding=cues("""founded founding established establishment est estd launched started incorporated formed
         opened inception"""),
-    tenure=cues("""track_record legacy heritage experience expertise business history excellence service industry market trust innovation
-        operation operations tradition serving celebrating anniversary combined"""),
+    tenure=cues("""track_record legacy heritage experience expertise business history excellence service industry
+        market trust innovation operation operations tradition serving celebrating anniversary combined"""),
     span=cues("""within after every next first in_just warranty guarantee contract term lease later ago earlier
         lifespan lifetime valid validity retention minimum prison lasts last_for plan"""),
     later=cues("with_us also certified accredited member client customer"),
@@ -3306,7 +3306,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
 FAR = 3  # times off, from which weak evidence is doubted
 WEAK, FAIR, CLEAR = range(3)
-STRAY = {WEAK: 1.5, FAIR: 2.5, CLEAR: 25}  # the same, where the site also states the approved value
+STRAY = {WEAK: 1.5, FAIR: 2, CLEAR: 25}  # the same, where the site also states the approved value
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD = "phrase precedes", "property", "year word nearby"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
@@ -3750,7 +3750,7 @@ def strength_of(tie: Tie) -> int:
     figure, language = tie.figure, tie.language
     if tie.rule == LABEL:
         return CLEAR if len(words_of(tie.label)) <= len(tie.term) + 1 + (not tie.beyond) else WEAK
-    detour = language.small.intersection(tie.between) - language.joins - language.of
+    detour = language.small.intersection(tie.between).difference(language.joins, language.of)
     is_handful = figure.value < 10 and tie.times_off > 15 and not is_boasted(figure)
     if is_handful or (tie.term_follows and detour and not figure.unit):
         return WEAK
@@ -3829,11 +3829,11 @@ def is_increase(tie: Tie) -> bool:
     """Doubts "20 new clients" and "grew by 20 clients"; spares "grew to 120 clients"."""
     figure, language = tie.figure, tie.language
     lead = figure.lead or figure.label_words
-    rose_by = lead[-1:] == ("by",) and has_cue(lead[-4:], language.copulas - language.small)
+    rose_by = lead[-1:] == ("by",) and has_cue(lead[-4:], language.rising)
     is_extra = has_cue(tie.between[:2], language.extra) or (
         cue_at_start(tie.beyond, language.extra) > (language.head != "first")  # clients nouveaux; were added
     )
-    is_wanted = tie.rule == PHRASE_PRECEDES or has_cue(tie.fact.words, language.extra | language.growth)
+    is_wanted = tie.rule == PHRASE_PRECEDES or has_cue(tie.fact.words, in_any_language("extra", "growth"))
     return bool(cue_at_end(lead, language.growth) or rose_by or is_extra) and not is_wanted
 
 
@@ -4122,7 +4122,10 @@ def finding_on(page: Page, finding: Finding) -> Finding:
 
 def folded_text(page: Page) -> str:
     """Each passage after a line end."""
-    return fold("\n" + "\n".join(map(itemgetter(0), page.passages)))
+    return last_folded("\n" + "\n".join(map(itemgetter(0), page.passages)))
+
+
+last_folded = lru_cache(maxsize=1)(fold)  # facts and phrases search the same page in turn
 
 
 def near_miss_hint(figure: Figure, fact: Fact) -> str:
@@ -4152,13 +4155,14 @@ class FactFinder:
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language, text = page_language(page, self.config.language), folded_text(page)
-        named, line, at = set(), -1, 0
+        numbers = range(len(page.passages))
+        chosen = set(compress(numbers, map(any, map(attrgetter(*Labels._fields), page.passages))))
+        line, at = -1, 0
         for hit in self.index.pattern.finditer(text):
             line, at = line + text.count("\n", at, hit.end()), hit.end()
-            named.add(line)
-        for number, passage in enumerate(page.passages):
-            if number in named or passage.caption or passage.labels or passage.shared_labels:
-                yield from figures_in(passage, language, self.index.mentions_any)
+            chosen.add(line)
+        for number in sorted(chosen):
+            yield from figures_in(page.passages[number], language, self.index.mentions_any)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
         facts = self.index.candidates(figure)
@@ -4212,12 +4216,11 @@ def weighed(mentions: Sequence[Finding]) -> Iterator[Finding]:
 
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
     text = folded_text(page) if phrases else ""
-    addresses = fold(shown_address(" ".join(page.links)))
+    addresses = fold(shown_address(" ".join(page.links))) if phrases else ""
     for phrase in phrases:
-        needle = fold(phrase.text)
-        passages = (
-            [p for p, line in zip(page.passages, text.split("\n")[1:]) if needle in line] if needle in text else []
-        )
+        needle, passages = fold(phrase.text), list[Passage]()
+        if needle in text:
+            passages += compress(page.passages, (needle in line for line in text.split("\n")[1:]))
         if needle in addresses:
             passages += (Passage(shown_address(link), LINKS, line, role="address") for link, line in page.links.items())
         if passages and phrase.scope.covers(page_path(page.url)):
@@ -6975,8 +6978,13 @@ class Connection(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def keep_deadline(self) -> None:
+        left = time_left(self.deadline)
+        if abs(left - (self.sock.gettimeout() or 0)) > left / 100:  # each change is a system call
+            self.sock.settimeout(left)
+
     def readinto(self, buffer: Any) -> int:
-        self.sock.settimeout(time_left(self.deadline))
+        self.keep_deadline()
         return self.sock.recv_into(buffer)
 
     def close(self) -> None:
@@ -6985,7 +6993,7 @@ class Connection(io.RawIOBase):
     def send(self, line: str, headers: Mapping[str, str]) -> None:
         lines = [f"{line} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
         self.is_reusable = False
-        self.sock.settimeout(time_left(self.deadline))
+        self.keep_deadline()
         self.sock.sendall("\r\n".join([*lines, "", ""]).encode("latin-1", "replace"))
 
     def read_head(self) -> tuple[int, dict[str, str]]:
@@ -7455,6 +7463,7 @@ class Cache:
         with open(__file__, "rb") as script:
             version = zlib.crc32(script.read()) >> 1
         self.database = database = sqlite3.connect(self.path, timeout=2)
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")  # one lock for the run, not one for each page
         if database.execute("PRAGMA user_version").fetchone()[0] != version:
             mark = int.from_bytes(self.APPLICATION_ID, "big")
             database.executescript(
