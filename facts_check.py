@@ -248,6 +248,10 @@ def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
     return groups
 
 
+def when(condition: object, text: str) -> str:
+    return text if condition else ""
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -1526,7 +1530,7 @@ def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[str]:
         each.kind
         or date_kind(sentence, each)
         or ending_kind(sentence, each)
-        or "identifier" * is_identifier(sentence, each)
+        or when(is_identifier(sentence, each), "identifier")
         for each in amounts
     ]
     for at, (left, right) in enumerate(zip(amounts, amounts[1:])):
@@ -2686,7 +2690,8 @@ class Reader(Lexer):
         if tag in HEADINGS and self.tags[-1] in HEADINGS:  # <h2>…</h3>
             return True
         if tag not in self.tags:
-            self.pieces += [BREAK] if tag in ("p", "br") and self.pieces else []
+            if tag in ("p", "br") and self.pieces:
+                self.pieces.append(BREAK)
             return False
         while self.tags[-1] != tag:
             self.on_end(self.tags[-1])
@@ -2734,7 +2739,8 @@ def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Bloc
     for box in boxes_of(marked) if DIGIT.search(marked) else [marked]:
         mended = FILLS_ELEMENT.sub(lambda number: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, number[0]), OPENS + box)
         block = settled(LOST_SPACE.sub(r"\g<0> ", mended), line, context, SAME_BLOCK if blocks else depth)
-        blocks += [block] if block.text else []
+        if block.text:
+            blocks.append(block)
         line += box.count("\n") + box.count(HIDDEN_LINE_END)
     return blocks
 
@@ -3176,7 +3182,7 @@ def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
         if found["code"]:
             return CODE + found["code"] + CODE
         target = found["bare"] or found["cited"] or attributes(found["attrs"] or "").get("href", "")
-        shown = found["escaped"] or found["anchor"] or " " * found[0].lower().startswith("<br")
+        shown = found["escaped"] or found["anchor"] or when(found[0].lower().startswith("<br"), " ")
         return shown + link_mark(target) + HIDDEN_LINE_END * (found[0].count("\n") - shown.count("\n"))
 
     return INLINE_MARKDOWN.sub(convert, text)
@@ -3257,7 +3263,8 @@ def markdown_paragraphs(lines: Iterable[MarkdownLine]) -> Iterator[tuple[str, li
         if held:
             in_list = held[0].kind == "item" or (in_list and held[0].kind == "indented")
             kind = "heading" if re.fullmatch("==+|--+", line.text.strip()) and goes_on else held[0].kind
-            yield "code" if kind == "indented" and not in_list else kind * (kind in ("heading", "quote", "code")), held
+            is_code = kind == "indented" and not in_list
+            yield "code" if is_code else when(kind in ("heading", "quote", "code"), kind), held
         held = [] if line.kind in ("blank", "rule") else [line]
 
 
@@ -4409,13 +4416,13 @@ def explain(page: Page, config: Config) -> Iterator[tuple[Figure, str]]:
 def outcome_for(figure: Figure, fact: Fact, page: Page, finder: FactFinder) -> str:
     tie, rivals = attempt(figure, fact), finder.candidates(figure, page)
     if isinstance(tie, str):
-        return tie and f"not {fact.id}: it {tie}" + f" ({figure.kind})" * bool(figure.kind)
+        return tie and f"not {fact.id}: it {tie}" + when(figure.kind, f" ({figure.kind})")
     if tie not in ties_of(figure, rivals):
         return f"not {fact.id}: {'a nearer term took it' if fact in rivals else 'its pages exclude this one'}"
     row = finder.mention(tie, page)
     doubt = DOUBT_BY_REASON.get(row.why)
     condition = ", if the site states the approved value" if doubt and doubt.needs_rival else ""
-    return f"{fact.id}: {row.status} by the rule “{row.rule}”" + f", doubtful{condition}: {row.why}" * bool(doubt)
+    return f"{fact.id}: {row.status} by the rule “{row.rule}”" + when(doubt, f", doubtful{condition}: {row.why}")
 
 
 # ==================================================================================================
@@ -4814,7 +4821,8 @@ def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]
         if citation:
             spans[-1] = spans[-1][0], citation.end()
         rest = citation.end() + 1 if citation else start
-        spans += [(rest, end)] if rest < end else []
+        if rest < end:
+            spans.append((rest, end))
     return spans
 
 
@@ -5005,8 +5013,8 @@ def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
     claims = []
     for draft in drafts:
         for statement in (each for each in draft.statements if draft.is_reviewed(each.lines)):
-            claim = claim_of(statement, location_of(draft, statement), config)
-            claims += [claim] if claim else []
+            if claim := claim_of(statement, location_of(draft, statement), config):
+                claims.append(claim)
             if is_stance(statement):
                 review.stances.append((location_of(draft, statement), statement.text))
         review.remarks += retired_in(draft, config.phrases)
@@ -5579,9 +5587,8 @@ class Judge:
             return f"it could not be read ({page.why})"
         if any(is_copy(page, draft, self.site) for draft in self.drafts):
             return "it is the text under review, or a copy of it"
-        problem = quote_problem(page, evidence.quote) or "is too short to say anything" * is_filler(
-            evidence.quote, claim
-        )
+        problem = quote_problem(page, evidence.quote)
+        problem = problem or when(is_filler(evidence.quote, claim), "is too short to say anything")
         return problem and f"the quote “{shortened(evidence.quote, 80)}” {problem}"
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
@@ -5904,7 +5911,8 @@ def section(title: str, nodes: Iterable[Node], intro: str = "") -> Iterator[Node
     rest = iter(nodes)
     for first in rest:
         yield Heading(2, title)
-        yield from [Paragraph([intro])] if intro else []
+        if intro:
+            yield Paragraph([intro])
         yield first
         yield from rest
 
@@ -6039,7 +6047,7 @@ def unnamed_facts(run: Run) -> Iterator[Node]:
 
 def gaps(coverage: Coverage) -> Iterator[Node]:
     for why, pages in grouped(coverage.unread, lambda page: page.why).items():
-        links: list[Line] = [[Link(page.url), " · not your site" * (page.origin == ELSEWHERE)] for page in pages]
+        links: list[Line] = [[Link(page.url), when(page.origin == ELSEWHERE, " · not your site")] for page in pages]
         yield Entry([f"{counted(len(pages), 'page')}: {why}"], links)
     yield from (Entry([note]) for note in coverage.notes)
 
@@ -6063,7 +6071,8 @@ def changes(run: Run) -> Iterator[Node]:
     yield Heading(2, f"Changes since {run.since}", is_news=True)
     known = len(run.findings) - len(new)
     yield Paragraph([Strong(f"{len(new):,} new"), f", {len(run.fixed):,} fixed, {known:,} known."])
-    yield from [Paragraph([Strong(run.shrink_warning)])] if run.shrink_warning else []
+    if run.shrink_warning:
+        yield Paragraph([Strong(run.shrink_warning)])
     for title, findings in (
         ("New", new),
         ("Fixed", run.fixed),
@@ -6104,7 +6113,8 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     yield from opening(f"Facts check: {config.site}", config.today, run.coverage)
     if not run.coverage.failure:
         yield run_counts(run)
-        yield from [Trend(trend)] if len(trend) > 1 else []
+        if len(trend) > 1:
+            yield Trend(trend)
         yield from changes(run)
         yield from section("Facts", fact_table(run))
         yield from section("Mismatches", fact_findings(run, MISMATCH))
@@ -6191,7 +6201,7 @@ def claim_entry(claim: Claim) -> Entry:
     details: list[Line] = [[Strong(shown_verdict(claim)), f"{confidence}. {judgement.reason}"]]
     details += ([f"{label}: {text}"] for label, text in labelled.items() if text)
     details += (
-        [f"“{e.quote}” · ", Link(e.source), " · not checked by the script" * (not e.checked)]
+        [f"“{e.quote}” · ", Link(e.source), when(not e.checked, " · not checked by the script")]
         for e in judgement.evidence
     )
     details += ([f"Audit: {note}"] for note in judgement.audit if note != judgement.reason)
@@ -6336,7 +6346,7 @@ def as_summary(nodes: Iterable[Node], written: Iterable[str]) -> Iterator[str]:
     for node in islice(opening, 12):
         if isinstance(node, (Paragraph, Entry)):
             text = "".join(span if isinstance(span, str) else span.text for span in node.line)
-            yield printable("  " * isinstance(node, Entry) + text) + "\n"
+            yield printable(when(isinstance(node, Entry), "  ") + text) + "\n"
         elif isinstance(node, Counts):
             yield counts_text(node) + "\n"
     yield printable(f"Written: {', '.join(written)}") + "\n"
@@ -6476,7 +6486,7 @@ def html_node(node: Node) -> str:
     if isinstance(node, Paragraph):
         return f"<p>{html_line(node.line)}</p>"
     if isinstance(node, Counts):
-        tiles = (f'<li class="{"bad" * bad}"><b>{n:,}</b> {html_text(label)}</li>' for n, label, bad in node.items)
+        tiles = (f'<li class="{when(bad, "bad")}"><b>{n:,}</b> {html_text(label)}</li>' for n, label, bad in node.items)
         return f'<ul class="counts">{"".join(tiles)}</ul>'
     if isinstance(node, Table):
         return html_table(node)
@@ -6511,7 +6521,7 @@ def as_json(result: Json) -> Iterator[str]:
         yield f"{',' if at else '{'}\n  {encode(key)}: "
         if isinstance(value, (list, Iterator)):
             yield "["
-            yield from (f"{',' * bool(n)}\n    {encode(item)}" for n, item in enumerate(value))
+            yield from (f"{when(n, ',')}\n    {encode(item)}" for n, item in enumerate(value))
             yield "]"
         else:
             yield encode(value)
@@ -6718,7 +6728,7 @@ class History(NamedTuple):
         end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
         values = {"date": run.config.today, "site": run.config.site, **totals(run)._asdict()}
         line = csv_line((values.get(column, "") for column in self.columns), self.delimiter, end)
-        return self.data + (end * (not text.endswith(("\n", "\r"))) + line).encode(encoding, "replace")
+        return self.data + (when(not text.endswith(("\n", "\r")), end) + line).encode(encoding, "replace")
 
     def trend(self, site: str) -> list[tuple[str, int]]:
         def findings(row: dict[str, str]) -> int:
@@ -6770,7 +6780,7 @@ def web_address(text: str, base: str = "") -> str:
         query = quote(parts.query, URL_SAFE + "{}", errors="surrogateescape")
     except ValueError:
         return ""
-    url = f"{parts.scheme}://{host}{port}{target}{'?' * bool(query)}{query}"
+    url = f"{parts.scheme}://{host}{port}{target}{when(query, '?')}{query}"
     is_sound = parts.scheme in ("http", "https") and re.fullmatch(r"[\w.:\[\]-]+", host)
     return url if is_sound and len(url) <= MAX_ADDRESS_BYTES else ""
 
@@ -6877,7 +6887,8 @@ def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
             parent, parent_prefix = tag, prefix
         elif parent and prefix == parent_prefix and (tag == "loc") == (parent in ("url", "sitemap")):
             address = (atom_link(attrs) if parent == "entry" else cdata or unescaped(content or "")).strip()
-            yield from [(parent == "sitemap", address)] if address else []
+            if address:
+                yield parent == "sitemap", address
 
 
 def atom_link(attrs: str) -> str:
@@ -6900,7 +6911,7 @@ def crawlable(link: str, base: str) -> str:
     """The page that a link leads to, without tracking parameters; empty if it is no page."""
     path, _, query = web_address(link, base).partition("?")
     kept = "&".join(sorted(pair for pair in query.split("&") if pair and not TRACKING.match(pair)))
-    return "" if NOT_A_PAGE.search(path) else path + "?" * bool(kept) + kept
+    return "" if NOT_A_PAGE.search(path) else path + when(kept, f"?{kept}")
 
 
 def page_identity(url: str) -> str:
@@ -7835,9 +7846,13 @@ def llms_txt(listing: Listing, fetcher: Fetcher) -> Iterator[Page]:
         return
     answer = answered(fetcher, request)
     page = page_of(request, answer)
-    if isinstance(page, Page):
-        yield from [page] if page.is_llms else []
-    elif answer.status not in ABSENT and not (isinstance(answer, Response) and b"<" in answer.body[:99]):
+    if isinstance(page, Page) and page.is_llms:
+        yield page
+    elif (
+        isinstance(page, Unread)
+        and answer.status not in ABSENT
+        and not (isinstance(answer, Response) and b"<" in answer.body[:99])
+    ):
         listing.coverage.notes.append(f"{request.url} could not be read: {page.why}.")
 
 
@@ -8280,25 +8295,21 @@ def fetcher_for(config: Config, options: Options) -> contextlib.closing[Fetcher]
     return contextlib.closing(Fetcher(options.delay, options.timeout, site, headers, options.ignore_robots))
 
 
-def with_progress(pages: Iterable[T], coverage: Coverage, options: Options) -> Iterator[T]:
-    if options.quiet or not sys.stderr.isatty():
-        yield from pages
-        return
-    print("Listing the pages…", end="", file=sys.stderr, flush=True)
+def show_progress(text: str) -> None:
+    print(f"\r{text:45}", end="\r", file=sys.stderr, flush=True)
+
+
+def with_progress(pages: Iterable[T], coverage: Coverage) -> Iterator[T]:
+    show_progress("Listing the pages…")
     start = time.monotonic()
     try:
         for done, page in enumerate(pages, 1):
             total = max(done, coverage.listed - coverage.over_limit)
             left = round((time.monotonic() - start) / done * (total - done))
-            print(
-                f"\r{done:,} of {total:,} pages, {left // 60}:{left % 60:02} left".ljust(45),
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            show_progress(f"{done:,} of {total:,} pages, {left // 60}:{left % 60:02} left")
             yield page
     finally:
-        print("\r" + " " * 45, end="\r", file=sys.stderr, flush=True)
+        show_progress("")
 
 
 def site_pages(config: Config, listed_site: str, options: Options, coverage: Coverage) -> Iterator[Page]:
@@ -8312,7 +8323,8 @@ def site_pages(config: Config, listed_site: str, options: Options, coverage: Cov
             cache = stack.enter_context(contextlib.closing(Cache(options.cache or "")))
             listing = Listing(config, selection, coverage, listed_site if options.site else "")
             pages = live_pages(listing, fetcher, cache, options.jobs, crawls_if_needed=options.discover)
-        yield from recorded(with_progress(pages, coverage, options), coverage)
+        is_watched = sys.stderr.isatty() and not options.quiet
+        yield from recorded(with_progress(pages, coverage) if is_watched else pages, coverage)
 
 
 def publish(

@@ -161,6 +161,11 @@ class WholeRuns(CommandTest):
         self.assertEqual((outcome.code, self.verdicts(outcome)), (1, ["verified", "contradicted", "unverified"]))
         self.assertLess(outcome.out.index("## To fix"), outcome.out.index("## Low confidence"))
 
+    def test_two_links_that_disagree_give_no_verdict(self):
+        site = self.serve({"/a": "<p>The harbour employs 64 pilots.", "/b": "<p>The harbour employs 70 pilots."})
+        outcome = self.claims(f"The [harbour]({site.url}/a) employs [64 pilots]({site.url}/b).")
+        self.assertEqual((self.verdicts(outcome), len(outcome.result["claims"][0]["evidence"])), (["inconclusive"], 2))
+
     def test_no_claims(self):
         outcome = self.claims("Hello there.")
         self.assertEqual(outcome.code, 0)

@@ -149,6 +149,12 @@ class CommandLine(CommandTest):
         self.assertIn("1 of 1 pages, 0:00 left", self.check(site).err)
         self.assertEqual(self.check(site, "--quiet").err, "")
 
+    def test_a_bug_does_not_pass_for_findings(self):
+        self.write("facts.json", {"site": self.serve().url, "pages": ["/a"], "facts": [CLIENTS]})
+        self.patch(mock.patch.object(fc, "exchange", side_effect=ZeroDivisionError))
+        shown = self.patch(mock.patch.object(sys, "excepthook"))
+        self.assertEqual((self.run_command("facts.json").code, shown.call_args[0][0]), (2, ZeroDivisionError))
+
     def test_a_write_that_is_cut_short_leaves_the_old_file(self):
         def interrupted(nodes):
             yield "half a report"

@@ -145,6 +145,8 @@ class MoreWordings(unittest.TestCase):
     def test_statements(self):
         cases = [
             ("Clients: 95", 95),
+            (("$2M+ in community impact", {"value": 3000000, "terms": ["impact"]}), 2000000),
+            (("We received €3m in donations", {"value": 3000000, "terms": ["donations"]}), 3000000),
             (("2015 / Founded", FOUNDED), 2015),
             (("It was founded in 1950 by two sisters from Kiel.", FOUNDED), 1950),
             (("It has been building boats for 20 years.", YEARS), 20),
@@ -177,6 +179,8 @@ class MoreWordings(unittest.TestCase):
         cases = [
             "Step 2 clients sign",
             "Top 3 clients",
+            "$99 clients",
+            ("$200M in crates shipped", {"value": 50000, "terms": ["crates"]}),
             "The 10 best clients",
             "01 Clients",
             "Call 020 7946 0000 client desk",
