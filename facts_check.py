@@ -3710,6 +3710,8 @@ def is_money_for_count(tie: Tie) -> bool:
     fact, language = tie.fact, tie.language
     if not tie.figure.is_money or fact.unit or not tie.term or has_cue(fact.words, in_any_language("sums")):
         return False
+    if tie.term[0] in language.per or tie.term[-1] in language.measures:  # the fact is a rate: "per month"
+        return False
     if has_cue(tie.between, language.per | {"/"}):
         return True
     if fact.lists(tie.value):

@@ -145,6 +145,7 @@ class MoreWordings(unittest.TestCase):
     def test_statements(self):
         cases = [
             ("Clients: 95", 95),
+            (("From $59 per month", {"value": 49, "terms": ["month"]}), 59),
             (("$2M+ in community impact", {"value": 3000000, "terms": ["impact"]}), 2000000),
             (("We received €3m in donations", {"value": 3000000, "terms": ["donations"]}), 3000000),
             (("2015 / Founded", FOUNDED), 2015),
