@@ -1161,7 +1161,7 @@ def word_starts(starts: Iterable[str]) -> str:
         f"{re.escape(letter)}(?:{'|'.join(re.escape(start[1:]) for start in same)})"
         for letter, same in by_letter.items()
     )
-    return f"[^a-z](?:{'|'.join(branches) or '(?!)'})"
+    return f"[^a-z](?={'|'.join(branches) or '(?!)'})"
 
 
 @cache

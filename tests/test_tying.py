@@ -211,6 +211,10 @@ class Competition(unittest.TestCase):
             self.subjects("300 pilots 20+ ports in the pilot network", *facts), [(20, "ports"), (300, "pilots")]
         )
 
+    def test_one_facts_value_hides_no_other_facts_term(self):
+        downloads = {"id": "downloads", "value": 95000, "terms": ["download"]}
+        self.assertEqual(self.subjects("95 clients", CLIENTS, downloads), [(95, "clients")])
+
     def test_a_draw_and_a_leading_phrase_share(self):
         facts = CLIENTS, {**CLIENTS, "id": "same"}, {"id": "led", "value": 120, "before": ["home to"]}
         self.assertEqual(self.subjects("home to 120 clients", *facts), [(120, "clients"), (120, "led"), (120, "same")])
