@@ -699,7 +699,7 @@ SPANISH = Language(
     measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años veces metros
         kilómetros toneladas estrellas pasos razones consejos errores formas"""),
     years=cues("año años"),
-    age=cues("años_de_edad edad_de"),
+    age=cues("menores_de mayores_de años_de_edad edad_de"),
     heads=cues("número total tasa índice como"),
     total=cues("total todos"),
     copulas=cues("es son crecido alcanza asciende llega supera"),
@@ -939,7 +939,7 @@ PORTUGUESE = Language(
     measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos vezes metros
         quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
     years=cues("ano anos"),
-    age=cues("anos_de_idade idade_de"),
+    age=cues("menores_de maiores_de anos_de_idade idade_de"),
     heads=cues("número total taxa índice como"),
     total=cues("total todos"),
     copulas=cues("é são cresceu chegou chega atinge"),
@@ -3824,7 +3824,7 @@ def is_advice(tie: Tie) -> bool:
     figure, language = tie.figure, tie.language
     if figure.qualifier == "under" and not figure.unit and tie.rule != PHRASE_PRECEDES:
         return True
-    if has_cue(figure.lead[-3:], language.we) and is_boasted(figure):
+    if has_cue(figure.lead[-3:] if is_boasted(figure) else figure.lead[-1:], language.we):  # we have 50; our 50
         return False
     clause = tuple(takewhile(lambda word: word not in (",", ";", "–", "—", "|"), figure.before[::-1]))[::-1]
     is_question = figure.sentence.words[-1] == "?" and not is_prominent(figure) and not is_boasted(figure)
@@ -3970,12 +3970,12 @@ def is_stray(tie: Tie) -> bool:
 
 
 def is_narrower(tie: Tie) -> bool:
-    """Doubts "30 Python projects" on a site that states the approved 120; spares "95 happy clients"."""
-    language = tie.language
-    if not tie.term_follows or len(tie.between) != 1 or tie.value > tie.fact.value or is_boasted(tie.figure):
+    """Doubts "30 Python projects" on a site that states the approved 120; spares "30 finished projects"."""
+    language, is_smaller = tie.language, tie.value * Decimal("1.5") <= tie.fact.value
+    if not tie.term_follows or len(tie.between) != 1 or not is_smaller or is_boasted(tie.figure):
         return False
     word = tie.between[0]
-    is_filler = word in language.small | language.heads | language.measures or not is_word(word)
+    is_filler = word in language.small | language.heads | language.measures or not word[0].isalpha()
     return language.head == "last" and not is_filler and not word.endswith(language.adjective)
 
 

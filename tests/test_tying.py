@@ -86,7 +86,7 @@ DOUBTS = {
     fc.is_start_of_something_else: (("Certified since 2009", FOUNDED), ("Family-run since 2009", FOUNDED)),
     fc.is_far_off: ("The hall was booked by 1,200 clients that night.", "We serve 1,200 clients."),
     fc.is_stray: (f"{CURRENT}<p>The hall was booked by 60 clients.", f"{CURRENT}<p>We serve 60 clients."),
-    fc.is_narrower: (f"{CURRENT}<p>100 Python clients", f"{CURRENT}<p>100 happy clients"),
+    fc.is_narrower: (f"{CURRENT}<p>70 Python clients", f"{CURRENT}<p>70 happy clients"),
 }
 
 
@@ -145,6 +145,7 @@ class MoreWordings(unittest.TestCase):
     def test_statements(self):
         cases = [
             ("Clients: 95", 95),
+            ("Ask any of our 95 clients.", 95),
             (("From $59 per month", {"value": 49, "terms": ["month"]}), 59),
             (("$2M+ in community impact", {"value": 3000000, "terms": ["impact"]}), 2000000),
             (("We received €3m in donations", {"value": 3000000, "terms": ["donations"]}), 3000000),
