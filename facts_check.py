@@ -4025,9 +4025,9 @@ def doubt_about(tie: Tie) -> Doubt | None:
 
 
 def is_doubted(tie: Tie) -> bool:
-    """For a sentence on its own, with no site around it."""
+    """For a sentence on its own, with no site around it. A retired value outweighs a weak doubt."""
     doubt = doubt_about(tie)
-    return bool(doubt and not doubt.needs_rival)
+    return bool(doubt and not doubt.needs_rival and not (doubt.yields and tie.value in tie.fact.retired))
 
 
 # --- Putting them together ---
@@ -4792,7 +4792,7 @@ def must_fix(claim: Claim) -> bool:
 
 VERSION = re.compile(
     r"\b[vV]\d+(?:\.\d+)*\b|\b\d+\.\d+\.(?:\d{1,2}|x)\b(?!\.?\d)|\b\d+\.x\b|\b(?i:version|release) \d+(?:\.\d+)*"
-    r"|(?<=\w )[a-z]{0,9}[A-Z][\w.+#]{0,30} \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))"  # needs Python 3.12
+    r"|(?<=\w )(?!EUR|USD|GBP|CHF)[a-z]{0,9}[A-Z][\w.+#]{0,30} \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))"  # needs Python 3.12
     r"|^[A-Z][\w.+#]{0,30} \d+\.\d+(?= [a-z]+(?:s|ed)\b)"  # Python 3.12 adds
 )
 ARROW = r"(?: ?(?:→|->|›|▸) ?| [>»] )"

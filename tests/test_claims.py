@@ -18,6 +18,7 @@ class Floor(unittest.TestCase):
         cases = {
             "We opened on 4 May 2024.": ["number"],
             "It needs Python 3.12 or later.": ["version"],
+            "It costs USD 4.99 in shops.": ["number"],
             "The app now supports maps.": ["temporal"],
             "According to the harbour office, trade is up.": ["attribution"],
             "Might [this](https://a.example) be so?": ["citation"],
@@ -103,6 +104,10 @@ class Floor(unittest.TestCase):
         for text, verdict in cases.items():
             self.assertEqual(review(text, facts=[CLIENTS]).claims[0].judgement.verdict, verdict, text)
         self.assertTrue(review("Try OldApp.", retired_phrases=[{"text": "oldapp"}]).has_faults)
+
+    def test_a_retired_value_is_contradicted_even_on_weak_evidence(self):
+        claim = review("The hall was booked by 9 clients that night.", facts=[{**CLIENTS, "retired": [9]}]).claims[0]
+        self.assertEqual(claim.judgement.verdict, fc.CONTRADICTED)
 
     def test_routes(self):
         routes = [{"keywords": [word], "source": f"{word}/"} for word in ("ferry", "api", "run", "we", "rail")]
