@@ -7193,6 +7193,7 @@ class Host:
         self.parts, self.delay = urlsplit(origin), delay
         self.proxy = proxy_for(self.parts)
         self.idle: deque[Connection] = deque()
+        self.is_done = False  # a worker may finish after the run, as when --budget ends it
         self.robots: Robots | None = None
         self.robots_lock, self.turn_lock = threading.Lock(), threading.Lock()
         self.last_start = self.paused_until = -math.inf
@@ -7238,6 +7239,7 @@ class Fetcher:
 
     def close(self) -> None:
         for host in list(self.hosts.values()):
+            host.is_done = True
             while host.idle:
                 host.idle.pop().close()
 
@@ -7330,7 +7332,7 @@ class Fetcher:
                 answer = self.ask(host, url, self.headers_for(url, request, cookies), request.limit)
             except OSError as error:
                 is_dropped = isinstance(error, ConnectionError) or "EOF" in str(error)
-                if is_last or not is_dropped or isinstance(error, ConnectionRefusedError):
+                if is_last or host.is_done or not is_dropped or isinstance(error, ConnectionRefusedError):
                     raise FetchError(failure_text(error, self.timeout)) from None
                 time.sleep(FIRST_PAUSE * tries)
             else:
@@ -7373,7 +7375,7 @@ def exchange(
         status, received = connection.read_head()
         body, cut_off = connection.read_body(status, received, limit)
     finally:
-        if connection.is_reusable:
+        if connection.is_reusable and not host.is_done:
             host.idle.append(connection)
         else:
             connection.close()

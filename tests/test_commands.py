@@ -151,7 +151,7 @@ class CommandLine(CommandTest):
 
     def test_a_bug_does_not_pass_for_findings(self):
         self.write("facts.json", {"site": self.serve().url, "pages": ["/a"], "facts": [CLIENTS]})
-        self.patch(mock.patch.object(fc, "exchange", side_effect=ZeroDivisionError))
+        self.patch(mock.patch.object(fc.Fetcher, "ask", side_effect=ZeroDivisionError))
         shown = self.patch(mock.patch.object(sys, "excepthook"))
         self.assertEqual((self.run_command("facts.json").code, shown.call_args[0][0]), (2, ZeroDivisionError))
 
