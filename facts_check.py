@@ -4792,8 +4792,8 @@ def must_fix(claim: Claim) -> bool:
 
 VERSION = re.compile(
     r"\b[vV]\d+(?:\.\d+)*\b|\b\d+\.\d+\.(?:\d{1,2}|x)\b(?!\.?\d)|\b\d+\.x\b|\b(?i:version|release) \d+(?:\.\d+)*"
-    r"|(?<=\w )(?!EUR|USD|GBP|CHF)[a-z]{0,9}[A-Z][\w.+#]{0,30} \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))"  # needs Python 3.12
-    r"|^[A-Z][\w.+#]{0,30} \d+\.\d+(?= [a-z]+(?:s|ed)\b)"  # Python 3.12 adds
+    r"|(?<=\w )(?!EUR|USD|GBP|CHF)[a-z]{0,9}[A-Z][\w.+#]{0,30} \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))"  # on Go 1.2
+    r"|^[A-Z][\w.+#]{0,30} \d+\.\d+(?= [a-z]+(?:s|ed)\b)"  # Go 1.2 adds
 )
 ARROW = r"(?: ?(?:→|->|›|▸) ?| [>»] )"
 NAVIGATION = re.compile(
