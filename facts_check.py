@@ -265,9 +265,14 @@ def plain_number(value: Decimal) -> float:
     return int(value) if value == value.to_integral_value() else float(value)
 
 
+def unit_code(unit: str) -> str:
+    """A unit as a facts file names it: a bare "$" counts as US dollars there."""
+    return unit.replace("$", "USD")
+
+
 def shown_number(value: Decimal, unit: str = "", is_year: bool = False) -> str:
     digits = f"{value.normalize():{'' if is_year else ','}f}"
-    return digits + unit if unit in ("", "%") else f"{digits} {unit.replace('$', 'USD')}"
+    return digits + unit if unit in ("", "%") else f"{digits} {unit_code(unit)}"
 
 
 # ==================================================================================================
@@ -2086,7 +2091,7 @@ def date_in(text: str) -> date | None:
 
 def read_unit(fields: Fields) -> str:
     unit = fields.text("unit")
-    code = CURRENCY_SIGNS.get(unit.lower(), unit).replace("$", "USD")
+    code = unit_code(CURRENCY_SIGNS.get(unit.lower(), unit))
     if code not in ("", "%") and code.lower() not in CURRENCY_CODES:
         fields.refuse("unit", '"", "%" or a currency code like "EUR" (other units go in "terms")')
     return code
@@ -2266,7 +2271,7 @@ MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK
 # It matches whatever follows "<a", closed or not, so it never backtracks.
 TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,2000})[^>]*>?"""
 TAG_AND_TEXT = re.compile(TAG + r"([ \t\n]*)([^<]*)")
-ATTRIBUTE = re.compile(r"""([^\s/=][^\s/=]*)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 HREF = re.compile(r"""\s[hH][rR][eE][fF]\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 COMMENT_END = re.compile("--!?>")
 RAW_TEXT_ENDS = {
@@ -2871,6 +2876,9 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
     return Labels(shortened(caption, 200), (before,) if is_label else ())
 
 
+BARE_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
 class Tables:
     """A page's cells, for the figures that fill one."""
 
@@ -2887,7 +2895,7 @@ class Tables:
     def header(self, cell: Cell) -> str:
         """A cell's text if it can head others: any but a figure, unless that is a year."""
         text = self.texts.get(cell, "")
-        return text[:LONGEST_LABEL] if cell not in self.figures or re.fullmatch(r"(?:19|20)\d\d", text) else ""
+        return text[:LONGEST_LABEL] if cell not in self.figures or BARE_YEAR.fullmatch(text) else ""
 
     def labels(self, cell: Cell) -> Labels:
         table, y, x = cell
@@ -2936,7 +2944,7 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     blocks = with_affixes_joined(read)
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
     steps, labels, unlabelled = step_numbers(blocks, figures), lent_labels(blocks, figures), Labels()
-    years = {at: blocks[at].text for at in figures if re.fullmatch(r"(?:19|20)\d\d", blocks[at].text)}  # of a timeline
+    years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading, plan_ends = "", 0
     for at, (text, line, (lang, role, _, _), _, ends, marks) in enumerate(blocks):
@@ -3066,8 +3074,10 @@ def why_unreadable(page: Page) -> str:
     """The reason why a page that arrived is still no page to check."""
     if not page.passages:
         return page.gaps[0] if page.gaps else "the page is empty"
-    text = " ".join(passage.text for passage in page.passages[:30])
-    if len(page.passages) < 30 and len(text) < 800 and len(page.links) < 6 and CHALLENGE.search(text):
+    if len(page.passages) >= 30 or len(page.links) >= 6:
+        return ""
+    text = " ".join(passage.text for passage in page.passages)
+    if len(text) < 800 and CHALLENGE.search(text):
         return "a bot challenge stands in place of the page; let facts-check through, or use --root"
     return ""
 
@@ -3294,8 +3304,10 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
         part = "" if is_plain and role != "heading" else role
         for unit in plain_text_units(held) if is_plain else [held]:
             text = "\n".join(line.text for line in unit)
-            passage = Passage(tidy(text), where, unit[0].number)
-            passage = passage if part == "code" else markdown_passage(text, where, passage.line, definitions)
+            if part == "code":
+                passage = Passage(tidy(text), where, unit[0].number)
+            else:
+                passage = markdown_passage(text, where, unit[0].number, definitions)
             passages.append(passage._replace(role=part, heading=heading))
             heading = passage.text[:LONGEST_LABEL] if role == "heading" else heading
     links = {
@@ -3390,6 +3402,11 @@ class Tie(NamedTuple):
         if self.fact.is_year:
             return 1 + float(high - low) / 10
         return float(high / low) if low else math.inf
+
+    @property
+    def could_be_a_part(self) -> bool:
+        """Enough below the approved value to count some of it, not all."""
+        return self.value * Decimal("1.5") <= self.fact.value
 
 
 # --- Figures that state no fact at all ---
@@ -3765,8 +3782,9 @@ def strength_of(tie: Tie) -> int:
         return WEAK
     names_site = figure.sentence.words[0] in origin_of(tie.url).rpartition("/")[2].split(".")[:-1]  # Acme has …
     is_own = in_own_voice(figure) or names_site
-    is_led = tie.rule == PHRASE_PRECEDES and not is_tied_by_since(tie)
-    if is_prominent(figure) or (is_own and not is_tied_by_since(tie)) or (is_led and not tie.fact.is_year):
+    by_since = is_tied_by_since(tie)
+    is_led = tie.rule == PHRASE_PRECEDES and not by_since
+    if is_prominent(figure) or (is_own and not by_since) or (is_led and not tie.fact.is_year):
         return CLEAR
     return FAIR if is_own or is_led or is_headline(figure) else WEAK
 
@@ -3861,7 +3879,7 @@ def is_subset(tie: Tie) -> bool:
 
 def is_of_one_branch(tie: Tie) -> bool:
     """Doubts "Our Leeds office serves 20 clients"; spares "Our team serves 20 clients"."""
-    if not tie.term_follows or tie.figure.unit or tie.value * Decimal("1.5") > tie.fact.value:
+    if not tie.term_follows or tie.figure.unit or not tie.could_be_a_part:
         return False
     language = tie.language
     for words in (tie.figure.before, clause_of(tie.beyond)):
@@ -3971,10 +3989,9 @@ def is_stray(tie: Tie) -> bool:
 
 def is_narrower(tie: Tie) -> bool:
     """Doubts "30 Python projects" on a site that states the approved 120; spares "30 finished projects"."""
-    language, is_smaller = tie.language, tie.value * Decimal("1.5") <= tie.fact.value
-    if not tie.term_follows or len(tie.between) != 1 or not is_smaller or is_boasted(tie.figure):
+    if not tie.term_follows or len(tie.between) != 1 or not tie.could_be_a_part or is_boasted(tie.figure):
         return False
-    word = tie.between[0]
+    language, word = tie.language, tie.between[0]
     is_filler = word in language.small | language.heads | language.measures or not word[0].isalpha()
     return language.head == "last" and not is_filler and not word.endswith(language.adjective)
 
@@ -4141,15 +4158,12 @@ def near_miss_hint(figure: Figure, fact: Fact) -> str:
     """For an untied figure with the fact's value or its term: what the list may lack."""
     if has_another_unit(figure, fact):
         is_named = figure.unit and term_follows(figure, fact)
-        return f'Does the fact need "unit": "{figure.unit.replace("$", "USD")}"?' if is_named else ""
+        return f'Does the fact need "unit": "{unit_code(figure.unit)}"?' if is_named else ""
     if figure.value != fact.value or is_no_quantity(figure):
         return ""
     if fact.is_year or not figure.nouns:
-        return (
-            f'Does "before" lack “{" ".join(clause_of(figure.lead[::-1])[1::-1])}”?'
-            if clause_of(figure.lead[::-1])
-            else ""
-        )
+        nearest_first = clause_of(figure.lead[::-1])
+        return f'Does "before" lack “{" ".join(nearest_first[1::-1])}”?' if nearest_first else ""
     return f'Does "terms" lack “{" ".join(figure.nouns[:3]).replace(" -", "-")}”?'
 
 
@@ -4654,7 +4668,7 @@ def drafted_fact(topic: Topic, name: str) -> Json:
         "id": name,
         "label": topic.term.capitalize(),
         "value": None,
-        "unit": topic.unit.replace("$", "USD"),
+        "unit": unit_code(topic.unit),
         "terms": shortest,
         "before": before,
         "_seen": [
@@ -5666,8 +5680,8 @@ def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_a
     stopped = Judgement(reason="The run ended before it.")
     review.claims = [claim._replace(judgement=new or stopped) for claim, new in zip_longest(review.claims, judgements)]
     left = sum(claim.judgement is stopped for claim in review.claims)
-    unanswered = sum(not claim.judgement.judge for claim in review.claims) - left if is_audit else 0
-    causes = {"--max-claims or --budget ended the run": left, "no answer that holds was given": unanswered}
+    lacking = sum(not claim.judgement.judge for claim in review.claims) - left if is_audit else 0
+    causes = {"--max-claims or --budget ended the run": left, "no answer that holds was given": lacking}
     review.notes += [f"{counted(number, 'claim')} not checked: {cause}." for cause, number in causes.items() if number]
 
 
@@ -6623,7 +6637,7 @@ def discovery_json(discovery: Discovery) -> Json:
         values = [{"value": plain_number(v.value), "urls": v.urls, "snippet": v.snippet.text} for v in topic.values]
         return {
             "term": topic.term,
-            "unit": topic.unit.replace("$", "USD"),
+            "unit": unit_code(topic.unit),
             "conflict": topic.conflict,
             "values": values,
         }
@@ -6745,9 +6759,11 @@ class History(NamedTuple):
 
 
 def read_history(data: bytes, name: str) -> History:
-    if not decoded(data).strip():
-        data = csv_line(HISTORY_COLUMNS, end="\n").encode()
-    lines = decoded(data).split("\n")
+    text = decoded(data)
+    if not text.strip():
+        text = csv_line(HISTORY_COLUMNS, end="\n")
+        data = text.encode()
+    lines = text.split("\n")
     for at, line in enumerate(lines[:20]):  # a spreadsheet may have a title above the header
         for delimiter in ",;\t|":
             with contextlib.suppress(csv.Error):
@@ -7135,7 +7151,7 @@ def is_private(address: str) -> bool:
 
 @cache
 def tls_context() -> ssl.SSLContext:
-    import ssl
+    import ssl  # slow to load, and not every run needs it
 
     return ssl.create_default_context()
 
@@ -7156,7 +7172,7 @@ def retry_pause(answer: Response, tries: int) -> float:
     asked = answer.header("retry-after")
     if asked[:9].isascii() and asked.isdecimal():
         return int(asked[:9])
-    from email.utils import mktime_tz, parsedate_tz
+    from email.utils import mktime_tz, parsedate_tz  # slow to load, and seldom needed
 
     with contextlib.suppress(ValueError, OverflowError, IndexError):
         moment = parsedate_tz(asked)
@@ -7405,7 +7421,7 @@ def checked_answer(answer: Response, request: Request) -> Response:
 
 
 class Crash(NamedTuple):
-    """A bug in a worker, on its way to the main thread."""
+    """An exception from a worker, on its way to the main thread."""
 
     error: Exception
 
@@ -7702,10 +7718,12 @@ class SitemapWalk:
         if host_of(url) in self.fetcher.own_hosts:
             self.fetcher.own_hosts.add(host_of(answer.url))
         text = decoded_page(answer.body, answer.header("content-type"))
-        if not any(sitemap_entries(text)):
+        entries = sitemap_entries(text)
+        first = next(entries, None)
+        if not first:
             raise FetchError("it lists no addresses", status=404)
         further = []
-        for is_sitemap, entry in sitemap_entries(text):
+        for is_sitemap, entry in chain([first], entries):
             address = self.listing.address(entry, answer.url)
             if not address:
                 self.listing.left_out[
@@ -7725,6 +7743,9 @@ class SitemapWalk:
         self.coverage.notes.append(gap)
         self.coverage.lacks_pages = True
 
+    def tell_unread(self, url: str, cause: FetchError | str) -> None:
+        self.tell(f"The sitemap {url} could not be read: {cause}.")
+
     def walk(self, root: str, via: str) -> FetchError | None:
         """Reads a sitemap and all that it names. Its own failure is returned, as it may be a guess."""
         waiting = deque([(root, via)])
@@ -7741,7 +7762,7 @@ class SitemapWalk:
                 except FetchError as error:
                     if url == root:
                         return error
-                    self.tell(f"The sitemap {url} could not be read: {error}.")
+                    self.tell_unread(url, error)
         self.coverage.source = self.coverage.source or (root if self.found_pages else "")
         return None
 
@@ -7749,7 +7770,7 @@ class SitemapWalk:
         for name in names:
             url = self.listing.address(name, via)
             if failure := self.walk(url, via) if url else "it is not an http(s) address":
-                self.tell(f"The sitemap {url or name} could not be read: {failure}.")
+                self.tell_unread(url or name, failure)
 
     def walk_guesses(self, is_needed: bool) -> None:
         """A guess that fails is no news if another works, or if a crawl follows and it is just not there."""
@@ -7760,7 +7781,7 @@ class SitemapWalk:
                 return
         for url, failure in failures.items():
             if failure and (is_needed or failure.status not in ABSENT):
-                self.tell(f"The sitemap {url} could not be read: {failure}.")
+                self.tell_unread(url, failure)
 
 
 class Crawl:
@@ -7942,9 +7963,10 @@ def folder_pages(root: str, config: Config, selection: Selection, coverage: Cove
 
 def read_draft(text: str, file: str) -> Page:
     name = file.lower()
-    if name.endswith((".html", ".htm")) or (not name.endswith((".md", ".mdx", ".markdown")) and looks_like_html(text)):
+    is_markdown = name.endswith((".md", ".mdx", ".markdown"))
+    if name.endswith((".html", ".htm")) or (not is_markdown and looks_like_html(text)):
         return read_html(text, keeps_anchors=True)
-    return read_markdown(text, is_plain=not name.endswith((".md", ".mdx", ".markdown")))
+    return read_markdown(text, is_plain=not is_markdown)
 
 
 def files_beside(file: str) -> dict[str, Page]:
