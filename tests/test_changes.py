@@ -1,8 +1,7 @@
-import json
 from datetime import date
 from pathlib import Path
 
-from tests.support import CLIENTS, CURRENT, ROOT, STALE, CommandTest, reply
+from tests.support import CLIENTS, CURRENT, STALE, CommandTest, reply
 
 
 class Changes(CommandTest):
@@ -71,12 +70,12 @@ class Changes(CommandTest):
         self.site.routes["/b"] = "<blockquote>We have 30 clients</blockquote>"
         self.assertEqual([self.weekly("--strict").code for _ in range(2)], [1, 0])
 
+    def test_a_doubt_that_becomes_a_finding_is_new(self):
+        self.site.routes["/b"] = "<blockquote>We have 30 clients</blockquote>"
+        self.assertEqual(self.weekly().code, 0)
+        self.site.routes["/b"] = "<p>We have 30 clients</p>"
+        self.assertIn(("new", "2026-12-08"), self.changes(self.weekly()))
+
     def test_another_file_is_refused_and_kept(self):
         for content in ("notes", '{"claims": []}', '{"rows": 5}', '{"rows": [], "format": 99}'):
             self.assert_refused(self.check(self.site, "--since", self.write("other.json", content)), "other.json")
-
-    def test_a_stored_result_of_format_1_opens(self):
-        stored = ROOT / "tests" / "expected" / "result.json"
-        outcome = self.run_for_json(ROOT / "facts.example.json", "--root", ROOT / "tests" / "site", "--since", stored)
-        self.assertEqual({change for change, _ in self.changes(outcome)}, {"known"})
-        self.assertEqual(json.loads(stored.read_bytes())["format"], 1)

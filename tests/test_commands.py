@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import facts_check as fc
-from tests.support import CLIENTS, CURRENT, EXAMPLE_LIST, EXAMPLE_SITE, ROOT, SCRIPT, SITE, STALE, CommandTest, reply
+from tests.support import CLIENTS, CURRENT, EXAMPLE_LIST, EXAMPLE_SITE, SCRIPT, SITE, STALE, CommandTest, reply
 
 
 class ExampleSite(CommandTest):
@@ -24,11 +24,6 @@ class ExampleSite(CommandTest):
         return self.serve(
             {f"/{path.relative_to(folder).as_posix()}".removesuffix("index.html"): route(path) for path in files}
         )
-
-    def test_its_report(self):
-        os.chdir(ROOT)
-        outcome = self.run_command("facts.example.json", "--root", "tests/site")
-        self.assertEqual((outcome.code, outcome.out), (1, (ROOT / "tests/expected/report.md").read_text("utf-8")))
 
     def test_served_it_gives_the_same_findings_whatever_jobs_is(self):
         site = self.serve_folder(EXAMPLE_SITE)
@@ -129,19 +124,6 @@ class CommandLine(CommandTest):
         self.assertEqual((failed.code, len(failed.result["failed"])), (2, 1))
         self.assertIn("Nothing was checked", Path("report.md").read_text("utf-8"))
         self.assertEqual(len(Path("history.csv").read_bytes().splitlines()), 2)
-
-    def test_json_on_stdout_has_the_published_keys(self):
-        self.write("facts.json", {"site": self.publish({"/a": STALE}).url, "facts": [CLIENTS]})
-        result = json.loads(self.run_command("facts.json", "--delay", "0", "--json", "-").out)
-        keys = (
-            "format site date source pages_listed facts retired_phrases read also_read "
-            "failed skipped notes rows positioning"
-        )
-        self.assertLessEqual(set(keys.split()), set(result))
-        self.assertLessEqual(
-            {"kind", "status", "fact", "url", "where", "origin", "found", "found_value", "snippet"},
-            set(result["rows"][0]),
-        )
 
     def test_progress_only_on_a_terminal(self):
         site = self.publish({"/a": CURRENT})

@@ -56,6 +56,7 @@ class Answers(CommandTest):
             "a login": redirect("/login?next=/bad"),
             "not http(s)": redirect("file:///page.html"),
             "broke off": raw(HEAD + b"Content-Length: 999\r\n\r\n" + BODY),
+            "the answer broke off": raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n" % (len(BODY), BODY)),
             "before its end": reply(gzip.compress(BODY * 9)[:-12], Content_Encoding="gzip"),
             "damaged": reply(b"\x1f\x8b" + BODY),
             "packed as br": reply(b"\1\2", Content_Encoding="br"),
@@ -97,6 +98,16 @@ class Answers(CommandTest):
         self.assertEqual(self.check(site, "--jobs", "1", pages=["/a", "/b"]).found, [95])
         self.assertNotIn("Cookie", site.log[-1].headers)
 
+    def test_a_cookie_goes_to_no_other_host(self):
+        """A stand-in resolver leads every name to loopback."""
+        self.patch(mock.patch.object(fc, "resolve", lambda host: ["127.0.0.1"]))
+        other = self.serve({"/b": STALE})
+        away = other.url.replace("127.0.0.1", "other.test")
+        for cookie in ("seen=1", "seen=1; Domain=other.test"):
+            site = self.serve({"/a": redirect(f"{away}/b", 302, Set_Cookie=cookie)})
+            self.assertEqual(self.check(site, pages=["/a"]).found, [95])
+            self.assertNotIn("Cookie", other.log[-1].headers)
+
     def test_content_language_settles_the_notation(self):
         site = self.serve({"/a": reply("<p>2 Billionen, 1 Billion Kunden", Content_Language="de")})
         self.assertEqual(self.check(site, "--strict", pages=["/a"]).result["rows"][0]["found_value"], 10**12)
@@ -131,6 +142,12 @@ class Pacing(CommandTest):
         self.assertEqual(self.now, 4 + 14)
         site.routes.update({"/robots.txt": "", "/a": in_turn(reply(status=429, Retry_After="30"), reply(CURRENT))})
         self.assertEqual((self.check(site, pages=["/a"]).read, self.now), (["/a"], 18 + 30))
+
+    def test_the_default_is_two_requests_a_second(self):
+        site = self.serve({"/a": CURRENT, "/b": CURRENT})
+        self.write("facts.json", {"site": site.url, "pages": ["/a", "/b"], "facts": [CLIENTS]})
+        self.run_command("facts.json", "--jobs", "1")
+        self.assertEqual((len(site.log), self.now), (3, 1))
 
 
 class RobotsAndSecrets(CommandTest):
@@ -249,6 +266,13 @@ class Caching(CommandTest):
         self.assertCountEqual(changed.found, [7, "old"])
         self.body = CURRENT
         self.assertEqual((self.cached().found, self.statuses), ([], [200, 304, 304, 200]))
+
+    def test_a_date_serves_where_there_is_no_tag(self):
+        day = "Tue, 03 Nov 2026 08:00:00 GMT"
+        self.site.routes["/a"] = in_turn(reply(STALE, Last_Modified=day), reply(status=304))
+        self.assertEqual((self.cached().found, self.cached().found), ([95], [95]))
+        asked = [request.headers.get("If-Modified-Since") for request in self.site.log if request.path == "/a"]
+        self.assertEqual(asked, [None, day])
 
     def test_a_damaged_or_older_cache_is_rebuilt(self):
         def make_older(data):
