@@ -15,16 +15,17 @@ network, the disk, the clock, the environment or the terminal.
  4. Facts file: JSON to a Config
  5. Documents: HTML, Markdown or text to a Page
  6. Tying: which fact a figure states
- 7. Checks: facts, retired phrases and positioning
- 8. Discovery: figures that disagree, without a list
- 9. Claims: what a draft asserts, and whether its sources agree
-10. Changes: new, known and fixed findings
-11. Outline: what a report says
-12. Writers: how each format spells it
-13. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-14. Fetcher: connections, pacing, redirects and the cache
-15. Sources: a site or a folder as a stream of pages
-16. Commands: arguments, files, progress and the exit code
+ 7. Weighing: whether a differing figure is a finding
+ 8. Checks: facts, retired phrases and positioning
+ 9. Discovery: figures that disagree, without a list
+10. Claims: what a draft asserts, and whether its sources agree
+11. Changes: new, known and fixed findings
+12. Outline: what a report says
+13. Writers: how each format spells it
+14. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+15. Fetcher: connections, pacing, redirects and the cache
+16. Sources: a site or a folder as a stream of pages
+17. Commands: arguments, files, progress and the exit code
 """
 
 from __future__ import annotations
@@ -93,6 +94,9 @@ MAX_WAIT_SECONDS = 120  # for a Retry-After or a Crawl-delay
 MAX_DIGITS = 24  # of one number, as written and as multiplied out
 MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
+SHORT_TEXT = 40  # characters
+PRICE_SIGN = re.compile(r"[$€£¥₹]|\b(?:EUR|USD|GBP|CHF)\b")
+CERTAIN = 100  # a weight greater than that of all signals together
 
 OWN, ELSEWHERE = "own", "elsewhere"
 OK, MISMATCH, OUTDATED, RETIRED, LOST = "OK", "MISMATCH", "OUTDATED", "RETIRED", "LOST"
@@ -117,13 +121,14 @@ class Passage(NamedTuple):
     where: str
     line: int
     lang: str = ""
-    role: str = ""  # heading, quote, biography, case, offer, option, code, step, property or address
+    role: str = ""  # heading, quote, biography, case, option, code, step, property or address
     heading: str = ""  # the one it stands under
     caption: str = ""  # the label that follows a figure in its card
     labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
     line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
     marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
+    preceded_by: str = ""  # for a bare figure: the last word of the block before it
 
     @property
     def all_labels(self) -> Words:
@@ -132,6 +137,11 @@ class Passage(NamedTuple):
     @property
     def is_labelled(self) -> bool:
         return bool(self.caption or self.labels or self.shared_labels)
+
+    @property
+    def is_named_outside(self) -> bool:
+        """Its figures may be named by a label, or its price by a heading."""
+        return self.is_labelled or (len(self.text) <= SHORT_TEXT and bool(PRICE_SIGN.search(self.text)))
 
     def links_in(self, start: int, end: int) -> list[tuple[int, str]]:
         """Where each link in a stretch ends, and where it leads."""
@@ -203,11 +213,12 @@ class Finding(NamedTuple):
     line: int = 0
     rule: str = ""
     why: str = ""  # the reason to doubt it, or the owner's reason to ignore it
-    clear: bool = True  # the evidence is strong
+    weight: float = CERTAIN  # of the evidence that it is about its subject
     rounding: bool = False
     unmet: Sequence[Unmet] = ()
     change: str = ""
     first_seen: str = ""
+    anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
 
 
 class Placement(NamedTuple):
@@ -310,11 +321,9 @@ class Language:
     head: str  # the noun of a noun phrase is its "last", "first" or "capital" word
     plural: Words  # endings
     small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
-    adjective: Words  # endings; not needed where the noun comes first
     a: Cues
     the: Cues
     per: Cues
-    along: Cues  # with
     of: Cues
     joins: Cues  # and, or
     to: Cues  # between the ends of a range
@@ -325,7 +334,7 @@ class Language:
     nearly: Cues
     under: Cues
     vague: Cues  # several (hundred)
-    numbering: Cues  # what follows is a name or a position: step, no., top
+    numbering: Cues  # what follows is a name or a position: step, no.
     measures: Cues  # units, and nouns that count the parts of a text
     years: Cues
     age: Cues
@@ -335,6 +344,7 @@ class Language:
     links: Cues  # what else stands there: to, at, already
     # Time
     in_year: Cues
+    before_year: Cues  # at the end of a `before` phrase, these announce a year
     since: Cues
     founding: Cues
     tenure: Cues  # what a firm has years of
@@ -347,17 +357,11 @@ class Language:
     we_endings: Words  # of verbs that need no pronoun
     having: Cues  # leads to a figure that a firm states about itself
     person: Cues
-    there_are: Cues
-    rivals: Cues
+    other_firms: Cues
     advice: Cues
     others: Cues  # (for) companies with
-    cases: Cues  # headings over what is said of a client or a candidate
-    offers: Cues
     part: Cues
-    alone: Cues
-    branches: Cues
-    growth: Cues  # before the number
-    extra: Cues  # after it
+    extra: Cues  # (20) new (clients)
     sums: Cues  # a fact with one of these words is money
     # Names for schema.org properties
     staff: Cues
@@ -375,6 +379,10 @@ class Language:
     hearsay: Cues
     stances: Cues
     boilerplate: Cues
+    # What only some languages need
+    adjective: Words = ()  # endings, where nouns have capitals
+    participle: Words = ()  # endings, where the noun comes last
+    ranking: Cues = frozenset()  # top (10), (10) most
 
     @cached_property
     def linking(self) -> Cues:
@@ -402,11 +410,9 @@ ENGLISH = Language(
         if when while where which who whom whose what how why is are was were be been being has have had do does
         did will would can could should may might must not we us our you your they their them it its he she his her
         i my me each every all both any there here also now s ve re ll worldwide globally today via like"""),
-    adjective=("ed", "ing", "ful", "ive", "al", "ar", "nt", "y", "le", "ic", "ous", "ide", "ique", "ert"),
     a=cues("a an"),
     the=cues("the"),
     per=cues("per a each"),
-    along=cues("with"),
     of=cues("of in out_of"),
     joins=cues("and or &"),
     to=cues("to or through"),
@@ -416,7 +422,7 @@ ENGLISH = Language(
     nearly=cues("nearly almost close_to just_under"),
     under=cues("limited_to up_to under less_than fewer_than below at_most max maximum maximum_of"),
     vague=cues("several few many half couple tens_of hundreds_of"),
-    numbering=cues("""step stage phase level tier part chapter section article page figure fig table no top rank
+    numbering=cues("""step stage phase level tier part chapter section article page figure fig table no rank
         version v day week module lesson episode season option example tip rule room suite floor box route q iso
         din en soc rfc fortune forbes ftse inc windows microsoft dynamics industry web grade class type series tel
         phone fax call zip ext"""),
@@ -434,13 +440,14 @@ ENGLISH = Language(
         totals counts exceeds exceeded"""),
     links=cues("has have to at already a an the just"),
     in_year=cues("in by until of for year during from early late mid summer winter spring fall"),
+    before_year=cues("in year ©"),
     since=cues("since as_of"),
     founding=cues("""founded founding established establishment est estd launched started incorporated formed
-        opened inception"""),
+        opened inception foundation"""),
     tenure=cues("""track_record legacy heritage experience expertise business history excellence service industry
         market trust innovation operation operations tradition serving celebrating anniversary combined"""),
     span=cues("""within after every next first in_just warranty guarantee contract term lease later ago earlier
-        lifespan lifetime valid validity retention minimum prison lasts last_for plan"""),
+        lifespan lifetime valid validity retention minimum lasts last_for plan"""),
     later=cues("with_us also certified accredited member client customer"),
     past=cues("""back_then at_the_time originally initially started_with began_with used_to ago last_year
         previously formerly had"""),
@@ -451,22 +458,14 @@ ENGLISH = Language(
         loved_by join operates operate operating_in present_in counts supports manages home_to team_of network_of
         community_of delivered completed helped rated backed_by"""),
     person=cues("dr he she his her"),
-    there_are=cues("there_are there_is"),
-    rivals=cues("rival competitor"),
-    advice=cues("""at_least any applies ambition mandatory if should would could might imagine suppose for_example
+    other_firms=cues("rival competitor supplier vendor"),
+    advice=cues("""if should would could might imagine suppose for_example
         for_instance e_g say let_s instead_of whether unless must need needs require requires required recommend
         aim aims goal target plan_to plans_to strive hope want wants expect expects try ask pick choose you_have"""),
     others=cues("""companies_with businesses_with firms_with teams_with teams_of organisations_with
         organizations_with employers_with fleets_with fleets_of groups_of those_with your their"""),
-    cases=cues("case_study success_story requirements your_profile about_you what_you_bring looking_for"),
-    offers=cues("included guarantee guaranteed"),
     part=cues("""of_which of_whom of_them including among_them alone first last next remaining surveyed interviewed
-        survey_of sample_of selected"""),
-    alone=cues("alone"),
-    branches=cues("office branch team department division site"),
-    growth=cues("""seeking recruiting looking_for add adds added adding another additional further extra gained
-        hired hiring welcomed onboarded lost grew_by grown_by increased_by increase_of growth_of rose_by up_by
-        reduced_by"""),
+        survey_of sample_of selected another additional added gained lost hired grew_by"""),
     extra=cues("new more additional further extra fewer less are_added were_added increase"),
     sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings price prices cost
         costs fee fees budget assets aum valuation profit capital value worth volume arr donated paid salary"""),
@@ -495,6 +494,8 @@ ENGLISH = Language(
     boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class cutting_edge
         state_of_the_art industry_leading market_leading next_generation game_changing game_changer revolutionary
         groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested"""),
+    participle=("ed", "ing"),
+    ranking=cues("top most"),
 )
 
 GERMAN = Language(
@@ -521,7 +522,6 @@ GERMAN = Language(
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
     per=cues("pro je"),
-    along=cues("mit"),
     of=cues("von an der"),
     joins=cues("und oder sowie &"),
     to=cues("bis oder"),
@@ -544,6 +544,7 @@ GERMAN = Language(
     copulas=cues("ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht"),
     links=cues("aus auf bei bereits schon"),
     in_year=cues("im jahr jahre bis ab von anfang ende mitte sommer winter frühjahr herbst"),
+    before_year=cues("jahr"),
     since=cues("seit stand"),
     founding=cues("gegründet gründung gründungsjahr gründete gründeten gegr eröffnet gestartet"),
     tenure=cues("""erfahrung berufserfahrung branchenerfahrung expertise kompetenz markt tradition geschichte seit
@@ -557,17 +558,11 @@ GERMAN = Language(
     we_endings=(),
     having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
     person=cues("sie_war dr er ihm"),
-    there_are=cues("es_gibt gibt_es"),
-    rivals=cues("konkurrent wettbewerber"),
-    advice=cues("""mindestens wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel
+    other_firms=cues("konkurrent wettbewerber lieferant"),
+    advice=cues("""wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel
         beispielsweise z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
     others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
-    cases=cues("fallstudie erfolgsgeschichte kundenprofil ihr_profil dein_profil anforderungen"),
-    offers=cues("inklusive inkl garantie gefunden"),
-    part=cues("davon darunter allein ersten letzten nächsten befragt befragten umfrage"),
-    alone=cues("allein alleine"),
-    branches=cues("büro niederlassung standort abteilung team"),
-    growth=cues("weitere weiteren zusätzlich zusätzliche zuwachs gewonnen eingestellt um"),
+    part=cues("davon darunter allein ersten letzten nächsten befragt befragten umfrage weitere"),
     extra=cues("neue neuen weitere zusätzliche mehr weniger"),
     sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert
         gewinn budget"""),
@@ -605,11 +600,9 @@ FRENCH = Language(
     small=cues("""le la les l un une des du de d à au aux en dans sur sous par pour avec sans chez depuis entre
         vers et ou mais que qu qui dont où si est sont était ont a avons sommes ne pas nous notre nos vous votre
         vos il elle ils leur leurs son sa ses ce cette ces se chaque tous déjà"""),
-    adjective=(),
     a=cues("un une"),
     the=cues("le la l les"),
     per=cues("par"),
-    along=cues("avec"),
     of=cues("du des de d sur"),
     joins=cues("et ou &"),
     to=cues("à ou"),
@@ -629,6 +622,7 @@ FRENCH = Language(
     copulas=cues("est sont atteint compte élève passé"),
     links=cues("à s a hui"),
     in_year=cues("en année fin début dès pour"),
+    before_year=cues("en"),
     since=cues("depuis"),
     founding=cues("fondé fondée fondation créé créée création lancé lancée"),
     tenure=cues("expérience expertise existence savoir métier histoire depuis ancienneté"),
@@ -640,17 +634,11 @@ FRENCH = Language(
     we_endings=(),
     having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
     person=cues("dr a_rejoint sa_carrière"),
-    there_are=cues("il_y_a il_existe"),
-    rivals=cues("concurrent"),
-    advice=cues("""au_moins obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit
+    other_firms=cues("concurrent fournisseur"),
+    advice=cues("""obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit
         doivent objectif faut"""),
     others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
-    cases=cues("étude_de_cas cas_client profil_recherché"),
-    offers=cues("maximum inclus offerts garantie"),
     part=cues("dont parmi premiers derniers interrogés sondage"),
-    alone=cues("rien_qu seulement"),
-    branches=cues("bureau agence équipe"),
-    growth=cues("ajouté recruté gagné hausse_de augmentation_de"),
     extra=cues("nouveaux nouvelles supplémentaires de_plus"),
     sums=cues("chiffre affaires ca prix coût levés investis économisés montant"),
     staff=cues("employés salariés collaborateurs effectif personnes équipe"),
@@ -686,11 +674,9 @@ SPANISH = Language(
     small=cues("""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre y e o pero
         que quien donde si como es son era está están ha han hemos somos no nos nosotros nuestro nuestra nuestros
         nuestras su sus tu tus se este esta estos cada todo todos ya"""),
-    adjective=(),
     a=cues("un una"),
     the=cues("el la los las"),
     per=cues("por"),
-    along=cues("con"),
     of=cues("del de en sobre"),
     joins=cues("y e o &"),
     to=cues("a o hasta"),
@@ -710,6 +696,7 @@ SPANISH = Language(
     copulas=cues("es son crecido alcanza asciende llega supera"),
     links=cues("a ha ya los las"),
     in_year=cues("en año de hasta para"),
+    before_year=cues("en"),
     since=cues("desde"),
     founding=cues("fundada fundado fundación fundó creada creado constituida nació"),
     tenure=cues("experiencia trayectoria historia mercado sector llevamos"),
@@ -721,16 +708,10 @@ SPANISH = Language(
     we_endings=("amos", "emos", "imos"),
     having=cues("tiene cuenta_con atiende atendemos emplea equipo_de red_de ya"),
     person=cues("dr dra él ella"),
-    there_are=cues("hay existen"),
-    rivals=cues("competidor"),
-    advice=cues("al_menos obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
+    other_firms=cues("competidor proveedor"),
+    advice=cues("obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
     others=cues("empresas_con empresas_de equipos_de tus"),
-    cases=cues("caso_de_éxito requisitos"),
-    offers=cues("incluidos garantía"),
     part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
-    alone=cues("solo_en"),
-    branches=cues("oficina sede equipo"),
-    growth=cues("otros otras sumado añadido contratado aumento_de"),
     extra=cues("nuevos nuevas adicionales más"),
     sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
     staff=cues("empleados trabajadores profesionales plantilla personas equipo"),
@@ -766,11 +747,9 @@ ITALIAN = Language(
     small=cues("""il lo la i gli le l un uno una di d del della dei degli delle dell a al alla ai da dal dalla in
         nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è sono era ha hanno abbiamo siamo
         non noi ci nostro nostra nostri nostre suo sua loro si questo questa ogni tutto tutti già"""),
-    adjective=(),
     a=cues("un uno una"),
     the=cues("il la l"),
     per=cues("per"),
-    along=cues("con"),
     of=cues("del dei di d su"),
     joins=cues("e ed o &"),
     to=cues("a o"),
@@ -790,6 +769,7 @@ ITALIAN = Language(
     copulas=cues("è sono raggiunto salito cresciuto conta pari"),
     links=cues("a del al ha"),
     in_year=cues("nel del anno al entro"),
+    before_year=cues("nel"),
     since=cues("dal"),
     founding=cues("fondata fondato fondazione nata nato nasce costituita"),
     tenure=cues("esperienza attività storia mercato settore da"),
@@ -801,16 +781,10 @@ ITALIAN = Language(
     we_endings=("iamo",),
     having=cues("ha conta serve serviamo impiega team_di rete_di già"),
     person=cues("dott dottor dottoressa lui"),
-    there_are=cues("ci_sono esistono"),
-    rivals=cues("concorrente"),
-    advice=cues("almeno obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
+    other_firms=cues("concorrente fornitore"),
+    advice=cues("obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
     others=cues("aziende_con imprese_con tuoi vostri"),
-    cases=cues("caso_di_successo requisiti"),
-    offers=cues("inclusi garanzia"),
     part=cues("di_cui tra_cui primi ultimi intervistati sondaggio"),
-    alone=cues("solo_in"),
-    branches=cues("ufficio sede reparto"),
-    growth=cues("altri altre ulteriori aggiunto assunto aumento_di"),
     extra=cues("nuovi nuove aggiuntivi in_più"),
     sums=cues("fatturato ricavi prezzo costo investiti risparmio risparmiati"),
     staff=cues("dipendenti collaboratori professionisti persone addetti"),
@@ -845,11 +819,9 @@ DUTCH = Language(
     small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om zonder en of maar
         als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan kunnen niet wij we ons onze u uw
         je jouw zij ze hun hij ik deze dit elke alle ook al er wereldwijd"""),
-    adjective=("e", "en"),
     a=cues("een"),
     the=cues("de het"),
     per=cues("per"),
-    along=cues("met"),
     of=cues("van aan van_de op"),
     joins=cues("en ën of &"),
     to=cues("tot à of"),
@@ -869,6 +841,7 @@ DUTCH = Language(
     copulas=cues("is zijn gegroeid gestegen bedraagt telt ligt"),
     links=cues("tot naar"),
     in_year=cues("in jaar tot vanaf eind begin"),
+    before_year=cues("in"),
     since=cues("sinds"),
     founding=cues("opgericht oprichting gestart begonnen"),
     tenure=cues("ervaring expertise bestaan markt geschiedenis al"),
@@ -880,16 +853,10 @@ DUTCH = Language(
     we_endings=(),
     having=cues("heeft hebben telt bedient team_van al inmiddels"),
     person=cues("dr hij"),
-    there_are=cues("er_zijn"),
-    rivals=cues("concurrent"),
-    advice=cues("minimaal verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
+    other_firms=cues("concurrent leverancier"),
+    advice=cues("verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
     others=cues("bedrijven_met organisaties_met teams_van uw jouw"),
-    cases=cues("klantverhaal klantcase jouw_profiel"),
-    offers=cues("inbegrepen inclusief garantie"),
     part=cues("waarvan waaronder alleen_al eerste laatste ondervraagde"),
-    alone=cues("alleen_al"),
-    branches=cues("kantoor vestiging afdeling"),
-    growth=cues("nog_eens toegevoegd aangenomen groei_van"),
     extra=cues("nieuwe extra meer erbij"),
     sums=cues("omzet prijs kosten bespaard besparing geïnvesteerd"),
     staff=cues("medewerkers werknemers collega mensen"),
@@ -926,11 +893,9 @@ PORTUGUESE = Language(
     small=cues("""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para desde até
         entre sobre e ou mas que quem onde se como é são era está estão tem têm temos somos não nós nosso nossa
         nossos nossas seu sua seus suas este esta cada todo todos já"""),
-    adjective=(),
     a=cues("um uma"),
     the=cues("o a os as"),
     per=cues("por"),
-    along=cues("com"),
     of=cues("do da dos de em"),
     joins=cues("e ou &"),
     to=cues("a ou até"),
@@ -950,6 +915,7 @@ PORTUGUESE = Language(
     copulas=cues("é são cresceu chegou chega atinge"),
     links=cues("a para já"),
     in_year=cues("em ano de até"),
+    before_year=cues("em"),
     since=cues("desde"),
     founding=cues("fundada fundado fundação criada criado nasceu"),
     tenure=cues("experiência história mercado atuação tradição há"),
@@ -961,17 +927,11 @@ PORTUGUESE = Language(
     we_endings=("amos", "emos", "imos"),
     having=cues("tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já"),
     person=cues("dr dra ele ela"),
-    there_are=cues("existem"),
-    rivals=cues("concorrente"),
-    advice=cues("""pelo_menos obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem
+    other_firms=cues("concorrente fornecedor"),
+    advice=cues("""obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem
         objetivo meta"""),
     others=cues("empresas_com equipes_de"),
-    cases=cues("caso_de_sucesso requisitos"),
-    offers=cues("incluídos inclusos garantia"),
     part=cues("dos_quais incluindo primeiros últimos entrevistados"),
-    alone=cues("só_em"),
-    branches=cues("escritório filial equipe"),
-    growth=cues("outros outras adicionou contratou aumento_de"),
     extra=cues("novos novas adicionais a_mais"),
     sums=cues("faturamento faturação receita vendas preço custo investidos economia"),
     staff=cues("funcionários colaboradores empregados profissionais pessoas equipe equipa"),
@@ -996,7 +956,7 @@ def anywhere(own: Language, **changes: Any) -> Language:
     both = (GERMAN, ENGLISH, own)
     shared: Json = {
         name: frozenset().union(*(getattr(language, name) for language in both))
-        for name in ("percent", "months", "abbreviations", "numbering", "measures", "since")
+        for name in ("percent", "months", "abbreviations", "numbering", "ranking", "measures", "since")
     }
     shared["numbering"] -= own.small  # English "no." is a Portuguese preposition
     shared["measures"] -= own.small
@@ -1034,10 +994,6 @@ CURRENCY_SIGNS = {
 DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may stand for
 ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
 DIMENSIONS = cues("long high wide tall deep away lang hoch breit tief resolution video uhd")
-# In an address, these mark pages that often speak of other people and other times.
-EDITORIAL_PATHS = cues("""blog blogs news article articles post posts magazine magazin ratgeber insights guides
-    case studies stories story presse press aktuelles actualites noticias nieuws notizie glossary glossar lexikon
-    referenzen references portfolio customers jobs careers karriere stellenangebote team people""")
 
 
 @cache
@@ -1073,10 +1029,14 @@ ZERO_LED_GROUPS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){0,4} 0\d\d(?: \
 REGULAR_GROUPS = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 WHOLE_SHAPES = re.compile(
     r"(?<![\d.,])(?:(?P<date>\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2}"
-    r"|\d\d?/\d{4})|(?P<time>\d\d?:\d\d(?::\d\d)?|24 ?[/x×] ?7(?:/365)?)"
+    r"|\d\d?/\d{4}|(?:19|20)\d\d-0[1-9]|20[2-9]\d-1[0-2])|(?P<time>\d\d?:\d\d(?::\d\d)?|24 ?[/x×] ?7(?:/365)?)"
     r"|(?P<identifier>(?:\+\d{1,3}[ (-]|\(?0[1-9]\d{0,4}[ )/-])[ ()/-]{0,3}(?:\d[ ()/.\u202f-]{0,2}){5,13}\d"
     r"|\(?\d{3}\)?[-. ]\d{3}[-.]\d{4}))(?!\d)"
 )
+CLAUSE_ENDS = cues(", ; – — |")
+SEPARATORS = cues("/ : – — - | · •")
+LARGE_SUM = 10_000  # below it, money is a price
+LONGEST_CUE = 4  # words
 REACH = 24  # tokens that a figure sees on either side
 
 
@@ -1125,7 +1085,7 @@ def is_plural(word: str, language: Language) -> bool:
 
 def cue_at_start(words: Sequence[str], among: Cues) -> int:
     """How many of the first words form a cue."""
-    for size in range(min(4, len(words)), 0, -1):
+    for size in range(min(LONGEST_CUE, len(words)), 0, -1):
         if " ".join(words[:size]) in among:
             return size
     return 0
@@ -1139,7 +1099,7 @@ def last_words(among: Cues) -> Cues:
 def cue_at_end(words: Sequence[str], among: Cues) -> int:
     """How many of the last words form a cue."""
     if words and words[-1] in last_words(among):
-        for size in range(min(4, len(words)), 0, -1):
+        for size in range(min(LONGEST_CUE, len(words)), 0, -1):
             if " ".join(words[-size:]) in among:
                 return size
     return 0
@@ -1208,13 +1168,18 @@ def page_language(page: Page, listed: str = "") -> Language:
     return likeliest_language(fold(sample).split(), DEFAULT_LANGUAGE)
 
 
+def word_before(text: str, end: int) -> str:
+    longest = 12  # of the words that matter: abbreviations and months
+    return str(LAST_WORD.findall(text[max(0, end - longest) : end])[0]).lower()
+
+
 def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
     """Not after "Dr.", "Mio." or an initial, nor inside "4. Mai"."""
     if text[end.end()].islower():
         return False
     if end[0] != ". ":
         return True
-    word = LAST_WORD.findall(text[max(0, end.start() - 12) : end.start()])[0].lower()
+    word = word_before(text, end.start())
     following = words_of(text[end.end() : end.end() + 12])[:1]
     if word.isdecimal():
         return not (len(word) <= 2 and language.months.intersection(following))
@@ -1263,19 +1228,26 @@ def read_sentence(passage: Passage, start: int, end: int, notation: Language) ->
     if re.search(r"\d \d", text):
         groups = SPACED_GROUPS if notation.groups_with_space else ZERO_LED_GROUPS
         text = groups.sub(lambda number: number[0].replace(" ", GROUP_SPACE), text)
-    text += " " + passage.caption if passage.caption else ""
-    found = list(TOKEN.finditer(text))
-    words = fold("\n".join([token[0] for token in found])).split("\n") if found else []
-    for at in range(len(words) - 1, 0, -1) if "." in words else ():
-        if words[at] == "." and is_abbreviation(words[at - 1], notation):
-            del words[at], found[at]
-    spans = [token.span() for token in found]
-    return Sentence(text, tuple(words), spans, notation, likeliest_language(words, notation), passage, start)
+    if passage.caption:
+        text += " " + passage.caption
+    tokens = list(TOKEN.finditer(text))
+    if "." in text.rstrip("."):
+        tokens = [token for token in tokens if not ends_abbreviation(token, notation)]
+    words = tuple(fold("\n".join([token[0] for token in tokens])).splitlines())
+    spans = [token.span() for token in tokens]
+    return Sentence(text, words, spans, notation, likeliest_language(words, notation), passage, start)
 
 
-def is_abbreviation(word: str, language: Language) -> bool:
-    short_month = len(word) <= 4 and word in language.months
-    return word in language.abbreviations or short_month or (len(word) == 1 and word.isalpha())
+def ends_abbreviation(token: re.Match[str], language: Language) -> bool:
+    """The full stop of "approx. 40" or "govt. schools" parts nothing."""
+    if token[0] != ".":
+        return False
+    word = word_before(token.string, token.start())
+    if not word.isalpha():
+        return False
+    if re.match(" [a-z]", token.string[token.end() : token.end() + 2]):
+        return True
+    return len(word) == 1 or word in language.abbreviations or word in language.months
 
 
 class Amount(NamedTuple):
@@ -1509,8 +1481,11 @@ def is_identifier(sentence: Sentence, amount: Amount) -> bool:
     is_appended = word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1)
     if (is_appended and is_word(word(first - 2))) or word(first - 1) in ("#", "§"):
         return True
-    opens_item = first == 0 and word(1) in (".", ")") and amount.value < 100 and not sentence.passage.labels
-    return opens_item or (word(first).isdecimal() and word(first)[0] == "0" and amount.value > 0)
+    if first == 0 and word(1) in (".", ")") and amount.value < 100 and not sentence.passage.labels:
+        return True
+    if sentence.passage.is_labelled and re.fullmatch("0[2-9]", word(first)):  # a card pads its figure
+        return False
+    return word(first).isdecimal() and word(first)[0] == "0" and amount.value > 0
 
 
 def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[str, str] | None:
@@ -1606,6 +1581,25 @@ class Figure(NamedTuple):
         return self.unit not in ("", "%")
 
     @property
+    def is_quantity(self) -> bool:
+        return self.kind in ("", "year", "score")
+
+    @property
+    def is_count(self) -> bool:
+        return not self.unit and not self.kind and self.step >= 1
+
+    @property
+    def is_price_tag(self) -> bool:
+        """A price on a short line, which the heading above it names."""
+        return self.is_money and self.value < LARGE_SUM and len(self.passage.text) <= SHORT_TEXT
+
+    def is_small_word(self, word: str) -> bool:
+        """Not where it stands in capitals among other words, like "US" or "IT"."""
+        text = self.sentence.text
+        is_acronym = len(word) > 1 and f" {word.upper()} " in text and not text.isupper()
+        return word in self.language.small and not is_acronym
+
+    @property
     def line(self) -> int:
         return self.passage.line_at(self.sentence.offset + self.span[0])
 
@@ -1614,6 +1608,14 @@ class Figure(NamedTuple):
         labels = ", ".join(self.passage.all_labels)
         before, match, after = snippet_of(self.sentence.text, *self.span)
         return Snippet(f"{labels.rstrip(':')}: {before}" if labels else before, match, after)
+
+    @property
+    def anchor(self) -> Snippet | None:
+        """A bare figure's own text, and a word of the block next to it."""
+        passage = self.passage
+        if passage.caption:
+            return Snippet("", passage.text, passage.caption.partition(" ")[0])
+        return Snippet(passage.preceded_by, passage.text) if passage.all_labels else None
 
 
 def snippet_of(text: str, start: int, end: int) -> Snippet:
@@ -1661,7 +1663,7 @@ def figures_in(passage: Passage, language: Language, wanted: Callable[[str], obj
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
         text = passage.text[start:end]
-        if (passage.is_labelled or wanted(text)) and may_hold_number(text):
+        if (passage.is_named_outside or wanted(text)) and may_hold_number(text):
             yield from figures_of(read_sentence(passage, start, end, notation))
 
 
@@ -1812,15 +1814,16 @@ class Fact:
 
     @cached_property
     def words(self) -> Words:
-        """Every word that the list uses for this fact."""
-        phrases = (*(term.words for term in self.terms), *self.before)
-        return tuple(chain(*phrases, words_of(self.label), words_of(self.id)))
+        """The words that tie it. Its label and its id are only names."""
+        return tuple(chain(*(term.words for term in self.terms), *self.before))
 
     @cached_property
     def is_year(self) -> bool:
-        cued = has_cue(self.words, in_any_language("founding", "since") | {"year", "jahr", "foundation"})
-        cued = cued or any(phrase[-1] in ("in", "en", "nel", "em", "©") for phrase in self.before)
-        return cued and not self.unit and 1000 <= self.value < 2100 and self.value % 1 == 0
+        if self.unit or self.value % 1 or not 1000 <= self.value < 2100:
+            return False
+        if has_cue(self.words, in_any_language("founding", "since")):
+            return True
+        return any(phrase[-1] in in_any_language("before_year") for phrase in self.before)
 
     @property
     def shown_value(self) -> str:
@@ -2927,10 +2930,8 @@ def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
     )
 
 
-PRICE = re.compile(r"[$€£] ?[1-9]\d{0,2}(?:[.,]\d\d)?(?![\d.,]| ?[kKMB+]| m)|(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d\d)? ?€")
 CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
 LONGEST_LABEL = 80  # characters
-PLAN_LENGTH = 10  # short lines after a price, which list what it buys
 
 
 def lent_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Labels]:
@@ -2946,16 +2947,15 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     steps, labels, unlabelled = step_numbers(blocks, figures), lent_labels(blocks, figures), Labels()
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
-    heading, plan_ends = "", 0
+    heading = ""
     for at, (text, line, (lang, role, _, _), _, ends, marks) in enumerate(blocks):
-        is_offer = at < plan_ends and not role and len(text) < 60 and at not in figures
-        part = "step" if at in steps else "offer" if is_offer else role
+        part = "step" if at in steps else role
         above = years.get(at - 1) or years.get(at - 2) or heading
-        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *labels.get(at, unlabelled), ends, marks))
+        last_word = blocks[at - 1].text.rpartition(" ")[2] if at and at in figures else ""
+        lent = labels.get(at, unlabelled)
+        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *lent, ends, marks, last_word))
         if role == "heading":
-            heading, plan_ends = text[:LONGEST_LABEL], 0
-        if len(text) < 40 and ("$" in text or not text.isascii()) and PRICE.search(text):
-            plan_ends = at + PLAN_LENGTH
+            heading = text[:LONGEST_LABEL]
     return passages
 
 
@@ -3321,11 +3321,15 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
 # ==================================================================================================
 # 6. Tying
 # ==================================================================================================
+# A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
+# structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
+# facts. The "Yes" and "No" lines in the docstrings are tests; tests/test_tying.py has their facts.
 
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
-FAR = 3  # times off, from which weak evidence is doubted
-WEAK, FAIR, CLEAR = range(3)
-STRAY = {WEAK: 1.5, FAIR: 2, CLEAR: 25}  # the same, where the site also states the approved value
+NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # words from a figure
+FAR = 3  # times off
+LARGEST_SCORE = 10
+LONGEST_RANKING = 25  # "the 10 best"
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD = "phrase precedes", "property", "year word nearby"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
@@ -3354,7 +3358,8 @@ class TermIndex:
             return self.facts
         start, end = figure.span
         near = figure.sentence.text[max(0, start - 300) : end + 300]
-        text = fold(" ".join(("", *figure.passage.all_labels, near)))
+        heading = figure.passage.heading if figure.is_price_tag else ""
+        text = fold(" ".join(("", heading, *figure.passage.all_labels, near)))
         starts = (text[hit.start() + 1 :][:size] for hit in self.pattern.finditer(text) for size in self.lengths)
         found = [*map(self.by_start.get, starts), *(facts for end, facts in self.by_ending.items() if end in text)]
         return [self.facts[at] for at in sorted(set(chain(*filter(None, found))))]
@@ -3379,7 +3384,6 @@ class Tie(NamedTuple):
     term: Words = ()  # as the page has it
     beyond: Words = ()  # the words after the term
     label: str = ""
-    url: str = ""  # of the page
 
     @property
     def language(self) -> Language:
@@ -3393,126 +3397,29 @@ class Tie(NamedTuple):
     def value(self) -> Decimal:
         """Of the two readings of "1.234", a listed one comes first."""
         value, other = self.figure.value, self.figure.other
-        return other if other and self.fact.lists(other) and not self.fact.lists(value) else value
-
-    @property
-    def times_off(self) -> float:
-        """For a year, each decade of difference counts like another time the value."""
-        low, high = sorted((abs(self.value), abs(self.fact.value)))
-        if self.fact.is_year:
-            return 1 + float(high - low) / 10
-        return float(high / low) if low else math.inf
-
-    @property
-    def could_be_a_part(self) -> bool:
-        """Enough below the approved value to count some of it, not all."""
-        return self.value * Decimal("1.5") <= self.fact.value
+        if other and self.fact.lists(other) and not self.fact.lists(value):
+            return other
+        return value
 
 
-# --- Figures that state no fact at all ---
-
-
-def is_no_quantity(figure: Figure) -> bool:
-    """Vetoes "4 May", "9:30", "5-10", "3rd" and "COVID-19"; spares "4 offices"."""
-    return figure.kind not in ("", "year", "score")
-
-
-def is_form_option(figure: Figure) -> bool:
-    """Vetoes <option>200+ vehicles</option>; spares the same words in a paragraph."""
-    return figure.passage.role == "option"
-
-
-def is_step_number(figure: Figure) -> bool:
-    """Vetoes boxes that count 1, 2, 3; spares a card with 3 alone."""
-    return figure.passage.role == "step"
-
-
-def is_age(figure: Figure) -> bool:
-    """Vetoes "12 years old" and "aged 12"; spares "12 years of experience"."""
-    after = [word.lstrip("-") for word in figure.after[:4]]
-    return cue_at_start(after, figure.language.age) > 1 or bool(cue_at_end(figure.lead, figure.language.age))
-
-
-def is_vague(figure: Figure) -> bool:
-    """Vetoes "several hundred clients"; spares "two hundred clients"."""
-    return bool(cue_at_end(figure.before, figure.language.vague)) and figure.is_spelled
-
-
-NON_STATEMENTS = (is_no_quantity, is_form_option, is_step_number, is_age, is_vague)
-
-
-# --- Facts that a figure cannot state ---
-
-
-def has_another_unit(figure: Figure, fact: Fact) -> bool:
-    """Vetoes "95% of clients" for a count and "$5m" for euros; spares "$5m" for US dollars."""
-    if figure.unit == "$" and fact.unit.lower() in DOLLARS:
-        return False
-    return figure.unit != fact.unit and bool(fact.unit or figure.unit == "%")
-
-
-def is_placeholder_zero(figure: Figure, fact: Fact) -> bool:
-    """Vetoes "0 clients"; spares "0 outages" where 0 is approved."""
-    return figure.value == 0 and fact.value != 0
-
-
-def is_calendar_year(figure: Figure, fact: Fact) -> bool:
-    """Vetoes "since 2019 clients trust us"; spares "over 2000 clients"."""
-    return figure.kind == "year" and not fact.is_year
-
-
-def is_no_year(figure: Figure, fact: Fact) -> bool:
-    """Vetoes "founded 3 firms" for a year fact; spares "founded 2003"."""
-    return fact.is_year and not figure.could_be_year
-
-
-def is_share(figure: Figure, fact: Fact) -> bool:
-    """Vetoes "9 out of 10 clients" for a count; spares "4.8 out of 5" for a rating."""
-    return figure.kind == "score" and figure.value <= 10 < fact.value
-
-
-def is_out_of_range(figure: Figure, fact: Fact) -> bool:
-    """Vetoes "3 clients" where the range is [50, 500]; spares "95 clients"."""
-    inside = not fact.bounds or fact.bounds[0] <= figure.value <= fact.bounds[1]
-    return not inside and not fact.lists(figure.value) and not fact.lists(figure.other)
-
-
-def fails_near_or_not_near(figure: Figure, fact: Fact) -> bool:
-    """Vetoes a sentence or card that lacks every `near` word, or holds a `not_near` word."""
-    if not fact.near and not fact.not_near:
-        return False
-    words = (*figure.label_words, *figure.sentence.words)
-    return names(fact.not_near, words) or (bool(fact.near) and not names(fact.near, words))
-
-
-def names(terms: Iterable[Term], words: Words) -> bool:
-    return any(term.matches_at(words, at) for term in terms for at in range(len(words)))
-
-
-VETOES = (
-    has_another_unit,
-    is_placeholder_zero,
-    is_calendar_year,
-    is_no_year,
-    is_share,
-    is_out_of_range,
-    fails_near_or_not_near,
-)
-
-
-# --- Rules that tie ---
+# --- Propose ---
 
 
 def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "NPS of 72" and "founded in May 2009"; not "NPS of our 72 stores"."""
+    """Yes: an NPS of -5
+    Yes: Founded in May 2009
+    No: the NPS of our 72 stores
+    """
+    if not fact.before:
+        return None
     language = figure.language
-    for words in (figure.before, figure.lead) if fact.before else ():
+    passed_over = language.months | language.years | language.the if fact.is_year else ()
+    for words in (figure.before, figure.lead):
         lead = [word.lstrip("-") for word in (*figure.label_words, *words) if word not in (":", "(")]
         while lead:
             if any(tuple(lead[-len(phrase) :]) == phrase for phrase in fact.before):
                 return Tie(figure, fact, PHRASE_PRECEDES)
-            last = lead.pop()
-            if not fact.is_year or last not in language.months | language.years | language.the:
+            if lead.pop() not in passed_over:
                 break
     return None
 
@@ -3524,6 +3431,8 @@ SCHEMA_PROPERTIES = {  # and the field of Language that holds their names
     "reviewcount": "reviews",
     "ratingcount": "reviews",
 }
+
+
 NO_FACT_PROPERTIES = cues("bestrating worstrating minvalue maxvalue position name postalcode")
 
 
@@ -3538,81 +3447,143 @@ def property_names(name: str) -> list[Words]:
 
 
 def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "numberOfEmployees": 40 to the term "Mitarbeiter"; not "bestRating": 5 to "rating"."""
+    """Yes: <script type="application/ld+json">{"ratingValue": "4.4"}</script>
+    No: <script type="application/ld+json">{"bestRating": 5}</script>
+    """
     if figure.passage.role != "property" or figure.amount.first > 1:
         return None
     name = figure.passage.labels[0]
-    meaning = SCHEMA_PROPERTIES.get(name.lower())
-    is_rating = fact.value <= 5 or (fact.value <= 10 and fact.value % 1 != 0)  # words may not tell: "Bewertung"
-    if (meaning == "founding") != fact.is_year or (meaning == "reviews" and is_rating):
+    if not suits_meaning(fact, SCHEMA_PROPERTIES.get(name.lower(), "")):
         return None
-    if meaning == "rating" and fact.value > 10:
-        return None
-    is_named = any(
-        len(term.words) == len(words) and term.resembles_at(words, 0)
-        for term in fact.all_terms
-        for words in property_names(name)
-    )
-    return Tie(figure, fact, PROPERTY) if is_named else None
+    for term, words in product(fact.all_terms, property_names(name)):
+        if len(term.words) == len(words) and term.resembles_at(words, 0):
+            return Tie(figure, fact, PROPERTY)
+    return None
+
+
+def suits_meaning(fact: Fact, meaning: str) -> bool:
+    """Words may not tell a rating from the number of ratings ("Bewertung"), but values do."""
+    if fact.is_year or meaning == "founding":
+        return fact.is_year and meaning == "founding"
+    could_be_score = fact.value <= LARGEST_SCORE
+    if meaning == "reviews":
+        return not could_be_score or (fact.value % 1 == 0 and fact.value > LARGEST_SCORE / 2)
+    return could_be_score or meaning != "rating"
 
 
 def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "wurde 2009 in Köln gegründet"; not 2015 in "founded in 2009, it moved in 2015"."""
+    """Yes (de): Sie wurde 2009 in Köln gegründet
+    Yes: 2015 / Founded
+    No: Founded by us, it moved in 2009
+    """
     if not fact.is_year:
         return None
-    language, lead, after = figure.language, figure.before, figure.after
-    if not language.months.isdisjoint(lead[-4:]):  # founded on May 4, 2009
-        lead = tuple(word for word in lead if word != "," and not (word.isdecimal() and len(word) < 3))
-    if after[:1] and after[0] in "/:–—-|·":  # 2015 / Founded
+    language, before, after = figure.language, figure.before, figure.after
+    if not language.months.isdisjoint(before[-LONGEST_CUE:]):  # founded on May 4, 2009
+        before = tuple(word for word in before if not re.fullmatch(r",|\d\d?", word))
+    if after and after[0] in SEPARATORS:
         after = after[1:]
-    left, right = (
-        tuple(takewhile(lambda word: word not in language.joins, clause_of(each)[:8])) for each in (lead[::-1], after)
-    )
-    for side in (left[::-1], right):
-        for at, term in product(range(len(side)), fact.all_terms):
-            if term.matches_at(side, at):
-                return Tie(figure, fact, YEAR_WORD, 1, term=side[at : at + 1], beyond=side[at + 1 :])
+
+    def own_clause(words: Words) -> Words:
+        return tuple(takewhile(lambda word: word not in language.joins - {"&"}, clause_of(words)[:LONGEST_WINDOW]))
+
+    for side in (own_clause(before[::-1])[::-1], own_clause(after)):
+        if names(fact.all_terms, side):
+            return Tie(figure, fact, YEAR_WORD, distance=1)
     return None
+
+
+def is_span_of_years(figure: Figure) -> bool:
+    return bool(figure.after) and figure.after[0].lstrip("-") in figure.language.years
 
 
 def is_tenure(figure: Figure) -> bool:
     """As in "a 20-year history", which the term "years" would miss."""
-    return is_span_of_years(figure) and has_cue(figure.after[1:3], figure.language.tenure)
+    return is_span_of_years(figure) and has_cue(figure.after[:NEXT_TO], figure.language.tenure)
+
+
+def is_caption_of_one_noun(figure: Figure) -> bool:
+    """As in "500+ / Project Completed", where the singular stands for the plural."""
+    if not figure.passage.caption:
+        return False
+    words = clause_of(figure.after)
+    return len(words) <= 2 and not any(is_plural(word, figure.language) for word in words)
 
 
 def window_of(figure: Figure, fact: Fact) -> int:
     """Unless the list sets it, the window runs to the end of a noun phrase, or of "60% of …"."""
     if fact.window:
         return fact.window
-    is_share_of = figure.unit == "%" and cue_at_start(figure.after, figure.language.small)
-    phrase = clause_of(figure.after) if is_share_of else noun_phrase(figure.after, figure.language)
+    if figure.unit and cue_at_start(figure.after, figure.language.small):
+        phrase = clause_of(figure.after)
+    else:
+        phrase = noun_phrase(figure.after, figure.language)
     return min(max(DEFAULT_WINDOW, len(phrase)), LONG_PHRASE)
 
 
+def is_between_adjectives(figure: Figure, at: int) -> bool:
+    """The comma of "210 wonderful, hard-working volunteers"; not that of "9 offices, happy clients"."""
+    language, before = figure.language, figure.after[:at]
+    if figure.after[at] != "," or language.head == "first" or not figure.is_count:
+        return False
+    if not before or len(noun_phrase(figure.after[at + 1 :], language)) < 2:
+        return False
+    if language.head == "capital":
+        return all(f" {word}" in figure.sentence.text for word in before if is_word(word))
+    no_adjectives = language.small | language.measures
+    return not any(word in no_adjectives or is_plural(word, language) for word in before)
+
+
+def ends_search(figure: Figure, at: int) -> bool:
+    word = figure.after[at]
+    if word not in STOPS:
+        return is_number(word)
+    if at == 0 and (figure.passage.caption or word == "/"):
+        return False
+    is_alone = not figure.lead and not any(map(is_word, figure.after[:at]))
+    if is_alone and word in SEPARATORS:  # "4.9 ★ · Google rating"
+        return False
+    return not is_between_adjectives(figure, at)
+
+
 def term_follows(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "120 happy clients"; not "120 offices, clients say"."""
-    after, caption = figure.after, figure.passage.caption
+    """Yes: 95 happy clients
+    Yes: 210 wonderful, hard-working clients
+    Yes (de): 95 zufriedene, treue Kunden
+    No: 95 offices, happy clients say
+    """
+    if fact.is_year:
+        return None
+    after, window = figure.after, window_of(figure, fact)
+    rule = CARD_CAPTION if figure.passage.caption else TERM_FOLLOWS
     distance = -1
-    for at, word in enumerate(() if fact.is_year else after):
-        distance += (is_word(word) and not word.startswith("-")) or (at == 0 and word not in STOPS)
-        if distance >= (fact.window or DEFAULT_WINDOW) and distance >= window_of(figure, fact):
+    for at, word in enumerate(after):
+        is_appended = word.startswith("-")  # the second half of a compound
+        if word not in STOPS and (at == 0 or (is_word(word) and not is_appended)):
+            distance += 1
+        if distance >= window:
             break
+        is_loose = is_tenure(figure) if is_appended else is_caption_of_one_noun(figure)
         for term in fact.all_terms if distance < 2 else fact.terms:
-            if term.matches_at(after, at) or (word[0] == "-" and is_tenure(figure) and term.resembles_at(after, at)):
-                end, rule = at + len(term.words), CARD_CAPTION if caption else TERM_FOLLOWS
+            if term.matches_at(after, at) or (is_loose and term.resembles_at(after, at)):
+                end = at + len(term.words)
                 return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
-        if is_number(word) or (word in STOPS and not (at == 0 and (caption or word == "/"))):
+        if ends_search(figure, at):
             break
     return None
 
 
 def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties "our client base has grown to 500" and "Clients: 500"; not "clients in 12 cities"."""
-    language, lead = figure.language, figure.lead
-    nouns = figure.nouns
+    """Yes: Our client base has grown to 95.
+    Yes: Clients: 95
+    Yes: Meet all clients (95)
+    No: Our clients in 12 cities
+    """
+    language, lead, nouns = figure.language, figure.lead, figure.nouns
     if nouns and nouns[0] not in language.linking and not is_measured_in(nouns[0], fact):
         return None
-    for at, term in product(range(len(lead))[:-13:-1], fact.all_terms):
+    nearest_first = reversed(range(len(lead))[-LONGEST_WINDOW:])
+    for at, term in product(nearest_first, fact.all_terms):
         end = at + len(term.words)
         if term.resembles_at(lead, at) and leads_to_number(lead[end:], figure):
             return Tie(figure, fact, TERM_PRECEDES, BEFORE_FIGURE, lead[end:], lead[at:end])
@@ -3622,42 +3593,65 @@ def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
 def leads_to_number(between: Words, figure: Figure) -> bool:
     """A colon, a verb or "of" leads from a term to the number, or the two stand alone on a line."""
     language = figure.language
+    if between == ("(",):
+        return figure.after[:1] == (")",)
     links = tuple(takewhile(lambda word: word.lstrip("-") in language.linking, between[::-1]))
     others = between[: len(between) - len(links)]  # Projects (delivered): 500
-    if len(clause_of(others)) < len(others):
+    if len(others) >= CLOSE_BY or clause_of(others) != others:
         return False
-    if ":" in links or not language.copulas.isdisjoint(links):
-        return len(others) <= 4 and (":" in links or not others or others[0] in language.small)
-    if not language.of.isdisjoint(links) or (language.to.intersection(links) and has_cue(figure.lead, language.heads)):
-        return len(others) <= (language.head == "first")  # facturación (anual) de
+    if ":" in links or (not between and figure.unit):
+        return True
+    if has_cue(links, language.copulas):
+        return not others or others[0] in language.small
+    has_grown_to = has_cue(links, language.to) and has_cue(figure.lead, language.heads)
+    if has_grown_to or not language.of.isdisjoint(links):
+        adjectives_allowed = 1 if language.head == "first" else 0  # facturación (anual) de
+        return len(others) <= adjectives_allowed
+    if others or not language.small.isdisjoint(between):
+        return False
     is_numbered = figure.value < 10 and not figure.unit and figure.step == 1  # Project 3
-    stands_alone = len(figure.lead) < 5 and not clause_of(figure.after) and language.small.isdisjoint(between)
-    return not others and stands_alone and not is_numbered
+    return len(figure.lead) < CLOSE_BY and not clause_of(figure.after) and not is_numbered
+
+
+def label_tie(figure: Figure, fact: Fact, label: str) -> Tie | None:
+    words = words_of(label)
+    for at, term in product(range(len(words))[: CLOSE_BY + 1], fact.all_terms):
+        if term.resembles_at(words, at):
+            end = at + len(term.words)
+            return Tie(figure, fact, LABEL, BEFORE_FIGURE, (), words[at:end], words[end:], label)
+    return None
+
+
+def has_own_noun(figure: Figure, fact: Fact) -> bool:
+    """A noun or a short caption says what the figure counts, and it is not the fact's unit."""
+    nouns = noun_phrase(figure.after, figure.language)
+    if not nouns or is_measured_in(nouns[0], fact):
+        return False
+    return len(clause_of(figure.after)) <= CLOSE_BY or nouns[0] in figure.language.measures
 
 
 def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
-    """Ties <dt>Clients</dt><dd>500</dd>; not a heading above a card with a caption of its own."""
-    passage, language = figure.passage, figure.language
-    if not passage.all_labels or passage.role == "property":
+    """Yes: <dl><dt>Clients<dd>95</dl>
+    Yes: <h3>Mooring</h3><p>For boats of any size.</p><p>Now from €49</p>
+    No: <div><h2>Clients</h2><h3>9</h3><p>Countries</p></div>
+    """
+    if figure.passage.role == "property":
         return None
-    nouns = noun_phrase(figure.after, language)
-    has_own_noun = nouns and (nouns[0] in language.measures or len(clause_of(figure.after)) < 6)
-    if has_own_noun and not is_measured_in(nouns[0], fact):
+    if figure.is_price_tag and fact.unit:
+        labels = (*figure.passage.all_labels, figure.passage.heading)
+    elif not has_own_noun(figure, fact):
+        labels = figure.passage.all_labels
+    else:
         return None
-    for label in passage.all_labels:
-        words = words_of(label)
-        for at, term in product(range(len(words))[:6], fact.all_terms):
-            if term.resembles_at(words, at):
-                end = at + len(term.words)
-                return Tie(figure, fact, LABEL, BEFORE_FIGURE, (), words[at:end], words[end:], label)
-    return None
+    return next(filter(None, (label_tie(figure, fact, label) for label in labels)), None)
 
 
 def is_measured_in(unit: str, fact: Fact) -> bool:
     """The fact's own words name this unit, as "experience" does years, and "team" does people."""
     unit = unit.lstrip("-")
     for units, nouns in (("years", "tenure"), ("rating", "rating"), ("staff", "staff")):
-        if stem(unit) in map(stem, in_any_language(units)) and has_cue(fact.words, in_any_language(units, nouns)):
+        is_such_a_unit = stem(unit) in map(stem, in_any_language(units))
+        if is_such_a_unit and has_cue(fact.words, in_any_language(units, nouns)):
             return True
     return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
 
@@ -3665,402 +3659,248 @@ def is_measured_in(unit: str, fact: Fact) -> bool:
 RULES = (phrase_precedes, property_names_fact, year_word_nearby, term_follows, term_precedes, label_names_fact)
 
 
-# --- Ties that the words around the figure undo ---
+def proposal(figure: Figure, fact: Fact) -> Tie | None:
+    ties = (rule(figure, fact) for rule in RULES)
+    return next(filter(None, ties), None)
 
 
-def is_named_number(tie: Tie) -> bool:
-    """Undoes "Top 3 clients" and "ISO 9001 clients"; spares "this week 120 clients"."""
+# --- Object ---
+
+
+def is_no_quantity(tie: Tie) -> bool:
+    """Yes: 5-10 clients
+    Yes: <select><option>200+ clients</select>
+    Yes: <div><h3>1</h3><p>Clients ask</p></div><div><h3>2</h3><p>We build</p></div>
+    Yes: several hundred clients
+    No: two hundred clients
+    """
     figure = tie.figure
-    is_ranking = tie.between[:1] and tie.between[0] in tie.language.stances | {"top", "most"} and figure.value <= 25
-    return tie.term_follows and (is_numbering(figure) or bool(is_ranking and not figure.qualifier))
+    if figure.is_spelled and cue_at_end(figure.before, figure.language.vague):
+        return True
+    return not figure.is_quantity or figure.passage.role in ("option", "step")
 
 
-def is_numbering(figure: Figure) -> bool:
-    language, before = figure.language, figure.before
-    if not before or before[-1].lstrip("-") not in language.numbering or figure.unit:
+def is_age(tie: Tie) -> bool:
+    """Yes: I was 12 years old
+    No: 12 years of experience
+    """
+    after = [word.lstrip("-") for word in tie.figure.after[:LONGEST_CUE]]
+    if cue_at_start(after, tie.language.age) > 1:
+        return True
+    return bool(cue_at_end(tie.figure.lead, tie.language.age))
+
+
+def has_another_unit(tie: Tie) -> bool:
+    """Yes: 95% of clients
+    Yes: $5m in revenue
+    No: 5 million euros in revenue
+    """
+    found, listed = tie.figure.unit, tie.fact.unit
+    if found == "$" and listed.lower() in DOLLARS:
         return False
-    is_noun = before[-1] in language.measures and len(before) > 1  # every day 120 clients
-    return before[-1] == "top" or not (is_noun or figure.qualifier or figure.other or figure.step > 1)
+    if not listed:
+        return found == "%"  # a sum of money may be listed without a unit
+    return found != listed
 
 
-def is_postcode(tie: Tie) -> bool:
-    """Undoes "Ringstraße 4, 50667 Köln Kundenservice"; spares "50667 Kunden"."""
-    follows_number = any(word.isdecimal() for word in tie.figure.before[-3:])
-    return bool(tie.between and follows_number and re.fullmatch(r"\d{5}", tie.figure.written))
-
-
-def is_claimed_by_unit(tie: Tie) -> bool:
-    """Undoes "a 30-minute client call"; spares "40 years of experience"."""
-    language = tie.language
-    between = [word for word in tie.between if word.lstrip("-") not in language.heads]
-    if not tie.term_follows or not between or not (between[0][0] == "-" or between[0] in language.measures):
-        return False
-    if is_measured_in(between[0], tie.fact):
-        return False
-    # Else the term must be what the unit measures: a whole, singular noun that ends its phrase.
-    is_whole = any(stem(term.words[-1]) == stem(tie.term[-1]) for term in tie.fact.all_terms)
-    follower = noun_phrase(tie.beyond, language)[:1]
-    ends_phrase = not follower or language.head != "last" or follower[0].endswith(("ed", "ing"))
-    is_linked = between[0][0] != "-" and language.small.intersection(between) <= language.of
-    return not (is_whole and ends_phrase and is_linked and not is_plural(tie.term[-1], language))
-
-
-def is_claimed_by_noun(tie: Tie) -> bool:
-    """Undoes "5 offices for our clients"; spares "120 small and large clients"."""
-    language = tie.language
-    if not tie.term_follows or not tie.between or tie.figure.unit or tie.figure.kind or tie.figure.step < 1:
-        return False
-    nouns = noun_phrase(tie.between, language)
-    link = next((word for word in tie.between if word in language.small), "")
-    if link in language.joins | language.heads or (nouns and nouns[0] in language.measures | language.heads):
-        return False
-    if not nouns:  # "10,000 across several countries"
-        return bool(link) and link not in language.of and not tie.figure.passage.caption
-    if language.head == "capital":
-        return bool(link) and any(noun.title() in tie.figure.sentence.text for noun in nouns)
-    has_verb = len(nouns) > 1 and nouns[1].endswith(("ing", "ed"))  # 10 offices serving clients
-    return any(is_plural(noun, language) for noun in (nouns if link else nouns[:has_verb]))
-
-
-def is_money_for_count(tie: Tie) -> bool:
-    """Undoes "45 euros per driver"; spares "$2m in revenue" for a sum listed without a unit."""
+def is_price_for_count(tie: Tie) -> bool:
+    """Yes: 45 euros per client
+    Yes: Three years is $427.
+    No: $2m in funding
+    No: from $59 per month
+    """
     fact, language = tie.fact, tie.language
-    if not tie.figure.is_money or fact.unit or not tie.term or has_cue(fact.words, in_any_language("sums")):
+    if fact.unit or not tie.figure.is_money or not tie.term:
         return False
-    if tie.term[0] in language.per or tie.term[-1] in language.measures:  # the fact is a rate: "per month"
+    if has_cue(fact.words, in_any_language("sums")):
+        return False
+    is_rate = tie.term[0] in language.per or tie.term[-1] in language.measures
+    if is_rate and tie.term_follows:
         return False
     if has_cue(tie.between, language.per | {"/"}):
         return True
     if fact.lists(tie.value):
         return False
-    return fact.value < 10_000 or (is_plural(tie.term[-1], language) and tie.times_off >= FAR)
+    is_price = min(tie.value, fact.value) < LARGE_SUM
+    if is_plural(tie.term[-1], language):
+        return is_price or times_apart(tie.value, fact.value) >= FAR
+    return is_price and tie.term_follows
 
 
-UNDOERS = (is_named_number, is_postcode, is_claimed_by_unit, is_claimed_by_noun, is_money_for_count)
+def confuses_year_and_count(tie: Tie) -> bool:
+    """Yes: Since 2019 clients trust us
+    Yes: since 15 people joined
+    No: over 2000 clients
+    """
+    if tie.fact.is_year:
+        return not tie.figure.could_be_year
+    return tie.figure.kind == "year"
 
 
-# --- How strong the evidence is ---
-
-
-def is_boasted(figure: Figure) -> bool:
-    """It follows words like "serves" or "trusted by"."""
-    lead, language = figure.lead, figure.language
-    return bool(
-        cue_at_end(lead, language.having) or (cue_at_end(lead[:-1], language.having) and lead[-1] in language.now)
-    )
-
-
-def in_own_voice(figure: Figure) -> bool:
-    words, language = (*figure.before, *clause_of(figure.after)[:4]), figure.language
-    return (
-        has_cue(words, language.we) or any(word.endswith(language.we_endings) for word in words) or is_boasted(figure)
-    )
-
-
-def is_prominent(figure: Figure) -> bool:
-    """It stands in a card, a title or a description."""
-    return figure.passage.is_labelled or figure.passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE)
-
-
-def is_headline(figure: Figure) -> bool:
-    """It stands in a heading, opens a sentence with a flourish, or has a short line to itself."""
-    if is_prominent(figure) or figure.passage.role == "heading":
+def is_impossible_value(tie: Tie) -> bool:
+    """Yes: 0 clients
+    Yes: 9 out of 10 clients
+    Yes: 3 berths
+    No: 95 berths
+    No: 4.8 out of 5 stars
+    """
+    fact, value = tie.fact, tie.value
+    if tie.figure.kind == "score" and value <= LARGEST_SCORE < fact.value:
         return True
-    words_before, length = len(clause_of(figure.lead[::-1])), len(figure.sentence.words)
-    is_short_line = (words_before <= 1 and length <= 12) or (length <= 8 and not clause_of(figure.after))
-    return not figure.is_spelled and (is_short_line or (len(figure.lead) <= 1 and bool(figure.qualifier)))
-
-
-def strength_of(tie: Tie) -> int:
-    """CLEAR for a card, title, description or the site's own voice; FAIR for other headlines."""
-    figure, language = tie.figure, tie.language
-    if tie.rule == LABEL:
-        return CLEAR if len(words_of(tie.label)) <= len(tie.term) + 1 + (not tie.beyond) else WEAK
-    detour = language.small.intersection(tie.between).difference(language.joins, language.of)
-    is_handful = figure.value < 10 and tie.times_off > 15 and not is_boasted(figure)
-    if is_handful or (tie.term_follows and detour and not figure.unit):
-        return WEAK
-    names_site = figure.sentence.words[0] in origin_of(tie.url).rpartition("/")[2].split(".")[:-1]  # Acme has …
-    is_own = in_own_voice(figure) or names_site
-    by_since = is_tied_by_since(tie)
-    is_led = tie.rule == PHRASE_PRECEDES and not by_since
-    if is_prominent(figure) or (is_own and not by_since) or (is_led and not tie.fact.is_year):
-        return CLEAR
-    return FAIR if is_own or is_led or is_headline(figure) else WEAK
-
-
-def is_tied_by_since(tie: Tie) -> bool:
-    figure, language = tie.figure, tie.language
-    is_founding = has_cue((*figure.before[-6:], *figure.after[:3]), language.founding)
-    return tie.fact.is_year and has_cue(figure.before[-3:], language.since) and not is_founding
-
-
-# --- Reasons to doubt a tie ---
-
-
-def is_quoted(tie: Tie) -> bool:
-    """Doubts a testimonial's "we have 30 employees"; spares the site's own sentence."""
-    figure, passage = tie.figure, tie.figure.passage
-    at = figure.sentence.offset + figure.span[0]
-    is_in_marks = fold(passage.text[max(0, at - MAX_SENTENCE) : at]).count('"') % 2 == 1
-    return (is_in_marks and len(figure.sentence.words) > 5) or (
-        passage.role in ("quote", "code") and not passage.caption
-    )
-
-
-def names_earlier_year(words: Words, language: Language, today: date) -> bool:
-    """As a point in time ("in 2019", "2019:"), not as a start ("since 2019", "founded in 2019")."""
-    return any(
-        1900 <= int(word) < today.year
-        and (at == 0 or words[at - 1] in language.in_year | language.months | language.the)
-        and not has_cue(words[max(0, at - 4) : at], in_any_language("since", "founding"))
-        for at, word in enumerate(words)
-        if len(word) == 4 and word.isdecimal()
-    )
-
-
-def is_dated(tie: Tie) -> bool:
-    """Doubts "In 2019 we had 40 clients"; spares "Since 2019 we have won 120 clients"."""
-    figure, language = tie.figure, tie.language
-    if tie.fact.is_year or has_cue(figure.before[-6:], language.now):
+    if fact.lists(value):
         return False
-    began_with = has_cue(figure.before, language.founding) and cue_at_end(figure.lead, language.along)
-    if began_with or has_cue(figure.before[-8:], language.past):
+    if fact.bounds and not fact.bounds[0] <= value <= fact.bounds[1]:
         return True
-    heading = () if is_prominent(figure) else words_of(figure.passage.heading)
-    contexts = (
-        figure.before,
-        ("", *takewhile(lambda word: word not in (",", ";"), figure.after[:8])),
-        figure.label_words if tie.term_follows else (),
-        heading if has_cue(heading, in_any_language("since", "founding")) else heading[-1:],
-    )
-    return any(names_earlier_year(words, language, tie.fact.today) for words in contexts)
+    return value == 0  # what a counter shows before it counts
 
 
-def is_advice(tie: Tie) -> bool:
-    """Doubts "if you have 50 employees" and "up to 10 users"; spares "we have 50 employees"."""
-    figure, language = tie.figure, tie.language
-    if figure.qualifier == "under" and not figure.unit and tie.rule != PHRASE_PRECEDES:
+def names(terms: Iterable[Term], words: Words) -> bool:
+    return any(term.matches_at(words, at) for term in terms for at in range(len(words)))
+
+
+def fails_near_or_not_near(tie: Tie) -> bool:
+    """Yes: 95 skippers
+    Yes: 95 skippers of ours, in Wales
+    No: 95 skippers of ours
+    """
+    fact = tie.fact
+    if not fact.near and not fact.not_near:
+        return False
+    words = (*tie.figure.label_words, *tie.figure.sentence.words)
+    if names(fact.not_near, words):
         return True
-    if has_cue(figure.lead[-3:] if is_boasted(figure) else figure.lead[-1:], language.we):  # we have 50; our 50
+    return bool(fact.near) and not names(fact.near, words)
+
+
+def is_numbering(figure: Figure) -> bool:
+    language, before = figure.language, figure.before
+    if not before or figure.unit:
         return False
-    clause = tuple(takewhile(lambda word: word not in (",", ";", "–", "—", "|"), figure.before[::-1]))[::-1]
-    is_question = figure.sentence.words[-1] == "?" and not is_prominent(figure) and not is_boasted(figure)
-    is_audience = cue_at_end(figure.lead, language.others) or (
-        not tie.term_follows and has_cue(clause, language.others)
-    )
-    return is_question or bool(is_audience) or has_cue(clause, language.advice)
-
-
-def is_increase(tie: Tie) -> bool:
-    """Doubts "20 new clients" and "grew by 20 clients"; spares "grew to 120 clients"."""
-    figure, language = tie.figure, tie.language
-    lead = figure.lead or figure.label_words
-    rose_by = lead[-1:] == ("by",) and has_cue(lead[-4:], language.rising)
-    is_extra = has_cue(tie.between[:2], language.extra) or (
-        cue_at_start(tie.beyond, language.extra) > (language.head != "first")  # clients nouveaux; were added
-    )
-    is_wanted = tie.rule == PHRASE_PRECEDES or has_cue(tie.fact.words, in_any_language("extra", "growth"))
-    return bool(cue_at_end(lead, language.growth) or rose_by or is_extra) and not is_wanted
-
-
-def is_subset(tie: Tie) -> bool:
-    """Doubts "30 of our clients" and "our first 100 clients"; spares "60% of our clients"."""
-    figure, language = tie.figure, tie.language
-    if tie.label in figure.passage.shared_labels:
+    word = before[-1].lstrip("-")
+    if word in language.ranking:
         return True
-    if figure.unit or figure.kind or is_span_of_years(figure):
+    if word in language.measures and len(before) > 1:  # every day 120 clients
         return False
-    picked = len(tie.between) > 1 and tie.between[0] in language.of and tie.between[1] in language.small
-    picked = picked and not cue_at_end(figure.lead, language.total)  # all 47 of our
-    is_alone = has_cue((*figure.lead[-4:], *clause_of(tie.beyond)[:4]), language.alone)
-    return tie.term_follows and bool(cue_at_end(figure.lead, language.part) or picked or is_alone)
+    is_plain = not (figure.qualifier or figure.other or figure.step > 1)
+    return is_plain and word in language.numbering
 
 
-def is_of_one_branch(tie: Tie) -> bool:
-    """Doubts "Our Leeds office serves 20 clients"; spares "Our team serves 20 clients"."""
-    if not tie.term_follows or tie.figure.unit or not tie.could_be_a_part:
+def is_named_number(tie: Tie) -> bool:
+    """Yes: ISO 9001 clients
+    Yes: The 10 best clients
+    Yes (de): Ring 4, 50667 Köln Kundendienst
+    No: This week 95 clients came
+    No (de): 50667 Kunden
+    """
+    figure, language = tie.figure, tie.language
+    if not tie.term_follows:
         return False
+    if is_numbering(figure):
+        return True
+    if not tie.between or figure.qualifier:
+        return False
+    if tie.between[0] in language.stances | language.ranking:
+        return figure.value <= LONGEST_RANKING
+    follows_house_number = any(word.isdecimal() for word in figure.before[-NEXT_TO:])
+    return follows_house_number and bool(re.fullmatch(r"\d{5}", figure.written))
+
+
+def is_claimed_by_unit(tie: Tie) -> bool:
+    """Yes: a 30-minute client call
+    Yes: 10 years of client work
+    No: 40 hours of training
+    """
     language = tie.language
-    for words in (tie.figure.before, clause_of(tie.beyond)):
-        for first, name, noun in zip(words, words[1:], words[2:]):
-            is_named = name not in language.small and not name.endswith(language.adjective)
-            if first in language.we and is_named and noun in language.branches:
-                return True
-    return False
-
-
-def is_biography(tie: Tie) -> bool:
-    """Doubts "she has 15 years of experience"; spares "we have 15 years of experience"."""
-    figure, language = tie.figure, tie.language
-    is_of_person = has_cue((*figure.before, *figure.after), language.person) and not tie.fact.is_year
-    return figure.passage.role == "biography" or (is_of_person and not has_cue(figure.before, language.we))
-
-
-def is_about_others(tie: Tie) -> bool:
-    """Doubts "According to a survey, 73% of customers …"; spares "In our survey, 73% …"."""
-    figure, language = tie.figure, tie.language
-    is_cited = has_cue(figure.before, language.attribution)
-    is_cited = is_cited or (tie.times_off >= FAR and bool(cue_at_end(figure.lead, language.there_are)))
-    is_case = has_cue(words_of(figure.passage.heading), in_any_language("cases")) or figure.passage.role == "case"
-    is_rival = has_cue(figure.before[-6:], language.rivals)
-    return is_rival or ((is_cited or is_case) and not has_cue(figure.sentence.words, language.we))
-
-
-def is_part_of_offer(tie: Tie) -> bool:
-    """Doubts "25 users" in a price plan and "100% satisfaction guarantee"; spares "trusted by 25 users"."""
-    figure = tie.figure
-    around = (*figure.lead[-1:], *clause_of(figure.after)[:3])
-    is_offered = figure.passage.role == "offer" or has_cue(around, tie.language.offers) or figure.after[:1] == ("off",)
-    return is_offered and not in_own_voice(figure) and not has_cue(tie.fact.words, in_any_language("offers", "sums"))
-
-
-def counts_something_else(tie: Tie) -> bool:
-    """Doubts "200 client projects" for clients; spares "200 client companies"."""
-    figure, language = tie.figure, tie.language
-    if figure.unit == "%":  # 10% discount for customers
-        links = language.small.intersection(tie.between) - language.linking - language.joins - language.we
-        return tie.term_follows and bool(figure.nouns and links)
-    if not (tie.term_follows or tie.rule == LABEL) or figure.unit or figure.kind or figure.step < 1:
+    between = [word for word in tie.between if word.lstrip("-") not in language.heads]
+    if not tie.term_follows or not between or is_measured_in(between[0], tie.fact):
         return False
-    if is_span_of_years(figure):
-        return False
-    if language.head == "capital":  # 200 Kunden-Projekte
-        return bool(tie.beyond) and tie.beyond[0].startswith("-")
-    if language.head == "first":  # 200 projets de clients
-        return 0 < len(noun_phrase(tie.between, language)) < len(tie.between) and language.joins.isdisjoint(tie.between)
-    nouns = [word for word in noun_phrase(tie.beyond, language)[:2] if is_plural(word, language)]
-    is_modifier = nouns and (tie.rule == LABEL or not is_plural(tie.term[-1], language))
-    return bool(is_modifier) and nouns[0] not in language.heads and not names(tie.fact.terms, tuple(nouns))
-
-
-def is_part_of_name(tie: Tie) -> bool:
-    """Doubts "its 2024 Members Meeting" and "at Studio 54 clients …"; spares "We serve 54 clients"."""
-    figure, language = tie.figure, tie.language
-    if not (tie.term_follows or tie.rule == LABEL) or figure.qualifier or not figure.written.isdecimal():
-        return False
-    if tie.fact.is_year or is_boasted(figure):
-        return False
-    if 1950 <= figure.value <= 2050 and figure.value != 2000 and tie.times_off > 2:
+    if between[0].startswith("-"):
         return True
-    name = figure.sentence.written(figure.amount.first - 1)
-    if not name.isalpha() or fold(name) in language.small or figure.sentence.text.isupper():
+    if between[0] not in language.measures:
         return False
-    is_running_text = language.head != "capital" and len(figure.before) > 1 and not is_headline(figure)
-    return name.isupper() or (name.istitle() and is_running_text)
+    is_linked = language.small.intersection(between) <= language.of
+    return not (is_linked and is_mass_noun(tie))
 
 
-def is_span_of_years(figure: Figure) -> bool:
-    return bool(figure.after) and figure.after[0].lstrip("-") in figure.language.years
+def is_mass_noun(tie: Tie) -> bool:
+    """The term is what a unit can measure: a whole, singular noun that ends its phrase."""
+    language, noun = tie.language, tie.term[-1]
+    listed = [stem(term.words[-1]) for term in tie.fact.all_terms]
+    if is_plural(noun, language) or stem(noun) not in listed:
+        return False
+    rest = noun_phrase(tie.beyond, language)
+    return not rest or language.head != "last" or rest[0].endswith(language.participle)
 
 
-def is_other_time_span(tie: Tie) -> bool:
-    """Doubts "a 2 years warranty" and "within 3 years"; spares "for 20 years we have built"."""
+def is_claimed_by_noun(tie: Tie) -> bool:
+    """Yes: 5 offices for our clients
+    Yes: 10 offices serving clients
+    No: 95 small and large clients
+    No: 95 US clients
+    """
     figure, language = tie.figure, tie.language
-    if not is_span_of_years(figure) or has_cue(tie.fact.words, language.span):
+    if not tie.term_follows or not figure.is_count:
         return False
-    if cue_at_end(figure.lead, language.span) or has_cue(figure.after[1:3], language.span):
-        return not has_cue(figure.after[1:4], language.tenure)
-    if has_cue((*figure.before[-4:], *figure.after[:6]), language.tenure):
+    nouns = noun_phrase(tie.between, language)
+    link = next((word for word in tie.between if figure.is_small_word(word)), "")
+    if link in language.joins | language.heads:
         return False
-    is_proud = is_headline(figure) or has_cue(figure.sentence.words, language.we) or is_boasted(figure)
-    signs = (is_proud, figure.qualifier == "over", figure.value >= 10, figure.value >= 10 and tie.times_off < 1.5)
-    return sum(signs) < 2
-
-
-def is_start_of_something_else(tie: Tie) -> bool:
-    """Doubts "certified since 2019" and "in 2020 we launched a shop"; spares "family-run since 2003"."""
-    language = tie.language
-    if tie.rule == YEAR_WORD:
-        return bool(tie.beyond) and tie.beyond[0] in language.a | language.extra
-    return is_tied_by_since(tie) and has_cue((*tie.figure.before[-6:], *tie.figure.after[:6]), language.later)
-
-
-def is_far_off(tie: Tie) -> bool:
-    """Doubts "Ask 3 clients" where 120 are approved; spares "We serve 1,200 clients"."""
-    return tie.times_off >= FAR and strength_of(tie) == WEAK
-
-
-def is_stray(tie: Tie) -> bool:
-    """Doubts "60 clients came" on a site that states the approved 120; spares "We serve 60 clients"."""
-    is_exact = is_boasted(tie.figure) or (is_prominent(tie.figure) and len(tie.between + clause_of(tie.beyond)) <= 2)
-    return tie.times_off >= STRAY[strength_of(tie)] and not is_exact
-
-
-def is_narrower(tie: Tie) -> bool:
-    """Doubts "30 Python projects" on a site that states the approved 120; spares "30 finished projects"."""
-    if not tie.term_follows or len(tie.between) != 1 or not tie.could_be_a_part or is_boasted(tie.figure):
+    if not nouns:  # "10,000 across several countries"
+        return bool(link) and link not in language.of and not figure.passage.caption
+    if nouns[0] in language.measures | language.heads:
         return False
-    language, word = tie.language, tie.between[0]
-    is_filler = word in language.small | language.heads | language.measures or not word[0].isalpha()
-    return language.head == "last" and not is_filler and not word.endswith(language.adjective)
+    if language.head == "capital":
+        return bool(link) and any(noun.title() in figure.sentence.text for noun in nouns)
+    if link:
+        return any(is_plural(noun, language) for noun in nouns)
+    has_verb = len(nouns) > 1 and nouns[1].endswith(language.participle)
+    return has_verb and is_plural(nouns[0], language)
 
 
-def is_editorial(url: str) -> bool:
-    folders = page_path(url).rpartition("/")[0].lower()
-    return not EDITORIAL_PATHS.isdisjoint(re.split("[/_-]", folders)) or bool(re.search(r"/20\d\d/\d\d/", url))
-
-
-def is_in_article(tie: Tie) -> bool:
-    """Doubts "15+ reviews" in a blog post; spares "We have 15+ reviews" there."""
-    return tie.times_off >= 1.3 and tie.rule != PROPERTY and is_editorial(tie.url) and not in_own_voice(tie.figure)
-
-
-class Doubt(NamedTuple):
+class Objection(NamedTuple):
     applies: Callable[[Tie], bool]
-    why: str
-    yields: bool = False  # to a clear statement of the same figure elsewhere on the site
-    needs_rival: bool = False  # it holds only if the site states the approved value somewhere
+    reason: str
 
 
-DOUBTS = (
-    Doubt(is_quoted, "in a quotation"),
-    Doubt(is_dated, "about the past"),
-    Doubt(is_advice, "advice, a limit or a goal"),
-    Doubt(is_increase, "an increase, not a total"),
-    Doubt(is_subset, "a part of the whole"),
-    Doubt(is_of_one_branch, "about one office or team", yields=True),
-    Doubt(is_biography, "about one person", yields=True),
-    Doubt(is_about_others, "about someone else", yields=True),
-    Doubt(is_part_of_offer, "part of an offer", yields=True),
-    Doubt(counts_something_else, "it may count another noun", yields=True),
-    Doubt(is_part_of_name, "the number may be a name or a year", yields=True),
-    Doubt(is_other_time_span, "some other span of time", yields=True),
-    Doubt(is_start_of_something_else, "the start of something else", yields=True),
-    Doubt(is_far_off, "far from the approved value, on weak evidence", yields=True),
-    Doubt(is_stray, "well off the approved value, which the site states elsewhere", yields=True, needs_rival=True),
-    Doubt(is_narrower, "a narrower group than the approved value counts", yields=True, needs_rival=True),
-    Doubt(is_in_article, "in an article, and not in the site's own voice", yields=True, needs_rival=True),
+OBJECTIONS = (
+    Objection(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
+    Objection(is_age, "it is an age"),
+    Objection(has_another_unit, "it has another unit"),
+    Objection(is_price_for_count, "it is a price, and the fact is a count"),
+    Objection(confuses_year_and_count, "one is a year, and the other is not"),
+    Objection(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
+    Objection(fails_near_or_not_near, "the fact's near or not_near rules it out"),
+    Objection(is_named_number, "it is a name, a rank or a postcode"),
+    Objection(is_claimed_by_unit, "it has a unit of its own"),
+    Objection(is_claimed_by_noun, "it counts another noun"),
 )
 
 
-DOUBT_BY_REASON = {doubt.why: doubt for doubt in DOUBTS}
+def objection_to(tie: Tie) -> Objection | None:
+    return next((each for each in OBJECTIONS if each.applies(tie)), None)
 
 
-def doubt_about(tie: Tie) -> Doubt | None:
-    return next((doubt for doubt in DOUBTS if doubt.applies(tie)), None)
+# --- Settle ---
 
 
-def is_doubted(tie: Tie) -> bool:
-    """For a sentence on its own, with no site around it. A retired value outweighs a weak doubt."""
-    doubt = doubt_about(tie)
-    return bool(doubt and not doubt.needs_rival and not (doubt.yields and tie.value in tie.fact.retired))
+def describes_another_noun(tie: Tie) -> bool:
+    """Yes: 95 client projects
+    No: 95 client companies
+    """
+    language = tie.language
+    if not tie.term_follows or not tie.figure.is_count:
+        return False
+    if language.head == "capital":  # 200 Kunden-Projekte
+        return bool(tie.beyond) and tie.beyond[0].startswith("-")
+    if language.head == "first" or is_plural(tie.term[-1], language):
+        return False
+    nouns = noun_phrase(tie.beyond, language)[:2]
+    return any(is_plural(noun, language) and noun not in language.heads for noun in nouns)
 
 
-# --- Putting them together ---
-
-
-def attempt(figure: Figure, fact: Fact) -> Tie | str:
-    """The tie between a figure and a fact; else the name of the rule against it, if any was needed."""
-    tie = next(filter(None, (rule(figure, fact) for rule in RULES)), None)
-    if not tie:
-        return ""
-    objections = chain(
-        (rule.__name__ for rule in NON_STATEMENTS if rule(figure)),
-        (veto.__name__ for veto in VETOES if veto(figure, fact)),
-        (undoer.__name__ for undoer in UNDOERS if undoer(tie)),
-    )
-    return next(objections, "").replace("_", " ") or tie
+def rank_of(tie: Tie) -> tuple[bool, int]:
+    words_away = tie.distance if tie.term_follows else tie.distance + len(tie.between)
+    return describes_another_noun(tie), words_away
 
 
 def settle(ties: Sequence[Tie]) -> list[Tie]:
@@ -4068,14 +3908,23 @@ def settle(ties: Sequence[Tie]) -> list[Tie]:
     if len(ties) < 2:
         return list(ties)
     led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
-    others = [tie for tie in ties if tie.rule != PHRASE_PRECEDES and not (led and tie.distance == BEFORE_FIGURE)]
-    ranks = [(counts_something_else(tie), tie.distance + len(tie.between) * (not tie.term_follows)) for tie in others]
-    return led + [tie for tie, rank in zip(others, ranks) if rank == min(ranks)]
+    others = [tie for tie in ties if tie.rule != PHRASE_PRECEDES]
+    if led:
+        others = [tie for tie in others if tie.distance != BEFORE_FIGURE]
+    best = min(map(rank_of, others), default=None)
+    return led + [tie for tie in others if rank_of(tie) == best]
 
 
 def ties_of(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
-    attempts = (attempt(figure, fact) for fact in facts)
-    return settle([tie for tie in attempts if isinstance(tie, Tie)])
+    proposed = (proposal(figure, fact) for fact in facts)
+    return settle([tie for tie in proposed if tie and not objection_to(tie)])
+
+
+def times_apart(one: Decimal, other: Decimal) -> float:
+    low, high = sorted((abs(one), abs(other)))
+    if low == high:
+        return 1
+    return float(high / low) if low else math.inf
 
 
 def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
@@ -4091,21 +3940,487 @@ def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
     return abs(exact - value) <= figure.step / 2
 
 
-def status_of(tie: Tie) -> tuple[str, bool]:
-    """The status, and whether the figure is a rounding of a true one."""
+def is_rounding(tie: Tie) -> bool:
     fact = tie.fact
-    if fact.lists(tie.value):
-        return (OK if tie.value in fact.accepted else OUTDATED), False
-    rounds = not fact.is_year and any(is_honest_rounding(tie.figure, true) for true in fact.accepted)
-    return (OK if rounds and fact.rounding else MISMATCH), rounds
+    if fact.is_year or fact.lists(tie.value):
+        return False
+    return any(is_honest_rounding(tie.figure, true) for true in fact.accepted)
+
+
+def status_of(tie: Tie) -> str:
+    if tie.value in tie.fact.accepted:
+        return OK
+    if tie.value in tie.fact.retired:
+        return OUTDATED
+    return OK if tie.fact.rounding and is_rounding(tie) else MISMATCH
 
 
 # ==================================================================================================
-# 7. Checks
+# 7. Weighing
+# ==================================================================================================
+# A tie whose figure differs from the list may still be about something else. Each tie is boiled
+# down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
+# and the SIGNALS add up to a Weighing: a finding if it reaches THRESHOLD, and else doubtful.
+
+THRESHOLD = -1
+MAX_MODELS = 200  # wordings of a fact that a profile learns from
+MAX_TITLES = 200  # that a site's name is taken from
+SHORT_LINE = 12  # words
+SLUG_HYPHENS = 3  # from which an address reads like the headline of an article
+LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
+YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
+
+
+# --- What a sentence says of itself ---
+
+
+def is_boasted(figure: Figure) -> bool:
+    """It follows words like "serves" or "trusted by"."""
+    lead, language = figure.lead, figure.language
+    if lead and lead[-1] in language.now - language.having:
+        lead = lead[:-1]
+    return bool(cue_at_end(lead, language.having))
+
+
+def says_we(words: Words, language: Language) -> bool:
+    return has_cue(words, language.we) or any(word.endswith(language.we_endings) for word in words)
+
+
+def in_own_voice(figure: Figure) -> bool:
+    words = (*figure.before, *clause_of(figure.after)[:NEXT_TO])
+    return says_we(words, figure.language) or is_boasted(figure)
+
+
+def is_plain_statement(tie: Tie) -> bool:
+    """Yes: Today we serve 700 clients.
+    No: We invited 700 clients.
+    No: We serve 70 dental clients.
+    """
+    figure, language = tie.figure, tie.language
+    if not is_boasted(figure) or not says_we(figure.lead[-CLOSE_BY:], language):
+        return False
+    return not tie.between
+
+
+def is_prominent(figure: Figure) -> bool:
+    """It stands in a card, a title or a description."""
+    passage = figure.passage
+    return passage.is_labelled or passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE)
+
+
+def is_headline(figure: Figure) -> bool:
+    """It is prominent, stands in a heading, or opens or ends a short line."""
+    if is_prominent(figure) or figure.passage.role == "heading":
+        return True
+    if figure.is_spelled or len(figure.sentence.words) > SHORT_LINE:
+        return False
+    return len(clause_of(figure.lead[::-1])) <= 1 or not clause_of(figure.after)
+
+
+def is_quoted(tie: Tie) -> bool:
+    """Yes: <blockquote>We have 95 clients</blockquote>
+    Yes: Then came “we have 95 clients now”.
+    No: We have 95 clients
+    """
+    figure, passage = tie.figure, tie.figure.passage
+    if passage.role in ("quote", "code"):
+        return not passage.caption
+    at = figure.sentence.offset + figure.span[0]
+    marks_before = fold(passage.text[max(0, at - MAX_SENTENCE) : at]).count('"')
+    return marks_before % 2 == 1 and len(figure.sentence.words) > CLOSE_BY
+
+
+def names_earlier_year(words: Words, language: Language, today: date) -> bool:
+    """As a point in time ("in 2019", "2019:"), not as a start ("since 2019")."""
+    for at, word in enumerate(words):
+        if not BARE_YEAR.fullmatch(word) or int(word) >= today.year:
+            continue
+        before = words[:at][-LONGEST_CUE:]
+        if has_cue(before, in_any_language("since", "founding")):
+            continue
+        if not before or before[-1] in language.in_year | language.months | language.the:
+            return True
+    return False
+
+
+def is_dated(tie: Tie) -> bool:
+    """Yes: In 2019 we served 95 clients.
+    Yes: <h2>2019</h2><p>It brought us 95 clients.
+    No: Since 2019 we have won 95 clients.
+    """
+    figure, language = tie.figure, tie.language
+    if tie.fact.is_year or has_cue(figure.before[-CLOSE_BY:], language.now):
+        return False
+    if has_cue(figure.before[-IN_REACH:], language.past):
+        return True
+    rest = takewhile(lambda word: word not in CLAUSE_ENDS, figure.after[:IN_REACH])
+    contexts = [figure.before, ("", *rest)]
+    if tie.term_follows:
+        contexts.append(figure.label_words)
+    heading = words_of(figure.passage.heading)
+    if not is_prominent(figure) and not has_cue(heading, in_any_language("since", "founding")):
+        contexts.append(heading[-1:])
+    return any(names_earlier_year(words, language, tie.fact.today) for words in contexts)
+
+
+def is_advice(tie: Tie) -> bool:
+    """Yes: If you have 95 clients, automate.
+    Yes: It suits firms with 95 clients.
+    No: If it helps: we have 95 clients.
+    """
+    figure, language = tie.figure, tie.language
+    speaker = figure.lead[-NEXT_TO:] if is_boasted(figure) else figure.lead[-1:]
+    if has_cue(speaker, language.we):  # we have 50; our 50
+        return False
+    if cue_at_end(figure.lead, language.others):
+        return True
+    nearest_first = takewhile(lambda word: word not in CLAUSE_ENDS, figure.lead[::-1])
+    return has_cue(tuple(nearest_first)[::-1], language.advice)
+
+
+def is_part(tie: Tie) -> bool:
+    """Yes: 95 of our clients came.
+    Yes: We thank our first 95 clients.
+    Yes: We won 95 new clients.
+    No: All 95 of our clients came.
+    """
+    figure, language = tie.figure, tie.language
+    if tie.label in figure.passage.shared_labels:  # one cell among many
+        return True
+    if not tie.term_follows or not figure.is_count or is_span_of_years(figure):
+        return False
+    if cue_at_end(figure.lead, language.part) or has_cue(tie.between[:1], language.extra):
+        return True
+    if len(tie.between) < 2 or cue_at_end(figure.lead, language.total):
+        return False
+    return tie.between[0] in language.of and tie.between[1] in language.small
+
+
+def is_about_others(tie: Tie) -> bool:
+    """Yes: She has 20 years of experience.
+    Yes: According to a poll, 95 clients left.
+    Yes: Our supplier serves 95 clients.
+    No: In our survey, 95 clients stayed.
+    """
+    figure, language = tie.figure, tie.language
+    if figure.passage.role in ("biography", "case"):
+        return True
+    if has_cue(figure.before[-IN_REACH:], language.other_firms):
+        return not has_cue(figure.lead[-2:], language.we)
+    if has_cue(figure.before, language.we):
+        return False
+    if has_cue(figure.before, language.attribution):
+        return True
+    return not tie.fact.is_year and has_cue((*figure.before, *figure.after), language.person)
+
+
+def is_other_time(tie: Tie) -> bool:
+    """Yes: It pays off within 20 years.
+    Yes: Certified since 2009
+    Yes: It held its 2024 Client Summit.
+    No: For 20 years we have built boats.
+    No: Family-run since 2009
+    """
+    figure, language = tie.figure, tie.language
+    if tie.fact.is_year:
+        around = (*figure.before[-CLOSE_BY:], *figure.after[:CLOSE_BY])
+        is_founding = has_cue(around, language.founding)
+        return not is_founding and has_cue(around, language.later)
+    if is_span_of_years(figure):
+        around = (*figure.lead[-2:], *figure.after[:NEXT_TO])
+        return has_cue(around, language.span) and not has_cue(figure.after[:CLOSE_BY], language.tenure)
+    is_bare = not figure.qualifier and not is_boasted(figure)
+    return is_bare and bool(BARE_YEAR.fullmatch(figure.written)) and figure.value % 100 != 0
+
+
+class Cue(NamedTuple):
+    """A sign in the sentence that its figure is not the site's own, whole and present one."""
+
+    applies: Callable[[Tie], bool]
+    reason: str
+
+
+CUES = (
+    Cue(is_quoted, "in a quotation"),
+    Cue(is_dated, "about the past"),
+    Cue(is_advice, "advice, a condition or a goal"),
+    Cue(is_part, "a part of the whole, or an increase"),
+    Cue(is_about_others, "about a person or another firm"),
+    Cue(is_other_time, "about some other date or span of time"),
+)
+
+
+# --- What a site says of a fact ---
+
+Frame = tuple[Words, Words]  # the words on either side of a figure
+
+
+class Setting(NamedTuple):
+    """What the page around a tie adds to it."""
+
+    url: str = ""
+    topic: Collection[str] = ()  # the telling words of its title, heading and address
+    values: Collection[Decimal] = ()  # all that it states for the fact
+
+
+class Mention(NamedTuple):
+    """All that weighing needs of a tie. It is small, as it is kept until the site is read."""
+
+    value: Decimal
+    status: str
+    qualifier: str
+    frame: Frame
+    words: frozenset[str]  # the telling ones around it, but for the fact's own
+    cues: Sequence[Cue]
+    is_plain: bool
+    in_own_voice: bool
+    is_headline: bool
+    is_led: bool  # by one of the fact's `before` phrases
+    setting: Setting
+
+
+def telling_stems(words: Iterable[str], language: Language) -> frozenset[str]:
+    bare = (word.lstrip("-") for word in words)
+    return frozenset(stem(word) for word in bare if word[2:].isalpha() and word not in language.small)
+
+
+def frame_of(figure: Figure) -> Frame:
+    def kept(words: Words) -> Words:
+        return tuple("0" if is_number(word) else word for word in words if word not in STOPS)
+
+    before = kept((*figure.label_words, *figure.lead))
+    return before[-NEXT_TO:], kept(figure.after)[:NEXT_TO]
+
+
+def mention_of(tie: Tie) -> Mention:
+    figure, language = tie.figure, tie.language
+    around = (*figure.label_words, *figure.lead[-IN_REACH:], *figure.after[:IN_REACH])
+    own_words = telling_stems((*tie.term, *tie.fact.words), language)
+    return Mention(
+        value=tie.value,
+        status=status_of(tie),
+        qualifier=figure.qualifier,
+        frame=frame_of(figure),
+        words=telling_stems(around, language) - own_words,
+        cues=tuple(cue for cue in CUES if cue.applies(tie)),
+        is_plain=is_plain_statement(tie),
+        in_own_voice=in_own_voice(figure),
+        is_headline=is_headline(figure),
+        is_led=tie.rule == PHRASE_PRECEDES,
+        setting=Setting(),
+    )
+
+
+def topic_words(page: Page) -> frozenset[str]:
+    named = f"{page.text_of(TITLE)} {page.h1} {page_path(page.url)}"
+    return telling_stems(words_of(named), DEFAULT_LANGUAGE)
+
+
+class SiteName:
+    """Learns what a site calls itself: its host, and the words common to its titles."""
+
+    def __init__(self, site: str) -> None:
+        self.host_words = origin_of(site).rpartition("/")[2].split(".")[:-1]
+        self.titles: list[frozenset[str]] = []
+
+    def learn(self, page: Page) -> None:
+        if len(self.titles) < MAX_TITLES and (title := page.text_of(TITLE)):
+            self.titles.append(telling_stems(words_of(title), DEFAULT_LANGUAGE))
+
+    def words(self) -> frozenset[str]:
+        uses = Counter(chain.from_iterable(self.titles))
+        common = {word for word, count in uses.items() if count > max(1, len(self.titles) / 2)}
+        return telling_stems(self.host_words, DEFAULT_LANGUAGE) | common
+
+
+class Profile:
+    """How a site speaks of one fact. Its models are the places that state `value`."""
+
+    def __init__(self, fact: Fact, value: Decimal, mentions: Sequence[Mention], name: Cues) -> None:
+        self.fact, self.value, self.name = fact, value, name
+        models = [each for each in mentions if self.is_model(each)]
+        self.frames = {model.frame for model in models}
+        self.words = frozenset().union(*(model.words for model in models))
+        self.qualifiers = {model.qualifier for model in models}
+        cues = Counter(cue for model in models for cue in model.cues)
+        self.usual_cues = {cue for cue, count in cues.items() if count > max(1, len(models) / 2)}
+        self.values_by_frame: dict[Frame, set[Decimal]] = defaultdict(set)
+        for mention in mentions:
+            if mention.status == MISMATCH and not self.is_model(mention):
+                self.values_by_frame[mention.frame].add(mention.value)
+
+    def is_model(self, mention: Mention) -> bool:
+        return mention.status == OK or mention.value == self.value
+
+
+def distance_between(one: Decimal, other: Decimal, fact: Fact) -> float:
+    """The logarithm of their ratio."""
+    if fact.is_year:
+        return math.log(1 + float(abs(one - other)) / YEARS_LIKE_DOUBLE)
+    return min(math.log(times_apart(one, other)), LARGEST_DISTANCE)
+
+
+def support_for(mentions: Iterable[Mention], name: Cues) -> float:
+    """How firmly some mentions state their value, page by page."""
+    by_page: dict[str, float] = defaultdict(float)
+    for mention in mentions:
+        is_own = mention.in_own_voice or not name.isdisjoint(mention.words)
+        merits = [True, is_own, mention.is_headline, mention.is_led, bool(mention.qualifier)]
+        support = merits.count(True) / (len(merits) if mention.cues else 1)
+        by_page[mention.setting.url] = max(by_page[mention.setting.url], support)
+    return sum(by_page.values())
+
+
+def profile_of(fact: Fact, mentions: Sequence[Mention], name: Cues) -> Profile:
+    """Where no page states the approved value, as after a change, the leading one is the model."""
+    if any(mention.status == OK for mention in mentions):
+        return Profile(fact, fact.value, mentions, name)
+    by_value = grouped(mentions, lambda mention: mention.value)
+    support = {value: support_for(same, name) for value, same in by_value.items()}
+
+    def standing(value: Decimal) -> float:
+        return support[value] / (1 + distance_between(value, fact.value, fact))
+
+    firm = [value for value in support if support[value] > 1]
+    return Profile(fact, max(firm, key=standing, default=fact.value), mentions, name)
+
+
+# --- Signals ---
+
+
+def lacks_approved_value(mention: Mention, profile: Profile) -> float:
+    return profile.value != profile.fact.value
+
+
+def is_worded_like_the_site(mention: Mention, profile: Profile) -> float:
+    return mention.frame in profile.frames and not profile.is_model(mention)
+
+
+def shares_words_with_the_site(mention: Mention, profile: Profile) -> float:
+    if profile.is_model(mention):
+        return 0
+    return min(len(mention.words & profile.words) / 2, 1)
+
+
+def has_qualifier(mention: Mention, profile: Profile) -> float:
+    return mention.qualifier in ("over", "about", "nearly")
+
+
+def speaks_of_the_site(mention: Mention, profile: Profile) -> float:
+    return mention.in_own_voice or bool(mention.words & profile.name)
+
+
+def stands_out(mention: Mention, profile: Profile) -> float:
+    return mention.is_headline
+
+
+def unusual_cues(mention: Mention, profile: Profile) -> list[Cue]:
+    return [cue for cue in mention.cues if cue not in profile.usual_cues]
+
+
+def has_unusual_cue(mention: Mention, profile: Profile) -> float:
+    return bool(unusual_cues(mention, profile))
+
+
+def is_unusual_limit(mention: Mention, profile: Profile) -> float:
+    return mention.qualifier == "under" and "under" not in profile.qualifiers
+
+
+def is_one_of_a_series(mention: Mention, profile: Profile) -> float:
+    return not profile.is_model(mention) and len(profile.values_by_frame[mention.frame]) > 1
+
+
+def stands_beside_the_fact(mention: Mention, profile: Profile) -> float:
+    return profile.fact.value in mention.setting.values
+
+
+def stands_among_others(mention: Mention, profile: Profile) -> float:
+    others = set(mention.setting.values) - {mention.value, profile.value}
+    return not profile.is_model(mention) and bool(others)
+
+
+def names_the_pages_topic(mention: Mention, profile: Profile) -> float:
+    added = mention.words - profile.words - profile.name
+    return not added.isdisjoint(mention.setting.topic)
+
+
+def distance(mention: Mention, profile: Profile) -> float:
+    fact = profile.fact
+    return min(distance_between(mention.value, value, fact) for value in (fact.value, profile.value))
+
+
+def is_in_article(mention: Mention, profile: Profile) -> float:
+    slug = page_path(mention.setting.url).rpartition("/")[2]
+    return slug.count("-") >= SLUG_HYPHENS
+
+
+class Signal(NamedTuple):
+    strength: Callable[[Mention, Profile], float]  # from 0 to 1, but for the distance
+    weight: float
+    reason: str
+
+
+SIGNALS = (
+    Signal(lacks_approved_value, +1, "the site keeps stating this fact, but never with the approved value"),
+    Signal(is_worded_like_the_site, +2, "worded as where the site states this fact"),
+    Signal(shares_words_with_the_site, +1, "shares words with a place that states this fact"),
+    Signal(has_qualifier, +1, "has a qualifier, like “over” or “+”"),
+    Signal(speaks_of_the_site, +0.5, "in the site's own voice, or beside its name"),
+    Signal(stands_out, +0.5, "in a card or a headline"),
+    Signal(has_unusual_cue, -4, "{cues}"),
+    Signal(is_unusual_limit, -2, "an upper limit"),
+    Signal(is_one_of_a_series, -2.5, "the same words stand with other figures too"),
+    Signal(stands_beside_the_fact, -2, "its page states the approved value too"),
+    Signal(stands_among_others, -1, "its page has yet other figures for this term"),
+    Signal(names_the_pages_topic, -1, "it seems to be about this page's own subject"),
+    Signal(distance, -1.5, "far from the fact's value"),
+    Signal(is_in_article, -1, "in an article"),
+)
+
+
+class Weighing(NamedTuple):
+    points: Sequence[tuple[float, str]]  # what each signal that applies adds, and why
+
+    @property
+    def total(self) -> float:
+        return sum(points for points, _ in self.points)
+
+    @property
+    def doubt(self) -> str:
+        """The strongest reason against it; empty for a finding."""
+        return min(self.points)[1] if self.total < THRESHOLD else ""
+
+
+def certainty_of(mention: Mention, profile: Profile) -> str:
+    """What makes a figure a finding, whatever the signals say."""
+    if mention.status == OUTDATED:
+        return "a retired value"
+    if mention.is_plain and not unusual_cues(mention, profile):
+        return "a plain statement in the site's own voice"
+    return ""
+
+
+def weigh(mention: Mention, profile: Profile) -> Weighing:
+    if certainty := certainty_of(mention, profile):
+        return Weighing([(CERTAIN, certainty)])
+    points = []
+    cues = " and ".join(cue.reason for cue in unusual_cues(mention, profile))
+    for signal in SIGNALS:
+        if strength := signal.strength(mention, profile):
+            points.append((strength * signal.weight, signal.reason.format(cues=cues)))
+    return Weighing(points)
+
+
+def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
+    """For a sentence with no site around it."""
+    return weigh(mention_of(tie), Profile(tie.fact, tie.fact.value, (), name))
+
+
+# ==================================================================================================
+# 8. Checks
 # ==================================================================================================
 
 INSIDE_WORD = "inside a longer word"
-REPEATED_ON = 3  # pages, from which a figure counts as one that the site keeps repeating
 
 
 class NearMiss(NamedTuple):
@@ -4156,15 +4471,16 @@ last_folded = lru_cache(maxsize=1)(fold)  # facts and phrases search the same pa
 
 def near_miss_hint(figure: Figure, fact: Fact) -> str:
     """For an untied figure with the fact's value or its term: what the list may lack."""
-    if has_another_unit(figure, fact):
+    if has_another_unit(Tie(figure, fact, "")):
         is_named = figure.unit and term_follows(figure, fact)
         return f'Does the fact need "unit": "{unit_code(figure.unit)}"?' if is_named else ""
-    if figure.value != fact.value or is_no_quantity(figure):
+    if figure.value != fact.value or not figure.is_quantity:
         return ""
     if fact.is_year or not figure.nouns:
-        nearest_first = clause_of(figure.lead[::-1])
-        return f'Does "before" lack “{" ".join(nearest_first[1::-1])}”?' if nearest_first else ""
-    return f'Does "terms" lack “{" ".join(figure.nouns[:3]).replace(" -", "-")}”?'
+        phrase = " ".join(clause_of(figure.lead[::-1])[:2][::-1])
+        return f'Does "before" lack “{phrase}”?' if phrase else ""
+    phrase = " ".join(figure.nouns[:NEXT_TO]).replace(" -", "-")
+    return f'Does "terms" lack “{phrase}”?'
 
 
 class FactFinder:
@@ -4178,8 +4494,7 @@ class FactFinder:
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language, text = page_language(page, self.config.language), folded_text(page)
-        numbers = range(len(page.passages))
-        chosen = set(compress(numbers, map(any, map(attrgetter(*Labels._fields), page.passages))))
+        chosen = {at for at, passage in enumerate(page.passages) if passage.is_named_outside}
         line, at = -1, 0
         for hit in self.index.pattern.finditer(text):
             line, at = line + text.count("\n", at, hit.end()), hit.end()
@@ -4191,26 +4506,14 @@ class FactFinder:
         facts = self.index.candidates(figure)
         return [f for f in facts if not any(f.scope) or f.scope.covers(page_path(page.url))]
 
-    def mentions(self, page: Page) -> Iterator[Finding]:
+    def ties(self, page: Page) -> Iterator[Tie]:
         for figure in self.figures(page):
             facts = self.candidates(figure, page)
             ties = ties_of(figure, facts)
-            yield from (self.mention(tie, page) for tie in ties)
+            yield from ties
             if not ties:
                 for fact in facts:
                     self.note_near_miss(figure, fact, page)
-
-    def mention(self, tie: Tie, page: Page) -> Finding:
-        figure, (status, rounding) = tie.figure, status_of(tie)
-        tie = tie._replace(url=page.url)
-        doubt = doubt_about(tie) if status == MISMATCH else None
-        return Finding(
-            "fact", status, tie.fact.id, page.url, figure.passage.where, figure.snippet, tie.value,
-            page.origin, page.final_url, page.file, figure.line, tie.rule,
-            why=doubt.why if doubt else "",
-            clear=status != MISMATCH or strength_of(tie) == CLEAR,
-            rounding=rounding,
-        )  # fmt: skip
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         misses = self.near_misses[fact.id]
@@ -4219,22 +4522,76 @@ class FactFinder:
             misses.append(NearMiss(page.url, figure.snippet, hint))
 
 
-def weighed(mentions: Sequence[Finding]) -> Iterator[Finding]:
-    """Lifts the doubts that the rest of the site answers."""
-    confirmed = {mention.subject for mention in mentions if mention.status == OK}
-    stated_clearly = {(each.subject, each.value) for each in mentions if each.clear and not each.why}
-    doubted = grouped((each for each in mentions if each.why), attrgetter("subject", "value"))
-    repeated = {key for key, same in doubted.items() if len({each.url for each in same}) >= REPEATED_ON}
+def fact_finding(tie: Tie, page: Page) -> Finding:
+    figure = tie.figure
+    return Finding(
+        kind="fact",
+        status=status_of(tie),
+        subject=tie.fact.id,
+        url=page.url,
+        where=figure.passage.where,
+        snippet=figure.snippet,
+        value=tie.value,
+        origin=page.origin,
+        final_url=page.final_url,
+        file=page.file,
+        line=figure.line,
+        rule=tie.rule,
+        rounding=is_rounding(tie),
+        anchor=figure.anchor,
+    )
 
-    def is_answered(doubt: Doubt, mention: Finding) -> bool:
-        key = (mention.subject, mention.value)
-        if mention.subject not in confirmed and (doubt.needs_rival or key in repeated):
-            return True
-        return doubt.yields and key in stated_clearly
 
-    for mention in mentions:
-        doubt = DOUBT_BY_REASON.get(mention.why)
-        yield mention._replace(why="") if doubt and is_answered(doubt, mention) else mention
+def mentions_on(page: Page, ties: Sequence[Tie]) -> dict[int, Mention]:
+    """The differing ones among a page's ties, by their position."""
+    mentions = {at: mention_of(tie) for at, tie in enumerate(ties) if status_of(tie) != OK}
+    stated: dict[Fact, set[Decimal]] = defaultdict(set)
+    for at, tie in enumerate(ties):
+        if at not in mentions:
+            stated[tie.fact].add(tie.fact.value)
+        elif not mentions[at].cues:
+            stated[tie.fact].add(tie.value)
+    topic = topic_words(page) if mentions else frozenset()
+    for at, mention in mentions.items():
+        setting = Setting(page.url, topic & mention.words, stated[ties[at].fact])
+        mentions[at] = mention._replace(setting=setting)
+    return mentions
+
+
+class Scales:
+    """Collects a site's ties page by page, and weighs them once all are in."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.name = config, SiteName(config.site)
+        self.matches: list[Finding] = []
+        self.models: dict[str, dict[Snippet, Mention]] = defaultdict(dict)
+        self.differing: list[tuple[Finding, Mention]] = []
+
+    def add(self, page: Page, ties: Sequence[Tie]) -> None:
+        self.name.learn(page)
+        mentions = mentions_on(page, ties)
+        for at, tie in enumerate(ties):
+            finding, models = fact_finding(tie, page), self.models[tie.fact.id]
+            if at in mentions:
+                self.differing.append((finding, mentions[at]))
+                continue
+            self.matches.append(finding)
+            if len(models) < MAX_MODELS and finding.snippet not in models:
+                models[finding.snippet] = mention_of(tie)
+
+    def findings(self) -> Iterator[Finding]:
+        name = self.name.words()
+        for subject, pairs in grouped(self.differing, lambda pair: pair[0].subject).items():
+            mentions = [*self.models[subject].values(), *(mention for _, mention in pairs)]
+            profile = profile_of(self.config.fact_by_id[subject], mentions, name)
+            for finding, mention in pairs:
+                weighing = weigh(mention, profile)
+                yield finding._replace(weight=weighing.total, why=weighing.doubt)
+        yield from self.matches
+
+
+def likeliest_first(finding: Finding) -> tuple[bool, bool, float]:
+    return finding.status == OK, finding.rounding, -finding.weight
 
 
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
@@ -4349,7 +4706,6 @@ def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
             run.ignored.append(finding._replace(why=active[matching[0]].reason))
         else:
             (run.doubtful if finding.why else run.rows).append(finding)
-    run.rows.sort(key=lambda row: (row.status == OK, row.rounding, not row.clear))
     for at, entry in enumerate(run.config.ignore):
         name = f"The entry ignore[{at}] for “{entry.subject}”"
         if at not in active:
@@ -4382,20 +4738,21 @@ def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
 def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run:
     """Checks each page as it arrives; `coverage` is complete once `pages` is exhausted."""
     run = Run(config, coverage)
-    facts = FactFinder(config)
+    facts, scales = FactFinder(config), Scales(config)
     found: list[Finding] = []
     for page in pages:
-        mentions = chain(retired_on(page, config.phrases), facts.mentions(page))
-        found += islice(mentions, MAX_MENTIONS)
-        if next(mentions, None):
+        retired, ties = retired_on(page, config.phrases), facts.ties(page)
+        found += islice(retired, MAX_MENTIONS)
+        scales.add(page, list(islice(ties, MAX_MENTIONS)))
+        if next(retired, None) or next(ties, None):
             coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
         if config.positioning:
             found += check_positioning(page, config.positioning, run)
+    found += scales.findings()
     is_full = not (coverage.lacks_pages or coverage.not_read or coverage.failure)
-    file_findings(weighed(found), run, is_full)
+    file_findings(sorted(found, key=likeliest_first), run, is_full)
     coverage.notes += idle_patterns(config, coverage) if is_full else ()
     named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
-    named.update(row.subject for row in run.rows if row.kind == "fact")
     run.near_misses = {f.id: facts.near_misses[f.id] for f in config.facts if f.id not in named}
     coverage.notes += stale_fact_warnings(config)
     return run
@@ -4422,27 +4779,55 @@ def totals(run: Run) -> Totals:
 def explain(page: Page, config: Config) -> Iterator[tuple[Figure, str]]:
     """Every figure on a page, with what it was tied to and by which rule, or why it was not."""
     finder, language = FactFinder(config), page_language(page, config.language)
-    for figure in chain.from_iterable(figures_in(passage, language) for passage in page.passages):
-        outcomes = "; ".join(
-            filter(None, (outcome_for(figure, fact, page, finder) for fact in finder.index.candidates(figure)))
-        )
-        yield figure, outcomes or f"not tied: {f'read as {figure.kind}' if figure.kind else 'no term is near it'}"
+    ties = list(islice(finder.ties(page), MAX_MENTIONS))
+    weighings = weighings_on(page, ties, config)
+    for passage in page.passages:
+        for figure in figures_in(passage, language):
+            rivals = finder.candidates(figure, page)
+            proposed = (proposal(figure, fact) for fact in finder.index.candidates(figure))
+            outcomes = [outcome_of(tie, rivals, weighings) for tie in proposed if tie]
+            untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
+            yield figure, "; ".join(outcomes) or f"not tied: {untied}"
 
 
-def outcome_for(figure: Figure, fact: Fact, page: Page, finder: FactFinder) -> str:
-    tie, rivals = attempt(figure, fact), finder.candidates(figure, page)
-    if isinstance(tie, str):
-        return tie and f"not {fact.id}: it {tie}" + when(figure.kind, f" ({figure.kind})")
-    if tie not in ties_of(figure, rivals):
-        return f"not {fact.id}: {'a nearer term took it' if fact in rivals else 'its pages exclude this one'}"
-    row = finder.mention(tie, page)
-    doubt = DOUBT_BY_REASON.get(row.why)
-    condition = ", if the site states the approved value" if doubt and doubt.needs_rival else ""
-    return f"{fact.id}: {row.status} by the rule “{row.rule}”" + when(doubt, f", doubtful{condition}: {row.why}")
+Weighings = Mapping[tuple[Fact, Snippet], Weighing]
+
+
+def weighings_on(page: Page, ties: Sequence[Tie], config: Config) -> Weighings:
+    """The differing ties of one page, weighed as if it were the whole site."""
+    mentions, name = mentions_on(page, ties), SiteName(config.site).words()
+    by_fact: dict[Fact, list[Mention]] = defaultdict(list)
+    for at, tie in enumerate(ties):
+        by_fact[tie.fact].append(mentions.get(at) or mention_of(tie))
+    profiles = {fact: Profile(fact, fact.value, same, name) for fact, same in by_fact.items()}
+    differing = ((ties[at], mention) for at, mention in mentions.items())
+    return {(tie.fact, tie.figure.snippet): weigh(mention, profiles[tie.fact]) for tie, mention in differing}
+
+
+def outcome_of(tie: Tie, rivals: Sequence[Fact], weighings: Weighings) -> str:
+    fact = tie.fact
+    if objection := objection_to(tie):
+        return f"not {fact.id}: {objection.reason}"
+    if fact not in rivals:
+        return f"not {fact.id}: its pages exclude this one"
+    if tie not in ties_of(tie.figure, rivals):
+        return f"not {fact.id}: another fact fits better"
+    outcome = f"{fact.id}: {status_of(tie)} by the rule “{tie.rule}”"
+    weighing = weighings.get((fact, tie.figure.snippet))
+    return f"{outcome}, {told_weighing(weighing)}" if weighing else outcome
+
+
+def told_weighing(weighing: Weighing) -> str:
+    strongest_first = sorted(weighing.points, key=lambda point: -abs(point[0]))
+    if weighing.total == CERTAIN:
+        return f"a finding for certain: {strongest_first[0][1]}"
+    verdict = "doubtful" if weighing.doubt else "a finding"
+    signals = ", ".join(f"{points:+.1f} {reason}" for points, reason in strongest_first)
+    return f"{verdict} at {weighing.total:+.1f}: {signals}"
 
 
 # ==================================================================================================
-# 8. Discovery
+# 9. Discovery
 # ==================================================================================================
 
 MAX_TOPICS = 100  # that a discovery reports
@@ -4582,23 +4967,24 @@ def is_passing(figure: Figure) -> bool:
     is_postcode = is_postcode and not (figure.qualifier or figure.passage.caption)
     is_price = figure.is_money and figure.value < 100_000
     is_few = figure.value in (1, 2) and not figure.passage.caption
-    return bool(is_postcode or is_price or is_few or is_no_quantity(figure) or not figure.value)
+    return bool(is_postcode or is_price or is_few or not figure.is_quantity or not figure.value)
 
 
-def weight_of(tie: Tie) -> float:
+def weight_of(tie: Tie, url: str) -> float:
     """How much the figure reads like one that the site states about itself."""
     figure, language = tie.figure, tie.language
+    mention = mention_of(tie)
     merits = (
         (True, 0.4),
         (is_prominent(figure) and tie.rule != LABEL, 1.5),
         (is_headline(figure), 0.7),
         (in_own_voice(figure), 1.0),
         (figure.qualifier in ("over", "about", "nearly"), 1.2),
-        (tie.fact.is_year and not is_tied_by_since(tie), 1.5),
+        (tie.fact.is_year and has_cue(tie.fact.words, language.founding), 1.5),
     )
     discounts = (
-        (is_doubted(tie), 0.25),
-        (is_editorial(tie.url), 0.5),
+        (bool(mention.cues), 0.25),
+        (page_path(url).rpartition("/")[2].count("-") >= SLUG_HYPHENS, 0.5),
         (figure.value < 10 and not is_prominent(figure), 0.6),
         (figure.unit == "%" and not is_prominent(figure), 0.6),
         (bool(figure.nouns) and figure.nouns[0] in language.measures - language.years, 0.6),
@@ -4611,9 +4997,9 @@ def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figu
     passages = (passage for passage in page.passages if may_hold_number(passage.text))
     for figure in chain.from_iterable(figures_in(passage, language) for passage in passages):
         subject = None if is_passing(figure) else subject_of(figure)
-        tie = subject and attempt(figure, trial_fact(figure, subject, finder.config.today))
-        if subject and isinstance(tie, Tie) and not ties_of(figure, finder.candidates(figure, page)):
-            yield subject, figure, weight_of(tie._replace(url=page.url))
+        if subject and not ties_of(figure, finder.candidates(figure, page)):
+            for tie in ties_of(figure, [trial_fact(figure, subject, finder.config.today)]):
+                yield subject, figure, weight_of(tie, page.url)
 
 
 def disagrees(sighting: Sighting, best: Sighting) -> bool:
@@ -4692,7 +5078,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 9. Claims
+# 10. Claims
 # ==================================================================================================
 
 VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
@@ -4962,20 +5348,24 @@ def approved(fact: Fact) -> str:
 def judged_by_list(statement: Statement, index: TermIndex) -> Judgement:
     """Verified only if the list covers every figure of the sentence."""
     ties = [tie for figure in statement.figures for tie in ties_of(figure, index.candidates(figure))]
-    differing = [tie for tie in ties if status_of(tie)[0] != OK]
+    differing = [tie for tie in ties if status_of(tie) != OK]
     hedges = statement.language.hedges
-    wrong = [tie for tie in differing if not is_doubted(tie) and not has_cue(tie.figure.before, hedges)]
+    wrong = [tie for tie in differing if not weigh_alone(tie).doubt and not has_cue(tie.figure.before, hedges)]
     evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in wrong or differing or ties]
     if not ties:
         return NOT_JUDGED
     if wrong:
         correction = "; ".join(f"{approved(tie.fact)}, not {tie.figure.written}" for tie in wrong)
-        rounds = all(status_of(tie)[1] for tie in wrong)
+        rounds = all(map(is_rounding, wrong))
         reason = 'It rounds a fact that has no "rounding" in the list.' if rounds else "It differs from the facts list."
         return Judgement(CONTRADICTED, BY_LIST, reason, evidence, "high", correction)
     tied = [tie.figure for tie in ties]
     uncovered = ", ".join(each.written for each in statement.figures if is_quantity(each) and each not in tied)
-    is_unsure = differing or any(map(is_doubted, ties)) or has_cue(tied[0].before[-4:], statement.language.negation)
+    is_unsure = (
+        differing
+        or any(mention_of(tie).cues for tie in ties)
+        or has_cue(tied[0].before[-4:], statement.language.negation)
+    )
     if is_unsure or uncovered:
         rest = "the sentence may mean something else" if is_unsure else f"does not cover {uncovered}"
         return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but {rest}.", evidence)
@@ -5431,15 +5821,16 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
     if isinstance(page, Unread):
         return unreadable(fact.source, page)
     finder = FactFinder(replace(config, facts=[replace(fact, scope=EVERYWHERE)]))
-    best = min(finder.mentions(page), key=lambda row: (row.status != OK, not row.rounding, bool(row.why)), default=None)
-    if not best:
+    ties = list(finder.ties(page))
+    if not ties:
         near = [Evidence(fact.source, miss.snippet.text) for miss in finder.near_misses[fact.id]]
         return Judgement(INCONCLUSIVE, BY_LINK, "Its source has no figure beside the fact's terms.", near)
-    evidence, found = [Evidence(fact.source, best.snippet.text)], best.snippet.match
-    if best.status == OK:
+    best = max(ties, key=lambda tie: (status_of(tie) == OK, is_rounding(tie), weigh_alone(tie).total))
+    evidence, found = [Evidence(fact.source, best.figure.snippet.text)], best.figure.written
+    if status_of(best) == OK:
         return Judgement(VERIFIED, BY_LINK, "Its source still states it.", evidence, "high")
-    if best.rounding or (best.why and not DOUBT_BY_REASON[best.why].needs_rival):
-        return Judgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {best.why or 'a rounding'}.", evidence)
+    if doubt := "a rounding" if is_rounding(best) else weigh_alone(best).doubt:
+        return Judgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {doubt}.", evidence)
     correction = f"The source has {found}; ask {fact.owner or 'its owner'} which is right."
     return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
 
@@ -5686,7 +6077,7 @@ def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_a
 
 
 # ==================================================================================================
-# 10. Changes
+# 11. Changes
 # ==================================================================================================
 
 NEW, KNOWN = "new", "known"
@@ -5861,7 +6252,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 11. Outline
+# 12. Outline
 # ==================================================================================================
 
 
@@ -5938,19 +6329,18 @@ def quoted(snippet: Snippet) -> list[Span]:
 
 
 def text_fragment(finding: Finding) -> str:
-    """What makes a browser scroll to the sentence. Only the context around it may be in another block."""
+    """What makes a browser scroll to the sentence. Only its context may be in another block."""
 
     def escaped(text: str) -> str:
-        return quote(text.strip(" :…"), safe="").replace("-", "%2D")
+        return quote(text.strip(" …"), safe="").replace("-", "%2D")
 
-    before, match, after = finding.snippet
     if finding.where != PAGE_TEXT:
         return ""
-    if finding.rule == LABEL and "," not in before:
-        return f"{escaped(before.split()[-1])}-,{escaped(match)}"
-    if finding.rule in (CARD_CAPTION, LABEL):
-        return ",-".join(escaped(part) for part in (match, *after.split()[:1]))
-    return escaped(" ".join(before.split(" ")[-6:]) + match + " ".join(after.split(" ")[:6]))
+    if finding.anchor:
+        before, text, after = map(escaped, finding.anchor)
+        return when(before, f"{before}-,") + text + when(after, f",-{after}")
+    before, match, after = finding.snippet
+    return escaped(" ".join(before.split(" ")[-CLOSE_BY:]) + match + " ".join(after.split(" ")[:CLOSE_BY]))
 
 
 def place_of(finding: Finding) -> list[Span]:
@@ -6180,7 +6570,8 @@ def explanation_entry(figure: Figure, outcome: str) -> Entry:
 
 def explanation_outline(page: Page, figures: Sequence[tuple[Figure, str]]) -> Iterator[Node]:
     yield Heading(1, f"Figures on {page.file or page.url}")
-    yield Paragraph([f"{counted(len(figures), 'figure')}."])
+    yield Paragraph([f"{counted(len(figures), 'figure')}. A differing one is a finding from {THRESHOLD:+.1f} up."])
+    yield Paragraph(["The sums are those of this page alone; the rest of the site may change them."])
     yield from (explanation_entry(figure, outcome) for figure, outcome in figures)
     yield from section("Not checked", (Entry([gap]) for gap in page.gaps))
 
@@ -6277,7 +6668,7 @@ def trail_row(claim: Claim) -> list[str]:
 
 
 # ==================================================================================================
-# 12. Writers
+# 13. Writers
 # ==================================================================================================
 
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
@@ -6777,7 +7168,7 @@ def read_history(data: bytes, name: str) -> History:
 
 
 # ==================================================================================================
-# 13. Robots and sitemaps
+# 14. Robots and sitemaps
 # ==================================================================================================
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
@@ -6948,7 +7339,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 14. Fetcher
+# 15. Fetcher
 # ==================================================================================================
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
@@ -7556,7 +7947,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 15. Sources
+# 16. Sources
 # ==================================================================================================
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
@@ -8039,7 +8430,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 16. Commands
+# 17. Commands
 # ==================================================================================================
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130

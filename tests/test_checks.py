@@ -1,7 +1,7 @@
 import unittest
 
 import facts_check as fc
-from tests.support import CLIENTS, CURRENT, SITE, STALE, check_html, check_pages, config, values
+from tests.support import CLIENTS, SITE, STALE, check_html, check_pages, config, values
 
 
 class Facts(unittest.TestCase):
@@ -12,30 +12,9 @@ class Facts(unittest.TestCase):
             {row.value: row.status for row in run.rows}, {120: "OK", 118: "OK", 80: "OUTDATED", 95: "MISMATCH"}
         )
 
-    def test_size_alone_never_hides_a_clear_statement(self):
-        for clear in (
-            "<h3>1,200</h3><p>Clients</p>",
-            "<title>1,200 clients</title>",
-            "<p>We look after 1,200 clients.",
-        ):
-            self.assertEqual(values(check_html(f"<div>{clear}</div>{CURRENT}").findings), [1200], clear)
-
-    def test_a_retired_value_is_never_doubtful(self):
-        run = check_html("<blockquote>Ask 3 clients</blockquote>", {**CLIENTS, "retired": [3]})
-        self.assertEqual(values(run.findings), [3])
-
-    def test_a_repeated_figure_counts_while_the_approved_one_is_nowhere(self):
-        pages = dict.fromkeys(("/a", "/b", "/c"), "<p>The hall was booked by 1,200 clients that night.")
-        self.assertEqual(len(check_pages(pages, facts=[CLIENTS]).findings), 3)
-        self.assertEqual(check_pages({**pages, "/": CURRENT}, facts=[CLIENTS]).findings, [])
-
-    def test_a_clear_statement_lifts_a_weak_doubt_but_not_a_quotation(self):
-        run = check_html(f"{STALE}<p>95 client projects</p><blockquote>We have 95 clients</blockquote>")
-        self.assertEqual((len(run.findings), len(run.doubtful)), (2, 1))
-
-    def test_surest_first_and_roundings_last(self):
-        run = check_html(f"<p>We have 100+ clients.<p>The hall was full with 90 clients.{STALE}")
-        self.assertEqual(values(run.findings), [95, 90, 100])
+    def test_a_label_and_an_id_are_only_names(self):
+        fact = {"id": "since_founding", "label": "Projects this year", "value": 1200, "terms": ["project"]}
+        self.assertEqual(values(check_html("We delivered 1,500 projects.", fact).findings), [1500])
 
     def test_since_allows_for_the_anniversary(self):
         text = "".join(f"<p>{n} years of experience</p>" for n in (27, 26, 25))
@@ -77,7 +56,7 @@ class Facts(unittest.TestCase):
     def test_explain_says_why_for_every_figure(self):
         page = fc.read_html("<p>We serve 95 clients. A 30-minute client call. We own 4 vans. In 2019 we had 9 clients.")
         outcomes = [outcome for _, outcome in fc.explain(page, config(facts=[CLIENTS]))]
-        wanted = ("MISMATCH by the rule “term follows”", "claimed by unit", "no term", "year", "doubtful")
+        wanted = ("MISMATCH by the rule “term follows”", "unit of its own", "no term", "year", "-4.0 about the past")
         self.assertEqual(len(outcomes), len(wanted))
         for outcome, words in zip(outcomes, wanted):
             self.assertIn(words, outcome)

@@ -1,150 +1,87 @@
-"""Each rule with an example and a near miss. A case is HTML, or (HTML, fact), or (HTML, fact, language)."""
+"""The examples in the rules' docstrings, and further wordings.
 
+A case is HTML, or (HTML, fact), or (HTML, fact, language).
+"""
+
+import inspect
 import json
+import re
 import unittest
 
 import facts_check as fc
-from tests.support import CLIENTS, CURRENT, check_html, check_pages, config, values
+from tests.support import CLIENTS, check_html, config, values
 
 FOUNDED = {"value": 2005, "before": ["founded in", "since", "gegründet"]}
 YEARS = {"value": 25, "terms": ["years"]}
-EXPERIENCE = {"value": 25, "terms": ["experience"]}
-RATING = {"value": 4.6, "terms": ["rating", "stars"]}
-REVENUE = {"value": 3000000, "terms": ["revenue"]}
 NPS = {"value": 60, "before": ["NPS of"]}
 SHARE = {"value": 90, "unit": "%", "terms": ["client", "satisfaction"]}
+DOCSTRING_FACTS = [
+    CLIENTS,
+    FOUNDED,
+    YEARS,
+    NPS,
+    {"value": 4.6, "terms": ["rating", "stars"]},
+    {"value": 3000000, "unit": "EUR", "terms": ["revenue"]},
+    {"value": 3000000, "terms": ["funding"]},
+    {"value": 49, "terms": ["month"]},
+    {"value": 39, "unit": "EUR", "terms": ["mooring"]},
+    {"value": 50, "terms": ["training"]},
+    {"value": 120, "terms": ["berth"], "range": [50, 500]},
+    {"value": 120, "terms": ["skipper"], "near": ["ours"], "not_near": ["Wales"]},
+]
+EXAMPLE = re.compile(r"(?m)^\s*(Yes|No)(?: \((\w+)\))?: (.*)")
 
 
 def json_ld(**data):
     return f'<script type="application/ld+json">{json.dumps(data)}</script>'
 
 
-# rule: what it ties, and what it leaves
-RULES = {
-    fc.phrase_precedes: (("an NPS of -5", NPS), ("the NPS of our 72 stores", NPS)),
-    fc.property_names_fact: ((json_ld(ratingValue="4.4"), RATING), (json_ld(bestRating=5, ratingCount=31), RATING)),
-    fc.year_word_nearby: (
-        ("Sie wurde 2009 in Köln gegründet", FOUNDED, "de"),
-        ("Founded by two, it moved in 2009", FOUNDED),
-    ),
-    fc.term_follows: ("95 happy clients", "95 offices, clients say"),
-    fc.term_precedes: ("Our client base has grown to 95.", "Our clients in 12 cities"),
-    fc.label_names_fact: ("<dl><dt>Clients<dd>95</dl>", "<div><h2>Clients</h2><h3>9</h3><p>Countries</p></div>"),
-}
-# rule: what it rejects, and what it spares
-OBJECTIONS = {
-    fc.is_no_quantity: ("5-10 clients", "10 clients"),
-    fc.is_form_option: ("<select><option>200+ clients</select>", "<p>200+ clients"),
-    fc.is_step_number: (
-        "<div><h3>1</h3><p>Clients ask</p></div><div><h3>2</h3><p>We build</p></div>",
-        ("<h3>2</h3><p>Clients</p>", {**CLIENTS, "value": 3}),
-    ),
-    fc.is_age: (("I was 12 years old", YEARS), ("12 years of experience", YEARS)),
-    fc.is_vague: ("several hundred clients", "two hundred clients"),
-    fc.has_another_unit: (
-        ("$5m in revenue", {**REVENUE, "unit": "EUR"}),
-        ("5 million euros in revenue", {**REVENUE, "unit": "EUR"}),
-    ),
-    fc.is_placeholder_zero: ("0 clients", ("0 outages", {"value": 0, "terms": ["outage"]})),
-    fc.is_calendar_year: ("Since 2019 clients trust us", ("über 2000 Kunden", CLIENTS, "de")),
-    fc.is_no_year: (("since 15 people joined", FOUNDED), ("Here since 2003", FOUNDED)),
-    fc.is_share: ("9 out of 10 clients", ("4.8 out of 5 stars", RATING)),
-    fc.is_out_of_range: (
-        ("3 clients", {**CLIENTS, "range": [50, 500]}),
-        ("95 clients", {**CLIENTS, "range": [50, 500]}),
-    ),
-    fc.fails_near_or_not_near: (
-        ("95 clients in Wales", {**CLIENTS, "not_near": ["Wales"]}),
-        ("95 clients in all", {**CLIENTS, "near": ["all"]}),
-    ),
-    fc.is_named_number: ("ISO 9001 clients", "This week 95 clients came"),
-    fc.is_postcode: (("Ring 4, 50667 Köln Kundendienst", CLIENTS, "de"), ("50667 Kunden", CLIENTS, "de")),
-    fc.is_claimed_by_unit: ("a 30-minute client call", ("40 years of experience", EXPERIENCE)),
-    fc.is_claimed_by_noun: ("5 offices for our clients", "95 small and large clients"),
-    fc.is_money_for_count: ("45 euros per client", ("$2m in revenue", REVENUE)),
-}
-# doubt: what it doubts, and what it spares
-DOUBTS = {
-    fc.is_quoted: ("<blockquote>We have 95 clients</blockquote>", "We have 95 clients"),
-    fc.is_dated: ("In 2019 we had 95 clients.", "Since 2019 we have won 95 clients."),
-    fc.is_advice: ("If you have 95 clients, automate.", "If it helps: we have 95 clients."),
-    fc.is_increase: ("We grew by 95 clients.", "We grew to 95 clients."),
-    fc.is_subset: ("95 of our clients came.", "All 95 of our clients came."),
-    fc.is_of_one_branch: ("Our Leeds office serves 20 clients.", "Our dedicated team serves 20 clients."),
-    fc.is_biography: (("She has 20 years of experience.", YEARS), ("We have 20 years of experience.", YEARS)),
-    fc.is_about_others: (
-        ("According to a poll, 73% of clients leave.", SHARE),
-        ("In our survey, 73% of clients stay.", SHARE),
-    ),
-    fc.is_part_of_offer: (
-        "<p>$29 a month</p><ul><li>100 clients</ul>",
-        "<p>$29 a month</p><p>Trusted by 100 clients</p>",
-    ),
-    fc.counts_something_else: ("95 client projects", "95 client companies"),
-    fc.is_part_of_name: ("It held its 2024 Client Summit.", "We serve 2024 clients."),
-    fc.is_other_time_span: (("It pays off within 20 years.", YEARS), ("For over 20 years we have built boats.", YEARS)),
-    fc.is_start_of_something_else: (("Certified since 2009", FOUNDED), ("Family-run since 2009", FOUNDED)),
-    fc.is_far_off: ("The hall was booked by 1,200 clients that night.", "We serve 1,200 clients."),
-    fc.is_stray: (f"{CURRENT}<p>The hall was booked by 60 clients.", f"{CURRENT}<p>We serve 60 clients."),
-    fc.is_narrower: (f"{CURRENT}<p>70 Python clients", f"{CURRENT}<p>70 happy clients"),
-}
-
-
-def unpacked(case):
-    source, fact, lang = (*((case,) if isinstance(case, str) else case), None, None)[:3]
-    return source, {"id": "fact", **(fact or CLIENTS)}, lang or "en"
-
-
 def run(case):
-    source, fact, lang = unpacked(case)
-    return check_html(source, fact, lang=lang)
+    source, fact, lang = (*((case,) if isinstance(case, str) else case), None, None)[:3]
+    return check_html(source, {"id": "fact", **(fact or CLIENTS)}, lang=lang or "en")
 
 
-def attempts(case):
-    source, fact, lang = unpacked(case)
-    figures = (
-        figure for passage in fc.read_html(source).passages for figure in fc.figures_in(passage, fc.LANGUAGES[lang])
-    )
-    return [(figure, config(facts=[fact]).facts[0]) for figure in figures]
+def outcomes(rule, source, lang):
+    """What a rule says of each figure and fact of an example, or of each tie that is proposed for it."""
+    facts = config(facts=[{**fact, "id": f"fact{at}"} for at, fact in enumerate(DOCSTRING_FACTS)]).facts
+    passages = fc.read_html(source).passages
+    figures = [figure for passage in passages for figure in fc.figures_in(passage, fc.LANGUAGES[lang or "en"])]
+    pairs = [(figure, fact) for figure in figures for fact in facts]
+    if rule in fc.RULES:
+        return [bool(rule(*pair)) for pair in pairs]
+    return [rule(tie) for pair in pairs if (tie := fc.proposal(*pair))]
 
 
-class EachRule(unittest.TestCase):
-    def test_every_rule_has_its_cases(self):
-        self.assertEqual(set(RULES), set(fc.RULES))
-        self.assertEqual(set(OBJECTIONS), {*fc.NON_STATEMENTS, *fc.VETOES, *fc.UNDOERS})
-        self.assertEqual({*DOUBTS, fc.is_in_article}, {doubt.applies for doubt in fc.DOUBTS})
+def docstring_examples():
+    functions = (function for _, function in inspect.getmembers(fc, inspect.isfunction))
+    return {function: EXAMPLE.findall(function.__doc__ or "") for function in functions}
 
-    def test_rules(self):
-        for rule, (example, near_miss) in RULES.items():
+
+class Docstrings(unittest.TestCase):
+    def test_every_rule_has_an_example_and_a_near_miss(self):
+        for rule in (*fc.RULES, *(each.applies for each in fc.OBJECTIONS + fc.CUES)):
             with self.subTest(rule.__name__):
-                self.assertTrue(any(rule(*pair) for pair in attempts(example)))
-                self.assertEqual(len(run(example).rows), 1)
-                self.assertEqual(run(near_miss).rows + run(near_miss).doubtful, [])
+                self.assertEqual({answer for answer, _, _ in docstring_examples()[rule]}, {"Yes", "No"})
 
-    def test_objections(self):
-        for rule, (example, near_miss) in OBJECTIONS.items():
-            with self.subTest(rule.__name__):
-                self.assertIn(rule.__name__.replace("_", " "), [fc.attempt(*pair) for pair in attempts(example)])
-                self.assertEqual(run(example).rows + run(example).doubtful, [])
-                self.assertEqual(len(run(near_miss).rows), 1)
-
-    def test_doubts(self):
-        reasons = {doubt.applies: doubt.why for doubt in fc.DOUBTS}
-        for rule, (example, near_miss) in DOUBTS.items():
-            with self.subTest(rule.__name__):
-                self.assertEqual([each.why for each in run(example).doubtful], [reasons[rule]])
-                self.assertEqual((len(run(near_miss).findings), run(near_miss).doubtful), (1, []))
-
-    def test_an_article_is_doubted_unless_the_site_speaks(self):
-        pages = {"/": CURRENT, "/blog/a": "<p>85+ clients", "/blog/b": "<p>We have 86 clients", "/c": "<p>87+ clients"}
-        result = check_pages(pages, facts=[CLIENTS])
-        self.assertEqual((values(result.findings), values(result.doubtful)), ([86, 87], [85]))
+    def test_the_examples_are_true(self):
+        for rule, examples in docstring_examples().items():
+            for answer, lang, source in examples:
+                with self.subTest(rule.__name__, example=source):
+                    said = outcomes(rule, source, lang)
+                    self.assertTrue(said, "the example reaches the rule")
+                    self.assertEqual(any(said), answer == "Yes")
 
 
 class MoreWordings(unittest.TestCase):
     def test_statements(self):
         cases = [
-            ("Clients: 95", 95),
+            ("95 govt. clients", 95),
+            ("95 · Happy clients", 95),
+            (("<div><h3>08</h3><p>Depots</p></div>", {"value": 9, "terms": ["depots"]}), 8),
+            (("<div><h3>95+</h3><p>Project Done</p></div>", {"value": 120, "terms": ["projects"]}), 95),
+            (("Book mooring from €49 a week.", {"value": 39, "unit": "EUR", "before": ["mooring from"]}), 49),
+            (("Starter plan: $59", {"value": 49, "terms": ["starter plan"]}), 59),
+            ((json_ld(foundingDate="2009-06"), FOUNDED), 2009),
             ("Ask any of our 95 clients.", 95),
             (("From $59 per month", {"value": 49, "terms": ["month"]}), 59),
             (("$2M+ in community impact", {"value": 3000000, "terms": ["impact"]}), 2000000),
@@ -180,6 +117,7 @@ class MoreWordings(unittest.TestCase):
     def test_no_statements(self):
         cases = [
             "Step 2 clients sign",
+            (json_ld(ratingCount=31), {"value": 4.6, "terms": ["rating"]}),
             "Top 3 clients",
             "$99 clients",
             ("$200M in crates shipped", {"value": 50000, "terms": ["crates"]}),
