@@ -12,20 +12,22 @@ network, the disk, the clock, the environment or the terminal.
  1. Model: shared records and limits
  2. Languages: what is known about each language, as data
  3. Tokens: text to words and figures
- 4. Facts file: JSON to a Config
- 5. Documents: HTML, Markdown or text to a Page
- 6. Tying: which fact a figure states
- 7. Weighing: whether a differing figure is a finding
- 8. Checks: facts, retired phrases and positioning
- 9. Discovery: figures that disagree, without a list
-10. Claims: what a draft asserts, and whether its sources agree
-11. Changes: new, known and fixed findings
-12. Outline: what a report says
-13. Writers: how each format spells it
-14. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-15. Fetcher: connections, pacing, redirects and the cache
-16. Sources: a site or a folder as a stream of pages
-17. Commands: arguments, files, progress and the exit code
+ 4. Sheets: CSV as spreadsheets save it
+ 5. Facts file: JSON to a Config
+ 6. Documents: HTML, Markdown or text to a Page
+ 7. Tying: which fact a figure states
+ 8. Weighing: whether a differing figure is a finding
+ 9. Checks: facts, retired phrases and positioning
+10. Discovery: figures that disagree, without a list
+11. Claims: what a draft asserts, and whether its sources agree
+12. Coverage: what the gaps of a run mean
+13. Changes: new, known and fixed findings
+14. Outline: what a report says
+15. Writers: how each format spells it
+16. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+17. Fetcher: connections, pacing, redirects and the cache
+18. Sources: a site or a folder as a stream of pages
+19. Commands: arguments, files, progress and the exit code
 """
 
 from __future__ import annotations
@@ -39,6 +41,7 @@ import difflib
 import gc
 import hashlib
 import html
+import html.entities
 import io
 import ipaddress
 import json
@@ -61,13 +64,14 @@ from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
-from itertools import accumulate, chain, compress, islice, product, repeat, takewhile, zip_longest
+from itertools import accumulate, chain, islice, product, takewhile, zip_longest
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Union
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 
 if TYPE_CHECKING:
     import ssl
+    from email.message import Message
 
 __all__ = ["main"]
 __version__ = "1.0.0"
@@ -81,7 +85,8 @@ RESULT_FORMAT = 1
 
 MB = 2**20
 MAX_PAGE_BYTES = 5 * MB
-MAX_INPUT_BYTES = 5 * MB  # a facts file, draft, diff, evidence file, header file or history
+MAX_INPUT_BYTES = 5 * MB  # a facts file, draft, diff, evidence file or header file
+MAX_SHEET_BYTES = 50 * MB  # a file that runs append to
 MAX_RESULT_BYTES = 500 * MB  # the earlier result that --since names
 MAX_SITEMAP_BYTES = 50 * MB
 MAX_SITEMAPS = 200
@@ -152,6 +157,23 @@ class Passage(NamedTuple):
         return self.line + bisect_right(self.line_ends, offset)
 
 
+GapKind = Literal[
+    "no content",  # a shell, a frameset or a stub: what a visitor sees is not in it
+    "part",  # of a page
+    "structured data",
+    "unlisted",  # pages may exist of which the run knows nothing: a sitemap or a folder failed
+    "aside",  # it hides no page: a sitemap that is gone, links that were passed over
+]
+
+
+class Gap(NamedTuple):
+    """Something that was not read. `judge_coverage` decides what that means."""
+
+    kind: GapKind
+    message: str
+    url: str = ""  # of the page, if it is about one
+
+
 class Page(NamedTuple):
     passages: Sequence[Passage]
     links: Mapping[str, int]  # address as written -> source line
@@ -159,8 +181,9 @@ class Page(NamedTuple):
     h1: str = ""
     intro: str = ""
     base: str = ""
-    refresh: str = ""  # where an immediate meta refresh leads
-    gaps: Sequence[str] = ()  # what could not be read of it
+    refresh: str = ""  # where a meta refresh leads at once, or from a stub
+    frames: Sequence[str] = ()  # addresses as written
+    gaps: Sequence[Gap] = ()  # what could not be read of it
     url: str = ""
     final_url: str = ""  # set only after a redirect
     origin: str = OWN
@@ -171,11 +194,23 @@ class Page(NamedTuple):
         return " ".join(passage.text for passage in self.passages if passage.where == where)
 
 
+Cause = Literal["failed", "gone", "no page"]
+
+
 class Unread(NamedTuple):
     url: str
     why: str
     origin: str = OWN
     skipped: bool = False  # left alone on purpose, as opposed to tried in vain
+    cause: Cause = "failed"
+
+
+class Visit(NamedTuple):
+    """What is remembered of a page that was read."""
+
+    url: str
+    origin: str = OWN
+    content: int = 0  # a hash of its text
     final_url: str = ""
 
 
@@ -237,18 +272,54 @@ class Coverage:
     source: str = ""
     listed: int = 0
     over_limit: int = 0
-    read: list[tuple[str, str]] = field(default_factory=list)  # address and origin
+    read: list[Visit] = field(default_factory=list)
     also_read: list[str] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    gaps: dict[str, Sequence[str]] = field(default_factory=dict)  # of the pages that were read in part
+    gaps: list[Gap] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on the list and the run, as opposed to gaps
+    with_facts: set[str] = field(default_factory=set)  # the pages on which anything was found
     was_crawled: bool = False
-    lacks_pages: bool = False  # some were never listed: a sitemap failed, or the run chose a part
-    failure: str = ""  # why nothing was checked
+    is_selection: bool = False  # the run chose a part of the site
+    failure: str = ""  # why no page could be listed
 
     @property
     def not_read(self) -> int:
         return len(self.unread) + self.over_limit
+
+    @property
+    def urls_read(self) -> list[str]:
+        return [*(visit.url for visit in self.read), *self.also_read]
+
+    @property
+    def knows_all_pages(self) -> bool:
+        is_unlisted = any(gap.kind == "unlisted" for gap in self.gaps)
+        return not (is_unlisted or self.is_selection or self.over_limit or self.failure)
+
+    @property
+    def remarks(self) -> list[str]:
+        gaps = (f"{gap.url}: {gap.message}." if gap.url else gap.message for gap in self.gaps)
+        return [*gaps, *self.notes]
+
+
+class Reach(NamedTuple):
+    """How much a run checked, for comparing with the next."""
+
+    pages: int = 0
+    matches: int = 0
+    named: Collection[str] = ()  # the ids of the facts that some page states
+
+
+class Trust(NamedTuple):
+    """What a run's coverage means."""
+
+    failure: str = ""  # why nothing was checked
+    is_too_little: bool = False  # for --min-read
+    alerts: Sequence[str] = ()  # told even by a quiet run
+    blind_spots: Mapping[str, Collection[GapKind]] = {}  # by page
+
+    @property
+    def holds(self) -> bool:
+        return not self.failure and not self.is_too_little
 
 
 def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
@@ -382,6 +453,7 @@ class Language:
     # What only some languages need
     adjective: Words = ()  # endings, where nouns have capitals
     participle: Words = ()  # endings, where the noun comes last
+    and_a_half: Cues = frozenset()
     ranking: Cues = frozenset()  # top (10), (10) most
 
     @cached_property
@@ -495,6 +567,7 @@ ENGLISH = Language(
         state_of_the_art industry_leading market_leading next_generation game_changing game_changer revolutionary
         groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested"""),
     participle=("ed", "ing"),
+    and_a_half=cues("and_a_half"),
     ranking=cues("top most"),
 )
 
@@ -1012,6 +1085,9 @@ INVISIBLE = re.compile(
 )
 GROUPING_SPACE = re.compile(r"[\xa0\u202f\u2009\u2007](?<=\d.)(?=\d{3}(?!\d))")
 LOOK_ALIKES = dict(zip("‘’‚‛ʼ“”„‟«»‐‑\u202f", "'''''" + '""""""' + "-- "))
+HEAP_OF_MARKS = re.compile(r"([^\w\s\0-\u02ff]{30})[^\w\s\0-\u02ff]+")
+COUNTING_PROPERTY = re.compile(r"(?i)^number|count$")
+CUT_MARGIN = 80  # characters around the cut of an overlong sentence
 DIGIT = re.compile(r"\d")
 LETTER = r"[^\W\d_²³¹⁰-⁹]"
 TOKEN = re.compile(
@@ -1046,7 +1122,10 @@ def tidy(text: str) -> str:
         plain = " ".join(text.split())
         if plain.isprintable():
             return plain
-    parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", INVISIBLE.sub("", text)))
+    visible = INVISIBLE.sub("", text)
+    if len(visible) > MAX_SENTENCE:  # composing takes quadratic time on a heap of accents
+        visible = HEAP_OF_MARKS.sub(r"\1", visible)
+    parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", visible))
     return GROUP_SPACE.join(" ".join(part.split()) for part in parts)
 
 
@@ -1190,15 +1269,28 @@ def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
     return not (len(word) == 1 or word in language.abbreviations)
 
 
+def harmless_cut(text: str, start: int) -> int:
+    """Where to part an overlong sentence: at a space with no number near it, if there is one."""
+    limit = start + MAX_SENTENCE
+    for end in range(limit, start + MAX_SENTENCE // 2, -CUT_MARGIN // 4):
+        cut = text.rfind(" ", end - CUT_MARGIN, end)
+        if cut > 0 and not may_hold_number(text[cut - CUT_MARGIN : cut + CUT_MARGIN]):
+            return cut
+    for gap in (", ", " "):
+        if (cut := text.rfind(gap, start + 1, limit)) > 0:
+            return cut + len(gap) - 1
+    return limit
+
+
 def sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
-    ends = (m.end() - 1 for m in SENTENCE_END.finditer(text) if ends_sentence(text, m, language))
+    stops = SENTENCE_END.finditer(text)
+    ends = (stop.end() - 1 for stop in stops if ends_sentence(text, stop, language))
     start = 0
     for end in chain(ends, [len(text)]):
         while end - start > MAX_SENTENCE:
-            window = text[start : start + MAX_SENTENCE]
-            cut = start + (max(window.rfind(", ") + 1, 0) or max(window.rfind(" "), 0) or len(window))
+            cut = harmless_cut(text, start)
             yield start, cut
-            start = cut + (text[cut] == " ")
+            start = cut + 1 if text[cut] == " " else cut
         yield start, end
         start = end + 1
 
@@ -1217,6 +1309,9 @@ class Sentence(NamedTuple):
 
     def written(self, at: int) -> str:
         return self.text[slice(*self.spans[at])] if 0 <= at < len(self.words) else ""
+
+    def past_plus(self, at: int) -> int:
+        return at + 1 if self.word(at) == "+" else at
 
     def touches(self, at: int) -> bool:
         """No space stands between this token and the one before."""
@@ -1299,6 +1394,11 @@ def spelled_value(word: str, language: Language) -> int:
     return total
 
 
+@lru_cache(maxsize=20_000)
+def starts_number(word: str, language: Language) -> bool:
+    return is_number(word) or word in language.a or spelled_value(word, language) > 0
+
+
 def added_up(total: int, value: int) -> int:
     if value not in (100, 1000):
         return total + value
@@ -1354,19 +1454,32 @@ def letter_is_magnitude(sentence: Sentence, amount: Amount, at: int) -> bool:
     return letter in "kKMB" or sentence.touches(at)
 
 
+def with_half(sentence: Sentence, amount: Amount) -> Amount:
+    """Takes the "and a half" of "two and a half million"."""
+    size = cue_at_start(sentence.words[amount.end :][:LONGEST_CUE], sentence.language.and_a_half)
+    if not size:
+        return amount
+    half = Decimal("0.5")
+    return amount._replace(end=amount.end + size, value=amount.value + half, step=half)
+
+
 def with_magnitude(sentence: Sentence, amount: Amount) -> Amount:
-    """Takes "million", and a greater one after it: "mil millones"."""
-    at = amount.end + (sentence.word(amount.end) == "+")
+    """Takes "million", and a greater one after it: "mil millones", "3 hundred thousand"."""
+    at = sentence.past_plus(amount.end)
     scale = last = 1
-    while sentence.notation.magnitudes.get(sentence.word(at), 0) > last:
+    if sentence.language.numbers.get(sentence.word(at)) == 100 and amount.value < 100:
+        scale, at = 100, at + 1
+    while (magnitude := sentence.notation.magnitudes.get(sentence.word(at), 0)) > last:
         if len(sentence.words[at]) == 1 and not letter_is_magnitude(sentence, amount, at):
             break
-        last = sentence.notation.magnitudes[sentence.words[at]]
-        scale, at = scale * last, at + 1
+        scale *= magnitude
+        last = magnitude
+        at += 1
     if scale == 1:
         return amount
-    value, step, other = as_decimal(sentence, amount)[2:5]
-    return Amount(amount.first, at, value * scale, step * scale, other and other * scale)
+    amount = as_decimal(sentence, amount)
+    other = amount.other and amount.other * scale
+    return Amount(amount.first, at, amount.value * scale, amount.step * scale, other)
 
 
 def as_decimal(sentence: Sentence, amount: Amount) -> Amount:
@@ -1413,20 +1526,28 @@ def with_sign(sentence: Sentence, amount: Amount) -> Amount:
     return amount._replace(first=at, value=-amount.value, other=other)
 
 
+def amount_at(sentence: Sentence, at: int) -> Amount | None:
+    is_spelled = sentence.words[at].isalpha()
+    amount = spelled_at(sentence, at) if is_spelled else digits_at(sentence, at)
+    if not amount or amount.kind:
+        return amount
+    if sentence.passage.role == "property" and not COUNTING_PROPERTY.search(sentence.passage.labels[0]):
+        amount = as_decimal(sentence, amount)  # structured data groups no thousands
+    for take in (with_half, with_magnitude, with_unit, with_sign):
+        amount = take(sentence, amount)
+    if is_spelled and amount.value == 1:  # "one" is more often a pronoun
+        return None
+    return amount if amount.value.adjusted() < MAX_DIGITS else None
+
+
 def amounts_in(sentence: Sentence) -> list[Amount]:
     amounts: list[Amount] = []
     language = sentence.language
     for at, word in enumerate(sentence.words):
-        is_spelled = word.isalpha()
-        if not (word in language.a or spelled_value(word, language) if is_spelled else is_number(word)):
+        if not starts_number(word, language) or (amounts and at < amounts[-1].end):
             continue
-        if amounts and at < amounts[-1].end:
-            continue
-        found = spelled_at(sentence, at) if is_spelled else digits_at(sentence, at)
-        if found and not found.kind:
-            found = with_sign(sentence, with_unit(sentence, with_magnitude(sentence, found)))
-        if found and found.value.adjusted() < MAX_DIGITS and not (is_spelled and found.value == 1):  # not "one"
-            amounts.append(found)
+        if amount := amount_at(sentence, at):
+            amounts.append(amount)
     return amounts
 
 
@@ -1680,7 +1801,114 @@ def noun_phrase(words: Sequence[str], language: Language) -> Words:
 
 
 # ==================================================================================================
-# 4. Facts file
+# 4. Sheets
+# ==================================================================================================
+# A CSV file, as a spreadsheet or an editor last saved it, goes in. Its rows come out, and further
+# rows can be spelled in the file's own separator, line ends and encoding.
+
+HEADER_WITHIN = 20  # rows: a spreadsheet may have a title above the header
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def file_encoding(data: bytes) -> str:
+    """How an editor, PowerShell or a spreadsheet saved a text file."""
+    if data.startswith((codecs.BOM_UTF16_LE, b"{\0")):
+        return "utf-16-le"
+    if data.startswith((codecs.BOM_UTF16_BE, b"\0{")):
+        return "utf-16-be"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data)  # the end may be cut off
+    except UnicodeDecodeError:
+        return "utf-8" if data.startswith(codecs.BOM_UTF8) else "cp1252"
+    return "utf-8"
+
+
+def decoded(data: bytes, encoding: str = "") -> str:
+    text = data.decode(encoding or file_encoding(data), "replace").lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else re.sub(f"[^\\S{GROUP_SPACE}]", " ", INVISIBLE.sub("", text))
+
+
+def inert_cell(cell: object) -> str:
+    """What a spreadsheet would run as a formula gets the apostrophe that marks text."""
+    text = re.sub("([;,])(?=[=+@-])", r"\1 ", printable(str(cell)))  # in case it splits the cell there
+    return "'" + text if text.lstrip().startswith(FORMULA_STARTS) else text
+
+
+def csv_line(cells: Iterable[object], delimiter: str = ",", end: str = "\r\n") -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter, lineterminator=end).writerow(map(inert_cell, cells))
+    return line.getvalue()
+
+
+class Row(NamedTuple):
+    number: int  # as a spreadsheet counts
+    cells: Mapping[str, str]  # by column
+
+
+class Sheet(NamedTuple):
+    data: bytes
+    delimiter: str
+    columns: Sequence[str]  # in lower case, with _ for a space
+    rows: Sequence[Row]  # but for the empty ones
+
+    def continuation(self, rows: Iterable[Mapping[str, object]]) -> bytes:
+        """What to append to the file, so that it gains these rows."""
+        encoding = file_encoding(self.data)
+        text = self.data.decode(encoding, "replace")
+        end = next((end for end in ("\r\n", "\r") if end in text), "\n")
+        lines = [csv_line((row.get(name, "") for name in self.columns), self.delimiter, end) for row in rows]
+        if lines and not text.endswith(("\n", "\r")):
+            lines.insert(0, end)
+        return "".join(lines).encode(encoding, "replace")
+
+
+def column_name(cell: str) -> str:
+    return re.sub("[ -]", "_", tidy(cell).lower())
+
+
+def cell_value(cell: str) -> str:
+    text = tidy(cell)
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+
+
+def read_sheet(data: bytes, needed: Collection[str]) -> Sheet | None:
+    """None unless it has a header with the `needed` columns."""
+    text = decoded(data)
+    for delimiter in ",;\t|":
+        records = enumerate(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1)
+        with contextlib.suppress(csv.Error):
+            for _, header in islice(records, HEADER_WITHIN):
+                columns = list(map(column_name, header))
+                if set(needed).issubset(columns):
+                    rows = [Row(at, dict(zip(columns, map(cell_value, cells)))) for at, cells in records]
+                    return Sheet(data, delimiter, columns, [row for row in rows if any(row.cells.values())])
+    return None
+
+
+class Ledger(NamedTuple):
+    """A kind of sheet that runs append to."""
+
+    name: str
+    columns: Sequence[str]
+    needed: Sequence[str]
+    start: str = ""  # of a new file
+
+    def read(self, data: bytes, path: str) -> Sheet:
+        if not decoded(data).strip():
+            data = (self.start + csv_line(self.columns, end="\n")).encode()
+        sheet = read_sheet(data, self.needed)
+        if not sheet:
+            header = ",".join(self.columns)
+            raise UsageError(f"{path} is no {self.name}: it lacks the header {header}. Name a new file.")
+        return sheet
+
+
+# ==================================================================================================
+# 5. Facts file
 # ==================================================================================================
 
 PLACEHOLDER_SITE = "https://www.your-site.example"
@@ -1759,6 +1987,11 @@ def fits_wildcards(parts: Sequence[str], text: str) -> bool:
 
 def origin_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
+
+
+def host_of(url: str) -> str:
+    """Host and port without www, which is all that tells one site from another here."""
+    return origin_of(url).partition("//")[2].removeprefix("www.")
 
 
 def page_path(address: str) -> str:
@@ -1896,24 +2129,6 @@ class Config:
 
     def fact_of(self, finding: Finding) -> Fact | None:
         return self.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
-
-
-def file_encoding(data: bytes) -> str:
-    """How an editor, PowerShell or a spreadsheet saved a text file."""
-    if data.startswith((codecs.BOM_UTF16_LE, b"{\0")):
-        return "utf-16-le"
-    if data.startswith((codecs.BOM_UTF16_BE, b"\0{")):
-        return "utf-16-be"
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)  # the end may be cut off
-    except UnicodeDecodeError:
-        return "utf-8" if data.startswith(codecs.BOM_UTF8) else "cp1252"
-    return "utf-8"
-
-
-def decoded(data: bytes, encoding: str = "") -> str:
-    text = data.decode(encoding or file_encoding(data), "replace").lstrip("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def json_mistake(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
@@ -2264,11 +2479,11 @@ def read_config(text: str, name: str, today: date) -> Config:
 
 
 # ==================================================================================================
-# 5. Documents
+# 6. Documents
 # ==================================================================================================
 
 # While a block is being read, these characters stand in its text for the markup around it.
-OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END = MARKERS = "\1\2\3\4\5\6\7"
+OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION = MARKERS = "\1\2\3\4\5\6\7\10"
 MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
 
 # It matches whatever follows "<a", closed or not, so it never backtracks.
@@ -2276,11 +2491,12 @@ TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,200
 TAG_AND_TEXT = re.compile(TAG + r"([ \t\n]*)([^<]*)")
 ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 HREF = re.compile(r"""\s[hH][rR][eE][fF]\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
+ENTITY = re.compile(r"&(#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};?|\w{2,32};|(?:amp|lt|gt|quot|nbsp)(?![\w=]))")
 COMMENT_END = re.compile("--!?>")
 RAW_TEXT_ENDS = {
     tag: re.compile(rf"</{tag}(?![^\s/>])[^>]*>?", re.IGNORECASE) for tag in ("script", "style", "title", "textarea")
 }
-VOID = cues("area base br col embed hr img input link meta param source track wbr")
+VOID = cues("area base br col embed frame hr img input link meta param source track wbr")
 BLOCKS = cues("""address article aside blockquote body button caption center datalist dd details dialog div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav
     noscript ol optgroup option p pre section select summary table tbody td template text tfoot th thead tr ul""")
@@ -2294,29 +2510,36 @@ IMPLIED_ENDS = {
 ROLE_OF_TAG = {
     **dict.fromkeys(HEADINGS, "heading"),
     **dict.fromkeys(("select", "option", "datalist", "label"), "option"),
+    **dict.fromkeys(("template", "del", "s", "strike"), "unseen"),
     **{"blockquote": "quote", "q": "quote", "pre": "code"},
 }
 LANDMARKS = cues("main article h1 p noscript svg sup")
 CONTAINERS = cues("div section article aside figure li p")
 TABLE_PARTS = cues("table tr td th")
-NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html"}
+NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset"}
 MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
 ROLE_OF_CLASS = re.compile(
     r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
     r"|(?P<biography>team[_-]member|member[_-](?:bio|card))|(?P<case>case[_-]stud)"
 )
+ROLE_HINT = re.compile("onial|quote|review|member|case|material-|line-through|aria-hidden")
+ICON_FONT = re.compile("material-(?:icons|symbols)")
+STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
+RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
+FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
+NEAREST_TAGS = 8  # that are searched for an implied end, or for the link before
 META_PLACES = {
     "description": DESCRIPTION,
     **dict.fromkeys(("og:description", "twitter:description"), SOCIAL),
     **dict.fromkeys(("og:title", "twitter:title", "og:site_name", "author"), SHARE_TITLE),
     **dict.fromkeys(("og:image:alt", "twitter:image:alt"), ALT_TEXT),
 }
-TELLING_META = re.compile("og:|twitter:|description|author|refresh")
+TELLING_META = re.compile("og:|twitter:|description|author|refresh|itemprop")
 COUNT_UP = re.compile(
-    r"data-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
+    r"(?i)(?:aria-label|data-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
     r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
-    r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent)"
-    r"""\s*=\s*["']?(?P<target>[$€£]?\d[\d.,]{0,20}[kKM]?[+%]?)(?=["'\s]|$)"""
+    r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent))"
+    r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[kKM]?[+%]?)(?=\s*(?:["']|$)|\s+[\w-]+=)"""
 )
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
 NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
@@ -2324,9 +2547,20 @@ SUFFIX = re.compile(r"(?:[kKMB%€$]|Mio\.?)?\+?")
 SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+def unescaped(text: str) -> str:
+    """As in an attribute: unlike html.unescape, it leaves the "&section=" of an address alone."""
+    return ENTITY.sub(entity_text, text) if "&" in text else text
+
+
+def entity_text(entity: re.Match[str]) -> str:
+    if entity[1].startswith("#"):
+        return html.unescape(entity[0])
+    return html.entities.html5.get(entity[1], entity[0])
+
+
 def attributes(text: str) -> dict[str, str]:
     found = reversed(ATTRIBUTE.findall(text))  # of two with one name, the first counts
-    return {name.lower(): html.unescape(a or b or c) for name, a, b, c in found}
+    return {name.lower(): unescaped("".join(value)) for name, *value in found}
 
 
 class Lexer(HTMLParser):
@@ -2448,6 +2682,10 @@ class Block(NamedTuple):
     marks: Sequence[tuple[int, str]] = ()
 
 
+def cells_spanned(written: str) -> int:
+    return int(written) if re.fullmatch("[1-9][0-9]?", written) else 1
+
+
 @dataclass
 class Grid:
     """Hands out the cells of one table."""
@@ -2461,14 +2699,12 @@ class Grid:
         self.row, self.column = self.row + 1, 0
 
     def next_cell(self, attrs: str) -> Cell:
-        spans = attributes(attrs) if "span" in attrs else {}
-        width, height = (
-            int(text) if re.fullmatch("[1-9][0-9]?", text) else 1
-            for text in (spans.get("colspan", ""), spans.get("rowspan", ""))
-        )
-        while self.taken_until.get(self.column, -2) >= self.row:
+        spans = attributes(attrs) if "span" in attrs.lower() else {}
+        width, height = (cells_spanned(spans.get(name, "")) for name in ("colspan", "rowspan"))
+        while self.column in self.taken_until and self.taken_until[self.column] >= self.row:
             self.column += 1
-        first, self.column = self.column, self.column + width
+        first = self.column
+        self.column += width
         if height > 1:
             self.taken_until.update(dict.fromkeys(range(first, self.column), self.row + height - 1))
         return self.number, self.row, first
@@ -2498,17 +2734,34 @@ class CountUp(NamedTuple):
 
 
 def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
-    if tag in ("a", "button", "option") or not COUNT_UP.search(attrs):
+    targets = list(COUNT_UP.finditer(attrs))
+    if not targets or tag in ("a", "button", "option"):
         return None
-    found = max(COUNT_UP.finditer(attrs), key=lambda each: bool(each["sure"]))
+    found = next((target for target in targets if target["sure"]), targets[0])
     named = attributes(attrs)
-    prefix, suffix = (
-        next((text for name, text in named.items() if name.endswith(endings)), "")
-        for endings in (("prefix", "prepend"), ("suffix", "postfix", "append"))
-    )
-    classed = bool(COUNTER_CLASS.search(named.get("class", "")))
-    sure = classed or (bool(found["sure"]) and tag != "li")
-    return CountUp(found["target"], prefix, suffix, sure, classed, depth)
+
+    def affix(*endings: str) -> str:
+        return next((text for name, text in named.items() if name.endswith(endings)), "")
+
+    is_widget = bool(COUNTER_CLASS.search(named.get("class", "")))
+    is_sure = is_widget or (bool(found["sure"]) and tag != "li")
+    prefix, suffix = affix("prefix", "prepend"), affix("suffix", "postfix", "append")
+    return CountUp(found["target"], prefix, suffix, is_sure, is_widget, depth)
+
+
+def role_by_attributes(tag: str, lowered: str) -> str:
+    """What an element's class, style or ARIA attributes make of its content."""
+    if STRUCK_STYLE.search(lowered):
+        return "unseen"
+    named = attributes(lowered)
+    if tag in ("i", "span") and ICON_FONT.search(named.get("class", "")):
+        return "unseen"  # its text is the name of a picture
+    if tag not in BLOCKS and named.get("aria-hidden") == "true":
+        return "decoration"
+    if named.get("itemprop") in ("review", "reviewrating"):
+        return "quote"
+    classed = ROLE_OF_CLASS.search(named.get("class", "")) if tag in CONTAINERS else None
+    return str(classed.lastgroup) if classed else ""
 
 
 class Reader(Lexer):
@@ -2523,7 +2776,8 @@ class Reader(Lexer):
         self.blocks: list[Block] = []
         self.places: list[Passage] = []
         self.links: dict[str, int] = {}
-        self.gaps: list[str] = []
+        self.frames: list[str] = []
+        self.gaps: list[Gap] = []
         self.firsts: dict[str, str] = {}  # of lang, base, refresh and title, the first counts
         self.seen: set[str] = set()  # among the notable and the raw text tags
         self.tags, self.contexts = [""], [Context()]  # of the open elements
@@ -2541,7 +2795,7 @@ class Reader(Lexer):
 
     def handle_data(self, data: str) -> None:
         context = self.contexts[-1]
-        if context.role == "icon":  # the name of a picture in an icon font
+        if context.role == "unseen":
             return
         if not self.pieces:
             if data.isspace():
@@ -2549,8 +2803,11 @@ class Reader(Lexer):
             self.started = (self.line(), context, self.lowest)
         if self.count_up and not data.isspace():
             data = self.counted_up(self.count_up, data)
-        # A footnote is no digit of the number before it.
-        self.pieces.append(data.translate(SUPERSCRIPT) if "sup" in context.within else data)
+        elif context.role == "decoration" and FIGURE_PART.fullmatch(data):
+            data = DECORATION + data + DECORATION
+        if "sup" in context.within:  # a footnote is no digit of the number before it
+            data = data.translate(SUPERSCRIPT)
+        self.pieces.append(data)
         self.lowest = len(self.tags)
 
     def counted_up(self, count_up: CountUp, shown: str) -> str:
@@ -2585,11 +2842,20 @@ class Reader(Lexer):
     def mark_start(self, tag: str) -> None:
         if tag in BLOCKS:
             self.end_block()
+        elif tag == "br":
+            self.pieces.append(BREAK)
+        elif tag == "a" and self.follows_link():
+            self.pieces.append(" " + OPENS)
         elif tag != "wbr":
-            self.pieces.append(BREAK if tag == "br" else OPENS)
+            self.pieces.append(OPENS)
+
+    def follows_link(self) -> bool:
+        """Two links in a row are apart on the screen, with or without a space between them."""
+        texts = (piece for piece in reversed(self.pieces[-NEAREST_TAGS:]) if piece not in (OPENS, CLOSES))
+        return next(texts, "").endswith(LINK_END)
 
     def end_implied(self, ended: Collection[str]) -> None:
-        for tag in self.tags[:-9:-1]:
+        for tag in reversed(self.tags[-NEAREST_TAGS:]):
             if tag in ended:
                 self.on_end(tag)
             elif tag in BLOCKS:
@@ -2599,12 +2865,16 @@ class Reader(Lexer):
         self.seen.add(tag)
         if tag == "html":
             self.firsts.setdefault("lang", declared_lang(attrs))
-        return Context(
-            outer.lang,
-            ROLE_OF_TAG.get(tag, outer.role) if outer.role in ("", "heading") else outer.role,
-            self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell,
-            outer.within | {tag} if tag in LANDMARKS else outer.within,
-        )
+        elif tag == "iframe":
+            self.frames.append(attributes(attrs).get("src", ""))
+        role = ROLE_OF_TAG.get(tag, "")
+        if tag == "template" and RENDERED_TEMPLATE.search(attrs):
+            role = ""
+        if not role or (outer.role not in ("", "heading") and role != "unseen"):
+            role = outer.role
+        cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
+        within = outer.within | {tag} if tag in LANDMARKS else outer.within
+        return Context(outer.lang, role, cell, within)
 
     def next_cell(self, tag: str, attrs: str) -> Cell | None:
         if tag == "table":
@@ -2616,21 +2886,20 @@ class Reader(Lexer):
         return None
 
     def read_attributes(self, tag: str, attrs: str, context: Context) -> Context:
-        """Plain substring tests come first, so that few tags have their attributes parsed."""
-        if tag == "a":
-            href = HREF.search(attrs)
-            self.add_link(html.unescape(href[href.lastindex or 0]) if href else "")
-        elif "data-" in attrs:
+        """Plain searches come first, so that few tags have their attributes parsed."""
+        if context.role == "unseen":
+            return context
+        if tag == "a" and (href := HREF.search(attrs)):
+            self.add_link(unescaped(href[href.lastindex or 0]))
+        lowered = attrs.lower()
+        if "data-" in lowered or "aria-label" in lowered:
             self.count_up = count_up_of(tag, attrs, len(self.tags)) or self.count_up
-        if "lang=" in attrs and tag != "html":
+        if "lang=" in lowered and tag != "html":
             context = context._replace(lang=declared_lang(attrs) or context.lang)
-        if tag in CONTAINERS and (
-            "onial" in attrs or "quote" in attrs or "review" in attrs or "member" in attrs or "case" in attrs
-        ):
-            classed = ROLE_OF_CLASS.search(attributes(attrs).get("class", "").lower())
-            context = context._replace(role=str(classed.lastgroup)) if classed else context
-        elif tag in ("i", "span") and ("material-icons" in attrs or "material-symbols" in attrs):
-            context = context._replace(role="icon")
+        if ROLE_HINT.search(lowered):
+            role = role_by_attributes(tag, lowered)
+            if role and not (role == "decoration" and context.role not in ("", "heading")):
+                context = context._replace(role=role)
         return context
 
     def add_link(self, address: str) -> None:
@@ -2645,38 +2914,45 @@ class Reader(Lexer):
             self.places.append(Passage(text, where, self.line(), self.contexts[-1].lang))
 
     def read_void(self, tag: str, attrs: str) -> None:
+        if self.contexts[-1].role == "unseen":
+            return
         if tag == "img":
             self.add_place(ALT_TEXT, attributes(attrs).get("alt", ""))
         elif tag == "meta" and TELLING_META.search(attrs.lower()):
             self.read_meta(attributes(attrs))
-        elif tag == "base":
-            self.firsts.setdefault("base", attributes(attrs).get("href", ""))
+        elif tag == "base" and "href" in attributes(attrs):
+            self.firsts.setdefault("base", attributes(attrs)["href"])
+        elif tag == "frame":
+            self.frames.append(attributes(attrs).get("src", ""))
         elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
             self.add_link(attributes(attrs).get("href", ""))
 
     def read_meta(self, named: Mapping[str, str]) -> None:
-        content = named.get("content", "")
+        content, context = named.get("content", ""), self.contexts[-1]
         names = {named.get(key, "").strip().lower() for key in ("name", "property")}
-        for where in sorted({META_PLACES[name] for name in names if name in META_PLACES}):
+        places = sorted({META_PLACES[name] for name in names if name in META_PLACES})
+        for where in places:
             self.add_place(where, content)
         if "og:url" in names:
             self.add_link(content)
-        if named.get("http-equiv", "").lower() == "refresh" and "noscript" not in self.contexts[-1].within:
-            target = re.match(r"(?is)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?(.+)", content)
-            self.firsts.setdefault("refresh", target[1].strip("'\" ") if target else "")
+        if named.get("itemprop") and tidy(content) and not places:
+            path = ("review", named["itemprop"]) if context.role == "quote" else (named["itemprop"],)
+            self.places.append(structured_passage(path, tidy(content), self.line()))
+        if named.get("http-equiv", "").lower() == "refresh" and "noscript" not in context.within:
+            self.firsts.setdefault("refresh", content)
 
     def on_raw_text(self, tag: str, attrs: str, text: str) -> None:
         self.seen.add(tag)
         if tag == "title" and "svg" not in self.contexts[-1].within and tag not in self.firsts:
             self.firsts[tag] = text
             self.add_place(TITLE, html.unescape(text))
-        elif tag == "script" and "ld+json" in attrs.lower() and text.strip():
+        elif tag == "script" and is_json_ld(attrs) and text.strip():
             passages = read_json_ld(text, self.line())
             if passages is None:
-                self.gaps.append(f"its structured data on line {self.line()} is not JSON")
+                self.gaps.append(Gap("structured data", f"its structured data on line {self.line()} is not JSON"))
             self.places += passages or ()
         elif tag == "script" and tag in self.unclosed and "</" in text:
-            self.gaps.append(f"the <script> on line {self.line()} never ends, and hides the rest")
+            self.gaps.append(Gap("part", f"the <script> on line {self.line()} never ends, and hides the rest"))
 
     def on_end(self, tag: str) -> None:
         if tag != self.tags[-1] and not self.end_inner(tag):
@@ -2689,6 +2965,8 @@ class Reader(Lexer):
             self.pieces.append(f"{LINK_START}{self.anchor}{LINK_END}" if tag == "a" else CLOSES)
         if tag == "table":
             self.grids.pop()
+        elif tag == "a":
+            self.anchor = ""
         del self.tags[-1], self.contexts[-1]
         if len(self.tags) < self.lowest:
             self.lowest = len(self.tags)
@@ -2711,7 +2989,12 @@ class Reader(Lexer):
             self.handle_data(count_up.filled_in("") if count_up.sure else " ")
 
     def end_block(self) -> None:
-        self.blocks += blocks_of("".join(self.pieces), *self.started)
+        marked = "".join(self.pieces)
+        if DECORATION in marked:
+            marked = without_decoration(marked)
+        if "sup" in self.seen:
+            marked = RAISED_CENTS.sub(lowered_cents, marked)
+        self.blocks += blocks_of(marked, *self.started)
         self.pieces = []
 
     def read(self, source: str) -> None:
@@ -2725,6 +3008,10 @@ def declared_lang(attrs: str) -> str:
     return named.get("lang") or named.get("xml:lang", "")
 
 
+def is_json_ld(attrs: str) -> bool:
+    return "ld+json" in attrs.lower() and "ld+json" in attributes(attrs).get("type", "").lower()
+
+
 # Each pattern starts with a marker and looks back from there, which keeps the search quick.
 SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
 NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
@@ -2735,7 +3022,37 @@ BOX_SEAM = re.compile(  # elements that must be boxes of their own, or the page 
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
 LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
 FILLS_ELEMENT = re.compile(rf"{OPENS}\s*[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +%]{{0,2}}(?=\s*$|{CLOSES})")
+DECORATED_RUN = re.compile(
+    rf"{DECORATION}[^{DECORATION}]*{DECORATION}(?:(?:\s|{SEAM})*{DECORATION}[^{DECORATION}]*{DECORATION})*"
+)
+RAISED_CENTS = re.compile(
+    rf"(?P<sign>[$€£]\s?{SEAM}{{0,9}})?(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?){SEAM}{{0,9}}(?P<mark>[.,])?{SEAM}{{0,9}}"
+    rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}})(?![⁰¹²³⁴-⁹])(?P<suffix>{SEAM}{{0,9}}\s?{SEAM}{{0,9}}[$€£])?"
+)
 SIBLINGS = re.compile(rf"{CLOSES}(?=\s{{1,200}}{OPENS})")
+
+
+def without_decoration(marked: str) -> str:
+    """Digits hidden from screen readers count only if they are no wheel, and no twin of a figure."""
+
+    def kept(run: re.Match[str]) -> str:
+        before = tidy(marked[max(0, run.start() - SHORT_TEXT) : run.start()]).rstrip("+%")
+        after = tidy(marked[run.end() : run.end() + SHORT_TEXT]).lstrip("$€£")
+        digits = re.sub(r"\D", "", run[0])
+        has_twin = before[-1:].isdigit() or after[:1].isdigit()
+        is_spare = digits and (has_twin or "0123456789" in digits)
+        return "" if is_spare else run[0].replace(DECORATION, "")
+
+    return DECORATED_RUN.sub(kept, marked)
+
+
+def lowered_cents(price: re.Match[str]) -> str:
+    """Two raised digits right after a price are its cents, and no footnote."""
+    if not price["sign"] and not price["suffix"]:
+        return price[0]
+    mark = "," if "." in price["whole"] else "."
+    cents = unicodedata.normalize("NFKC", price["cents"])
+    return f"{price['sign'] or ''}{price['whole']}{price['mark'] or mark}{cents}{price['suffix'] or ''}"
 
 
 def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Block]:
@@ -2960,7 +3277,8 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
 
 
 JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
-UNREAD_PROPERTIES = ("@context", "@type", "@id")
+UNREAD_PROPERTIES = ("@context", "@type", "@id", "@language")
+DEEPEST_PROPERTY = 3  # names above a value that are remembered
 REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
 
 
@@ -2982,21 +3300,26 @@ def json_values(data: Any, path: Words = ()) -> Iterator[tuple[Words, str]]:
     """Each string and number, with the last few property names that lead to it."""
     if isinstance(data, str):
         yield path, data
-    for item in data if isinstance(data, list) else ():
-        yield from json_values(item, path)
-    for key, item in data.items() if isinstance(data, dict) else ():
-        if key not in UNREAD_PROPERTIES:
-            yield from json_values(item, (*path[-3:], name_of_value(data, path) if key == "value" else key))
+    elif isinstance(data, list):
+        for item in data:
+            yield from json_values(item, path)
+    elif isinstance(data, dict):
+        for key, item in data.items():
+            if key not in UNREAD_PROPERTIES:
+                yield from json_values(item, (*path[-DEEPEST_PROPERTY:], property_name(key, data, path)))
 
 
-def name_of_value(holder: Json, path: Words) -> str:
+def property_name(key: str, holder: Json, path: Words) -> str:
     """A "value" is named by its unit or its name, else by the property that holds it."""
+    name = re.split("[:/#]", key)[-1]  # schema:foundingDate
+    if name not in ("value", "@value"):
+        return name
     outer = path[-1] if path else ""
-    name = holder.get("unitText") or holder.get("name")
-    return name if isinstance(name, str) and outer != "numberOfEmployees" else outer
+    given = holder.get("unitText") or holder.get("name")
+    return given if isinstance(given, str) and outer != "numberOfEmployees" else outer
 
 
-def json_ld_passage(path: Words, text: str, line: int) -> Passage:
+def structured_passage(path: Words, text: str, line: int) -> Passage:
     name = tidy(path[-1]) if path else ""
     is_review = not REVIEW_PROPERTIES.isdisjoint(path)
     if re.match(r"https?://\S*$|/\S*$", text):
@@ -3020,7 +3343,7 @@ def read_json_ld(source: str, line: int) -> list[Passage] | None:
             line, at = line + source.count("\n", at, found), found
         text = tidy(re.sub(r"</?[a-z][^<>]*>", " ", html.unescape(raw)))
         if text:
-            passages.append(json_ld_passage(path, text, line))
+            passages.append(structured_passage(path, text, line))
     return passages
 
 
@@ -3040,14 +3363,53 @@ def intro_of(reader: Reader) -> str:
 
 
 def is_javascript_shell(reader: Reader) -> bool:
-    pleas = (len(block.text) < 200 and JAVASCRIPT_PLEA.search(block.text) for block in reader.blocks)
-    return "script" in reader.seen and len(reader.blocks) < 4 and all(pleas)
+    """It has scripts, and no words but pleas and skip links, or few words and an empty mount point."""
+    if "script" not in reader.seen or len(reader.blocks) > STUB_BLOCKS:
+        return False
+    texts = [block.text for block in reader.blocks]
+    if all(len(text) < STUB_TEXT and SHELL_WORDS.search(text) for text in texts):
+        return True
+    is_one_link = len(texts) == 1 and len(texts[0]) < SHORT_TEXT and any(link[0] == "#" for link in reader.links)
+    return is_one_link or (is_stub(reader) and bool(MOUNT_POINT.search(reader.rawdata)))
 
 
-def read_html(source: str, keeps_anchors: bool = False) -> Page:
+def is_stub(reader: Reader) -> bool:
+    return len(reader.blocks) <= STUB_BLOCKS and sum(len(block.text) for block in reader.blocks) < STUB_TEXT
+
+
+def refresh_of(instruction: str) -> tuple[int, str]:
+    """The seconds and the address of a Refresh header or meta tag."""
+    found = re.match(r"(?is)\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?(.+)", instruction)
+    return (int(found[1]), found[2].strip("'\" ")) if found else (0, "")
+
+
+def missing_content(reader: Reader) -> str:
+    """Why what a visitor sees may not be in the page at all."""
+    seconds, target = refresh_of(reader.firsts.get("refresh", ""))
+    if target and seconds > LONGEST_REFRESH and is_stub(reader):
+        return f"it leads on to {shortened(tidy(target), 200)} after {seconds} s, which was not followed"
+    if "frameset" in reader.seen:
+        return "its content is in frames"
+    if is_javascript_shell(reader):
+        return "it has scripts and next to no text, so its content needs JavaScript"
+    return ""
+
+
+def gaps_of(reader: Reader) -> list[Gap]:
+    if reason := missing_content(reader):
+        return [*reader.gaps, Gap("no content", reason)]
+    if reader.blocks and all("noscript" in block.context.within for block in reader.blocks):
+        return [*reader.gaps, Gap("part", "its only words are in <noscript>, so visitors see others, by JavaScript")]
+    return reader.gaps
+
+
+def read_html(source: str, keeps_anchors: bool = False, refresh_header: str = "") -> Page:
     reader = Reader(keeps_anchors)
+    if refresh_header:
+        reader.firsts["refresh"] = refresh_header
     reader.read(without_markers(source))
-    shell = ["it has scripts and no text, so its content needs JavaScript"] if is_javascript_shell(reader) else []
+    seconds, target = refresh_of(reader.firsts.get("refresh", ""))
+    leads_on = seconds == 0 or (seconds <= LONGEST_REFRESH and is_stub(reader))
     return Page(
         passages=sorted(reader.places + passages_of(reader.blocks), key=attrgetter("line")),
         links=reader.links,
@@ -3055,12 +3417,16 @@ def read_html(source: str, keeps_anchors: bool = False) -> Page:
         h1=" ".join(block.text for block in reader.blocks if "h1" in block.context.within),
         intro=intro_of(reader),
         base=reader.firsts.get("base", ""),
-        refresh=reader.firsts.get("refresh", ""),
-        gaps=reader.gaps + shell,
+        refresh=target if leads_on else "",
+        frames=list(filter(None, reader.frames)),
+        gaps=gaps_of(reader),
     )
 
 
-JAVASCRIPT_PLEA = re.compile(r"(?i)javascript|^loading\W*$")
+STUB_BLOCKS, STUB_TEXT = 8, 200  # at most, in a page that only stands in for another
+LONGEST_REFRESH = 10  # seconds, after which a stub is still followed
+SHELL_WORDS = re.compile(r"(?i)javascript|^loading\W*$|^skip to ")
+MOUNT_POINT = re.compile(r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</|<app-root""")
 CHALLENGE = re.compile(
     r"just a moment|attention required|checking (?:your browser|if the site)|access denied"
     r"|verify(?:ing)? (?:that )?you are (?:a )?human|are you a (?:human|robot)|security checkpoint"
@@ -3070,14 +3436,32 @@ CHALLENGE = re.compile(
 )
 
 
+POLITE_OPENING = re.compile(r"(?i)(?:.*[|–-] )?(?:please |we(?:'re| are) |\w+ (?=security))?")
+
+
+def is_challenge(page: Page) -> bool:
+    """A few short lines, one of which is the challenge. An article about one has paragraphs."""
+    if len(page.passages) >= 30 or len(page.links) >= 6:
+        return False
+    texts = [passage.text for passage in page.passages]
+    if sum(map(len, texts)) > 4 * STUB_TEXT:
+        return False
+    return any(is_challenge_line(text) for text in texts)
+
+
+def is_challenge_line(text: str) -> bool:
+    """Nothing but a few polite words stands before the phrase, and no title of an article after it."""
+    found = CHALLENGE.search(text)
+    if not found or len(text) > STUB_TEXT or not POLITE_OPENING.fullmatch(text[: found.start()]):
+        return False
+    return not re.match(r"""["'”’]|\??: | (?:errors?|pages?|messages?|screens?)\b""", text[found.end() :])
+
+
 def why_unreadable(page: Page) -> str:
     """The reason why a page that arrived is still no page to check."""
-    if not page.passages:
-        return page.gaps[0] if page.gaps else "the page is empty"
-    if len(page.passages) >= 30 or len(page.links) >= 6:
-        return ""
-    text = " ".join(passage.text for passage in page.passages)
-    if len(text) < 800 and CHALLENGE.search(text):
+    if not page.passages and not page.frames:
+        return page.gaps[-1].message if page.gaps else "the page is empty"
+    if is_challenge(page):
         return "a bot challenge stands in place of the page; let facts-check through, or use --root"
     return ""
 
@@ -3090,6 +3474,9 @@ BROWSER_ENCODINGS = {
     **{"iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949", "big5": "big5hkscs"},
     "utf-16": "utf-16-le",
 }
+ODD_LABELS = {"user-defined": "cp1252", "cp31j": "cp932", "unicode-1-1-utf-8": "utf-8"}
+
+
 WEB_ENCODINGS = re.compile(
     r"utf-8|utf-16-.e|iso8859-\d+|cp(?:125\d|866|874|932|949)|koi8-.|mac-(?:roman|cyrillic)|euc_jp"
     r"|iso2022_jp|gb18030|big5hkscs"
@@ -3100,9 +3487,11 @@ CHARSET = re.compile(r"""(?i)charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"']+))""
 def web_encoding(label: str) -> str:
     """Python's name for a character set of the web; empty for any other label."""
     label = label.strip().lower().removeprefix("x-").removesuffix("-i").replace("windows-", "cp")
-    label = {"user-defined": "cp1252", "cp31j": "cp932", "unicode-1-1-utf-8": "utf-8"}.get(label, label)
+    label = re.sub(r"^iso8859(?=\d)", "iso8859-", ODD_LABELS.get(label, label))
+    if not re.fullmatch(r"[\w.:-]+", label, re.ASCII):
+        return ""
     try:
-        name = codecs.lookup(label).name if re.fullmatch(r"[\w.:-]+", label, re.ASCII) else ""
+        name = codecs.lookup(label).name
     except LookupError:
         return ""
     name = BROWSER_ENCODINGS.get(name, name)
@@ -3154,18 +3543,12 @@ INLINE_MARKDOWN = re.compile(
     r"|</?[a-zA-Z][^<>]{0,500}>|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}"  # tags and shortcodes
     r"|(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))"  # emphasis
 )
-ESCAPES = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|rarr|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")
 LINE_START = re.compile(
     r"[ \t]*(?P<quote>(?:>[ \t]*){0,9})(?:(?P<heading>#{1,6})[ \t]+|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+)?"
 )
 FRONT_MATTER_LINE = re.compile(r"(?P<indent>\s*)(?:(?P<key>[\w.-]+)\s*(?::(?!\S)|=)(?P<value>.*)|\[(?P<table>\w+)\])")
 FRONT_MATTER_TEXTS = re.compile(r"title|description|meta_desc|summary|social\..+")
-
-
-def unescaped(text: str) -> str:
-    """Unlike html.unescape, it leaves the "&region=" of an address alone."""
-    return ESCAPES.sub(lambda escape: html.unescape(escape[0]), text)
 
 
 def link_mark(target: str) -> str:
@@ -3319,7 +3702,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
 
 
 # ==================================================================================================
-# 6. Tying
+# 7. Tying
 # ==================================================================================================
 # A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
 # structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
@@ -3956,7 +4339,7 @@ def status_of(tie: Tie) -> str:
 
 
 # ==================================================================================================
-# 7. Weighing
+# 8. Weighing
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
 # down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
@@ -4417,10 +4800,11 @@ def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
 
 
 # ==================================================================================================
-# 8. Checks
+# 9. Checks
 # ==================================================================================================
 
 INSIDE_WORD = "inside a longer word"
+CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
 
 
 class NearMiss(NamedTuple):
@@ -4435,6 +4819,7 @@ class Run:
 
     config: Config
     coverage: Coverage
+    trust: Trust = field(default_factory=Trust)
     rows: list[Finding] = field(default_factory=list)  # matching mentions too; surest first
     doubtful: list[Finding] = field(default_factory=list)
     ignored: list[Finding] = field(default_factory=list)
@@ -4443,7 +4828,6 @@ class Run:
     uncovered: list[str] = field(default_factory=list)
     redirected: list[tuple[str, str]] = field(default_factory=list)
     since: str = ""  # the date of the run it was compared with
-    pages_before: int = 0  # that this earlier run read
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
 
@@ -4452,9 +4836,10 @@ class Run:
         return [row for row in self.rows if row.status != OK]
 
     @property
-    def shrink_warning(self) -> str:
-        now, before = len(self.coverage.read), self.pages_before
-        return f"Far fewer pages were read than last time: {now:,} against {before:,}." if now < 0.75 * before else ""
+    def reach(self) -> Reach:
+        matches = [row for row in self.rows if row.status == OK]
+        named = {row.subject for row in chain(self.rows, self.ignored) if row.kind == "fact"}
+        return Reach(len(self.coverage.read), len(matches), named)
 
 
 def finding_on(page: Page, finding: Finding) -> Finding:
@@ -4594,45 +4979,76 @@ def likeliest_first(finding: Finding) -> tuple[bool, bool, float]:
     return finding.status == OK, finding.rounding, -finding.weight
 
 
+@cache
+def address_pattern(text: str) -> re.Pattern[str]:
+    """A name as addresses spell it: "Grün & Co" as grun-co, gruen_und_co or grünco."""
+
+    def spellings(letter: str) -> str:
+        plain = unicodedata.normalize("NFKD", letter)[0]
+        if letter == plain:
+            return re.escape(letter)
+        return f"(?:{letter}|{re.escape(plain)}e?)"
+
+    gap = f"[-_+ .'&]{{0,3}}(?:(?:{'|'.join(sorted(in_any_language('joins')))})[-_])?" if "&" in text else "[-_+ .']?"
+    words = re.findall(r"[^\W_]+", fold(text))
+    is_plain_name = words and re.fullmatch(r"[\w\s'&-]+", fold(text))
+    if not is_plain_name:
+        return re.compile(re.escape(fold(text)))
+    return re.compile(gap.join("".join(map(spellings, word)) for word in words))
+
+
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
-    text = folded_text(page) if phrases else ""
-    addresses = fold(shown_address(" ".join(page.links))) if phrases else ""
+    if not phrases:
+        return
+    text, addresses = folded_text(page), fold(shown_address("\n".join(page.links)))
     for phrase in phrases:
-        needle, passages = fold(phrase.text), list[Passage]()
+        if any(phrase.scope) and not phrase.scope.covers(page_path(page.url)):
+            continue
+        needle, in_address = fold(phrase.text), address_pattern(phrase.text)
+        passages: list[Passage] = []
         if needle in text:
-            passages += compress(page.passages, (needle in line for line in text.split("\n")[1:]))
-        if needle in addresses:
-            passages += (Passage(shown_address(link), LINKS, line, role="address") for link, line in page.links.items())
-        if passages and phrase.scope.covers(page_path(page.url)):
-            yield from chain.from_iterable(phrase_mentions(phrase, passage, page) for passage in passages)
+            passages += [each for each in page.passages if each.role != "address" and needle in fold(each.text)]
+        if in_address.search(addresses) or in_address.search(text):
+            passages += [each for each in page.passages if each.role == "address"]
+            passages += [Passage(shown_address(link), LINKS, at, role="address") for link, at in page.links.items()]
+        for passage in passages:
+            yield from phrase_mentions(phrase, passage, page)
 
 
 def shown_address(address: str) -> str:
     return address if address.isascii() and "%" not in address else tidy(unquote(address))
 
 
-def folded_spans(needle: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where the folded `needle` stands in `text`. Folding may lengthen a letter: ß is ss."""
+def folded_spans(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    """Where a pattern stands in the folded `text`. Folding may lengthen a letter: ß is ss."""
     folded = fold(text)
-    ends = None if len(folded) == len(text) else list(accumulate(len(fold(letter)) for letter in text))
-    for found in re.finditer(re.escape(needle), folded):
-        start, end = found.span()
-        yield (bisect_right(ends, start), bisect_left(ends, end) + 1) if ends else (start, end)
+    spans = (found.span() for found in pattern.finditer(folded))
+    if len(folded) == len(text):
+        return spans
+    ends = list(accumulate(len(fold(letter)) for letter in text))
+    return ((bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans)
+
+
+def is_inside_word(text: str, start: int, end: int) -> bool:
+    if start > 0 and is_one_word(text[start - 1 : start + 1]):
+        return True
+    is_plural_ending = re.match(r"e?s\b", text[end : end + 3])
+    return is_one_word(text[end - 1 : end + 1]) and not is_plural_ending
 
 
 def phrase_mentions(phrase: Phrase, passage: Passage, page: Page) -> Iterator[Finding]:
     """A name inside a longer word is doubtful, unless it is so short that it is mere chance."""
-    text, is_long = passage.text, len(phrase.text) > 4
-    for start, end in folded_spans(fold(phrase.text), text):
-        starts_inside = start > 0 and is_one_word(text[start - 1 : start + 1])
-        ends_inside = is_one_word(text[end - 1 : end + 1]) and not re.match(r"e?s\b", text[end : end + 3])
-        inside = starts_inside or ends_inside
-        if is_long or not inside:
-            why = INSIDE_WORD if inside and passage.role != "address" else ""
-            snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
-            yield finding_on(
-                page, Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line, why=why)
-            )
+    text, is_address = passage.text, passage.role == "address"
+    pattern = address_pattern(phrase.text) if is_address else re.compile(re.escape(fold(phrase.text)))
+    for start, end in folded_spans(pattern, text):
+        is_inside = is_inside_word(text, start, end)
+        if is_inside and len(phrase.text) <= CHANCE_LENGTH:
+            continue
+        is_respelled = fold(text[start:end]) != fold(phrase.text)
+        why = when(is_inside and (is_respelled or not is_address), INSIDE_WORD)
+        snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
+        finding = Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line, why=why)
+        yield finding_on(page, finding._replace(weight=THRESHOLD) if why else finding)
 
 
 def is_one_word(pair: str) -> bool:
@@ -4729,7 +5145,10 @@ def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
     rules = config.positioning.rules if config.positioning else ()
     scopes = chain((fact.scope for fact in config.facts), (phrase.scope for phrase in config.phrases))
     patterns = dict.fromkeys(chain(*(rule.pages for rule in rules), *(scope.pages for scope in scopes)))
-    paths = [page_path(url) for url in chain(dict(coverage.read), coverage.also_read)] if patterns else []
+    if not patterns:
+        return
+    failed = [page.url for page in coverage.unread if page.cause != "gone"]
+    paths = [page_path(url) for url in (*coverage.urls_read, *failed)]
     for pattern in patterns:
         if not any(map(pattern.covers, paths)):
             yield f"The path {pattern.written} in the list matches no page; check its spelling."
@@ -4745,13 +5164,15 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run
         found += islice(retired, MAX_MENTIONS)
         scales.add(page, list(islice(ties, MAX_MENTIONS)))
         if next(retired, None) or next(ties, None):
-            coverage.notes.append(f"{page.url}: only its first {MAX_MENTIONS:,} mentions are listed.")
+            coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += check_positioning(page, config.positioning, run)
     found += scales.findings()
-    is_full = not (coverage.lacks_pages or coverage.not_read or coverage.failure)
+    coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
+    is_full = coverage.knows_all_pages and not coverage.unread
     file_findings(sorted(found, key=likeliest_first), run, is_full)
-    coverage.notes += idle_patterns(config, coverage) if is_full else ()
+    if coverage.knows_all_pages:
+        coverage.notes += idle_patterns(config, coverage)
     named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
     run.near_misses = {f.id: facts.near_misses[f.id] for f in config.facts if f.id not in named}
     coverage.notes += stale_fact_warnings(config)
@@ -4827,7 +5248,7 @@ def told_weighing(weighing: Weighing) -> str:
 
 
 # ==================================================================================================
-# 9. Discovery
+# 10. Discovery
 # ==================================================================================================
 
 MAX_TOPICS = 100  # that a discovery reports
@@ -4885,6 +5306,7 @@ class Discovery(NamedTuple):
     config: Config
     coverage: Coverage
     topics: Sequence[Topic]
+    trust: Trust = Trust()
 
 
 def head_noun(words: Words, text: str, language: Language) -> str:
@@ -5032,7 +5454,10 @@ def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Disco
     finder = FactFinder(config)
     seen: dict[tuple[str, str, Decimal], Sighting] = {}
     for page in pages:
+        if next(finder.ties(page), None):
+            coverage.with_facts.add(page.url)
         for subject, figure, weight in islice(sightings_on(page, finder), MAX_MENTIONS):
+            coverage.with_facts.add(page.url)
             key = (subject.key, figure.unit, figure.value)
             if key not in seen and (weight >= STATED or len(seen) < MAX_PASSING_FIGURES):
                 seen[key] = Sighting(figure.value)
@@ -5078,7 +5503,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 10. Claims
+# 11. Claims
 # ==================================================================================================
 
 VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
@@ -6000,7 +6425,7 @@ class Judge:
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
-        return {site_of((page.final_url or page.url) if page else "") for page in pages}
+        return {site_of(page.final_url or page.url) if isinstance(page, Page) else site_of("") for page in pages}
 
     def is_enough(self, evidence: Sequence[Evidence]) -> bool:
         return any(each.primary for each in evidence) or len(self.sites_of(evidence)) > 1
@@ -6077,7 +6502,99 @@ def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_a
 
 
 # ==================================================================================================
-# 11. Changes
+# 12. Coverage
+# ==================================================================================================
+# The record of what was read goes in. Out comes the one judgement on it: whether anything was
+# checked, what must be told even by a quiet run, and where no finding may count as fixed.
+
+NEARLY_ALL = 0.8
+LARGE_SHARE = 0.2  # of the listed pages
+FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of last time's
+MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
+
+
+def stand_ins(coverage: Coverage) -> list[list[Visit]]:
+    """Groups of addresses that give one page with no fact on it, like a maintenance notice."""
+    blank = (visit for visit in coverage.read if visit.origin == OWN and visit.url not in coverage.with_facts)
+    groups = grouped(blank, lambda visit: visit.content).values()
+    return [group for group in groups if len({page_path(visit.url) for visit in group}) >= MANY_ADDRESSES]
+
+
+def blind_spots_of(coverage: Coverage) -> dict[str, set[GapKind]]:
+    spots: dict[str, set[GapKind]] = defaultdict(set)
+    for gap in coverage.gaps:
+        spots[gap.url].add(gap.kind)
+    for visit in chain.from_iterable(stand_ins(coverage)):
+        spots[visit.url].add("no content")
+    return dict(spots)
+
+
+def missed_pages(coverage: Coverage) -> list[Unread]:
+    return [page for page in coverage.unread if page.origin == OWN and page.cause != "no page"]
+
+
+def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit]) -> str:
+    own = [visit for visit in coverage.read if visit.origin == OWN]
+    same = max(stand_ins(coverage), key=len, default=[])
+    if coverage.failure:
+        return coverage.failure
+    if same and len(same) >= NEARLY_ALL * len(own):
+        return f"{len(same):,} of {len(own):,} addresses give one page with no fact on it; look at {same[0].url}."
+    if checked:
+        return ""
+    reasons = [page.why for page in coverage.unread if page.origin == OWN]
+    reasons += [gap.message for gap in coverage.gaps if gap.kind == "no content"]
+    if reasons:
+        return f"no page of the site could be read: {Counter(reasons).most_common(1)[0][0]}."
+    if own:
+        return f"every page is a stub or a copy of another; look at {own[0].url}."
+    return "no page was listed, or --only and --exclude left none."
+
+
+def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[str]:
+    lacking = wanted - checked - coverage.over_limit
+    if lacking > 1 and lacking >= LARGE_SHARE * wanted:  # one dead page is no news
+        yield f"{lacking:,} of {wanted:,} pages could not be checked."
+    if coverage.over_limit:
+        yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
+    if any(gap.kind == "unlisted" for gap in coverage.gaps):
+        yield "A sitemap or a folder could not be read whole, so pages may be missing."
+    targets = Counter(visit.final_url for visit in coverage.read if visit.final_url)
+    for target, number in targets.most_common(1):
+        if number >= max(MANY_ADDRESSES, wanted / 2):
+            yield f"{number:,} of {wanted:,} addresses lead to {target}."
+
+
+def decline_alerts(now: Reach, before: Reach, config: Config) -> Iterator[str]:
+    if now.pages < min(FEWER_PAGES * before.pages, before.pages - 1):
+        yield f"Far fewer pages were read than last time: {now.pages:,} against {before.pages:,}."
+    if now.matches < min(FEWER_MATCHES * before.matches, before.matches - 1):
+        yield f"Far fewer figures match than last time: {now.matches:,} against {before.matches:,}."
+    if lost := [f"“{fact.label}”" for fact in config.facts if fact.id in before.named and fact.id not in now.named]:
+        yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
+
+
+def judge_coverage(coverage: Coverage, min_read: float = 0, declines: Iterable[str] = ()) -> Trust:
+    spots = blind_spots_of(coverage)
+    own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
+    checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
+    if failure := why_nothing_was_checked(coverage, checked):
+        return Trust(failure, blind_spots=spots)
+    wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
+    alerts = [*coverage_alerts(coverage, len(checked), wanted), *declines]
+    is_too_little = 100 * len(checked) < min_read * wanted
+    if is_too_little:
+        alerts.insert(0, f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}.")
+    return Trust("", is_too_little, alerts, spots)
+
+
+def stand_in_notes(coverage: Coverage) -> Iterator[str]:
+    for group in stand_ins(coverage):
+        yield f"{len(group):,} addresses, like {group[0].url}, give one and the same page with no fact on it."
+
+
+# ==================================================================================================
+# 13. Changes
 # ==================================================================================================
 
 NEW, KNOWN = "new", "known"
@@ -6088,7 +6605,7 @@ class Earlier(NamedTuple):
 
     site: str = ""
     date: str = ""  # empty on a first run
-    pages_read: int = 0
+    reach: Reach = Reach()
     findings: Sequence[Finding] = ()
     definitions: Collection[str] = ()  # of its facts
 
@@ -6128,10 +6645,12 @@ def read_earlier(data: Any) -> Earlier:
         if row.get("status") != OK
     )
     findings = [earlier_finding(row, result["date"]) for row in rows]
+    matches = [row for row in result["rows"] if row["status"] == OK]
+    named = {tidy(row["fact"]) for row in result["rows"] if row["kind"] == "fact"}
     return Earlier(
         tidy(result["site"]),
         tidy(result["date"]),
-        len(result["read"]),
+        Reach(len(result["read"]), len(matches), named),
         findings,
         [fact.get("definition") for fact in result["facts"]],
     )
@@ -6165,13 +6684,11 @@ def compare(run: Run, earlier: Earlier) -> None:
     config, coverage = run.config, run.coverage
     known = {identity(finding, earlier.site): finding for finding in earlier.findings}
     run.rows, run.doubtful = list(marked(run.rows, known, config)), list(marked(run.doubtful, known, config))
-    run.since, run.pages_before = earlier.date, earlier.pages_read
+    run.since = earlier.date
     present = {identity(finding, config.site) for finding in chain(run.rows, run.doubtful, run.ignored)}
     gone = [old for key, old in known.items() if key not in present and not old.why]
     listed = [old for old in gone if is_still_checked(old, config)]
-    read = {
-        within(url, config.site): coverage.gaps.get(url, ()) for url in chain(dict(coverage.read), coverage.also_read)
-    }
+    read = {within(url, config.site): run.trust.blind_spots.get(url, ()) for url in coverage.urls_read}
     for old in listed:
         (run.fixed if was_read_again(old, read.get(within(old.url, earlier.site))) else run.carried).append(old)
     if len(listed) < len(gone):
@@ -6183,12 +6700,16 @@ def compare(run: Run, earlier: Earlier) -> None:
         coverage.notes.append(
             f"The entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
         )
-    coverage.notes += filter(None, [run.shrink_warning])
+    if earlier.site and host_of(earlier.site) != host_of(config.site):
+        coverage.notes.append(f"The --since file is from another site, {earlier.site}; pages were compared by path.")
 
 
-def was_read_again(finding: Finding, gaps: Sequence[str] | None) -> bool:
+def was_read_again(finding: Finding, gaps: Collection[GapKind] | None) -> bool:
     """Its page was read, with no gap where the finding stood."""
-    return gaps is not None and all(STRUCTURED in gap and finding.where != STRUCTURED for gap in gaps)
+    if gaps is None:
+        return False
+    harmless = set() if finding.where == STRUCTURED else {"structured data"}
+    return harmless.issuperset(gaps)
 
 
 def is_still_checked(finding: Finding, config: Config) -> bool:
@@ -6252,7 +6773,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 12. Outline
+# 14. Outline
 # ==================================================================================================
 
 
@@ -6455,7 +6976,7 @@ def gaps(coverage: Coverage) -> Iterator[Node]:
     for why, pages in grouped(coverage.unread, lambda page: page.why).items():
         links: list[Line] = [[Link(page.url), when(page.origin == ELSEWHERE, " · not your site")] for page in pages]
         yield Entry([f"{counted(len(pages), 'page')}: {why}"], links)
-    yield from (Entry([note]) for note in coverage.notes)
+    yield from (Entry([note]) for note in coverage.remarks)
 
 
 def subject_name(finding: Finding, config: Config) -> str:
@@ -6477,8 +6998,6 @@ def changes(run: Run) -> Iterator[Node]:
     yield Heading(2, f"Changes since {run.since}", is_news=True)
     known = len(run.findings) - len(new)
     yield Paragraph([Strong(f"{len(new):,} new"), f", {len(run.fixed):,} fixed, {known:,} known."])
-    if run.shrink_warning:
-        yield Paragraph([Strong(run.shrink_warning)])
     for title, findings in (
         ("New", new),
         ("Fixed", run.fixed),
@@ -6489,13 +7008,14 @@ def changes(run: Run) -> Iterator[Node]:
             yield from compact(findings, run.config, title.split(",")[0].lower())
 
 
-def opening(title: str, today: date, coverage: Coverage) -> Iterator[Node]:
+def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterator[Node]:
     yield Heading(1, title)
     also = " and llms.txt" if coverage.also_read else ""
     source = f" from {coverage.source}" if coverage.source else ""
     yield Paragraph([f"{today} · read {counted(len(coverage.read), 'page')}{also}{source}"])
-    if coverage.failure:
-        yield Paragraph([Strong("Nothing was checked:"), f" {coverage.failure}"])
+    if trust.failure:
+        yield Paragraph([Strong("Nothing was checked:"), f" {trust.failure}"])
+    yield from (Paragraph([Strong(alert)]) for alert in trust.alerts)
 
 
 def run_counts(run: Run) -> Counts:
@@ -6516,8 +7036,8 @@ def run_counts(run: Run) -> Counts:
 
 def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     config = run.config
-    yield from opening(f"Facts check: {config.site}", config.today, run.coverage)
-    if not run.coverage.failure:
+    yield from opening(f"Facts check: {config.site}", config.today, run.coverage, run.trust)
+    if not run.trust.failure:
         yield run_counts(run)
         if len(trend) > 1:
             yield Trend(trend)
@@ -6546,10 +7066,10 @@ def topic_entry(topic: Topic) -> Entry:
 
 
 def discovery_outline(discovery: Discovery) -> Iterator[Node]:
-    config, coverage, topics = discovery
+    config, coverage, topics, trust = discovery
     conflicts = [topic for topic in topics if topic.conflict]
     yield from opening(
-        f"Figures on {coverage.source if config.site == NAMELESS_SITE else config.site}", config.today, coverage
+        f"Figures on {coverage.source if config.site == NAMELESS_SITE else config.site}", config.today, coverage, trust
     )
     uncovered = " that no fact covers" if config.facts else ""
     yield Counts([
@@ -6573,7 +7093,7 @@ def explanation_outline(page: Page, figures: Sequence[tuple[Figure, str]]) -> It
     yield Paragraph([f"{counted(len(figures), 'figure')}. A differing one is a finding from {THRESHOLD:+.1f} up."])
     yield Paragraph(["The sums are those of this page alone; the rest of the site may change them."])
     yield from (explanation_entry(figure, outcome) for figure, outcome in figures)
-    yield from section("Not checked", (Entry([gap]) for gap in page.gaps))
+    yield from section("Not checked", (Entry([gap.message]) for gap in page.gaps))
 
 
 QUESTIONS = {
@@ -6668,15 +7188,11 @@ def trail_row(claim: Claim) -> list[str]:
 
 
 # ==================================================================================================
-# 13. Writers
+# 15. Writers
 # ==================================================================================================
 
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else re.sub(f"[^\\S{GROUP_SPACE}]", " ", INVISIBLE.sub("", text))
 
 
 def safe_address(url: str) -> str:
@@ -6985,7 +7501,7 @@ def positioning_json(run: Run) -> Json:
     }
 
 
-def coverage_json(config: Config, coverage: Coverage) -> Json:
+def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
     def unread(skipped: bool) -> list[Json]:
         return [{"url": u.url, "origin": u.origin, "why": u.why} for u in coverage.unread if u.skipped == skipped]
 
@@ -6995,11 +7511,12 @@ def coverage_json(config: Config, coverage: Coverage) -> Json:
         "date": str(config.today),
         "source": coverage.source,
         "pages_listed": coverage.listed,
-        "read": ({"url": url, "origin": origin} for url, origin in coverage.read),
+        "read": ({"url": visit.url, "origin": visit.origin} for visit in coverage.read),
         "also_read": coverage.also_read,
         "failed": unread(skipped=False),
         "skipped": unread(skipped=True),
-        "notes": [*filter(None, [coverage.failure]), *coverage.notes],
+        "notes": [*filter(None, [trust.failure]), *trust.alerts, *coverage.remarks],
+        "alerts": trust.alerts,
     }
 
 
@@ -7010,7 +7527,7 @@ def fact_json(fact: Fact) -> Json:
 
 def run_json(run: Run) -> Json:
     return {
-        **coverage_json(run.config, run.coverage),
+        **coverage_json(run.config, run.coverage, run.trust),
         "totals": totals(run)._asdict(),
         "facts": map(fact_json, run.config.facts),
         "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
@@ -7033,7 +7550,10 @@ def discovery_json(discovery: Discovery) -> Json:
             "values": values,
         }
 
-    return {**coverage_json(discovery.config, discovery.coverage), "figures": map(topic_json, discovery.topics)}
+    return {
+        **coverage_json(discovery.config, discovery.coverage, discovery.trust),
+        "figures": map(topic_json, discovery.topics),
+    }
 
 
 def explanation_json(figures: Iterable[tuple[Figure, str]]) -> Json:
@@ -7080,17 +7600,6 @@ def review_json(review: Review) -> Json:
     }
 
 
-def csv_line(cells: Iterable[object], delimiter: str = ",", end: str = "\r\n") -> str:
-    """A cell that a spreadsheet would run as a formula gets the apostrophe that marks text."""
-    line = io.StringIO()
-    texts = (printable(str(cell)) for cell in cells)
-    inert = ("'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text for text in texts)
-    csv.writer(line, delimiter=delimiter, lineterminator=end).writerow(
-        re.sub(";(?=[=+@-])", "; ", cell) for cell in inert
-    )
-    return line.getvalue()
-
-
 def as_csv(run: Run, strict: bool) -> Iterator[str]:
     head = "status subject approved found page where sentence owner source change first_seen file line"
     yield "\ufeff" + csv_line(head.split())  # without the mark, Excel reads UTF-8 as ANSI
@@ -7117,90 +7626,84 @@ def annotation(finding: Finding, config: Config, for_github: bool) -> str:
     return f"::error file={file},line={finding.line}::{message.replace('%', '%25')}\n"
 
 
-HISTORY_COLUMNS = ("date", "site", *Totals._fields)
+HISTORY = Ledger("history", ("date", "site", *Totals._fields), needed=("date", "site", "mismatches"))
 FINDING_COLUMNS = ("mismatches", "outdated", "retired_phrases", "positioning_lost")
 
 
-class History(NamedTuple):
-    """A history file in the form in which it was last saved, by us or by a spreadsheet."""
-
-    data: bytes
-    delimiter: str
-    columns: Sequence[str]
-    rows: Sequence[dict[str, str]]
-
-    def with_line(self, run: Run) -> bytes:
-        encoding = file_encoding(self.data)
-        text = self.data.decode(encoding, "replace")
-        end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
-        values = {"date": run.config.today, "site": run.config.site, **totals(run)._asdict()}
-        line = csv_line((values.get(column, "") for column in self.columns), self.delimiter, end)
-        return self.data + (when(not text.endswith(("\n", "\r")), end) + line).encode(encoding, "replace")
-
-    def trend(self, site: str) -> list[tuple[str, int]]:
-        def findings(row: dict[str, str]) -> int:
-            numbers = (re.sub(r"[.,]0{1,2}$|\D", "", row.get(column, "")) for column in FINDING_COLUMNS)
-            return sum(int(number[:9] or 0) for number in numbers)
-
-        return [
-            (row["date"], findings(row))
-            for row in self.rows
-            if row.get("date") and row.get("site", "").rstrip("/") == site.rstrip("/")
-        ]
+def history_row(run: Run) -> dict[str, str]:
+    row = {"date": run.config.today, "site": run.config.site, **totals(run)._asdict()}
+    return {column: str(value) for column, value in row.items()}
 
 
-def read_history(data: bytes, name: str) -> History:
-    text = decoded(data)
-    if not text.strip():
-        text = csv_line(HISTORY_COLUMNS, end="\n")
-        data = text.encode()
-    lines = text.split("\n")
-    for at, line in enumerate(lines[:20]):  # a spreadsheet may have a title above the header
-        for delimiter in ",;\t|":
-            with contextlib.suppress(csv.Error):
-                header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                columns = [tidy(cell).lower().replace(" ", "_") for cell in header]
-                if {"date", "site", "mismatches"} <= set(columns):
-                    rows = csv.reader(lines[at + 1 :], delimiter=delimiter, skipinitialspace=True)
-                    return History(data, delimiter, columns, [dict(zip(columns, map(tidy, row))) for row in rows])
-    header_line = ",".join(HISTORY_COLUMNS)
-    raise UsageError(f"{name} is no history: it lacks the header {header_line}. Name a new file.")
+def findings_in(row: Mapping[str, str]) -> int:
+    """A spreadsheet may have written "1,200" or "3.00"."""
+    numbers = (re.sub(r"[.,]0{1,2}$|\D", "", row.get(column, "")) for column in FINDING_COLUMNS)
+    return sum(int(number[:MAX_DIGITS] or 0) for number in numbers)
+
+
+def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
+    rows = [*(row.cells for row in history.rows), history_row(run)]
+    site = run.config.site.rstrip("/")
+    same_site = (row for row in rows if row.get("date") and row.get("site", "").rstrip("/") == site)
+    return [(row["date"], findings_in(row)) for row in same_site]
 
 
 # ==================================================================================================
-# 14. Robots and sitemaps
+# 16. Robots and sitemaps
 # ==================================================================================================
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
 URL_SAFE = "%/:=&?+!$,;'@()*~[]|^"
+
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+HAS_HOST = re.compile(r"(?:[a-zA-Z]+:)?[/\\]{2}")
+EMPTY_SEGMENT = "\ue000"  # a private character, which keeps urljoin from dropping the segment
 UNRESERVED = re.compile(r"[\w.~*$-]", re.ASCII)  # * and $ too: written %2A and %24, they are literal
+
+
+def joined_address(base: str, reference: str) -> SplitResult:
+    """As browsers join them: a backslash is a slash, and an empty segment stays."""
+
+    def guarded(address: str) -> str:
+        path, rest = re.split(r"(?=[?#]|\Z)", address, maxsplit=1)
+        start, path = re.split(r"(?<=//)", path.replace("\\", "/"), maxsplit=1) if HAS_HOST.match(path) else ("", path)
+        return start + re.sub("/(?=/)", f"/{EMPTY_SEGMENT}", path.replace("\\", "/")) + rest
+
+    parts = urlsplit(urljoin(guarded(base), guarded(reference)))
+    path = parts.path
+    if "/." in path:  # urljoin resolves dots only in a relative reference
+        path = urlsplit(urljoin("http://host/", f"/.{path}")).path
+    return parts._replace(path=path.replace(EMPTY_SEGMENT, ""))
+
+
+def ascii_host(host: str) -> str:
+    """Python's idna codec follows an old rule that turns ß into ss, which is another domain."""
+    if ":" in host:
+        return f"[{host}]"
+    labels = unicodedata.normalize("NFKC", host).split(".")
+    return ".".join(each if each.isascii() else "xn--" + each.encode("punycode").decode() for each in labels)
 
 
 def web_address(text: str, base: str = "") -> str:
     """The address as a browser would send it; empty unless it is http(s) and within the limit."""
-    text = re.sub("[\t\n\r]", "", text.strip())
+    if len(text) > MAX_ADDRESS_BYTES:
+        return ""
     try:
-        parts = urlsplit(urljoin(base, text) if len(text) <= MAX_ADDRESS_BYTES else "")
-        host = parts.hostname or ""
-        host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
-        port = "" if parts.port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{parts.port}"
-        path = urlsplit(urljoin("http://h/", f"/.{parts.path}")).path if "/." in parts.path else parts.path
-        target = quote(path or "/", URL_SAFE, errors="surrogateescape")
+        parts = joined_address(base, re.sub("[\t\n\r]", "", text.strip()))
+        host = ascii_host(parts.hostname or "")
+        port = when(parts.port not in (None, DEFAULT_PORTS.get(parts.scheme)), f":{parts.port}")
+        path = quote(parts.path or "/", URL_SAFE, errors="surrogateescape")
         query = quote(parts.query, URL_SAFE + "{}", errors="surrogateescape")
     except ValueError:
         return ""
-    url = f"{parts.scheme}://{host}{port}{target}{when(query, '?')}{query}"
-    is_sound = parts.scheme in ("http", "https") and re.fullmatch(r"[\w.:\[\]-]+", host)
+    url = f"{parts.scheme}://{host}{port}{path}{when(query, '?')}{query}"
+    is_sound = parts.scheme in DEFAULT_PORTS and re.fullmatch(r"[\w.:\[\]-]+", host)
     return url if is_sound and len(url) <= MAX_ADDRESS_BYTES else ""
 
 
 def target_of(url: str) -> str:
     return url[len(origin_of(url)) :] or "/"
-
-
-def host_of(url: str) -> str:
-    """Host and port without www, which is all that tells one site from another here."""
-    return origin_of(url).partition("//")[2].removeprefix("www.")
 
 
 def robots_spelling(path: str) -> str:
@@ -7305,11 +7808,9 @@ def atom_link(attrs: str) -> str:
     return named.get("href", "") if named.get("rel", "alternate") == "alternate" else ""
 
 
-TRACKING = re.compile(
-    r"(?i)(?:utm_\w*|\w*clid|mc_\w+|_ga|_gl|_hs\w+|ref|replytocom|share|\w*sess(?:ion)?_?id|sid)(?:=|$)"
-)
+TRACKING = re.compile(r"(?i)(?:utm_\w*|\w*clid|mc_\w+|_ga|_gl|_hs\w+|replytocom|share|\w*sess(?:ion)?_?id)(?:=|$)")
 NOT_A_PAGE = re.compile(
-    r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|js|json|xml|rss|txt|zip|gz|mp[34]|webm|mov|ics|vcf"
+    r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|pdf|css|js|json|xml|rss|txt|zip|gz|mp[34]|webm|mov|ics|vcf"
     r"|woff2?|exe|dmg)$|/feed/?$|/(?:cdn-cgi|wp-json|wp-admin|wp-login\.php)(?:/|$)"
 )
 CALENDAR = re.compile(r"(?i)(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?(?:$|[&?])|[?&](?:date|day|week|month|year)=")
@@ -7317,16 +7818,20 @@ MAX_CALENDAR_PAGES, MAX_QUERY_VARIANTS, MAX_PATH_DEPTH = 3, 50, 12
 
 
 def crawlable(link: str, base: str) -> str:
-    """The page that a link leads to, without tracking parameters; empty if it is no page."""
-    path, _, query = web_address(link, base).partition("?")
-    kept = "&".join(sorted(pair for pair in query.split("&") if pair and not TRACKING.match(pair)))
-    return "" if NOT_A_PAGE.search(path) else path + when(kept, f"?{kept}")
+    """The page that a link leads to; empty if it is no page."""
+    url = web_address(link, base)
+    return "" if NOT_A_PAGE.search(url.partition("?")[0]) else url
+
+
+def is_tracked(url: str) -> bool:
+    return any(map(TRACKING.match, url.partition("?")[2].split("&")))
 
 
 def page_identity(url: str) -> str:
-    """The same for the spellings of one page: with or without www, a slash or index.html."""
+    """The same with or without www, a slash, index.html or trackers, and in any order of the query."""
     path, _, query = target_of(url).partition("?")
-    return host_of(url) + re.sub(r"/(?:index\.\w+)?$", "", path) + "?" + query
+    pairs = sorted(pair for pair in query.split("&") if pair and not TRACKING.match(pair))
+    return host_of(url) + re.sub(r"/(?:index\.\w+)?$", "", path) + "?" + "&".join(pairs)
 
 
 def family_of(url: str) -> tuple[str, float]:
@@ -7339,14 +7844,22 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 15. Fetcher
+# 17. Fetcher
 # ==================================================================================================
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
 REDIRECTS, BUSY = (301, 302, 303, 307, 308), (429, 502, 503, 504)
+REQUEST_TIMEOUT = 408
+STATUS_HINTS = {401: "; pass credentials with --headers", 429: "; raise --delay"}
 META_REFRESH = re.compile(rb"-(?i:equiv\s{0,9}=\W{0,9}refresh)")
 LOGIN = re.compile(r"(?i)/(?:wp-)?(?:log-?in|sign[-_]?in|sso|oauth2?|authorize)(?:[/.?]|$)")
 FIRST_PAUSE = 0.5  # seconds before a second try; it doubles
+
+
+MAX_BUSY_ANSWERS = 10 * MAX_TRIES  # in a row, after which a host is given up
+HEARING_INTERVAL = 0.2  # seconds: a wait without an end may miss Ctrl-C
+ENDS_IN_IPV4 = [ipaddress.ip_network(each) for each in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
+LOCAL_NAT64 = ipaddress.ip_network("64:ff9b:1::/48")
 
 
 class FetchError(Exception):
@@ -7383,6 +7896,15 @@ class Response(NamedTuple):
     def header(self, name: str) -> str:
         return self.headers.get(name, "").partition("\n")[0]
 
+    def info(self) -> Message:
+        """Its cookies, in the form in which http.cookiejar asks for them."""
+        from email.message import Message
+
+        message = Message()
+        for line in self.headers["set-cookie"].split("\n"):
+            message["Set-Cookie"] = line
+        return message
+
 
 class Connection(io.RawIOBase):
     """One kept-alive HTTP/1.1 connection, with a deadline for each whole answer.
@@ -7418,41 +7940,46 @@ class Connection(io.RawIOBase):
 
     def read_head(self) -> tuple[int, dict[str, str]]:
         """Status and headers of the final answer; 1xx ones are passed over (RFC 9110, 15.2)."""
-        status, headers = 100, dict[str, str]()
-        while status < 200:
+        while True:
             line = self.stream.readline(MAX_HEADER_BYTES)
             if not line:
                 raise ConnectionResetError("the server closed the connection without an answer")
-            start = re.match(rb"HTTP/1\.([01]) +(\d{3})", line)
+            if line.isspace():  # left over from the answer before
+                continue
+            start = re.match(rb"HTTP/1\.(?P<minor>[01]) +(?P<status>\d{3})", line)
             if not start:
                 raise FetchError("the answer is not HTTP")
-            status, headers = int(start[2]), self.read_headers()
-            if start[1] == b"0":
+            status, headers = int(start["status"]), self.read_headers()
+            if start["minor"] == b"0":
                 headers.setdefault("connection", "close")
-        return status, headers
+            if status >= 200:
+                return status, headers
 
     def read_headers(self) -> dict[str, str]:
         headers: dict[str, str] = {}
-        room = MAX_HEADER_BYTES
-        while (line := self.stream.readline(room)).strip():
+        room, name = MAX_HEADER_BYTES, ""
+        while (line := self.stream.readline(room).decode("latin-1")).strip():
             room -= len(line)
             if room <= 0:
                 raise FetchError(f"its headers are over {MAX_HEADER_BYTES // 1024} kB")
-            name, _, value = line.decode("latin-1").partition(":")
-            name, value = name.strip().lower(), value.strip(" \t\r\n").replace("\r", "")
+            line = line.replace("\r", "").rstrip(" \t\n")
+            if line.startswith((" ", "\t")) and name:  # the header before goes on
+                headers[name] += " " + line.lstrip(" \t")
+                continue
+            name, _, value = line.partition(":")
+            name, value = name.strip().lower(), value.lstrip(" \t")
             headers[name] = f"{headers[name]}\n{value}" if name in headers else value
         return headers
 
     def read_body(self, status: int, headers: Mapping[str, str], limit: int) -> tuple[bytes, bool]:
         """Up to one byte more than `limit`, and whether the server broke off."""
-        length = headers.get("content-length", "").partition("\n")[0]
         if status in (204, 304):
             body, is_whole = b"", True
         elif "chunked" in headers.get("transfer-encoding", "").lower():
             body, is_whole = self.read_chunks(limit)
-        elif re.fullmatch("[0-9]{1,18}", length):
-            body = self.stream.read(min(int(length), limit + 1))
-            is_whole = len(body) == int(length)
+        elif (length := content_length(headers)) is not None:
+            body = self.stream.read(min(length, limit + 1))
+            is_whole = len(body) == length
         else:
             return self.stream.read(limit + 1), False
         self.is_reusable = is_whole and "close" not in headers.get("connection", "").lower()
@@ -7467,6 +7994,13 @@ class Connection(io.RawIOBase):
             body += self.stream.read(min(int(size[0], 16), limit + 1 - len(body)))
             self.stream.readline(2)
         return bytes(body), False
+
+
+def content_length(headers: Mapping[str, str]) -> int | None:
+    lengths = set(map(int, re.findall("[0-9]{1,18}", headers.get("content-length", ""))))
+    if len(lengths) > 1:
+        raise FetchError("the answer gives two different lengths")
+    return lengths.pop() if lengths else None
 
 
 def time_left(deadline: float) -> float:
@@ -7509,16 +8043,20 @@ def unpacked(answer: Response, limit: int) -> Response:
 
 
 def proxy_for(parts: SplitResult) -> SplitResult | None:
-    def variable(name: str) -> str:
-        return os.environ.get(name, os.environ.get(name.upper(), "")).strip()
-
-    name = next(filter(variable, (f"{parts.scheme}_proxy", "all_proxy")), "")
-    exempt = [entry.strip().lstrip(".").removeprefix("*.").lower() for entry in variable("no_proxy").split(",")]
-    if not name or any(entry in ("*", parts.netloc) or f".{parts.hostname}".endswith(f".{entry}") for entry in exempt):
+    if not any(name.lower().endswith("_proxy") for name in os.environ):
         return None
-    proxy = variable(name) if "://" in variable(name) else f"http://{variable(name)}"
+    import urllib.request  # slow to load, and few runs need it
+
+    proxies = urllib.request.getproxies_environment()
+    scheme = parts.scheme if parts.scheme in proxies else "all"
+    if scheme not in proxies or urllib.request.proxy_bypass(parts.netloc):
+        return None
+    proxy = proxies[scheme].strip()
+    if "://" not in proxy:
+        proxy = f"http://{proxy}"
     if not is_web_address(proxy) or not proxy.startswith("http:"):
-        raise UsageError(f"the variable {name} must look like http://host:port; correct it, or unset it for this run")
+        advice = "correct it, or unset it for this run"
+        raise UsageError(f"the variable {scheme}_proxy must look like http://host:port; {advice}")
     return urlsplit(proxy)
 
 
@@ -7536,8 +8074,13 @@ def resolve(host: str) -> list[str]:
 
 
 def is_private(address: str) -> bool:
+    """An IPv6 address that only wraps an IPv4 one is as private as that."""
     ip = ipaddress.ip_address(address.partition("%")[0])
-    return not (getattr(ip, "ipv4_mapped", None) or ip).is_global
+    if isinstance(ip, ipaddress.IPv4Address):
+        return not ip.is_global
+    if any(ip in network for network in ENDS_IN_IPV4):
+        return not ipaddress.IPv4Address(ip.packed[-4:]).is_global
+    return not (ip.sixtofour or ip).is_global or ip in LOCAL_NAT64
 
 
 @cache
@@ -7545,6 +8088,13 @@ def tls_context() -> ssl.SSLContext:
     import ssl  # slow to load, and not every run needs it
 
     return ssl.create_default_context()
+
+
+def is_dropped(error: OSError) -> bool:
+    """The connection stood and then broke, so another try may work."""
+    if isinstance(error, ConnectionRefusedError):
+        return False
+    return isinstance(error, ConnectionError) or type(error).__name__ == "SSLEOFError"
 
 
 def failure_text(error: OSError, timeout: float) -> str:
@@ -7572,25 +8122,28 @@ def retry_pause(answer: Response, tries: int) -> float:
     return FIRST_PAUSE * 2.0**tries
 
 
-class Cookies(dict[tuple[str, str], str]):
+class Cookies:
     """The cookies of one chain of redirects. Pages share none, so their order cannot matter."""
 
+    def __init__(self) -> None:
+        self.answers: list[Response] = []
+
     def remember(self, answer: Response) -> None:
-        host = str(urlsplit(answer.url).hostname)
-        for line in filter(None, answer.headers.get("set-cookie", "").split("\n")):
-            name, _, value = line.partition(";")[0].strip().partition("=")
-            domain = re.search(r"(?i);\s*domain=\.?([^;\s]+)", line)
-            shared = domain and "." in domain[1] and f".{host}".endswith(f".{domain[1].lower()}")
-            self[f".{domain[1].lower()}" if domain and shared else host, name] = value
+        if "set-cookie" in answer.headers:
+            self.answers.append(answer)
 
     def header(self, url: str) -> dict[str, str]:
-        host = str(urlsplit(url).hostname) if self else ""
-        pairs = [
-            f"{name}={value}"
-            for (scope, name), value in self.items()
-            if scope == host or (scope[0] == "." and f".{host}".endswith(scope))
-        ]
-        return {"Cookie": "; ".join(pairs)} if pairs else {}
+        if not self.answers:
+            return {}
+        import http.cookiejar  # slow to load, and few runs need it
+        import urllib.request
+
+        jar = http.cookiejar.CookieJar()
+        for answer in self.answers:
+            jar.extract_cookies(answer, urllib.request.Request(answer.url))  # type: ignore[arg-type]
+        request = urllib.request.Request(url)
+        jar.add_cookie_header(request)
+        return dict(request.header_items())
 
 
 class Host:
@@ -7604,17 +8157,44 @@ class Host:
         self.robots: Robots | None = None
         self.robots_lock, self.turn_lock = threading.Lock(), threading.Lock()
         self.last_start = self.paused_until = -math.inf
+        self.busy_answers = 0  # in a row
+        self.given_up = ""  # and why
 
     @cached_property
     def addresses(self) -> list[str]:
-        """Looked up once, so that the address that was checked is the one connected to."""
-        return resolve(str(self.parts.hostname))
+        """Looked up once, so that what was checked is connected to. Public ones displace private ones."""
+        found = resolve(str(self.parts.hostname))
+        return [address for address in found if not is_private(address)] or found
+
+    @property
+    def is_private(self) -> bool:
+        return any(map(is_private, self.addresses))
 
     def wait_turn(self) -> None:
         with self.turn_lock:
-            while (pause := max(self.last_start + self.delay, self.paused_until) - time.monotonic()) > 0:
+            while not self.given_up:
+                pause = max(self.last_start + self.delay, self.paused_until) - time.monotonic()
+                if pause <= 0:
+                    self.last_start = time.monotonic()
+                    return
                 time.sleep(pause)
-            self.last_start = time.monotonic()
+        raise FetchError(self.given_up)
+
+    def heed(self, answer: Response, tries: int) -> None:
+        """A busy answer pauses all requests to the host, or ends them."""
+        if answer.status not in BUSY:
+            self.busy_answers = 0
+            return
+        self.busy_answers += 1
+        pause, said = retry_pause(answer, tries), f"HTTP {answer.status}"
+        if pause > MAX_WAIT_SECONDS:
+            self.given_up = (
+                f"{said}: the host asks for a pause of over {MAX_WAIT_SECONDS} s; try later, or raise --delay"
+            )
+        elif self.busy_answers >= MAX_BUSY_ANSWERS:
+            self.given_up = f"{said}: the host stays busy, and was given up; try later, or raise --delay"
+        elif tries < MAX_TRIES - 1 or answer.header("retry-after"):
+            self.paused_until = max(self.paused_until, time.monotonic() + pause)
 
     def open_socket(self, deadline: float) -> socket.socket:
         if self.proxy:
@@ -7670,10 +8250,9 @@ class Fetcher:
 
     def check_allowed(self, url: str, via: str, request: Request) -> None:
         led = "" if url == request.url else f"it redirects to {url}, and "
-        if via and origin_of(url) not in (origin_of(via), self.site):
-            from_inside = any(map(is_private, self.host(via).addresses))
-            if not from_inside and any(map(is_private, self.host(url).addresses)):
-                raise FetchError(f"{led}a public site may not lead to a private address", skipped=True)
+        is_led_away = via and origin_of(url) not in (origin_of(via), self.site)
+        if is_led_away and not self.host(via).is_private and self.host(url).is_private:
+            raise FetchError(f"{led}a public site may not lead to a private address", skipped=True)
         if request.is_page and not (request.origin == OWN and self.is_exempt(url)):
             robots = self.robots(url)
             if robots.barred or not robots.allows(url):
@@ -7695,6 +8274,8 @@ class Fetcher:
         """A 4xx answer means no rules; any other failure keeps the host out (RFC 9309, 2.3.1)."""
         try:
             answer = self.fetch(Request(f"{origin}/robots.txt", limit=MAX_ROBOTS_BYTES, is_page=False))
+            if answer.cut_off:
+                raise FetchError("the answer broke off before its end")
         except FetchError as error:
             has_no_rules = 300 <= error.status < 500 and error.status != 429
             return Robots(
@@ -7731,24 +8312,21 @@ class Fetcher:
 
     def ask_patiently(self, url: str, request: Request, cookies: Cookies) -> Response:
         """Tries again after a busy answer or a broken connection."""
-        host, tries = self.host(url), 0
-        while True:
-            is_last = tries == MAX_TRIES - 1
+        host = self.host(url)
+        for tries in range(MAX_TRIES):
             host.wait_turn()
             try:
                 answer = self.ask(host, url, self.headers_for(url, request, cookies), request.limit)
             except OSError as error:
-                is_dropped = isinstance(error, ConnectionError) or "EOF" in str(error)
-                if is_last or host.is_done or not is_dropped or isinstance(error, ConnectionRefusedError):
+                if tries == MAX_TRIES - 1 or host.is_done or not is_dropped(error):
                     raise FetchError(failure_text(error, self.timeout)) from None
                 time.sleep(FIRST_PAUSE * tries)
-            else:
-                cookies.remember(answer)
-                pause = retry_pause(answer, tries) if answer.status in BUSY else 0
-                if is_last or pause > MAX_WAIT_SECONDS or not (answer.status in BUSY or answer.cut_off):
-                    return answer
-                host.paused_until = max(host.paused_until, time.monotonic() + pause)
-            tries += 1
+                continue
+            cookies.remember(answer)
+            host.heed(answer, tries)
+            if answer.status not in (*BUSY, REQUEST_TIMEOUT) and not answer.cut_off:
+                break
+        return answer
 
     def ask(self, host: Host, url: str, headers: dict[str, str], limit: int) -> Response:
         deadline = time.monotonic() + self.timeout
@@ -7769,6 +8347,14 @@ class Fetcher:
             return Connection(tls_context().wrap_socket(connection.sock, server_hostname=host.parts.hostname), deadline)
 
 
+def is_partial(status: int, headers: Mapping[str, str]) -> bool:
+    """A 206 is whole only if its range runs from the first byte to the last."""
+    if status != 206:
+        return False
+    span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", headers.get("content-range", ""))
+    return not span or int(span[1]) + 1 < int(span[2])
+
+
 def exchange(
     connection: Connection, host: Host, url: str, headers: dict[str, str], limit: int, deadline: float
 ) -> Response:
@@ -7786,27 +8372,32 @@ def exchange(
             host.idle.append(connection)
         else:
             connection.close()
-    answer = Response(url, status, received, body, cut_off=cut_off)
+    answer = Response(url, status, received, body, cut_off=cut_off or is_partial(status, received))
     return unpacked(answer, limit) if status < 300 else answer._replace(cut_off=False)
 
 
 def redirect_target(answer: Response, request: Request) -> str:
     if answer.status in REDIRECTS:
         return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
-    if request.is_page and answer.status == 200 and META_REFRESH.search(answer.body):
-        target = read_html(decoded_page(answer.body, answer.header("content-type"))).refresh
-        return "" if web_address(target, answer.url) == answer.url else target
-    return ""
+    if not request.is_page or answer.status != 200:
+        return ""
+    if not answer.header("refresh") and not META_REFRESH.search(answer.body):
+        return ""
+    text = decoded_page(answer.body, answer.header("content-type"))
+    target = read_html(text, refresh_header=answer.header("refresh")).refresh
+    return "" if web_address(target, answer.url) == answer.url else target
 
 
 def checked_answer(answer: Response, request: Request) -> Response:
-    if answer.status >= 300 and not (answer.status == 304 and request.known and request.known.url == answer.url):
-        hints = {401: "; pass credentials with --headers", 429: "; raise --delay"}
-        hint = ", a bot challenge" if "cf-mitigated" in answer.headers else hints.get(answer.status, "")
+    is_unchanged = answer.status == 304 and request.known and request.known.url == answer.url
+    if answer.status >= 300 and not is_unchanged:
+        hint = ", a bot challenge" if "cf-mitigated" in answer.headers else STATUS_HINTS.get(answer.status, "")
         raise FetchError(f"HTTP {answer.status}{hint}", status=answer.status)
-    if request.is_page and LOGIN.search(target_of(answer.url)) and not LOGIN.search(target_of(request.url)):
+    if not request.is_page:
+        return answer
+    if LOGIN.search(target_of(answer.url)) and not LOGIN.search(target_of(request.url)):
         raise FetchError(f"it redirects to a login, {answer.url.partition('?')[0]}; pass credentials with --headers")
-    if answer.cut_off and request.is_page:
+    if answer.cut_off:
         raise FetchError("the answer broke off before its end")
     return answer
 
@@ -7828,6 +8419,13 @@ def serve(work: Callable[[T], R], tasks: queue.SimpleQueue[Task[T, R] | None]) -
             task[1].put(Crash(error))
 
 
+def awaited(outbox: queue.SimpleQueue[R], deadline: float) -> R:
+    while (left := deadline - time.monotonic()) > HEARING_INTERVAL:
+        with contextlib.suppress(queue.Empty):
+            return outbox.get(timeout=HEARING_INTERVAL)
+    return outbox.get(timeout=max(0, left))
+
+
 def in_order(
     work: Callable[[T], R], next_item: Callable[[], T | None], jobs: int, deadline: float
 ) -> Iterator[tuple[T, R]]:
@@ -7847,8 +8445,7 @@ def in_order(
             if not pending:
                 return
             item, outbox = pending.popleft()
-            left = None if deadline == math.inf else max(0, deadline - time.monotonic())
-            result = outbox.get(timeout=left)
+            result = awaited(outbox, deadline)
             if isinstance(result, Crash):
                 raise result.error
             yield item, result
@@ -7869,16 +8466,22 @@ class Cache:
         self.path, self.note = path, ""
         self.database: sqlite3.Connection | None = None
         self.unsaved = 0
-        if path:
+        if os.path.exists(path) and not os.path.isfile(path):
+            self.give_up("it is not a plain file")
+        elif path:
             self.check_is_ours()
             self.query("SELECT 1")
 
     def check_is_ours(self) -> None:
-        with contextlib.suppress(FileNotFoundError), open(self.path, "rb") as file:
-            start = file.read(65536)
-            is_marked = start[68:72] == self.APPLICATION_ID or (b"\0" in start and self.SCHEMA.encode() in start)
-            if not is_marked and not (len(start) < 72 and b"SQLite format 3\0".startswith(start[:16])):
-                raise UsageError(f"{self.path} is not a facts-check cache, and was left alone; name a new file")
+        try:
+            with open(self.path, "rb") as file:
+                start = file.read(65536)
+        except OSError:  # it is new, or the first query will tell the trouble
+            return
+        is_marked = start[68:72] == self.APPLICATION_ID or (b"\0" in start and self.SCHEMA.encode() in start)
+        is_begun = len(start) < 72 and b"SQLite format 3\0".startswith(start[:16])
+        if not is_marked and not is_begun:
+            raise UsageError(f"{self.path} is not a facts-check cache, and was left alone; name a new file")
 
     def connect(self) -> sqlite3.Connection:
         """Any change to the script may change what it reads, so its checksum is the version."""
@@ -7900,7 +8503,7 @@ class Cache:
             return None
         try:
             return (self.database or self.connect()).execute(sql, values).fetchone()
-        except (sqlite3.Error, ValueError) as error:
+        except (sqlite3.Error, ValueError, OSError) as error:
             self.recover(error)
             return None
 
@@ -7908,11 +8511,17 @@ class Cache:
         if self.database:
             self.database.close()
         self.database = None
-        if self.note or re.search("locked|readonly|full|unable to open", str(error)):
-            self.note, self.path = f"The cache {self.path} could not be used ({error}).", ""
-        else:
-            self.note = f"The cache {self.path} was damaged, and is being rebuilt."
-            os.truncate(self.path, 0)
+        is_damaged = not isinstance(error, (sqlite3.OperationalError, OSError))  # a lock, a full disk
+        if is_damaged and not self.note:
+            with contextlib.suppress(OSError):
+                os.truncate(self.path, 0)
+                self.note = f"The cache {self.path} was damaged, and is being rebuilt."
+                return
+        self.give_up(str(error))
+
+    def give_up(self, reason: str) -> None:
+        self.note = f"The cache {self.path} could not be used ({reason})."
+        self.path = ""
 
     def recall(self, url: str) -> tuple[Validators, bytes] | None:
         row = self.query("SELECT final, etag, modified, page FROM facts_check_pages WHERE url = ?", url)
@@ -7943,15 +8552,22 @@ def stored_page(page: Page) -> bytes:
 
 def cached_page(stored: bytes) -> Page:
     columns, *rest = json.loads(stored)
-    return Page(list(map(tuple.__new__, repeat(Passage), zip(*columns))), *rest)
+    page = Page(list(map(Passage._make, zip(*columns))), *rest)
+    return page._replace(gaps=list(map(Gap._make, page.gaps)))
 
 
 # ==================================================================================================
-# 16. Sources
+# 18. Sources
 # ==================================================================================================
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
 ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file that is not there
+
+
+GONE = (404, 410)
+WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
+SERIAL = re.compile(r"\b(?=\w*\d)[\w:.-]{5,40}")
+PDF_LINK = re.compile(r"(?im)^[^\n?#]*\.pdf(?=[?#]|$)")
 TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "application/json", "text/csv")
 
 
@@ -7968,21 +8584,38 @@ class Selection(NamedTuple):
         return wanted and not any(text in spellings for text in self.exclude)
 
 
-def read_document(data: bytes, content_type: str = "", is_llms: bool = False, is_cut: bool = False) -> Page | str:
+def is_json(text: str) -> bool:
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False) -> Page | Unread:
     """A page, or the reason why these bytes are none."""
-    kind = "text/plain" if is_llms else content_type.partition(";")[0].strip().lower()
-    if data.startswith(b"%PDF") or kind not in PAGE_TYPES + TEXT_TYPES:
-        return tidy(f"it is {'a PDF' if data.startswith(b'%PDF') else kind}, not a web page")
+    is_llms = url.endswith("/llms.txt")
+    kind = "text/plain" if is_llms else tidy(content_type.partition(";")[0]).lower()
+    if data.startswith(b"%PDF"):
+        kind = "a PDF"
+    if kind not in PAGE_TYPES + TEXT_TYPES:
+        return Unread(url, f"it is {kind}, not a web page", cause="no page")
     text = decoded_page(data, content_type)
     if text.count("\0", 0, 2000) > 20:
-        return "it is binary data, not a web page"
-    if kind in TEXT_TYPES and not looks_like_html(text):
-        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, is_plain=True)._replace(is_llms=is_llms)
-    else:
+        return Unread(url, "it is binary data, not a web page", cause="no page")
+    if kind in PAGE_TYPES and is_json(text):
+        return Unread(url, "it is JSON data, not a web page", cause="no page")
+    is_html = WHOLE_PAGE.search(text, 0, 2000) if is_llms else looks_like_html(text)
+    if kind in PAGE_TYPES or is_html:
         page = read_html(text)
+    else:
+        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, is_plain=True)._replace(is_llms=is_llms)
     if is_cut:
-        page = page._replace(gaps=[*page.gaps, f"only its first {MAX_PAGE_BYTES // MB} MB were read"])
-    return why_unreadable(page) or page
+        page = page._replace(gaps=[*page.gaps, Gap("part", f"only its first {MAX_PAGE_BYTES // MB} MB were read")])
+    why = why_unreadable(page)
+    return Unread(url, why) if why and not page.refresh else page._replace(url=url)
 
 
 def answered(fetcher: Fetcher, request: Request) -> Response | FetchError:
@@ -7994,16 +8627,14 @@ def answered(fetcher: Fetcher, request: Request) -> Response | FetchError:
 
 def page_of(request: Request, answer: Response | FetchError) -> Page | Unread:
     if isinstance(answer, FetchError):
-        return Unread(request.url, str(answer), request.origin, answer.skipped)
-    page = read_document(
-        answer.body, answer.header("content-type"), request.url.endswith("/llms.txt"), answer.over_limit
-    )
-    if isinstance(page, str):
-        return Unread(request.url, page, request.origin)
+        cause: Cause = "gone" if answer.status in GONE else "failed"
+        return Unread(request.url, str(answer), request.origin, answer.skipped, cause)
+    page = read_document(request.url, answer.body, answer.header("content-type"), answer.over_limit)
+    if isinstance(page, Unread):
+        return page._replace(origin=request.origin)
     return page._replace(
-        url=request.url,
         origin=request.origin,
-        final_url="" if answer.url == request.url else answer.url,
+        final_url=when(answer.url != request.url, answer.url),
         lang=page.lang or answer.header("content-language").partition(",")[0],
     )
 
@@ -8029,31 +8660,53 @@ def fetched_pages(
         yield page
 
 
-def recorded(pages: Iterable[Page | Unread], coverage: Coverage) -> Iterator[Page]:
-    """Passes on what was read, and tells every gap."""
-    for page in pages:
-        if isinstance(page, Unread):
-            coverage.unread.append(page)
-            continue
+def content_hash(page: Page) -> int:
+    """The same for copies of one page, whatever time or request number a short one shows; 0 for a stub."""
+    if page.refresh and page.final_url:
+        return 0
+    texts = [passage.text for passage in page.passages if passage.where == PAGE_TEXT]
+    if len(texts) < 40:
+        texts = [SERIAL.sub("", text) for text in texts]
+    return hash((page.text_of(TITLE), *texts))
+
+
+class Recorder:
+    """Passes on what was read, and keeps the record of all that was not."""
+
+    def __init__(self, coverage: Coverage) -> None:
+        self.coverage = coverage
+        self.documents: set[str] = set()
+        self.frames: set[str] = set()
+
+    def own_addresses(self, links: Iterable[str], page: Page) -> Iterator[str]:
+        here = page.final_url or page.url
+        urls = (web_address(link, web_address(page.base, here)) for link in links)
+        return (url for url in urls if page.origin == OWN and host_of(url) == host_of(here))
+
+    def record(self, page: Page) -> None:
         if page.is_llms:
-            coverage.also_read.append(page.url)
+            self.coverage.also_read.append(page.url)
         else:
-            coverage.read.append((page.url, page.origin))
-        if page.gaps:
-            coverage.gaps[page.url] = page.gaps
-            coverage.notes += [f"{page.url}: {gap}." for gap in page.gaps]
-        yield page
-    if coverage.over_limit:
-        coverage.notes.append(
-            f"{counted(coverage.over_limit, 'page')} beyond the limit were not read; raise --max-pages."
-        )
-    if not coverage.failure and not any(origin == OWN for _, origin in coverage.read):
-        reasons = Counter(page.why for page in coverage.unread if page.origin == OWN).most_common(1)
-        coverage.failure = (
-            f"no page of the site could be read: {reasons[0][0]}."
-            if reasons
-            else "no page was listed, or --only and --exclude left none."
-        )
+            self.coverage.read.append(Visit(page.url, page.origin, content_hash(page), page.final_url))
+        self.coverage.gaps += [gap._replace(url=page.url) for gap in page.gaps]
+        self.documents.update(self.own_addresses(PDF_LINK.findall("\n".join(page.links)), page))
+        self.frames.update(self.own_addresses(page.frames, page))
+
+    def tell_unread(self, urls: Collection[str], noun: str) -> None:
+        if urls:
+            message = f"Not read: {counted(len(urls), noun)} of the site's own, like {min(urls)}."
+            self.coverage.gaps.append(Gap("aside", message))
+
+    def pages(self, results: Iterable[Page | Unread]) -> Iterator[Page]:
+        for result in results:
+            if isinstance(result, Unread):
+                self.coverage.unread.append(result)
+            else:
+                self.record(result)
+                yield result
+        self.tell_unread(self.documents, "linked PDF")
+        read = {page_identity(url) for url in self.coverage.urls_read} if self.frames else set()
+        self.tell_unread([url for url in self.frames if page_identity(url) not in read], "frame")
 
 
 @dataclass
@@ -8094,6 +8747,24 @@ class Listing:
                 why = f"it is not an http(s) address of at most {MAX_ADDRESS_BYTES:,} bytes"
                 self.coverage.unread.append(Unread(shortened(text, 200), why, origin))
 
+    def tell_left_out(self) -> None:
+        self.coverage.gaps += [Gap("aside", f"{what}: {number:,}.") for what, number in self.left_out.items()]
+
+    def llms_txt(self, url: str, read: Callable[[Request], Page | Unread]) -> Iterator[Page]:
+        """Most sites have none, so its absence is no news; nor is a web page in its place."""
+        is_part = self.config.pages or self.selection.only
+        if is_part or not self.selection.admits(url) or hash(url) in self.seen:
+            return
+        page = read(Request(url))
+        if isinstance(page, Page) and page.is_llms:
+            yield page
+        elif isinstance(page, Unread) and page.cause == "failed":
+            self.coverage.gaps.append(Gap("aside", f"{url} could not be read: {page.why}."))
+
+
+class EmptySitemap(FetchError):
+    """A sound sitemap with no entry, as opposed to an error page in its place."""
+
 
 class SitemapWalk:
     """Adds the pages of a site's sitemaps to a listing."""
@@ -8112,7 +8783,8 @@ class SitemapWalk:
         entries = sitemap_entries(text)
         first = next(entries, None)
         if not first:
-            raise FetchError("it lists no addresses", status=404)
+            empty = EmptySitemap if re.search("<(?:urlset|sitemapindex)", text) else FetchError
+            raise empty("it lists no addresses", status=404)
         further = []
         for is_sitemap, entry in chain([first], entries):
             address = self.listing.address(entry, answer.url)
@@ -8127,15 +8799,13 @@ class SitemapWalk:
                 self.listing.add(Request(address, answer.url))
         if answer.over_limit or answer.cut_off or ("<" in text and not SITEMAP_END.search(text)):
             end = f"is over {MAX_SITEMAP_BYTES // MB} MB" if answer.over_limit else "breaks off"
-            self.tell(f"The sitemap {url} {end}; the entries up to there were read.")
+            self.coverage.gaps.append(Gap("unlisted", f"The sitemap {url} {end}; the entries up to there were read."))
         return further
 
-    def tell(self, gap: str) -> None:
-        self.coverage.notes.append(gap)
-        self.coverage.lacks_pages = True
-
-    def tell_unread(self, url: str, cause: FetchError | str) -> None:
-        self.tell(f"The sitemap {url} could not be read: {cause}.")
+    def tell_unread(self, url: str, error: FetchError, is_promised: bool = False) -> None:
+        """One that is simply gone hides no page, unless an index of today promised it."""
+        kind: GapKind = "aside" if error.status in GONE and not is_promised else "unlisted"
+        self.coverage.gaps.append(Gap(kind, f"The sitemap {url} could not be read: {error}."))
 
     def walk(self, root: str, via: str) -> FetchError | None:
         """Reads a sitemap and all that it names. Its own failure is returned, as it may be a guess."""
@@ -8145,22 +8815,21 @@ class SitemapWalk:
             is_new = url not in self.seen
             self.seen.add(url)
             if is_new and len(self.seen) > MAX_SITEMAPS:
-                self.listing.left_out[f"Sitemap files not read, beyond the limit of {MAX_SITEMAPS}"] += 1
-                self.coverage.lacks_pages = True
-            elif is_new:
+                continue
+            if is_new:
                 try:
                     waiting += self.read(url, found_at)
                 except FetchError as error:
                     if url == root:
                         return error
-                    self.tell_unread(url, error)
+                    self.tell_unread(url, error, is_promised=not isinstance(error, EmptySitemap))
         self.coverage.source = self.coverage.source or (root if self.found_pages else "")
         return None
 
     def walk_named(self, names: Iterable[str], via: str) -> None:
         for name in names:
             url = self.listing.address(name, via)
-            if failure := self.walk(url, via) if url else "it is not an http(s) address":
+            if failure := self.walk(url, via) if url else FetchError("it is not an http(s) address"):
                 self.tell_unread(url or name, failure)
 
     def walk_guesses(self, is_needed: bool) -> None:
@@ -8182,6 +8851,7 @@ class Crawl:
         self.listing, self.hosts = listing, set(hosts)
         self.home = web_address(listing.config.site)
         self.known = {page_identity(request.url) for request in listing.waiting}
+        self.tracked: set[str] = set()
         self.linked: set[str] = set()  # found by a link, as opposed to listed
         self.families: Counter[str] = Counter()
         self.contents: set[int] = set()
@@ -8190,9 +8860,14 @@ class Crawl:
         return host_of(url) in self.hosts and target_of(url).startswith(target_of(self.home).rstrip("/"))
 
     def add(self, url: str, via: str = "") -> None:
-        if not self.is_inside(url) or page_identity(url) in self.known:
+        """An address is asked for as it was linked. One without trackers is welcome after one with."""
+        identity = page_identity(url)
+        if not self.is_inside(url) or identity in self.known:
             return
-        self.known.add(page_identity(url))
+        met = self.tracked if is_tracked(url) else self.known
+        if identity in met:
+            return
+        met.add(identity)
         family, limit = family_of(url)
         self.families[family] += 1
         if self.families[family] <= limit:
@@ -8206,7 +8881,7 @@ class Crawl:
             here = page.final_url or page.url
             self.hosts.update([host_of(here)] if page.url == self.home else [])
             base = web_address(page.base, here) or here
-            for url in filter(None, (crawlable(link, base) for link in page.links)):
+            for url in filter(None, (crawlable(link, base) for link in (*page.links, *page.frames))):
                 self.add(self.listing.address(url), here)
 
     def at_its_address(self, page: Page) -> Page | Unread | None:
@@ -8214,10 +8889,14 @@ class Crawl:
         if page.url not in self.linked or page_identity(page.final_url or page.url) == page_identity(page.url):
             return page
         if host_of(page.final_url) not in self.hosts:
-            return Unread(page.url, f"it leaves the site, to {page.final_url}", skipped=True)
+            return Unread(page.url, f"it leaves the site, to {page.final_url}", skipped=True, cause="no page")
         is_known = page_identity(page.final_url) in self.known
         self.known.add(page_identity(page.final_url))
         return None if is_known else page._replace(url=page.final_url, final_url="")
+
+    def as_linked(self, page: Unread) -> Unread:
+        """A mere link to what robots.txt closes, like a cart, is no page that the check misses."""
+        return page._replace(cause="no page") if page.skipped and page.url in self.linked else page
 
     def is_variant(self, page: Page) -> bool:
         """The same path, text and links as a page before it, as under "?print=1"."""
@@ -8229,7 +8908,7 @@ class Crawl:
     def pages(self, fetched: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
         for result in fetched:
             self.follow_links(result)
-            page = self.at_its_address(result) if isinstance(result, Page) else result
+            page = self.at_its_address(result) if isinstance(result, Page) else self.as_linked(result)
             if page is None or (isinstance(page, Page) and self.is_variant(page)):
                 self.listing.left_out["Addresses passed over as the same page as another"] += 1
             else:
@@ -8251,25 +8930,20 @@ def list_pages(listing: Listing, fetcher: Fetcher, may_crawl: bool) -> None:
     walk.walk_named(config.sitemaps or robots.sitemaps, "" if config.sitemaps else robots.url)
     if not walk.found_pages and not config.sitemaps:
         walk.walk_guesses(is_needed=not may_crawl)
+    if (beyond := len(walk.seen) - MAX_SITEMAPS) > 0:
+        coverage.gaps.append(
+            Gap("unlisted", f"Sitemap files not read, beyond the limit of {MAX_SITEMAPS}: {beyond:,}.")
+        )
     if not walk.found_pages and not may_crawl:
         coverage.failure = 'no sitemap was found; pass --crawl to follow links, or set "sitemap" or "pages".'
 
 
-def llms_txt(listing: Listing, fetcher: Fetcher) -> Iterator[Page]:
-    """Most sites have none, so its absence is no news; nor is a web page in its place."""
-    request, selection = Request(f"{fetcher.site}/llms.txt"), listing.selection
-    if listing.config.pages or selection.only or not selection.admits(request.url) or hash(request.url) in listing.seen:
-        return
+def optional_text(fetcher: Fetcher, request: Request) -> Page | Unread:
+    """A text file that may well be absent, in any of the ways in which servers say so."""
     answer = answered(fetcher, request)
     page = page_of(request, answer)
-    if isinstance(page, Page) and page.is_llms:
-        yield page
-    elif (
-        isinstance(page, Unread)
-        and answer.status not in ABSENT
-        and not (isinstance(answer, Response) and b"<" in answer.body[:99])
-    ):
-        listing.coverage.notes.append(f"{request.url} could not be read: {page.why}.")
+    is_absent = answer.status in ABSENT or (isinstance(answer, Response) and b"<" in answer.body[:99])
+    return page._replace(cause="gone") if is_absent and isinstance(page, Unread) else page
 
 
 def live_pages(
@@ -8288,37 +8962,42 @@ def live_pages(
             crawl.follow_links(page_of(Request(crawl.home), answered(fetcher, Request(crawl.home))))
         pages = crawl.pages(pages)
     listing.add_given(config.extra_urls, ELSEWHERE)
-    yield from chain(pages, llms_txt(listing, fetcher))
-    coverage.notes += [f"{what}: {number:,}." for what, number in listing.left_out.items()]
+    yield from pages
+    yield from listing.llms_txt(f"{fetcher.site}/llms.txt", partial(optional_text, fetcher))
+    listing.tell_left_out()
     coverage.notes += [*fetcher.pacing_notes(), *filter(None, [cache.note])]
 
 
 def file_page(path: str, url: str) -> Page | Unread:
+    if os.path.isdir(path):
+        return Unread(url, "it is a folder")
     if not os.path.isfile(path):
-        return Unread(url, "it is a folder" if os.path.isdir(path) else "there is no such file")
+        return Unread(url, "there is no such file", cause="gone")
     try:
         with open(path, "rb") as file:
             data, is_cut = file.read(MAX_PAGE_BYTES), bool(file.read(1))
     except OSError as error:
         return Unread(url, f"{path} cannot be opened ({error.strerror})")
     kind = "text/html" if path.lower().endswith((".html", ".htm")) else "text/plain"
-    page = read_document(data, kind, os.path.basename(path) == "llms.txt", is_cut)
-    if isinstance(page, str):
-        return Unread(url, page)
-    leads_to = web_address(page.refresh, url) if page.refresh else ""
-    return page._replace(url=url, file=printable(path), final_url="" if leads_to == url else leads_to)
+    page = read_document(url, data, kind, is_cut)
+    if isinstance(page, Unread):
+        return page
+    leads_to = web_address(page.refresh, url) if page.refresh else url
+    return page._replace(file=printable(path), final_url=when(leads_to != url, leads_to))
 
 
 def html_files(root: str, coverage: Coverage) -> Iterator[str]:
     def tell(error: OSError) -> None:
-        coverage.notes.append(f"{error.filename} cannot be opened ({error.strerror}).")
+        coverage.gaps.append(Gap("unlisted", f"{error.filename} cannot be opened ({error.strerror})."))
 
     visited = set()
     for folder, folders, files in os.walk(root, onerror=tell, followlinks=True):
-        is_new = os.path.realpath(folder) not in visited  # a link may lead in a circle
+        if os.path.realpath(folder) in visited:  # a link may lead in a circle
+            folders.clear()
+            continue
         visited.add(os.path.realpath(folder))
-        folders[:] = sorted(name for name in folders if is_new and name not in (".git", "node_modules"))
-        pages = [name for name in files if is_new and name.lower().endswith((".html", ".htm"))]
+        folders[:] = sorted(set(folders) - {".git", "node_modules"})
+        pages = [name for name in files if name.lower().endswith((".html", ".htm"))]
         for name in sorted(pages, key=lambda name: (not name.startswith("index."), name)):
             yield os.path.normpath(os.path.join(folder, name))
 
@@ -8328,28 +9007,23 @@ def file_address(path: str, root: str, site: str) -> str:
     return f"{site.rstrip('/')}/{quote(relative, errors='surrogateescape')}"
 
 
-def listed_files(root: str, config: Config, coverage: Coverage) -> dict[str, str]:
-    """The file for each address: of the whole folder, or of the list's `pages`."""
-    files = {file_address(path, root, config.site): path for path in html_files(root, coverage)}
-    if not config.pages:
-        return files
-    alike = {(host_of(url), page_path(url)): path for url, path in files.items()}
-    given = (web_address(text, config.site) or text for text in config.pages)
-    return {url: files.get(url) or alike.get((host_of(url), page_path(url)), "") for url in given}
-
-
-def folder_pages(root: str, config: Config, selection: Selection, coverage: Coverage) -> Iterator[Page | Unread]:
+def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     """A folder of built HTML, as if served at the site's address."""
-    files = listed_files(root, config, coverage)
-    listed = list(filter(selection.admits, files))
-    coverage.source, coverage.listed, coverage.over_limit = root, len(listed), len(listed[selection.max_pages :])
+    config, coverage = listing.config, listing.coverage
+    site, coverage.source = web_address(config.site), root
+    files = {file_address(path, root, site): path for path in html_files(root, coverage)}
     if not files:
         coverage.failure = f"{root} holds no .html file; give --root the folder that the site is built into."
-    yield from (file_page(files[url], url) for url in listed[: selection.max_pages])
+    alike = {(host_of(url), page_path(url)): path for url, path in files.items()} if config.pages else {}
+    listing.add_given(config.pages, OWN)
+    for url in () if config.pages else files:
+        listing.add(Request(url))
+    for request in listing.waiting:
+        url = request.url
+        yield file_page(files.get(url) or alike.get((host_of(url), page_path(url)), ""), url)
     yield from (Unread(url, "--root makes no request", ELSEWHERE, skipped=True) for url in config.extra_urls)
-    llms, url = os.path.normpath(os.path.join(root, "llms.txt")), f"{config.site.rstrip('/')}/llms.txt"
-    if os.path.exists(llms) and not config.pages and not selection.only and selection.admits(url):
-        yield file_page(llms, url)
+    llms = os.path.normpath(os.path.join(root, "llms.txt"))
+    yield from listing.llms_txt(file_address(llms, root, site), lambda request: file_page(llms, request.url))
 
 
 def read_draft(text: str, file: str) -> Page:
@@ -8430,7 +9104,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 17. Commands
+# 19. Commands
 # ==================================================================================================
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
@@ -8488,8 +9162,9 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add("--annotate", action="store_true", help="with --root: print file:line: message")
     add("--since", metavar="FILE", help="an earlier JSON result to compare with")
     add("--fail-on", choices=("any", "new"), help="which findings give exit 1 (default: any)")
+    add("--min-read", metavar="PERCENT", type=bounded(float, 0, 100), help="exit 2 if less of the site was read")
     add("--strict", action="store_true", help="doubtful ties give exit 1 too")
-    add("--quiet", action="store_true", help="print nothing unless the run fails")
+    add("--quiet", action="store_true", help="print only findings and alerts")
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -8540,17 +9215,30 @@ def argument_parser() -> argparse.ArgumentParser:
 TASKS_OF_FLAG = {
     **dict.fromkeys(("csv", "history", "annotate", "fail_on", "strict"), ("check",)),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
-    **dict.fromkeys(("only", "exclude", "crawl", "cache"), ("check", "discover")),
+    **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "discover")),
     **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "discover", "explain")},
 }
 REPORT_FLAGS = ("out", "html", "json", "csv")
+
+
+TASKS_OF_LENIENT_FLAG = {
+    **dict.fromkeys(
+        (*REPORT_FLAGS, "site", "headers", "ignore_robots"), ("check", "discover", "explain", "claims", "sources")
+    ),
+    **{"budget": ("claims",), "max_pages": ("check", "discover")},
+}
+DESCRIPTOR = re.compile(r"/dev/(?:std|fd/)|/proc/\w+/fd/")
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def check_flags(options: Options, task: str) -> None:
     for name, tasks in TASKS_OF_FLAG.items():
         if getattr(options, name) not in (None, False, []) and task not in tasks:
             where = " or ".join("the site check" if each == "check" else f"--{each}" for each in tasks)
-            raise UsageError(f"--{name.replace('_', '-')} works only with {where}")
+            raise UsageError(f"{flag_of(name)} works only with {where}")
     if options.annotate and not options.root:
         raise UsageError("--annotate names files and lines, so it needs --root DIR")
     if options.fail_on == "new" and not options.since:
@@ -8561,6 +9249,23 @@ def check_flags(options: Options, task: str) -> None:
         raise UsageError("only one output can go to stdout; give the others a file name")
 
 
+def warn(*lines: str) -> None:
+    if sys.stderr:
+        with contextlib.suppress(OSError):
+            print(f"{NAME}:", "\n  ".join(map(tidy, lines)), file=sys.stderr, flush=True)
+
+
+def warn_of_idle_flags(options: Options, task: str) -> None:
+    """The first release accepted these where they do nothing, so they cannot be refused."""
+    idle = [name for name, tasks in TASKS_OF_LENIENT_FLAG.items() if task not in tasks]
+    if options.root:
+        idle += ["cache", "crawl", "headers", "ignore_robots"]
+    defaults = argument_parser()
+    for name in dict.fromkeys(idle):
+        if getattr(options, name) != defaults.get_default(name):
+            warn(f"warning: {flag_of(name)} does nothing in this run")
+
+
 def check_outputs(options: Options) -> None:
     """Fails before the crawl, not after it."""
     taken = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
@@ -8568,11 +9273,14 @@ def check_outputs(options: Options) -> None:
         path = getattr(options, name)
         if path == "-" and name not in REPORT_FLAGS:
             raise UsageError(f"--{name} needs a file name, not -")
-        if path and path != "-" and not is_device(path):
-            if any(is_same_path(path, other) for other in (*taken, None if name == "json" else options.since)):
-                raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
+        if not path or is_stream(path):
+            continue
+        others = taken if name == "json" else [*taken, options.since]
+        if any(is_same_path(path, other) for other in others):
+            raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
+        if name != "cache":  # trouble with that costs only a note
             check_writable(path)
-            taken.append(path)
+        taken.append(path)
 
 
 def check_writable(path: str) -> None:
@@ -8584,39 +9292,109 @@ def check_writable(path: str) -> None:
         pass
 
 
-def is_device(path: str) -> bool:
+def is_stream(path: str) -> bool:
+    """A device, a pipe or a file descriptor, which is written through and never replaced."""
+    if path == "-" or any(DESCRIPTOR.match(name) for name in (os.path.abspath(path), link_target(path))):
+        return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
+def link_target(path: str) -> str:
+    return os.readlink(path) if os.path.islink(path) else ""
+
+
 @contextlib.contextmanager
-def writing(path: str, keeps: bool = True) -> Iterator[io.BufferedWriter]:
+def told_write_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write {name}: {error.strerror}; make room, or choose another place") from None
+
+
+@contextlib.contextmanager
+def writing(path: str, keeps: bool = True) -> Iterator[BinaryIO]:
     """A file that replaces `path` once it is whole, so that no run leaves half a report."""
     target = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(target), f".{NAME}-{os.urandom(6).hex()}.tmp")
     try:
-        with open(temporary, "xb") as file:
-            yield file
-        if os.path.exists(target):
-            os.chmod(temporary, os.stat(target).st_mode)
-        if keeps:
-            os.replace(temporary, target)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}; choose another place") from None
+        with told_write_errors(path):
+            with open(temporary, "xb") as file:
+                yield file
+            if os.path.exists(target):
+                os.chmod(temporary, os.stat(target).st_mode)
+            if keeps:
+                os.replace(temporary, target)
     finally:
         with contextlib.suppress(OSError):
             os.remove(temporary)
 
 
-def write_out(path: str, pieces: Iterable[str]) -> None:
+def write_pieces(file: BinaryIO, pieces: Iterable[str]) -> None:
+    file.writelines(piece.encode("utf-8", "replace") for piece in pieces)
+    file.flush()
+
+
+def write_stdout(pieces: Iterable[str]) -> None:
     """Files and pipes get UTF-8; a terminal gets what its character set can show."""
-    if path != "-":
-        with open(path, "wb") if is_device(path) else writing(path) as file:
-            file.writelines(piece.encode("utf-8", "replace") for piece in pieces)
-        return
+    if not sys.stdout:
+        raise UsageError("stdout is closed, so the result was not delivered")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=sys.stdout.encoding if sys.stdout.isatty() else "utf-8", errors="replace")
-    sys.stdout.writelines(pieces)
-    sys.stdout.flush()
+    try:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        raise UsageError(f"cannot write to stdout ({error.strerror}), so the result was not delivered") from None
+
+
+def write_out(path: str, pieces: Iterable[str]) -> None:
+    if path == "-":
+        write_stdout(pieces)
+    elif is_stream(path):
+        with told_write_errors(path), open(path, "ab") as stream:
+            write_pieces(stream, pieces)
+    else:
+        with writing(path) as file:
+            write_pieces(file, pieces)
+
+
+@contextlib.contextmanager
+def locked(path: str) -> Iterator[io.FileIO]:
+    """The file, to be read and appended to by one run at a time. A failed write is taken back."""
+    with told_write_errors(path), open(path, "a+b", buffering=0) as file:
+        if hasattr(os, "lockf"):
+            with contextlib.suppress(OSError):  # some network drives have no locks
+                file.seek(0)
+                os.lockf(file.fileno(), os.F_LOCK, 0)
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        try:
+            yield file
+        except BaseException:
+            file.truncate(size)
+            raise
+
+
+def load_sheet(path: str, ledger: Ledger) -> Sheet:
+    exists = os.path.exists(path) and not is_stream(path)
+    return ledger.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
+
+
+def append_rows(path: str, ledger: Ledger, rows_for: Callable[[Sheet], Iterable[Mapping[str, object]]]) -> None:
+    if is_stream(path):
+        sheet = ledger.read(b"", path)
+        write_out(path, [(sheet.data + sheet.continuation(rows_for(sheet))).decode()])
+        return
+    with locked(path) as file:
+        stored = file.readall()
+        sheet = ledger.read(stored, path)
+        if sheet.data != stored:  # it was blank, and gains its header
+            file.truncate(0)
+        added = sheet.continuation(rows_for(sheet))
+        rest = memoryview(added if sheet.data == stored else sheet.data + added)
+        while rest:
+            rest = rest[file.write(rest) :]
 
 
 def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
@@ -8731,37 +9509,61 @@ def with_progress(pages: Iterable[T], coverage: Coverage) -> Iterator[T]:
 
 def site_pages(config: Config, listed_site: str, options: Options, coverage: Coverage) -> Iterator[Page]:
     selection = Selection(options.only, options.exclude, options.max_pages)
-    coverage.lacks_pages = bool(options.only or options.exclude)
+    listing = Listing(config, selection, coverage, when(options.site, listed_site))
+    coverage.is_selection = bool(options.only or options.exclude)
     with contextlib.ExitStack() as stack:
         if options.root:
-            pages = folder_pages(options.root, config, selection, coverage)
+            pages = folder_pages(options.root, listing)
         else:
             fetcher = stack.enter_context(fetcher_for(config, options))
             cache = stack.enter_context(contextlib.closing(Cache(options.cache or "")))
-            listing = Listing(config, selection, coverage, listed_site if options.site else "")
             pages = live_pages(listing, fetcher, cache, options.jobs, crawls_if_needed=options.discover)
-        is_watched = sys.stderr.isatty() and not options.quiet
-        yield from recorded(with_progress(pages, coverage) if is_watched else pages, coverage)
+        if sys.stderr and sys.stderr.isatty() and not options.quiet:
+            pages = with_progress(pages, coverage)
+        yield from Recorder(coverage).pages(pages)
 
 
 def publish(
-    options: Options, nodes: Callable[[], Iterable[Node]], result: Json, code: int, work_list: Iterable[str] = ()
+    options: Options,
+    nodes: Callable[[], Iterable[Node]],
+    result: Json,
+    code: int,
+    work_list: Iterable[str] = (),
+    once_delivered: Callable[[], None] = lambda: None,
 ) -> int:
-    """Writes each format that was asked for; stdout gets the report, or else a summary."""
+    """Writes each format that was asked for; stdout gets the report, or else a summary.
+
+    What the next run relies on moves on last, so that no news is lost to a failed write.
+    """
     formats = {"out": as_markdown(nodes()), "html": as_html(nodes()), "csv": work_list, "json": as_json(result)}
     outputs = {getattr(options, name): pieces for name, pieces in formats.items() if getattr(options, name)}
-    # The JSON is the last file, as next week's run relies on it; stdout is last, as a pipe may close.
-    for path in sorted(outputs, key=lambda path: path == "-"):
+    is_baseline = is_same_path(options.json, options.since) and not is_stream(options.json)
+    if is_baseline:
+        del outputs[options.json]
+    written = [*outputs, options.json] if is_baseline and code != NOT_CHECKED else list(outputs)
+    is_silent = options.annotate or (options.quiet and code == CLEAN)
+    if "-" not in outputs and not is_silent:
+        outputs["-"] = as_summary(nodes(), written) if options.out else formats["out"]
+    for path in sorted(outputs, key=lambda path: path == "-"):  # stdout is last, as a pipe may close
         write_out(path, outputs[path])
-    if "-" in outputs or options.annotate or (options.quiet and code == CLEAN):
+    if code == NOT_CHECKED:
         return code
-    write_out("-", as_summary(nodes(), outputs) if options.out else formats["out"])
+    with contextlib.ExitStack() as stack:
+        if is_baseline:
+            write_pieces(stack.enter_context(writing(options.json)), formats["json"])
+        once_delivered()
     return code
 
 
-def failed(coverage: Coverage) -> int:
-    print(printable(f"{NAME}: nothing was checked: {coverage.failure}"), file=sys.stderr)
-    return NOT_CHECKED
+def exit_code(trust: Trust, has_findings: bool) -> int:
+    """Tells in one line what stands in the way of trusting the run."""
+    if trust.failure:
+        warn(f"nothing was checked: {trust.failure}")
+    elif trust.alerts:
+        warn(" ".join(trust.alerts))
+    if not trust.holds:
+        return NOT_CHECKED
+    return FINDINGS if has_findings else CLEAN
 
 
 def failing_findings(run: Run, options: Options) -> list[Finding]:
@@ -8769,44 +9571,44 @@ def failing_findings(run: Run, options: Options) -> list[Finding]:
     return [each for each in findings if options.fail_on != "new" or each.change == NEW]
 
 
+def checked_site(options: Options, config: Config, listed_site: str) -> Run:
+    earlier, coverage = read_since(options.since, read_earlier) or Earlier(), Coverage()
+    run = check_site(config, site_pages(config, listed_site, options, coverage), coverage)
+    declines = decline_alerts(run.reach, earlier.reach, config)
+    run.trust = judge_coverage(coverage, options.min_read or 0, declines)
+    coverage.notes += stand_in_notes(coverage)
+    if options.since:
+        compare(run, earlier)
+    return run
+
+
 def run_check(options: Options) -> int:
     listed = load_config(options)
-    config, coverage = with_site(listed, options), Coverage()
+    config = with_site(listed, options)
     if not (config.facts or config.phrases or config.positioning):
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
-    earlier = read_since(options.since, read_earlier)
-    if options.history:
-        load_history(options.history)  # a wrong file fails before the crawl
-    pages = site_pages(config, listed.site, options, coverage)
-    run = check_site(config, pages, coverage)
-    if options.since:
-        compare(run, earlier or Earlier())
+    history = load_sheet(options.history, HISTORY) if options.history else None  # fails before the crawl
+    run = checked_site(options, config, listed.site)
     failing = failing_findings(run, options)
-    code = failed(coverage) if coverage.failure else FINDINGS if failing else CLEAN
-    if coverage.failure and earlier and is_same_path(options.json, options.since):
-        options.json = None  # next week must still know what was found last week
-    trend = continue_history(options.history, run) if options.history and not coverage.failure else []
+    code = exit_code(run.trust, bool(failing))
     if options.annotate and not (options.quiet and code == CLEAN):
         annotate(failing, run)
-    return publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict))
+
+    def store() -> None:
+        if options.history:
+            append_rows(options.history, HISTORY, lambda _: [history_row(run)])
+
+    trend = trend_of(history, run) if history and run.trust.holds else []
+    return publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), store)
 
 
 def annotate(findings: Iterable[Finding], run: Run) -> None:
     for_github = os.environ.get("GITHUB_ACTIONS") == "true"
-    write_out("-", (annotation(finding, run.config, for_github) for finding in findings))
-    for gap in chain((f"{page.url} was not read: {page.why}" for page in run.coverage.unread), run.coverage.notes):
-        print(printable(f"{NAME}: {gap}"), file=sys.stderr)
-
-
-def load_history(path: str) -> History:
-    return read_history(read_bytes(path) if os.path.exists(path) else b"", path)
-
-
-def continue_history(path: str, run: Run) -> list[tuple[str, int]]:
-    data = load_history(path).with_line(run)
-    with writing(path) as file:
-        file.write(data)
-    return read_history(data, path).trend(run.config.site)
+    write_stdout(annotation(finding, run.config, for_github) for finding in findings)
+    for page in run.coverage.unread:
+        warn(f"{page.url} was not read: {page.why}")
+    for remark in run.coverage.remarks:
+        warn(remark)
 
 
 def run_discovery(options: Options) -> int:
@@ -8819,11 +9621,12 @@ def run_discovery(options: Options) -> int:
         refuse_existing(options.draft)
     coverage = Coverage()
     discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
-    if options.draft and not coverage.failure:
+    discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0))
+    if options.draft and discovery.trust.holds:
         site = PLACEHOLDER_SITE if is_nameless else config.site
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))
         coverage.notes.append(f"A list was drafted in {options.draft}; fill in its values.")
-    code = failed(coverage) if coverage.failure else CLEAN
+    code = exit_code(discovery.trust, has_findings=False)
     return publish(options, partial(discovery_outline, discovery), discovery_json(discovery), code)
 
 
@@ -8957,16 +9760,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = argument_parser().parse_intermixed_args(argv)
         task = next((name for name in TASKS if getattr(options, name)), "check")
         check_flags(options, task)
+        warn_of_idle_flags(options, task)
         check_outputs(options)
         return TASKS.get(task, run_check)(options)
     except UsageError as error:
-        print(f"{NAME}:", "\n  ".join(map(tidy, str(error).split("\n"))), file=sys.stderr)
+        warn(*str(error).split("\n"))
         return NOT_CHECKED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # as under "| head"; else Python complains again when it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FINDINGS
     except Exception:  # Python would exit with 1, which means findings
         sys.excepthook(*sys.exc_info())
         return NOT_CHECKED

@@ -32,7 +32,7 @@ def config(**keys):
 def check_pages(pages, **keys):
     """Checks {path: html} with no server."""
     read = [fc.read_html(source)._replace(url=SITE + path) for path, source in pages.items()]
-    coverage = fc.Coverage(read=[(page.url, fc.OWN) for page in read])
+    coverage = fc.Coverage(read=[fc.Visit(page.url) for page in read])
     return fc.check_site(config(**keys), read, coverage)
 
 

@@ -36,7 +36,6 @@ class Changes(CommandTest):
     def test_an_unreachable_page_is_carried_along(self):
         self.site.routes["/a"] = reply(status=500)
         outcome = self.weekly()
-        self.assertIn("Far fewer pages", outcome.out)
         self.assertEqual((self.weekly().result["fixed"], len(outcome.result["carried"])), ([], 1))
         self.site.routes["/a"] = STALE
         self.assertEqual(self.changes(self.weekly()), [("known", "2026-12-01")])

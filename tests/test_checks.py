@@ -51,7 +51,7 @@ class Facts(unittest.TestCase):
     def test_a_flood_of_mentions_is_cut_and_told(self):
         run = check_html("<p>Old " * (fc.MAX_MENTIONS + 1), retired_phrases=[{"text": "old"}])
         self.assertEqual(len(run.rows), fc.MAX_MENTIONS)
-        self.assertIn("first 5,000", run.coverage.notes[0])
+        self.assertIn("first 5,000", run.coverage.remarks[0])
 
     def test_explain_says_why_for_every_figure(self):
         page = fc.read_html("<p>We serve 95 clients. A 30-minute client call. We own 4 vans. In 2019 we had 9 clients.")
@@ -90,6 +90,11 @@ class Phrases(unittest.TestCase):
             self.found("blühwerk", '<a href="/getbl%C3%BChwerk">x</a>')[0], [("link addresses", "blühwerk")]
         )
         self.assertEqual(check_html('<a href="/95-clients">x</a>').rows, [])
+
+    def test_a_name_as_addresses_spell_it(self):
+        for slug in ("grün-werk", "gruen_werk", "GrunWerk", "gr%C3%BCn%20werk"):
+            self.assertEqual(len(self.found("Grün Werk", f'<a href="/p/{slug}/">x</a>')[0]), 1, slug)
+        self.assertEqual(self.found("Grün Werk", '<a href="/grun/werk">x</a><p>grun-werk'), ([], 0))
 
 
 class Ignoring(unittest.TestCase):

@@ -92,7 +92,7 @@ class Lexing(unittest.TestCase):
             self.assertTrue(texts(STALE[:-4] + end)[0].startswith("We serve 95 clients."), end)
 
     def test_a_script_without_end_is_told(self):
-        self.assertIn("never ends", fc.read_html("<p>Hi</p><script>" + STALE).gaps[0])
+        self.assertIn("never ends", fc.read_html("<p>Hi</p><script>" + STALE).gaps[0].message)
 
 
 class Places(unittest.TestCase):
@@ -139,7 +139,7 @@ class Places(unittest.TestCase):
             (b"...", "image/png", "image/png"),
         ]
         for data, kind, words in cases:
-            self.assertIn(words, fc.read_document(data, kind))
+            self.assertIn(words, fc.read_document("/a", data, kind).why)
         self.assertIsInstance(fc.read_document(b"<p>Just a moment. " + b"We explain it all. " * 60), fc.Page)
 
 
@@ -187,6 +187,53 @@ class Structure(unittest.TestCase):
             '<div data-count="3"><p>We have served 95 clients so far</p></div>': [95],
         })  # fmt: skip
 
+    def test_what_a_visitor_sees(self):
+        wheel = "".join(f"<span>{digit}</span>" for digit in range(10))
+        self.assert_clients({
+            "<p>We serve <del>80</del> <s>85</s> <i style='text-decoration: line-through'>90</i> 95 clients": [95],
+            "<p>We serve <a class='hover:line-through'>95</a> clients": [95],
+            "<p>We serve <b>95+</b><b aria-hidden=true>95+</b> clients": [95],
+            "<p>We serve <b aria-hidden=true>95</b> clients": [95],
+            "<div aria-hidden=true><p>We serve 95 clients</p></div>": [95],
+            f"<p>We serve <b aria-label=95><b ARIA-HIDDEN=true>{wheel * 2}</b></b> clients": [95],
+            '<div><b DATA-TARGET=" 95 ">0</b><p>Clients</p></div>': [95],
+            "<template><p>We serve 95 clients<img alt='90 clients'></template>": [],
+            "<template shadowrootmode=open><p>We serve 95 clients</template>": [95],
+            "<p><a href=a>Over 95</a><a href=b>9 clients</a>": [9],
+            "<p>We serve 3 hundred thousand clients": [300000],
+            "<p>We serve two and a half million clients": [2500000],
+            "<p>" + "and so on " * 199 + "we serve 95 clients" + " and so on" * 50: [95],
+            "<p>a" + "\u0301\u0316" * 50_000 + " We serve 95 clients": [95],
+        })  # fmt: skip
+
+    def test_raised_digits_are_cents_only_after_a_price(self):
+        cases = {
+            "$24<sup>90</sup>": "$24.90",
+            "1.299<sup>,90</sup> €": "1.299,90 €",
+            "24<sup>10</sup> vans": "24¹⁰ vans",
+        }
+        for source, text in cases.items():
+            self.assertEqual(fc.read_html(source).passages[0].text, text)
+
+    def test_structured_data_in_other_spellings(self):
+        script = '<script type="application/ld+json">{}</script>'.format
+        cases = {
+            script('{"schema:numberOfEmployees": {"@value": 35}}'): [35],
+            '<meta itemprop="numberOfEmployees" content="35">': [35],
+            '<div itemprop=review><meta itemprop="numberOfEmployees" content="35"></div>': [],
+            '<script type=application/json data-type=application/ld+json>{"numberOfEmployees": 35}</script>': [],
+        }
+        for source, wanted in cases.items():
+            with self.subTest(source):
+                self.assertEqual(values(check_html(source, STAFF).rows), wanted)
+        rating = check_html(script('{"ratingValue": 4.125}'), {"value": 4.5, "terms": ["rating"]})
+        self.assertEqual(values(rating.rows), [4.125])
+
+    def test_an_article_about_challenges_is_a_page(self):
+        self.assertIn("challenge", fc.why_unreadable(fc.read_html("<title>Just a moment...</title><p>Wait")))
+        for title in ("Why sites ask “are you a robot”", "Access denied: what it means"):
+            self.assertEqual(fc.why_unreadable(fc.read_html(f"<h1>{title}</h1><p>A short note.")), "")
+
     def test_sloppy_json_ld(self):
         sound = '{"url": "https://a.example/", "numberOfEmployees": {"value": 35}}'
         spellings = [sound, sound.replace("35", '"35"'), sound[:-1] + ",}", f"/* c */ {sound} // c", html.escape(sound)]
@@ -199,7 +246,9 @@ class Structure(unittest.TestCase):
 
     def test_hopeless_json_ld_is_told(self):
         for text in ("{{ schema }}", "[" * 50_000):
-            self.assertIn("not JSON", fc.read_html(f'<script type="application/ld+json">{text}</script>').gaps[0])
+            self.assertIn(
+                "not JSON", fc.read_html(f'<script type="application/ld+json">{text}</script>').gaps[0].message
+            )
 
 
 class Encodings(unittest.TestCase):

@@ -30,6 +30,11 @@ class Answers(CommandTest):
             "bare deflate": reply(zlib.compress(BODY)[2:-4], Content_Encoding="deflate"),
             "chunks": raw(HEAD + b"Transfer-Encoding: chunked\r\n\r\n" + chunks),
             "early hints": raw(b"HTTP/1.1 103 Hints\r\nLink: x\r\n\r\n" + HEAD + b"X: y\r\n" * 300 + b"\r\n" + BODY),
+            "folded header": raw(b"HTTP/1.1 200 OK\r\nContent-Type:\r\n text/html\r\n\r\n" + BODY),
+            "a line end before it": raw(b"\r\n" + HEAD + b"\r\n" + BODY),
+            "408": in_turn(reply(status=408), reply(BODY)),
+            "refresh header": reply("<p>Moved", Refresh="0; url=/caf%C3%A9"),
+            "stub": '<meta http-equiv=refresh content="3; url=/café"><p>Moved',
             "dropped once": in_turn(raw(b""), raw(b""), reply(BODY)),
             **{status: in_turn(reply(status=status), reply(BODY)) for status in fc.BUSY},
             **{status: redirect("x/../caf\xc3\xa9#top", status) for status in fc.REDIRECTS},
@@ -49,7 +54,9 @@ class Answers(CommandTest):
         cases = {
             "HTTP 404": reply(STALE, 404),
             "HTTP 503": reply(status=503),
-            "raise --delay": reply(status=429, Retry_After="Fri, 01 Jan 2100 00:00:00 GMT"),
+            "raise --delay": reply(status=429),
+            "broke off before": reply(BODY[:9], 206, Content_Range="bytes 0-8/99"),
+            "two different lengths": raw(HEAD + b"Content-Length: 3\r\nContent-Length: 27\r\n\r\n" + BODY),
             "--headers": reply(status=401),
             "bot challenge": reply(status=403, Cf_Mitigated="challenge"),
             "loop": redirect("/bad"),
@@ -149,6 +156,18 @@ class Pacing(CommandTest):
         self.run_command("facts.json", "--jobs", "1")
         self.assertEqual((len(site.log), self.now), (3, 1))
 
+    def test_retry_after_pauses_the_whole_host(self):
+        site = self.serve({"/a": reply(status=429, Retry_After="10"), "/b": CURRENT})
+        self.assertEqual((self.check(site, "--jobs", "1", pages=["/a", "/b"]).read, self.now), (["/b"], 30))
+
+    def test_a_host_that_stays_busy_or_asks_for_too_long_is_given_up(self):
+        pages = [f"/{number}" for number in range(40)]
+        for pause, requests in (("0", fc.MAX_BUSY_ANSWERS), ("3600", 1)):
+            site = self.serve(dict.fromkeys(pages, reply(status=503, Retry_After=pause)))
+            outcome = self.check(site, "--jobs", "1", pages=pages)
+            self.assert_refused(outcome, "try later")
+            self.assertEqual((len(site.log) - 1, len(outcome.result["failed"])), (requests, 40))
+
 
 class RobotsAndSecrets(CommandTest):
     def test_robots_apply_again_after_a_redirect(self):
@@ -161,6 +180,10 @@ class RobotsAndSecrets(CommandTest):
         for route, code in ((reply(status=403), 1), (reply(status=500), 2), (reply(status=429), 2), (raw(b""), 2)):
             outcome = self.check(self.serve({"/robots.txt": route, "/a": STALE}), pages=["/a"])
             self.assertEqual((outcome.code, "robots.txt" in outcome.gaps), (code, code == 2))
+
+    def test_a_robots_file_that_breaks_off_keeps_the_host_out(self):
+        site = self.serve({"/robots.txt": raw(HEAD + b"Content-Length: 99\r\n\r\nUser-agent: *"), "/a": STALE})
+        self.assert_refused(self.check(site, pages=["/a"]), "robots.txt", "broke off")
 
     def test_ignore_robots_is_for_the_own_site_only(self):
         own, other = (self.serve({"/robots.txt": "User-agent: *\nDisallow: /", "/a": STALE}) for _ in range(2))
@@ -185,17 +208,19 @@ class RobotsAndSecrets(CommandTest):
         """A stand-in resolver makes up the addresses, and every connection goes to loopback."""
         public, inner = self.serve(), self.serve({"/x": STALE})
         addresses = {"shop.test": "93.184.216.34", "intranet.test": "10.0.0.7", "mapped.test": "::ffff:127.0.0.1"}
-        self.patch(mock.patch.object(fc, "resolve", lambda host: [addresses.get(host, host)]))
+        addresses.update({"nat64.test": "64:ff9b::a00:7", "6to4.test": "2002:a00:7::1"})
+        # Every host has a private record besides, which must neither be used nor count as being inside.
+        self.patch(mock.patch.object(fc, "resolve", lambda host: ["10.0.0.8", addresses.get(host, host)]))
         connect = socket.create_connection
 
         def connect_on_loopback(address, timeout):
             return connect((public if address[0] == addresses["shop.test"] else inner).server_address, timeout)
 
         self.patch(mock.patch.object(socket, "create_connection", connect_on_loopback))
-        entries = urlset("/a", "/out", "http://intranet.test/x", "http://mapped.test/x")
+        entries = urlset("/a", "/out", *(f"http://{host}/x" for host in list(addresses)[1:]))
         public.routes.update({"/sitemap.xml": entries, "/a": CURRENT, "/out": redirect(f"{inner.url}/x")})
         outcome = self.check(public, site="http://shop.test")
-        self.assertEqual((outcome.read, inner.log, outcome.gaps.count("private address")), (["/a"], [], 3))
+        self.assertEqual((outcome.read, inner.log, outcome.gaps.count("private address")), (["/a"], [], 5))
 
 
 def tunnel_to(server):
@@ -290,6 +315,12 @@ class Caching(CommandTest):
             self.cached()
             self.write("cache.db", spoil(Path("cache.db").read_bytes()))
             self.assertEqual((self.cached().found, self.cached().found, self.statuses[-2:]), ([95], [95], [200, 304]))
+
+    def test_a_cache_that_cannot_be_used_costs_a_note(self):
+        os.mkdir("folder")
+        for path in ("folder", "missing/cache.db", os.devnull):
+            outcome = self.check(self.site, "--cache", path)
+            self.assertEqual((outcome.found, "could not be used" in outcome.gaps), ([95], True), path)
 
     def test_another_file_is_never_overwritten(self):
         database = sqlite3.connect("other.db")

@@ -15,8 +15,6 @@ EXPECTED, STORED = ROOT / "tests" / "expected", ROOT / "tests" / "stored"
 
 
 class EachTask(CommandTest):
-    maxDiff = None
-
     def setUp(self):
         super().setUp()
         shutil.copytree(EXAMPLE_SITE, "tests/site")

@@ -88,6 +88,20 @@ class Addresses(unittest.TestCase):
         for text, wanted in cases.items():
             self.assertEqual(fc.web_address(text, f"{SITE}/x/y"), wanted, text[:40])
 
-    def test_a_crawl_drops_tracking_and_files(self):
-        self.assertEqual(fc.crawlable("/a?utm_source=x&b=2&a=1&gclid=3#x", SITE), f"{SITE}/a?a=1&b=2")
+    def test_a_crawl_asks_as_linked_and_sees_through_trackers(self):
+        linked = fc.crawlable("/a?utm_source=x&b=2&a=1&gclid=3#x", SITE)
+        self.assertEqual(linked, f"{SITE}/a?utm_source=x&b=2&a=1&gclid=3")
+        self.assertEqual(fc.page_identity(linked), fc.page_identity(f"{SITE}/a/?a=1&b=2"))
+        self.assertNotEqual(fc.page_identity(f"{SITE}/a?sid=1"), fc.page_identity(f"{SITE}/a"))
         self.assertEqual(fc.crawlable("/logo.PNG", SITE), "")
+
+    def test_as_browsers_join_them(self):
+        cases = {
+            "a\\b?c\\d": f"{SITE}/x/a/b?c%5Cd",
+            "a//b/../c": f"{SITE}/x/a//c",
+            "\\\\other.example/a": "https://other.example/a",
+            "https://Maß.example": "https://xn--ma-hia.example/",
+        }
+        for link, address in cases.items():
+            with self.subTest(link):
+                self.assertEqual(fc.web_address(link, f"{SITE}/x/y"), address)

@@ -89,7 +89,8 @@ class Sitemaps(CommandTest):
         self.assertIn("llms.txt", self.check(site).gaps)
 
     def test_a_javascript_shell_is_pointed_out(self):
-        outcome = self.check(self.publish({"/a": "<title>95 clients</title><div></div><script src=a></script>"}))
+        shell = "<title>95 clients</title><div></div><script src=a></script>"
+        outcome = self.check(self.publish({"/a": shell, "/b": CURRENT}))
         self.assertEqual((outcome.found, "JavaScript" in outcome.gaps), ([95], True))
 
 
@@ -97,7 +98,7 @@ class Crawling(CommandTest):
     def test_links_besides_the_sitemap_without_duplicates(self):
         other = self.serve()
         site = self.publish({"/listed": CURRENT})
-        home = links("/index.html", "a?utm_source=x", "/a#top", "/a?print=1", "/a.png", "/inner", other.url)
+        home = links("/index.html", "/a#top", "a?utm_source=x", "/a?print=1", "/a.png", "/inner", other.url)
         site.routes.update({"/": home, "/a": '<base href="/sub/">' + links("b"), "/sub/b": STALE})
         site.routes.update({"/a?print=1": site.routes["/a"], "/robots.txt": "User-agent: *\nDisallow: /inner"})
         for outcome in (self.check(site, "--crawl"), self.check(site, crawl=True)):

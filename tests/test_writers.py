@@ -69,7 +69,8 @@ class History(unittest.TestCase):
     LINE = f"2026-12-01,{SITE},1,0,1,0,0,0,0"
 
     def continued(self, data):
-        return fc.read_history(data, "history.csv").with_line(check_html(STALE))
+        sheet = fc.HISTORY.read(data, "history.csv")
+        return sheet.data + sheet.continuation([fc.history_row(check_html(STALE))])
 
     def test_a_new_file_gets_the_header(self):
         self.assertEqual(self.continued(b"").decode(), f"{HEADER}\n{self.LINE}\n")
@@ -79,7 +80,8 @@ class History(unittest.TestCase):
             saved = f"Prüfung{end}{HEADER}{end}24.11.2026,{SITE},1,0,2,1,0,0,0".replace(",", delimiter)
             data = self.continued(saved.encode(encoding))
             self.assertEqual(data.decode(encoding), saved + end + self.LINE.replace(",", delimiter) + end)
-            self.assertEqual(fc.read_history(data, "h").trend(SITE), [("24.11.2026", 3), ("2026-12-01", 1)])
+            trend = fc.trend_of(fc.HISTORY.read(saved.encode(encoding), "h"), check_html(STALE))
+            self.assertEqual(trend, [("24.11.2026", 3), ("2026-12-01", 1)])
 
     def test_columns_keep_their_order(self):
         self.assertTrue(self.continued(b"Site,Note,Mismatches,Date\n").endswith(f"{SITE},,1,2026-12-01\n".encode()))

@@ -1,0 +1,199 @@
+"""A quiet run is silent only when the site was checked, and its stored files stay true."""
+
+import contextlib
+import errno
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+from unittest import mock
+
+import facts_check as fc
+from tests.support import CLIENTS, CURRENT, SCRIPT, SITE, STALE, CommandTest, redirect, reply, urlset
+
+PATHS = [f"/{letter}" for letter in "abcdefghij"]
+WEEKLY = ("--quiet", "--fail-on", "new", "--since", "result.json", "--history", "history.csv", "--out", "report.md")
+
+
+class Weekly(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.site = self.publish({path: f"<p>On {path}.</p>{STALE if path == '/a' else CURRENT}" for path in PATHS})
+        self.week()
+
+    def week(self, *args, **keys):
+        return self.check(self.site, *WEEKLY, *args, **keys)
+
+    def stored(self):
+        return Path("result.json").read_bytes(), Path("history.csv").read_bytes()
+
+    def answer(self, route, paths=PATHS):
+        self.site.routes.update(dict.fromkeys(paths, route))
+
+
+class NothingWasChecked(Weekly):
+    def test_exit_2_and_the_stored_files_stay(self):
+        serials = iter(range(10**6, 10**7))
+        cases = {
+            "notice": lambda handler: reply(f"<h1>Back soon</h1><p>Request {next(serials)}")(handler),
+            "wall": redirect("/consent"),
+            "shell": '<title>Us</title><a href="#main">Zum Inhalt</a><div></div><script src=a></script>',
+            "shell with a footer": '<div id="root"></div><footer>Imprint</footer><script src=a></script>',
+            "frames": "<title>Us</title><frameset><frame src=main.html></frameset>",
+        }
+        self.site.routes["/consent"] = "<p>Choose your cookies."
+        before = self.stored()
+        for name, route in cases.items():
+            with self.subTest(name):
+                self.answer(route)
+                self.assert_refused(self.week(), "nothing was checked")
+                self.assertEqual(self.stored(), before)
+
+    def test_min_read(self):
+        before = self.stored()
+        self.answer(reply(status=403), PATHS[1:4])
+        self.assert_refused(self.week("--min-read", "80"), "7 of 10")
+        self.assertEqual(self.stored(), before)
+        self.assertIn("95", Path("report.md").read_text("utf-8"))
+        self.assertEqual(self.week("--min-read", "70").code, 0)
+
+    def test_a_failed_first_run_stores_nothing(self):
+        os.remove("result.json")
+        self.answer(reply(status=403))
+        self.assertEqual((self.week().code, os.path.exists("result.json")), (2, False))
+
+
+class Alerts(Weekly):
+    def assert_alerts(self, words, *args):
+        outcome = self.week(*args)
+        self.assertEqual((outcome.code, outcome.out, outcome.err.count("\n")), (0, "", 1))
+        for told in (outcome.err, " ".join(outcome.result["alerts"]), Path("report.md").read_text("utf-8")):
+            self.assertIn(words, told)
+        return outcome
+
+    def test_one_dead_page_is_no_news(self):
+        self.answer(reply(status=404), ["/b"])
+        self.assertEqual(self.week()[:3], (0, "", ""))
+
+    def test_many_pages_fail(self):
+        self.answer(reply(status=403), PATHS[1:])
+        self.assert_alerts("9 of 10 pages could not be checked")
+
+    def test_a_notice_on_some_pages_fixes_nothing(self):
+        self.answer("<p>Back soon", PATHS[:4])
+        outcome = self.assert_alerts("4 of 10")
+        self.assertEqual((outcome.result["fixed"], len(outcome.result["carried"])), ([], 1))
+
+    def test_most_addresses_lead_to_one_page(self):
+        self.answer(redirect("/j"), PATHS[1:-1])
+        self.assert_alerts("8 of 10 addresses lead to")
+
+    def test_the_limit_cuts_pages_off(self):
+        self.assert_alerts("--max-pages", "--max-pages", "9")
+
+    def test_the_sitemap_shrinks(self):
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.assertIn("Far fewer figures match", self.assert_alerts("3 against 10").err)
+
+    def test_one_of_the_sitemaps_fails(self):
+        self.site.routes.update({"/robots.txt": "Sitemap: /sitemap.xml\nSitemap: /b.xml", "/b.xml": reply(status=500)})
+        self.assert_alerts("pages may be missing")
+
+    def test_a_fact_is_named_nowhere(self):
+        self.site.routes.update({path: f"<p>On {path}, 95 accounts." for path in PATHS})
+        self.assert_alerts("No page names “clients”")
+
+
+class Told(Weekly):
+    def test_documents_frames_and_noscript(self):
+        links = '<a href="a.pdf#2">A</a><a href="/b.PDF">B</a><a href="https://other.example/c.pdf">C</a>'
+        self.site.routes["/b"] = CURRENT + links + '<iframe src="/map"></iframe><iframe src="/c"></iframe>'
+        self.site.routes["/d"] = f"<noscript>{CURRENT}</noscript>"
+        gaps = self.week().gaps
+        for words in ("2 linked PDFs", "1 frame of", "<noscript>"):
+            self.assertIn(words, gaps)
+
+    def test_a_named_page_that_is_missing_though_another_failed(self):
+        self.answer(reply(status=500), ["/b"])
+        gaps = self.week(positioning={"rules": [{"pages": ["/b", "/prodcut"], "body": "on"}]}).gaps
+        self.assertEqual(("path /prodcut" in gaps, "path /b" in gaps), (True, False))
+
+    def test_a_result_from_another_site(self):
+        self.assertIn("from another site", self.check(self.publish({"/a": STALE}), "--since", "result.json").gaps)
+
+    def test_what_stands_beyond_the_mention_limit_is_not_fixed(self):
+        self.patch(mock.patch.object(fc, "MAX_MENTIONS", 2))
+        self.site.routes["/a"] = CURRENT * 2 + STALE
+        self.assertEqual(self.week().result["fixed"], [])
+
+    def test_an_unreadable_subfolder_and_a_data_dump(self):
+        self.write("public/index.html", CURRENT)
+        self.write("public/api/index.html", {"text": "We serve 95 clients."})
+        self.write("public/closed/a.html", STALE)
+        scandir = os.scandir
+
+        def guarded(path):
+            if str(path).endswith("closed"):
+                raise PermissionError(errno.EACCES, "Permission denied", path)
+            return scandir(path)
+
+        with mock.patch.object(os, "scandir", guarded):
+            outcome = self.check(self.site, "--root", "public", site=SITE)
+        self.assertEqual((outcome.code, outcome.read), (0, ["/"]))
+        self.assertIn("pages may be missing", outcome.err)
+
+    def test_a_flag_that_does_nothing_gets_a_warning(self):
+        self.write("public/index.html", CURRENT)
+        for args in (("--budget", "0"), ("--cache", "c.db", "--root", "public")):
+            self.assertIn(f"{args[0]} does nothing", self.check(self.site, *args).err)
+
+
+@unittest.skipUnless(os.path.exists("/dev/full"), "needs Linux's devices")
+class StoredFiles(Weekly):
+    def launch(self, *args, **streams):
+        command = [sys.executable, SCRIPT, "facts.json", "--delay", "0", *args]
+        return subprocess.Popen(command, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **streams})
+
+    def finish(self, process):
+        error = process.communicate(timeout=60)[1].decode()
+        self.assertNotIn("Traceback", error)
+        return process.returncode, error
+
+    def test_undelivered_news_is_told_again(self):
+        self.site.routes["/b"] = "<p>We serve 101 clients."
+        before, args = self.stored(), (*WEEKLY, "--json", "result.json")
+        with open("/dev/full", "w") as full:
+            for streams in ({"stdout": full}, {"preexec_fn": lambda: os.close(1)}):
+                code, error = self.finish(self.launch(*args, **streams))
+                self.assertEqual((code, "not delivered" in error), (2, True))
+        self.assert_refused(self.week("--html", "/dev/full"), "/dev/full", "make room")
+        self.assertEqual((self.stored(), self.week().code), (before, 1))
+
+    def test_a_descriptor_is_written_through(self):
+        self.write("log.txt", "earlier\n")
+        with open("log.txt", "a") as log:
+            self.finish(self.launch("--out", "/dev/stdout", "--history", os.devnull, stdout=log))
+        self.assertRegex(Path("log.txt").read_text("utf-8"), r"\Aearlier\n# Facts check")
+
+    def test_overlapping_runs_lose_no_line(self):
+        for process in [self.launch("--history", "new.csv") for _ in range(4)]:
+            self.assertEqual(self.finish(process)[0], 1)
+        self.assertEqual(len(Path("new.csv").read_bytes().splitlines()), 5)
+
+    def test_a_failed_append_is_taken_back(self):
+        before = self.stored()
+        with contextlib.suppress(fc.UsageError), fc.locked("history.csv") as file:
+            file.write(b"half a li")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        self.assertEqual(self.stored(), before)
+
+    def test_a_damaged_result_gets_a_message(self):
+        whole = Path("result.json").read_text("utf-8")
+        for damaged in (
+            whole[:200],
+            whole.replace('"found_value": 95', '"found_value": "x"'),
+            whole.replace("url", "u"),
+        ):
+            self.write("last.json", damaged)
+            self.assert_refused(self.check(self.site, "--since", "last.json", facts=[CLIENTS]), "last.json")
