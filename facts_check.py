@@ -22,12 +22,13 @@ network, the disk, the clock, the environment or the terminal.
 11. Claims: what a draft asserts, and whether its sources agree
 12. Coverage: what the gaps of a run mean
 13. Changes: new, known and fixed findings
-14. Outline: what a report says
-15. Writers: how each format spells it
-16. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-17. Fetcher: connections, pacing, redirects and the cache
-18. Sources: a site or a folder as a stream of pages
-19. Commands: arguments, files, progress and the exit code
+14. Decisions: what a person made of each finding
+15. Outline: what a report says
+16. Writers: how each format spells it
+17. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+18. Fetcher: connections, pacing, redirects and the cache
+19. Sources: a site or a folder as a stream of pages
+20. Commands: arguments, files, progress and the exit code
 """
 
 from __future__ import annotations
@@ -100,6 +101,7 @@ MAX_DIGITS = 24  # of one number, as written and as multiplied out
 MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
 SHORT_TEXT = 40  # characters
+CARD_WORDS = 3  # at most, in a line that is no sentence
 PRICE_SIGN = re.compile(r"[$€£¥₹]|\b(?:EUR|USD|GBP|CHF)\b")
 CERTAIN = 100  # a weight greater than that of all signals together
 
@@ -254,6 +256,15 @@ class Finding(NamedTuple):
     change: str = ""
     first_seen: str = ""
     anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
+    id: str = ""  # of what is to fix, on however many pages; a match has none
+    matched_before: bool = False  # its sentence once stated an approved value
+
+    @property
+    def is_card(self) -> bool:
+        """Its words say so little that only its page tells what it is about."""
+        if self.kind == "phrase":
+            return False
+        return self.kind == "positioning" or bool(self.anchor) or self.snippet.text.count(" ") < CARD_WORDS
 
 
 class Placement(NamedTuple):
@@ -277,6 +288,7 @@ class Coverage:
     unread: list[Unread] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on the list and the run, as opposed to gaps
+    gone: list[str] = field(default_factory=list)  # pages of an earlier run that no longer exist
     with_facts: set[str] = field(default_factory=set)  # the pages on which anything was found
     was_crawled: bool = False
     is_selection: bool = False  # the run chose a part of the site
@@ -1746,6 +1758,14 @@ def snippet_of(text: str, start: int, end: int) -> Snippet:
     return Snippet(before, text[start:end], shortened(text[end : end + 200], 160))
 
 
+def marked_in(sentence: str, found: str) -> Snippet:
+    """A stored sentence with its figure or phrase marked again."""
+    place = re.search(rf"(?<![\d.,]){re.escape(found)}(?![.,]?\d)", sentence)
+    if not found or not place:
+        return Snippet(sentence)
+    return Snippet(sentence[: place.start()], found, sentence[place.end() :])
+
+
 def qualifier_of(sentence: Sentence, amount: Amount, before: Words) -> tuple[str, int]:
     """How exact the number claims to be, and how many words before it say so."""
     language = sentence.language
@@ -1807,6 +1827,7 @@ def noun_phrase(words: Sequence[str], language: Language) -> Words:
 # rows can be spelled in the file's own separator, line ends and encoding.
 
 HEADER_WITHIN = 20  # rows: a spreadsheet may have a title above the header
+EXCEL_MARK = "\ufeff"  # without it, Excel reads UTF-8 as ANSI
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -1846,7 +1867,11 @@ def csv_line(cells: Iterable[object], delimiter: str = ",", end: str = "\r\n") -
 
 class Row(NamedTuple):
     number: int  # as a spreadsheet counts
+    lines: slice  # of the file
     cells: Mapping[str, str]  # by column
+
+    def cell(self, column: str) -> str:
+        return self.cells.get(column, "")
 
 
 class Sheet(NamedTuple):
@@ -1865,6 +1890,21 @@ class Sheet(NamedTuple):
             lines.insert(0, end)
         return "".join(lines).encode(encoding, "replace")
 
+    def with_cells(self, row: Row, changes: Mapping[str, str]) -> bytes:
+        """The file with some cells of one row changed, and every other line as it was."""
+        encoding = file_encoding(self.data)
+        lines = io.StringIO(self.data.decode(encoding, "surrogateescape"), newline="").readlines()
+        old = lines[row.lines]
+        cells = next(csv.reader(old, delimiter=self.delimiter, skipinitialspace=True))
+        cells += [""] * (len(self.columns) - len(cells))
+        for name in changes.keys() & self.columns:
+            cells[self.columns.index(name)] = inert_cell(changes[name]).encode(encoding, "replace").decode(encoding)
+        record = io.StringIO()
+        csv.writer(record, delimiter=self.delimiter).writerow(cells)
+        line_end = old[-1][len(old[-1].rstrip("\r\n")) :]
+        lines[row.lines] = [record.getvalue().removesuffix("\r\n") + line_end]
+        return "".join(lines).encode(encoding, "surrogateescape")
+
 
 def column_name(cell: str) -> str:
     return re.sub("[ -]", "_", tidy(cell).lower())
@@ -1875,17 +1915,25 @@ def cell_value(cell: str) -> str:
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
 
 
+def records_of(text: str, delimiter: str) -> Iterator[tuple[int, slice, list[str]]]:
+    """The number, the lines and the cells of each row."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    start = 0
+    for number, cells in enumerate(reader, 1):
+        yield number, slice(start, reader.line_num), cells
+        start = reader.line_num
+
+
 def read_sheet(data: bytes, needed: Collection[str]) -> Sheet | None:
     """None unless it has a header with the `needed` columns."""
     text = decoded(data)
     for delimiter in ",;\t|":
-        records = enumerate(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1)
+        records = records_of(text, delimiter)
         with contextlib.suppress(csv.Error):
-            for _, header in islice(records, HEADER_WITHIN):
-                columns = list(map(column_name, header))
-                if set(needed).issubset(columns):
-                    rows = [Row(at, dict(zip(columns, map(cell_value, cells)))) for at, cells in records]
-                    return Sheet(data, delimiter, columns, [row for row in rows if any(row.cells.values())])
+            headers = (list(map(column_name, cells)) for _, _, cells in islice(records, HEADER_WITHIN))
+            if columns := next((header for header in headers if set(needed).issubset(header)), None):
+                rows = (Row(at, lines, dict(zip(columns, map(cell_value, cells)))) for at, lines, cells in records)
+                return Sheet(data, delimiter, columns, [row for row in rows if any(row.cells.values())])
     return None
 
 
@@ -1989,6 +2037,10 @@ def origin_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
 
 
+def target_of(url: str) -> str:
+    return url[len(origin_of(url)) :] or "/"
+
+
 def host_of(url: str) -> str:
     """Host and port without www, which is all that tells one site from another here."""
     return origin_of(url).partition("//")[2].removeprefix("www.")
@@ -1998,6 +2050,13 @@ def page_path(address: str) -> str:
     """One spelling for /about/, /about.html and /about/index.html."""
     path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", address))
     return "/" + re.sub(r"(?:(?:^|/)index)?\.html?$", "", path).strip("/")
+
+
+def page_key(url: str, site: str) -> str:
+    """One page, though it gains a slash or the site moves to https. The site's own start with /."""
+    host = when(host_of(url) != host_of(site), host_of(url))
+    _, mark, query = url.partition("?")
+    return host + page_path(url) + mark + query
 
 
 def path_pattern(written: str) -> PathPattern:
@@ -2099,6 +2158,7 @@ class Ignore(NamedTuple):
     value: Decimal | None
     scope: Scope
     text: str
+    is_whole: bool  # `text` is the whole sentence
     reason: str
     until: date | None
 
@@ -2428,6 +2488,7 @@ def read_ignore(fields: Fields, facts: Sequence[Fact], phrases: Sequence[Phrase]
         value=fields.number("value"),
         scope=fields.scope(),
         text=fields.text("text"),
+        is_whole=fields.flag("whole_text"),
         reason=fields.text("reason"),
         until=fields.day("until"),
     )
@@ -2459,7 +2520,7 @@ def read_config(text: str, name: str, today: date) -> Config:
         top.refuse("language", f"one of {', '.join(LANGUAGES)}")
     facts = read_facts(top, today)
     phrases = list(map(read_phrase, top.objects("retired_phrases", "text note pages not_pages")))
-    ignore = top.objects("ignore", "fact phrase value pages text reason until")
+    ignore = top.objects("ignore", "fact phrase value pages text whole_text reason until")
     config = Config(
         today=today,
         site=site,
@@ -4804,6 +4865,7 @@ def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
 # ==================================================================================================
 
 INSIDE_WORD = "inside a longer word"
+TEMPLATE_PAGES = 3  # from which a card is part of the site's template
 CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
 
 
@@ -4811,6 +4873,10 @@ class NearMiss(NamedTuple):
     url: str
     snippet: Snippet
     hint: str
+
+
+def likeliest_first(finding: Finding) -> tuple[bool, bool, float]:
+    return finding.status == OK, finding.rounding, -finding.weight
 
 
 @dataclass
@@ -4830,6 +4896,7 @@ class Run:
     since: str = ""  # the date of the run it was compared with
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
+    unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
 
     @property
     def findings(self) -> list[Finding]:
@@ -4840,6 +4907,16 @@ class Run:
         matches = [row for row in self.rows if row.status == OK]
         named = {row.subject for row in chain(self.rows, self.ignored) if row.kind == "fact"}
         return Reach(len(self.coverage.read), len(matches), named)
+
+    @property
+    def things_to_fix(self) -> int:
+        return len({row.id for row in self.findings})
+
+    def file(self, rows: Iterable[Finding]) -> None:
+        """Sorts rows into the two lists: one is doubtful as long as it has a `why`."""
+        in_order = sorted(rows, key=likeliest_first)
+        self.rows = [row for row in in_order if not row.why]
+        self.doubtful = [row for row in in_order if row.why]
 
 
 def finding_on(page: Page, finding: Finding) -> Finding:
@@ -4975,10 +5052,6 @@ class Scales:
         yield from self.matches
 
 
-def likeliest_first(finding: Finding) -> tuple[bool, bool, float]:
-    return finding.status == OK, finding.rounding, -finding.weight
-
-
 @cache
 def address_pattern(text: str) -> re.Pattern[str]:
     """A name as addresses spell it: "Grün & Co" as grun-co, gruen_und_co or grünco."""
@@ -5100,14 +5173,46 @@ def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterato
         run.uncovered.append(page.url)
 
 
+def gist_of_finding(finding: Finding) -> tuple[str, str, str, str]:
+    """Its kind, subject, value and sentence: what makes two findings one."""
+    if finding.kind == "positioning":
+        return finding.kind, "", "", ""
+    value = "" if finding.value is None else repr(float(finding.value))
+    return finding.kind, finding.subject, value, fold(finding.snippet.text)
+
+
+def finding_id(finding: Finding, page: str = "") -> str:
+    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    spelled = "\n".join((*gist_of_finding(finding), page))
+    return "f" + hashlib.sha256(spelled.encode("utf-8", "replace")).hexdigest()[:10]
+
+
+def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
+    """A sentence is one finding on all its pages, and as likely as on the best of them.
+
+    A card is a finding of its page, unless so many pages show it that it is part of the template.
+    """
+    same = grouped((row for row in findings if row.status != OK), gist_of_finding)
+    best = {gist: max(rows, key=attrgetter("weight")) for gist, rows in same.items()}
+    pages = {gist: len({row.url for row in rows}) for gist, rows in same.items()}
+    for row in findings:
+        if row.status == OK:
+            yield row
+            continue
+        gist, page = gist_of_finding(row), page_key(row.url, site)
+        if row.is_card and (pages[gist] < TEMPLATE_PAGES or page == "/" or row.status == LOST):
+            yield row._replace(id=finding_id(row, page))
+        else:
+            yield row._replace(id=finding_id(row), weight=best[gist].weight, why=best[gist].why)
+
+
 def is_ignored_by(finding: Finding, entry: Ignore) -> bool:
-    return (
-        (finding.kind, finding.subject) == (entry.kind, entry.subject)
-        and finding.status != OK
-        and entry.value in (None, finding.value)
-        and entry.scope.covers(page_path(finding.url))
-        and fold(entry.text) in fold(finding.snippet.text)
-    )
+    if (finding.kind, finding.subject) != (entry.kind, entry.subject) or finding.status == OK:
+        return False
+    if entry.value not in (None, finding.value) or not entry.scope.covers(page_path(finding.url)):
+        return False
+    wanted, sentence = fold(entry.text), fold(finding.snippet.text)
+    return wanted == sentence if entry.is_whole else wanted in sentence
 
 
 def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
@@ -5115,13 +5220,15 @@ def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
     today = run.config.today
     active = {at: e for at, e in enumerate(run.config.ignore) if not e.until or e.until >= today}
     used: set[int] = set()
+    kept = []
     for finding in findings:
         matching = [at for at, entry in active.items() if is_ignored_by(finding, entry)]
         used.update(matching)
         if matching:
             run.ignored.append(finding._replace(why=active[matching[0]].reason))
         else:
-            (run.doubtful if finding.why else run.rows).append(finding)
+            kept.append(finding)
+    run.file(kept)
     for at, entry in enumerate(run.config.ignore):
         name = f"The entry ignore[{at}] for “{entry.subject}”"
         if at not in active:
@@ -5170,11 +5277,10 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run
     found += scales.findings()
     coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
     is_full = coverage.knows_all_pages and not coverage.unread
-    file_findings(sorted(found, key=likeliest_first), run, is_full)
+    file_findings(identified(found, config.site), run, is_full)
     if coverage.knows_all_pages:
         coverage.notes += idle_patterns(config, coverage)
-    named = {finding.subject for finding in found if finding.kind == "fact" and not finding.why}
-    run.near_misses = {f.id: facts.near_misses[f.id] for f in config.facts if f.id not in named}
+    run.near_misses = facts.near_misses
     coverage.notes += stale_fact_warnings(config)
     return run
 
@@ -6597,7 +6703,12 @@ def stand_in_notes(coverage: Coverage) -> Iterator[str]:
 # 13. Changes
 # ==================================================================================================
 
+# A run and the result of an earlier one go in. Each finding comes out as new or known, and each
+# earlier one as fixed or carried along. A sentence that matched then and differs now is certain.
+
 NEW, KNOWN = "new", "known"
+ALIKE = 0.7  # the share of their words that two wordings of one sentence have in common
+MAX_COMPARED = 50  # sentences that one is held against
 
 
 class Earlier(NamedTuple):
@@ -6606,8 +6717,15 @@ class Earlier(NamedTuple):
     site: str = ""
     date: str = ""  # empty on a first run
     reach: Reach = Reach()
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Finding] = ()  # doubtful and carried ones too
+    matches: Sequence[Finding] = ()
+    pages: Collection[str] = ()  # that it read, by `page_key`
     definitions: Collection[str] = ()  # of its facts
+
+    def addresses_at(self, site: str) -> list[str]:
+        """Its own pages with findings, at today's address of the site."""
+        own = (row.url for row in self.findings if host_of(row.url) == host_of(self.site))
+        return [origin_of(site) + target_of(url) for url in dict.fromkeys(own)]
 
 
 def checked_result(data: Any, key: str) -> Json:
@@ -6621,95 +6739,175 @@ def checked_result(data: Any, key: str) -> Json:
 def earlier_finding(row: Json, day: str) -> Finding:
     kind, value = row.get("kind", "positioning"), row.get("found_value")
     text = tidy(row.get("snippet", ""))
-    before, match, after = text.partition(row["found"]) if row.get("found") else (text, "", "")
     return Finding(
         kind=kind,
         status=tidy(row.get("status", LOST)),
         subject=tidy(row.get(kind) or row.get("audience", "")),
         url=tidy(row["url"]),
         where=tidy(row.get("where", "")),
-        snippet=Snippet(before, match, after),
+        snippet=marked_in(text, tidy(row.get("found", ""))),
         value=None if value is None else Decimal(value),
         origin=tidy(row.get("origin", OWN)),
         why=tidy(row.get("why", "")),
         first_seen=tidy(row.get("first_seen") or day),
+        id=tidy(row.get("id", "")),
+        matched_before=bool(row.get("matched_before")),
     )
 
 
 def read_earlier(data: Any) -> Earlier:
     result = checked_result(data, "rows")
-    lost = [page for page in (result.get("positioning") or {}).get("pages", ()) if page["missing"]]
-    rows = (
-        row
-        for row in chain(result.get("doubtful", ()), result["rows"], lost, result.get("carried", ()))
-        if row.get("status") != OK
-    )
-    findings = [earlier_finding(row, result["date"]) for row in rows]
-    matches = [row for row in result["rows"] if row["status"] == OK]
+    site, day = tidy(result["site"]), tidy(result["date"])
+    positioning = result.get("positioning") or {}
+    lost = [page for page in positioning.get("pages", ()) if page["missing"]]
+    stored = chain(result["rows"], lost, *(result.get(key, ()) for key in ("doubtful", "carried", "unread_matches")))
+    rows = [earlier_finding(row, day) for row in stored]
+    matches = sum(row["status"] == OK for row in result["rows"])
     named = {tidy(row["fact"]) for row in result["rows"] if row["kind"] == "fact"}
     return Earlier(
-        tidy(result["site"]),
-        tidy(result["date"]),
-        Reach(len(result["read"]), len(matches), named),
-        findings,
-        [fact.get("definition") for fact in result["facts"]],
+        site=site,
+        date=day,
+        reach=Reach(len(result["read"]), matches, named),
+        findings=[row for row in rows if row.status != OK],
+        matches=[row for row in rows if row.status == OK],
+        pages={page_key(page["url"], site) for page in result["read"]},
+        definitions=[fact.get("definition") for fact in result["facts"]],
     )
 
 
-def within(url: str, site: str) -> str:
-    """An address without the site's own host, so that a move to https makes nothing new."""
-    return url.removeprefix(f"{origin_of(site)}/")
+def likeness_of(one: Finding, other: Finding) -> float:
+    """Of two sentences, by their words and whatever their figures."""
+    ours, theirs = (list(filter(is_word, words_of(each.snippet.text))) for each in (one, other))
+    return difflib.SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
 
 
-def identity(finding: Finding, site: str) -> object:
-    """Rewording a sentence does not make its finding new."""
-    subject = "" if finding.status == LOST else finding.subject
-    value = finding.value and float(finding.value)
-    return finding.kind, subject, within(finding.url, site), finding.where, value
+class Places:
+    """Findings, to be looked up by their gist and their page."""
+
+    def __init__(self, rows: Iterable[Finding], site: str) -> None:
+        self.site, self.rows = site, list(rows)
+        self.by_place = {self.place_of(row): row for row in reversed(self.rows)}
+
+    def place_of(self, row: Finding) -> tuple[object, str]:
+        return gist_of_finding(row), page_key(row.url, self.site)
+
+    def missing_in(self, other: Places) -> list[Finding]:
+        return [row for row in self.rows if self.place_of(row) not in other.by_place]
 
 
-def marked(findings: Iterable[Finding], known: Mapping[object, Finding], config: Config) -> Iterator[Finding]:
-    for finding in findings:
-        old = known.get(identity(finding, config.site))
-        if finding.status == OK:
-            yield finding
-        elif old and (finding.why or not old.why):  # a doubt that turns into a finding is news
-            yield finding._replace(change=KNOWN, first_seen=old.first_seen)
-        else:
-            yield finding._replace(change=NEW, first_seen=str(config.today))
+def recall_matches(run: Run, earlier: Earlier) -> None:
+    """A sentence that stated an approved value and differs now is a finding, and stays one."""
+    site = run.config.site
+    before = Places(earlier.findings, earlier.site)
+    matched = Places([*earlier.matches, *(row for row in earlier.findings if row.matched_before)], earlier.site)
+    vanished = matched.missing_in(Places(chain(run.rows, run.doubtful), site))
+    edited = grouped(vanished, lambda row: (row.subject, page_key(row.url, earlier.site)))
+    unchanged = {gist for gist, _ in matched.by_place}
+
+    def matched_before(row: Finding) -> bool:
+        gist, page = place = gist_of_finding(row), page_key(row.url, site)
+        if place in matched.by_place or (gist in unchanged and not row.is_card):
+            return True
+        candidates = () if place in before.by_place else edited.get((row.subject, page), ())
+        return any(likeness_of(row, old) >= ALIKE for old in candidates[:MAX_COMPARED])
+
+    def judged(row: Finding) -> Finding:
+        if row.status == OK or row.kind != "fact" or not matched_before(row):
+            return row
+        return row._replace(why="", weight=CERTAIN, matched_before=True)
+
+    run.file(map(judged, run.rows + run.doubtful))
+
+
+class Ancestry:
+    """Finds the earlier finding that each of today's continues."""
+
+    def __init__(self, run: Run, earlier: Earlier) -> None:
+        self.earlier, self.before = earlier, Places(earlier.findings, earlier.site)
+        self.now = Places(chain(run.findings, run.doubtful, run.ignored), run.config.site)
+        self.by_gist = {gist_of_finding(row): row for row in reversed(earlier.findings)}
+        self.read = {page_key(url, run.config.site) for url in run.coverage.urls_read}
+        self.vanished = grouped(self.before.missing_in(self.now), self.subject_and_value)
+
+    @staticmethod
+    def subject_and_value(row: Finding) -> object:
+        kind, subject, value, _ = gist_of_finding(row)
+        return kind, subject, value
+
+    def could_continue(self, row: Finding, old: Finding) -> bool:
+        """It was reworded on its page, or came along when its page moved."""
+        page, old_page = page_key(row.url, self.now.site), page_key(old.url, self.earlier.site)
+        if page == old_page:
+            return True
+        has_moved = page not in self.earlier.pages and old_page not in self.read
+        return has_moved and row.kind != "positioning" and likeness_of(row, old) >= ALIKE
+
+    def ancestor(self, row: Finding) -> Finding | None:
+        if same := self.before.by_place.get(self.now.place_of(row)):
+            return same
+        vanished = self.vanished.get(self.subject_and_value(row), [])
+        candidates = list(islice((old for old in vanished if self.could_continue(row, old)), MAX_COMPARED))
+        if candidates:
+            old = max(candidates, key=partial(likeness_of, row))
+            vanished.remove(old)
+            return old
+        is_of_its_page = row.id != finding_id(row)
+        return None if is_of_its_page else self.by_gist.get(gist_of_finding(row))
+
+    def left_behind(self) -> list[Finding]:
+        return [old for same in self.vanished.values() for old in same if not old.why]
+
+
+def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
+    if old and (row.why or not old.why):  # a doubt that turns into a finding is news
+        return row._replace(change=KNOWN, first_seen=old.first_seen)
+    return row._replace(change=NEW, first_seen=str(today))
 
 
 def compare(run: Run, earlier: Earlier) -> None:
     """Marks each finding as new or known, and lists the earlier ones that are fixed or were not read."""
-    config, coverage = run.config, run.coverage
-    known = {identity(finding, earlier.site): finding for finding in earlier.findings}
-    run.rows, run.doubtful = list(marked(run.rows, known, config)), list(marked(run.doubtful, known, config))
+    config, ancestry = run.config, Ancestry(run, earlier)
     run.since = earlier.date
-    present = {identity(finding, config.site) for finding in chain(run.rows, run.doubtful, run.ignored)}
-    gone = [old for key, old in known.items() if key not in present and not old.why]
-    listed = [old for old in gone if is_still_checked(old, config)]
-    read = {within(url, config.site): run.trust.blind_spots.get(url, ()) for url in coverage.urls_read}
-    for old in listed:
-        (run.fixed if was_read_again(old, read.get(within(old.url, earlier.site))) else run.carried).append(old)
-    if len(listed) < len(gone):
-        coverage.notes.append(
-            f"No longer checked, as the list has changed: {counted(len(gone) - len(listed), 'finding')}."
-        )
-    redefined = (fact for fact in map(config.fact_of, run.fixed) if fact and fact.definition not in earlier.definitions)
-    for fact in dict.fromkeys(redefined):
-        coverage.notes.append(
-            f"The entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
-        )
-    if earlier.site and host_of(earlier.site) != host_of(config.site):
-        coverage.notes.append(f"The --since file is from another site, {earlier.site}; pages were compared by path.")
+    marked = [with_change(row, ancestry.ancestor(row), config.today) for row in run.findings + run.doubtful]
+    run.file([*marked, *(row for row in run.rows if row.status == OK)])
+    left = ancestry.left_behind()
+    still_checked = [old for old in left if is_still_checked(old, config)]
+    is_settled = settled_places(run, earlier.site)
+    for old in still_checked:
+        (run.fixed if is_settled(old) else run.carried).append(old)
+    run.unread_matches = still_listed((old for old in earlier.matches if not is_settled(old)), run, earlier.site)
+    if dropped := len(left) - len(still_checked):
+        run.coverage.notes.append(f"No longer checked, as the list has changed: {counted(dropped, 'finding')}.")
+    run.coverage.notes += comparison_notes(run, earlier)
 
 
-def was_read_again(finding: Finding, gaps: Collection[GapKind] | None) -> bool:
-    """Its page was read, with no gap where the finding stood."""
-    if gaps is None:
-        return False
-    harmless = set() if finding.where == STRUCTURED else {"structured data"}
-    return harmless.issuperset(gaps)
+def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
+    """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
+    urls = [*run.coverage.urls_read, *run.coverage.gone]
+    gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
+
+    def is_settled(old: Finding) -> bool:
+        page = page_key(old.url, earlier_site)
+        harmless = set() if old.where == STRUCTURED else {"structured data"}
+        return page in gaps and harmless.issuperset(gaps[page])
+
+    return is_settled
+
+
+def still_listed(rows: Iterable[Finding], run: Run, earlier_site: str) -> list[Finding]:
+    coverage = run.coverage
+    urls = chain(coverage.urls_read, (page.url for page in coverage.unread))
+    listed = {page_key(url, run.config.site) for url in urls}
+    checked = (row for row in rows if is_still_checked(row, run.config))
+    return [row for row in checked if not coverage.knows_all_pages or page_key(row.url, earlier_site) in listed]
+
+
+def comparison_notes(run: Run, earlier: Earlier) -> Iterator[str]:
+    for fact in dict.fromkeys(map(run.config.fact_of, run.fixed)):
+        if fact and fact.definition not in earlier.definitions:
+            yield f"The entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
+    if earlier.site and host_of(earlier.site) != host_of(run.config.site):
+        yield f"The --since file is from another site, {earlier.site}; pages were compared by path."
 
 
 def is_still_checked(finding: Finding, config: Config) -> bool:
@@ -6773,7 +6971,96 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 14. Outline
+# 14. Decisions
+# ==================================================================================================
+# The decisions file and a run go in. What a person decided settles the findings that it names,
+# and the rest come out as rows for the file.
+
+FIX, IGNORE = "fix", "ignore"
+DECISIONS = Ledger(
+    name="decisions file",
+    columns=("id", "decision", "reason", "fact", "approved", "found", "sentence", "pages", "address", "doubt", "added"),
+    needed=("id", "decision"),
+    start=EXCEL_MARK,
+)
+
+
+class Decision(NamedTuple):
+    word: str
+    reason: str
+
+
+def read_decisions(sheet: Sheet, path: str) -> dict[str, Decision]:
+    """By id. Of two lines for one, the later counts."""
+    decisions = {}
+    for row in sheet.rows:
+        word = row.cell("decision").lower()
+        if word not in ("", FIX, IGNORE):
+            written = shortened(row.cell("decision"), SHORT_TEXT)
+            raise UsageError(
+                f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
+            )
+        if word:
+            decisions[row.cell("id").lower()] = Decision(word, row.cell("reason"))
+    return decisions
+
+
+def undecided(sheet: Sheet, path: str) -> list[Row]:
+    decided = read_decisions(sheet, path)
+    rows = {row.cell("id").lower(): row for row in sheet.rows if row.cell("id")}
+    return [row for name, row in rows.items() if name not in decided]
+
+
+def ids_for(row: Finding, site: str) -> list[str]:
+    """A card keeps its decision as it comes to stand on more pages or fewer, but for the home page."""
+    page = page_key(row.url, site)
+    if not row.is_card or page == "/" or row.status == LOST:
+        return [row.id]
+    return [finding_id(row, page), finding_id(row)]
+
+
+def apply_decisions(run: Run, decisions: Mapping[str, Decision]) -> None:
+    if not decisions:
+        return
+    kept: list[Finding] = []
+    for row in chain(run.rows, run.doubtful):
+        names = ids_for(row, run.config.site) if row.id else ()
+        name = next((name for name in names if name in decisions), "")
+        if not name:
+            kept.append(row)
+        elif decisions[name].word == FIX:
+            kept.append(row._replace(id=name, why="", weight=CERTAIN))
+        else:
+            run.ignored.append(row._replace(id=name, why=decisions[name].reason or "decided, with no reason given"))
+    run.file(kept)
+
+
+def subject_name(finding: Finding, config: Config) -> str:
+    fact = config.fact_of(finding)
+    return fact.label if fact else "Positioning" if finding.status == LOST else f"“{finding.subject}”"
+
+
+def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
+    """One for each finding and doubtful figure that the file does not hold, likeliest first."""
+    held = {row.cell("id").lower() for row in sheet.rows}
+    for name, same in grouped(run.findings + run.doubtful, lambda row: row.id).items():
+        first, fact = same[0], run.config.fact_of(same[0])
+        if name not in held:
+            yield {
+                "id": name,
+                "fact": subject_name(first, run.config),
+                "approved": fact.shown_value if fact else "",
+                "found": first.snippet.match,
+                "sentence": first.snippet.text,
+                "pages": len({row.url for row in same}),
+                "address": first.url,
+                "doubt": first.why,
+                "added": run.config.today,
+            }
+
+
+# ==================================================================================================
+# 15. Outline
 # ==================================================================================================
 
 
@@ -6791,6 +7078,7 @@ class Link(NamedTuple):
     passage: str = ""  # a text fragment, for formats whose readers click
 
 
+SHOWN_PLACES = 4
 Span = Union[str, Strong, Code, Link]
 Line = Sequence[Span]
 
@@ -6814,12 +7102,18 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[int | str]]
 
 
+class Fold(NamedTuple):
+    caption: str
+    lines: Sequence[Line]
+
+
 class Entry(NamedTuple):
     """An item of a list."""
 
     line: Line
     details: Sequence[Line] = ()
-    aside: tuple[str, str] | None = None  # a caption and a text to copy
+    more: Fold | None = None  # further details, which a short format only counts
+    aside: Fold | None = None  # for whoever keeps the list, and out of everyone else's way
     facets: Mapping[str, str] | None = None  # what a reader may filter by
 
 
@@ -6865,18 +7159,35 @@ def text_fragment(finding: Finding) -> str:
 
 
 def place_of(finding: Finding) -> list[Span]:
-    file = f"{finding.file}:{finding.line}" if finding.file else ""
+    file = when(finding.file, f"{finding.file}:{finding.line}")
     remarks = (
         finding.where,
-        f"rule: {finding.rule}" if finding.rule else "",
-        "a rounding" if finding.rounding else "",
-        "not your site" if finding.origin == ELSEWHERE else "",
-        f"redirects to {finding.final_url}" if finding.final_url else "",
-        f"first seen {finding.first_seen}" if finding.change == KNOWN else "",
+        when(finding.rounding, "a rounding"),
+        when(finding.matched_before, "it matched before"),
+        when(finding.origin == ELSEWHERE, "not your site"),
+        when(finding.final_url, f"redirects to {finding.final_url}"),
+        when(finding.change == KNOWN, f"first seen {finding.first_seen}"),
     )
     line: list[Span] = [Link(finding.url, file, text_fragment(finding))]
     line += [f" · {remark}" for remark in remarks if remark]
     return [*line, " · ", Strong("new")] if finding.change == NEW else line
+
+
+def listing_entry(line: Line, places: Sequence[Line], noun: str = "page") -> Entry:
+    """A long list of places is cut after the first few."""
+    if len(places) <= SHOWN_PLACES + 1:
+        return Entry(line, places)
+    rest = places[SHOWN_PLACES:]
+    return Entry(line, places[:SHOWN_PLACES], Fold(f"and {counted(len(rest), f'more {noun}')}", rest))
+
+
+def finding_entry(line: Line, same: Sequence[Finding], facets: Mapping[str, str]) -> Entry:
+    """One thing to fix, with its id and all its places."""
+    pages = len({row.url for row in same})
+    spread = when(pages > 1, f" · on {pages:,} pages")
+    named: Line = [" · ", Code(same[0].id)] if same[0].id else []
+    places = [place_of(row) for row in same]
+    return listing_entry([*line, spread, *named], places, "place")._replace(facets=facets)
 
 
 def ignore_entry(same: Sequence[Finding]) -> str:
@@ -6884,11 +7195,10 @@ def ignore_entry(same: Sequence[Finding]) -> str:
     entry: Json = {first.kind: first.subject}
     if first.value is not None:
         entry["value"] = plain_number(first.value)
-    paths = list(dict.fromkeys(page_path(finding.url) for finding in same))
-    entry.update(
-        {"pages": paths} if len(paths) <= 3 else {"text": shortened(first.snippet.text.strip("…"), 60).rstrip("…")}
-    )
-    return json.dumps({**entry, "reason": ""}, ensure_ascii=False)
+    if first.id != finding_id(first):  # a card, which is a finding of its page
+        entry["pages"] = [page_path(first.url)]
+    entry.update(text=first.snippet.text, whole_text=True, reason="")
+    return json.dumps(entry, ensure_ascii=False)
 
 
 def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, str]:
@@ -6897,10 +7207,11 @@ def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, s
 
 
 def sentence_entries(findings: Iterable[Finding], config: Config) -> Iterator[Entry]:
-    """The same sentence on many pages, as in a footer, is quoted once."""
-    for snippet, same in grouped(findings, attrgetter("snippet")).items():
-        places = [place_of(finding) for finding in dict.fromkeys(same)]
-        yield Entry(quoted(snippet), places, ("To ignore it", ignore_entry(same)), facets_of(same[0], config))
+    for same in grouped(findings, lambda row: row.id).values():
+        first = same[0]
+        entry = finding_entry(quoted(first.snippet), same, facets_of(first, config))
+        advice = when(first.rule, f"Rule: {first.rule}. ") + "To ignore it: "
+        yield entry._replace(aside=Fold("For whoever keeps the list", [[advice, Code(ignore_entry(same))]]))
 
 
 def provenance(fact: Fact) -> Iterator[Node]:
@@ -6929,27 +7240,29 @@ def phrase_findings(run: Run) -> Iterator[Node]:
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 
 
+def lost_entry(row: Finding, config: Config) -> Entry:
+    details: list[Line] = [
+        [f"{SURFACE_NAMES[each.surface]} wants ", Strong(each.wanted), f"; now: {each.now or '(nothing)'}"]
+        for each in row.unmet
+    ]
+    line = [*place_of(row), when(row.subject, f" · for {row.subject}"), " · ", Code(row.id)]
+    return Entry(line, details, facets=facets_of(row, config, "positioning"))
+
+
 def positioning_findings(run: Run) -> Iterator[Node]:
     lost = [row for row in run.rows if row.status == LOST]
     if run.placements:
-        pages, short = Counter(each.audience for each in run.placements), Counter(row.subject for row in lost)
-        yield Table(
-            ["Audience", "Pages", "Lost their term"], [[name or "(none)", n, short[name]] for name, n in pages.items()]
-        )
-    for row in lost:
-        details: list[Line] = [
-            [f"{SURFACE_NAMES[surface]} wants ", Strong(wanted), f"; now: {now or '(nothing)'}"]
-            for surface, wanted, now in row.unmet
-        ]
-        audience = f" · for {row.subject}" if row.subject else ""
-        yield Entry([*place_of(row), audience], details, facets=facets_of(row, run.config, "positioning"))
+        pages = Counter(each.audience for each in run.placements)
+        short = Counter(row.subject for row in lost)
+        rows: list[list[int | str]] = [[name or "(none)", pages[name], short[name]] for name in pages]
+        yield Table(["Audience", "Pages", "Lost their term"], rows)
+    yield from (lost_entry(row, run.config) for row in lost)
     if run.uncovered:
-        yield Entry(
-            [f"Warning: no rule covers {counted(len(run.uncovered), 'page')}."], [[Link(url)] for url in run.uncovered]
-        )
+        warning = f"Warning: no rule covers {counted(len(run.uncovered), 'page')}."
+        yield listing_entry([warning], [[Link(url)] for url in run.uncovered])
     if run.redirected:
         moves: list[Line] = [[Link(url), " → ", Link(final)] for url, final in run.redirected]
-        yield Entry(["Warning: these lead to another path, so their rule was not applied."], moves)
+        yield listing_entry(["Warning: these lead to another path, so their rule was not applied."], moves)
 
 
 def fact_table(run: Run) -> Iterator[Node]:
@@ -6965,47 +7278,49 @@ def fact_table(run: Run) -> Iterator[Node]:
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
-    for name, misses in run.near_misses.items():
-        details: list[Line] = [
-            ["Near miss: ", *quoted(each.snippet), " ", Link(each.url), f" {each.hint}"] for each in misses
-        ]
-        yield Entry([approved(run.config.fact_by_id[name])], details)
+    named = run.reach.named
+    for fact in run.config.facts:
+        if fact.id not in named:
+            misses = run.near_misses.get(fact.id, ())
+            details = [["Near miss: ", *quoted(each.snippet), " ", Link(each.url), f" {each.hint}"] for each in misses]
+            yield Entry([approved(fact)], details)
 
 
 def gaps(coverage: Coverage) -> Iterator[Node]:
     for why, pages in grouped(coverage.unread, lambda page: page.why).items():
         links: list[Line] = [[Link(page.url), when(page.origin == ELSEWHERE, " · not your site")] for page in pages]
-        yield Entry([f"{counted(len(pages), 'page')}: {why}"], links)
-    yield from (Entry([note]) for note in coverage.remarks)
-
-
-def subject_name(finding: Finding, config: Config) -> str:
-    fact = config.fact_of(finding)
-    return fact.label if fact else "Positioning" if finding.status == LOST else f"“{finding.subject}”"
+        yield listing_entry([f"{counted(len(pages), 'page')}: {why}"], links)
+    for message, same in grouped(coverage.gaps, lambda gap: gap.message).items():
+        places: list[Line] = [[Link(gap.url)] for gap in same if gap.url]
+        yield listing_entry([f"{counted(len(places), 'page')}: {message}" if places else message], places)
+    yield from (Entry([note]) for note in coverage.notes)
 
 
 def compact(findings: Iterable[Finding], config: Config, status: str) -> Iterator[Entry]:
-    for same in grouped(findings, lambda each: (each.subject, each.snippet, each.why)).values():
+    for same in grouped(findings, lambda row: row.id or finding_id(row)).values():
         first = same[0]
-        line = [f"{subject_name(first, config)}: ", *quoted(first.snippet), f" ({first.why})" if first.why else ""]
-        yield Entry(line, [place_of(each) for each in same], facets=facets_of(first, config, status))
+        line = [f"{subject_name(first, config)}: ", *quoted(first.snippet), when(first.why, f" ({first.why})")]
+        yield finding_entry(line, same, facets_of(first, config, status))
 
 
 def changes(run: Run) -> Iterator[Node]:
     if not run.since:
         return
     new = [row for row in run.findings if row.change == NEW]
+    new_things = len({row.id for row in new})
+    fixed_things = len({row.id or finding_id(row) for row in run.fixed})
+    known = run.things_to_fix - new_things
     yield Heading(2, f"Changes since {run.since}", is_news=True)
-    known = len(run.findings) - len(new)
-    yield Paragraph([Strong(f"{len(new):,} new"), f", {len(run.fixed):,} fixed, {known:,} known."])
-    for title, findings in (
-        ("New", new),
-        ("Fixed", run.fixed),
-        ("Not read again, so not known to be fixed", run.carried),
-    ):
+    yield Paragraph([Strong(f"{new_things:,} new"), f", {fixed_things:,} fixed, {known:,} known."])
+    lists = (
+        ("New", "new", new),
+        ("Fixed", "fixed", run.fixed),
+        ("Not read again, so not known to be fixed", "not read again", run.carried),
+    )
+    for title, status, findings in lists:
         if findings:
-            yield Heading(3, title, is_news=findings is new)
-            yield from compact(findings, run.config, title.split(",")[0].lower())
+            yield Heading(3, title, is_news=status == "new")
+            yield from compact(findings, run.config, status)
 
 
 def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterator[Node]:
@@ -7021,17 +7336,19 @@ def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterat
 def run_counts(run: Run) -> Counts:
     total = totals(run)
     items = [
+        count(run.things_to_fix, "thing to fix", "things to fix"),
         count(total.mismatches, "mismatch", "mismatches"),
         count(total.outdated, "outdated value"),
         count(total.retired_phrases, "retired phrase"),
-        count(total.positioning_lost, "page lost positioning", "pages lost positioning"),
-        count(total.matches, "match", "matches", is_bad=False),
-        count(len(run.doubtful), "doubtful", "doubtful", is_bad=False),
-        count(total.pages_not_read, "page not read", "pages not read"),
-        count(len(run.ignored), "ignored", "ignored", is_bad=False),
     ]
-    unused = (False, False, False, not run.config.positioning, False, False, False, not run.ignored)
-    return Counts([item for item, is_unused in zip(items, unused) if not is_unused])
+    if run.config.positioning:
+        items.append(count(total.positioning_lost, "page lost positioning", "pages lost positioning"))
+    items.append(count(total.matches, "match", "matches", is_bad=False))
+    items.append(count(len(run.doubtful), "doubtful", "doubtful", is_bad=False))
+    items.append(count(total.pages_not_read, "page not read", "pages not read"))
+    if run.ignored:
+        items.append(count(len(run.ignored), "ignored", "ignored", is_bad=False))
+    return Counts(items)
 
 
 def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
@@ -7188,9 +7505,10 @@ def trail_row(claim: Claim) -> list[str]:
 
 
 # ==================================================================================================
-# 15. Writers
+# 16. Writers
 # ==================================================================================================
 
+HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
 
@@ -7250,8 +7568,10 @@ def markdown_node(node: Node) -> Iterator[str]:
     else:
         yield f"- {markdown_line(node.line)}"
         yield from (f"  - {markdown_line(line)}" for line in node.details)
+        if node.more:
+            yield f"  - {node.more.caption}"
         if node.aside:
-            yield f"  - {node.aside[0]}: {markdown_span(Code(node.aside[1]))}"
+            yield from (f"  - {markdown_line(line)}" for line in node.aside.lines)
 
 
 def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
@@ -7285,7 +7605,7 @@ body{font:16px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper)
 margin:0 auto;padding:1rem 1rem 4rem;overflow-wrap:anywhere}
 h1{font-size:1.6rem;margin:1rem 0 0}h3{font-size:1.05rem;margin:1.5rem 0 .25rem}
 h2{font-size:1.25rem;margin:2.25rem 0 .5rem;border-bottom:1px solid var(--rule)}
-p{margin:.25rem 0 .5rem}section>p,article ul,summary,figcaption{color:var(--soft)}
+p{margin:.25rem 0 .5rem}section>p,article ul,summary,figcaption,article>p code{color:var(--soft)}
 a{color:var(--link)}code{font-size:.85em}
 .counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(7rem,1fr));gap:.5rem;
 list-style:none;padding:0;margin:1rem 0}
@@ -7356,19 +7676,20 @@ def html_line(line: Line) -> str:
     return "".join(map(html_span, line))
 
 
+def html_list(lines: Iterable[Line]) -> str:
+    return "<ul>" + "".join(f"<li>{html_line(line)}</li>" for line in lines) + "</ul>"
+
+
+def html_fold(folded: Fold | None, style: str) -> str:
+    if not folded:
+        return ""
+    return f'<details class="{style}"><summary>{html_text(folded.caption)}</summary>{html_list(folded.lines)}</details>'
+
+
 def html_entry(entry: Entry) -> str:
     facets = "".join(f' data-{name}="{html_text(text)}"' for name, text in (entry.facets or {}).items())
-    items = [f"<li>{html_line(line)}</li>" for line in entry.details]
-    shown = len(items) if len(items) < 9 else 5
-    parts = [f"<p>{html_line(entry.line)}</p>", f"<ul>{''.join(items[:shown])}</ul>"]
-    if items[shown:]:
-        parts.append(
-            f"<details><summary>{len(items) - shown:,} more</summary><ul>{''.join(items[shown:])}</ul></details>"
-        )
-    if entry.aside:
-        caption, text = entry.aside
-        parts.append(f'<details class="aside"><summary>{caption}</summary>{html_span(Code(text))}</details>')
-    return f"<article{facets}>{''.join(parts)}</article>"
+    shown = f"<p>{html_line(entry.line)}</p>{html_list(entry.details)}"
+    return f"<article{facets}>{shown}{html_fold(entry.more, 'more')}{html_fold(entry.aside, 'aside')}</article>"
 
 
 def html_table(table: Table) -> str:
@@ -7464,12 +7785,14 @@ def row_json(finding: Finding, why: str = "why") -> Json:
         "snippet": finding.snippet.text,
     }
     optional = {
+        "id": finding.id,
         "final_url": finding.final_url,
         "file": finding.file,
         "line": finding.line if finding.file else 0,
         "rule": finding.rule,
         "rounding": finding.rounding,
         why: finding.why,
+        "matched_before": finding.matched_before,
         "change": finding.change,
         "first_seen": finding.first_seen,
     }
@@ -7482,7 +7805,7 @@ def positioning_json(run: Run) -> Json:
     def page_json(placement: Placement) -> Json:
         row = lost.get(placement.url)
         told = (
-            {k: v for k, v in row_json(row).items() if k in ("snippet", "file", "line", "change", "first_seen")}
+            {k: v for k, v in row_json(row).items() if k in ("id", "snippet", "file", "line", "change", "first_seen")}
             if row
             else {}
         )
@@ -7529,6 +7852,7 @@ def run_json(run: Run) -> Json:
     return {
         **coverage_json(run.config, run.coverage, run.trust),
         "totals": totals(run)._asdict(),
+        "things_to_fix": run.things_to_fix,
         "facts": map(fact_json, run.config.facts),
         "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
         "rows": (row_json(row) for row in run.rows if row.status != LOST),
@@ -7537,6 +7861,7 @@ def run_json(run: Run) -> Json:
         "positioning": positioning_json(run) if run.config.positioning else None,
         "fixed": map(row_json, run.fixed),
         "carried": map(row_json, run.carried),
+        "unread_matches": map(row_json, run.unread_matches),
     }
 
 
@@ -7600,20 +7925,59 @@ def review_json(review: Review) -> Json:
     }
 
 
+def work_list_row(row: Finding, config: Config) -> dict[str, object]:
+    fact = config.fact_of(row)
+    cells: dict[str, object] = {
+        "status": "DOUBTFUL" if row.why else row.status,
+        "subject": row.subject,
+        "found": row.snippet.match,
+        "page": row.url,
+        "where": row.where,
+        "sentence": row.snippet.text,
+        "change": row.change,
+        "first_seen": row.first_seen,
+        "file": row.file,
+        "line": row.line if row.file else "",
+        "id": row.id,
+    }
+    if fact:
+        cells.update(subject=fact.label, approved=fact.shown_value, owner=fact.owner, source=fact.source)
+    return cells
+
+
+WORK_LIST_HEAD = "status subject approved found page where sentence owner source change first_seen file line id"
+
+
 def as_csv(run: Run, strict: bool) -> Iterator[str]:
-    head = "status subject approved found page where sentence owner source change first_seen file line"
-    yield "\ufeff" + csv_line(head.split())  # without the mark, Excel reads UTF-8 as ANSI
+    columns = WORK_LIST_HEAD.split()
+    yield EXCEL_MARK + csv_line(columns)
     for row in run.findings + (run.doubtful if strict else []):
-        fact = run.config.fact_of(row)
-        listed = (fact.shown_value, fact.owner, fact.source) if fact else ("",) * 3
-        told = (
-            "DOUBTFUL" if row.why else row.status,
-            fact.label if fact else row.subject,
-            listed[0],
-            row.snippet.match,
-        )
-        place = (row.url, row.where, row.snippet.text)
-        yield csv_line((*told, *place, *listed[1:], row.change, row.first_seen, row.file, row.line if row.file else ""))
+        cells = work_list_row(row, run.config)
+        yield csv_line(cells.get(column, "") for column in columns)
+
+
+def undecided_line(row: Row) -> str:
+    """For an assistant: all that is needed to judge, on one line."""
+    sentence = marked_in(row.cell("sentence"), row.cell("found"))
+    figure = when(sentence.match, f"**{sentence.match}**")
+    parts = (
+        f"{row.cell('id')} {row.cell('fact')}" + when(row.cell("approved"), f" (approved: {row.cell('approved')})"),
+        sentence.before + figure + sentence.after,
+        row.cell("address") + when(row.cell("pages") not in ("", "1"), f" ({row.cell('pages')} pages)"),
+        when(row.cell("doubt"), f"doubtful: {row.cell('doubt')}"),
+    )
+    return " · ".join(filter(None, parts)) + "\n"
+
+
+def question_about(row: Row, number: int, total: int) -> Iterator[str]:
+    """For a terminal. Cells are tidy, so no control character of a page gets there."""
+    sentence = marked_in(row.cell("sentence"), row.cell("found"))
+    yield f"\n{number} of {total} · {row.cell('fact')} · {row.cell('id')}\n\n"
+    yield f"  {sentence.before}{when(sentence.match, HIGHLIGHT.format(sentence.match))}{sentence.after}\n\n"
+    for column in ("approved", "pages", "address", "doubt"):
+        if row.cell(column):
+            yield f"  {column:9} {row.cell(column)}\n"
+    yield "\n"
 
 
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
@@ -7649,7 +8013,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 16. Robots and sitemaps
+# 17. Robots and sitemaps
 # ==================================================================================================
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
@@ -7700,10 +8064,6 @@ def web_address(text: str, base: str = "") -> str:
     url = f"{parts.scheme}://{host}{port}{path}{when(query, '?')}{query}"
     is_sound = parts.scheme in DEFAULT_PORTS and re.fullmatch(r"[\w.:\[\]-]+", host)
     return url if is_sound and len(url) <= MAX_ADDRESS_BYTES else ""
-
-
-def target_of(url: str) -> str:
-    return url[len(origin_of(url)) :] or "/"
 
 
 def robots_spelling(path: str) -> str:
@@ -7844,7 +8204,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 17. Fetcher
+# 18. Fetcher
 # ==================================================================================================
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
@@ -8557,7 +8917,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 18. Sources
+# 19. Sources
 # ==================================================================================================
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
@@ -8639,6 +8999,10 @@ def page_of(request: Request, answer: Response | FetchError) -> Page | Unread:
     )
 
 
+def fetched_page(fetcher: Fetcher, request: Request) -> Page | Unread:
+    return page_of(request, answered(fetcher, request))
+
+
 def fetched_pages(
     fetcher: Fetcher, waiting: deque[Request], jobs: int, cache: Cache, deadline: float = math.inf
 ) -> Iterator[Page | Unread]:
@@ -8717,6 +9081,7 @@ class Listing:
     selection: Selection
     coverage: Coverage
     moved_from: str = ""  # the list's own `site`, where --site replaces it
+    earlier: Sequence[str] = ()  # addresses that an earlier run remembers
     waiting: deque[Request] = field(default_factory=deque)
     seen: set[int] = field(default_factory=set)  # hashes: a sitemap may list millions
     left_out: Counter[str] = field(default_factory=Counter)
@@ -8760,6 +9125,22 @@ class Listing:
             yield page
         elif isinstance(page, Unread) and page.cause == "failed":
             self.coverage.gaps.append(Gap("aside", f"{url} could not be read: {page.why}."))
+
+    def find_gone(self, read: Callable[[Request], Page | Unread]) -> None:
+        """Asks for the pages of an earlier run that are no longer listed."""
+        site = self.config.site
+        known = chain(self.coverage.urls_read, (page.url for page in self.coverage.unread))
+        keys = {page_key(url, site) for url in known} if self.earlier else set()
+        urls = (web_address(url) for url in self.earlier if page_key(url, site) not in keys)
+        unlisted = (url for url in urls if url and hash(url) not in self.seen and self.selection.admits(url))
+        for url in islice(unlisted, self.selection.max_pages):
+            page = read(Request(url))
+            if isinstance(page, Unread):
+                is_gone = page.cause == "gone"
+            else:
+                is_gone = page_key(page.final_url or url, site) != page_key(url, site)
+            if is_gone:
+                self.coverage.gone.append(url)
 
 
 class EmptySitemap(FetchError):
@@ -8959,11 +9340,12 @@ def live_pages(
         crawl = Crawl(listing, fetcher.own_hosts)
         crawl.add(crawl.home)
         if not listing.selection.admits(crawl.home):  # then it is read for its links alone
-            crawl.follow_links(page_of(Request(crawl.home), answered(fetcher, Request(crawl.home))))
+            crawl.follow_links(fetched_page(fetcher, Request(crawl.home)))
         pages = crawl.pages(pages)
     listing.add_given(config.extra_urls, ELSEWHERE)
     yield from pages
     yield from listing.llms_txt(f"{fetcher.site}/llms.txt", partial(optional_text, fetcher))
+    listing.find_gone(partial(fetched_page, fetcher))
     listing.tell_left_out()
     coverage.notes += [*fetcher.pacing_notes(), *filter(None, [cache.note])]
 
@@ -9014,16 +9396,21 @@ def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     files = {file_address(path, root, site): path for path in html_files(root, coverage)}
     if not files:
         coverage.failure = f"{root} holds no .html file; give --root the folder that the site is built into."
-    alike = {(host_of(url), page_path(url)): path for url, path in files.items()} if config.pages else {}
+    by_key = {page_key(url, site): path for url, path in files.items()}
+
+    def read(request: Request) -> Page | Unread:
+        path = files.get(request.url) or by_key.get(page_key(request.url.partition("?")[0], site), "")
+        return file_page(path, request.url)
+
     listing.add_given(config.pages, OWN)
     for url in () if config.pages else files:
         listing.add(Request(url))
-    for request in listing.waiting:
-        url = request.url
-        yield file_page(files.get(url) or alike.get((host_of(url), page_path(url)), ""), url)
+    yield from map(read, listing.waiting)
     yield from (Unread(url, "--root makes no request", ELSEWHERE, skipped=True) for url in config.extra_urls)
     llms = os.path.normpath(os.path.join(root, "llms.txt"))
     yield from listing.llms_txt(file_address(llms, root, site), lambda request: file_page(llms, request.url))
+    if coverage.knows_all_pages:
+        listing.find_gone(read)
 
 
 def read_draft(text: str, file: str) -> Page:
@@ -9104,7 +9491,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 19. Commands
+# 20. Commands
 # ==================================================================================================
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
@@ -9114,6 +9501,9 @@ USAGE_EXAMPLES = """examples:
   check the live site, or a folder of built HTML, against the list:
     %(prog)s facts.json
     %(prog)s facts.json --root public
+  decide once which findings are real:
+    %(prog)s facts.json --decisions decisions.csv
+    %(prog)s --review decisions.csv
   every week, fail only on what is new:
     %(prog)s facts.json --since last.json --json last.json --fail-on new
   check the claims in a text:
@@ -9123,6 +9513,7 @@ Reports every figure that differs from your approved facts, every retired phrase
 that lost its positioning term. It edits nothing.
 
 exit codes: 0 checked and clean, 1 findings, 2 nothing was checked"""
+REVIEW_KEYS = {"f": FIX, "i": IGNORE, "s": "skip", "b": "back", "q": "quit", "": "quit"}
 Options = argparse.Namespace
 
 
@@ -9141,6 +9532,7 @@ def add_task_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("other tasks").add_mutually_exclusive_group().add_argument
     add("--init", metavar="FILE", help="write a starter facts file")
     add("--discover", action="store_true", help="list the site's figures, and where they disagree")
+    add("--review", metavar="FILE", help="go through the undecided lines of a decisions file")
     add("--explain", metavar="URL-or-FILE", help="show how each figure on one page is read")
     add("--claims", metavar="FILE", nargs="+", help="check the claims in drafts (- is stdin)")
     add("--sources", action="store_true", help="check each fact against its source address")
@@ -9159,6 +9551,7 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add("--json", metavar="FILE", help="the whole result, for scripts and --since")
     add("--csv", metavar="FILE", help="a work list, one line per finding")
     add("--history", metavar="FILE", help="a CSV file that gains one line per run")
+    add("--decisions", metavar="FILE", help="a CSV file of findings to mark fix or ignore")
     add("--annotate", action="store_true", help="with --root: print file:line: message")
     add("--since", metavar="FILE", help="an earlier JSON result to compare with")
     add("--fail-on", choices=("any", "new"), help="which findings give exit 1 (default: any)")
@@ -9213,7 +9606,7 @@ def argument_parser() -> argparse.ArgumentParser:
 
 # The tasks with which a flag means something. A flag that would be ignored is refused instead.
 TASKS_OF_FLAG = {
-    **dict.fromkeys(("csv", "history", "annotate", "fail_on", "strict"), ("check",)),
+    **dict.fromkeys(("csv", "history", "decisions", "annotate", "fail_on", "strict"), ("check",)),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
     **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "discover")),
     **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "discover", "explain")},
@@ -9269,7 +9662,7 @@ def warn_of_idle_flags(options: Options, task: str) -> None:
 def check_outputs(options: Options) -> None:
     """Fails before the crawl, not after it."""
     taken = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
-    for name in (*REPORT_FLAGS, "history", "cache", "draft"):
+    for name in (*REPORT_FLAGS, "history", "decisions", "cache", "draft"):
         path = getattr(options, name)
         if path == "-" and name not in REPORT_FLAGS:
             raise UsageError(f"--{name} needs a file name, not -")
@@ -9381,20 +9774,23 @@ def load_sheet(path: str, ledger: Ledger) -> Sheet:
     return ledger.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
 
 
-def append_rows(path: str, ledger: Ledger, rows_for: Callable[[Sheet], Iterable[Mapping[str, object]]]) -> None:
+def append_rows(path: str, ledger: Ledger, rows_for: Callable[[Sheet], Iterable[Mapping[str, object]]]) -> bool:
+    """Returns whether the file gained a row."""
     if is_stream(path):
         sheet = ledger.read(b"", path)
         write_out(path, [(sheet.data + sheet.continuation(rows_for(sheet))).decode()])
-        return
+        return False
     with locked(path) as file:
         stored = file.readall()
         sheet = ledger.read(stored, path)
+        added = sheet.continuation(rows_for(sheet))
+        rest = memoryview(added)
         if sheet.data != stored:  # it was blank, and gains its header
             file.truncate(0)
-        added = sheet.continuation(rows_for(sheet))
-        rest = memoryview(added if sheet.data == stored else sheet.data + added)
+            rest = memoryview(sheet.data + added)
         while rest:
             rest = rest[file.write(rest) :]
+    return bool(added)
 
 
 def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
@@ -9507,9 +9903,11 @@ def with_progress(pages: Iterable[T], coverage: Coverage) -> Iterator[T]:
         show_progress("")
 
 
-def site_pages(config: Config, listed_site: str, options: Options, coverage: Coverage) -> Iterator[Page]:
+def site_pages(
+    config: Config, listed_site: str, options: Options, coverage: Coverage, earlier: Sequence[str] = ()
+) -> Iterator[Page]:
     selection = Selection(options.only, options.exclude, options.max_pages)
-    listing = Listing(config, selection, coverage, when(options.site, listed_site))
+    listing = Listing(config, selection, coverage, when(options.site, listed_site), earlier)
     coverage.is_selection = bool(options.only or options.exclude)
     with contextlib.ExitStack() as stack:
         if options.root:
@@ -9573,13 +9971,28 @@ def failing_findings(run: Run, options: Options) -> list[Finding]:
 
 def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     earlier, coverage = read_since(options.since, read_earlier) or Earlier(), Coverage()
-    run = check_site(config, site_pages(config, listed_site, options, coverage), coverage)
+    decisions = load_decisions(options.decisions) if options.decisions else {}
+    pages = site_pages(config, listed_site, options, coverage, earlier.addresses_at(config.site))
+    run = check_site(config, pages, coverage)
+    if options.since:
+        recall_matches(run, earlier)
+    apply_decisions(run, decisions)
     declines = decline_alerts(run.reach, earlier.reach, config)
     run.trust = judge_coverage(coverage, options.min_read or 0, declines)
     coverage.notes += stand_in_notes(coverage)
     if options.since:
         compare(run, earlier)
     return run
+
+
+def load_decisions(path: str) -> dict[str, Decision]:
+    return read_decisions(load_sheet(path, DECISIONS), path)
+
+
+def ask_for_decisions(path: str, run: Run) -> None:
+    if append_rows(path, DECISIONS, partial(rows_to_decide, run)):
+        waiting = len(undecided(load_sheet(path, DECISIONS), path))
+        warn(f"{counted(waiting, 'line awaits', 'lines await')} a decision; go on with --review {path}")
 
 
 def run_check(options: Options) -> int:
@@ -9595,6 +10008,8 @@ def run_check(options: Options) -> int:
         annotate(failing, run)
 
     def store() -> None:
+        if options.decisions:
+            ask_for_decisions(options.decisions, run)
         if options.history:
             append_rows(options.history, HISTORY, lambda _: [history_row(run)])
 
@@ -9737,6 +10152,79 @@ def run_sources(options: Options) -> int:
     return publish(options, partial(review_outline, review, f"Sources of {options.facts}"), review_json(review), code)
 
 
+def read_key() -> str:
+    """One key, without Enter; empty at the end of the input."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.getwch().replace("\3", "q").lower()
+    import termios  # not on Windows
+    import tty
+
+    terminal = sys.stdin.fileno()
+    settings = termios.tcgetattr(terminal)
+    try:
+        tty.setcbreak(terminal, termios.TCSANOW)
+        return os.read(terminal, 1).decode("latin-1").strip("\4").lower()
+    finally:
+        termios.tcsetattr(terminal, termios.TCSANOW, settings)
+
+
+def read_line() -> str:
+    """Unbuffered, so that it leaves the keys typed after it to `read_key`."""
+    if sys.platform == "win32":
+        return tidy(sys.stdin.readline())
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
+        return tidy(terminal.readline().decode(sys.stdin.encoding, "replace"))
+
+
+def save_answer(path: str, answered_id: str, changes: Mapping[str, str]) -> None:
+    """The file is read anew, as a run may have added lines meanwhile."""
+    sheet = load_sheet(path, DECISIONS)
+    rows = [row for row in sheet.rows if row.cell("id") == answered_id]
+    if not rows:
+        raise UsageError(f"{path} no longer holds {answered_id}; start the review again")
+    with writing(path) as file:
+        file.write(sheet.with_cells(rows[-1], changes))
+
+
+def asked_action() -> str:
+    write_stdout(["[f]ix, [i]gnore, [s]kip, [b]ack or [q]uit? "])
+    while (key := read_key()) not in REVIEW_KEYS:
+        pass
+    write_stdout([REVIEW_KEYS[key], "\n"])
+    return REVIEW_KEYS[key]
+
+
+def walk_through(path: str, rows: Sequence[Row]) -> None:
+    at = 0
+    while at < len(rows):
+        write_stdout(question_about(rows[at], at + 1, len(rows)))
+        action, answered_id = asked_action(), rows[at].cell("id")
+        if action == "quit":
+            return
+        if action in (FIX, IGNORE):
+            save_answer(path, answered_id, {"decision": action})
+            write_stdout(["Reason (Enter for none): "])
+            if reason := read_line():
+                save_answer(path, answered_id, {"reason": reason})
+        at = max(0, at - 1) if action == "back" else at + 1
+
+
+def run_review(options: Options) -> int:
+    path = options.review
+    if not os.path.isfile(path):
+        raise UsageError(f"there is no file {path}; a check with --decisions {path} makes it")
+    rows = undecided(load_sheet(path, DECISIONS), path)
+    if sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
+        walk_through(path, rows)
+    else:
+        write_stdout(map(undecided_line, rows))
+    left = len(undecided(load_sheet(path, DECISIONS), path))
+    write_stdout([printable(f"{counted(left, 'line awaits', 'lines await')} a decision in {path}.") + "\n"])
+    return CLEAN
+
+
 def run_init(options: Options) -> int:
     write_facts_file(options.init, STARTER)
     if options.init != "-" and not options.quiet:
@@ -9747,6 +10235,7 @@ def run_init(options: Options) -> int:
 TASKS = {
     "init": run_init,
     "discover": run_discovery,
+    "review": run_review,
     "explain": run_explain,
     "claims": run_claims,
     "sources": run_sources,

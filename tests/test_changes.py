@@ -78,3 +78,50 @@ class Changes(CommandTest):
     def test_another_file_is_refused_and_kept(self):
         for content in ("notes", '{"claims": []}', '{"rows": 5}', '{"rows": [], "format": 99}'):
             self.assert_refused(self.check(self.site, "--since", self.write("other.json", content)), "other.json")
+
+
+class Identity(CommandTest):
+    def week(self, pages, **keys):
+        self.site.routes.clear()
+        self.site.publish(pages)
+        return self.check(self.site, "--since", "result.json", "--fail-on", "new", **keys)
+
+    def setUp(self):
+        super().setUp()
+        self.site = self.serve()
+        self.week({"/": CURRENT, "/a": STALE})
+
+    def told(self, outcome):
+        changes = [row["change"] for row in outcome.result["rows"] if row["status"] != "OK"]
+        return changes, len(outcome.result["fixed"]), len(outcome.result["carried"])
+
+    def test_a_further_sentence_is_new(self):
+        outcome = self.week({"/": CURRENT, "/a": f"<p>Our desk looks after 95 clients.</p>{STALE}"})
+        self.assertCountEqual(self.told(outcome)[0], ["known", "new"])
+
+    def test_a_page_that_gains_a_slash_or_moves_brings_its_findings_along(self):
+        for path in ("/a/", "/firm/about"):
+            self.assertEqual(self.told(self.week({"/": CURRENT, path: STALE})), (["known"], 0, 0))
+
+    def test_a_page_that_left_the_sitemap_is_asked_for(self):
+        self.site.publish({"/": CURRENT})
+        self.assertEqual(self.told(self.check(self.site, "--since", "result.json")), ([], 0, 1))
+        self.assertEqual(self.told(self.week({"/": CURRENT})), ([], 1, 0))
+
+    def test_a_card_on_another_page_is_new(self):
+        card = "<div><h3>100</h3><p>Clients</p></div>"
+        self.week({"/": CURRENT, "/a": card})
+        self.assertCountEqual(self.told(self.week({"/": card, "/a": card}))[0], ["known", "new"])
+
+    def test_a_sentence_that_matched_is_a_finding_and_stays_one(self):
+        quote = "<blockquote>We now have {} clients on the books, he says.</blockquote>".format
+        self.week({"/": CURRENT, "/a": quote(120), "/b": quote(7)})
+        self.week({"/": CURRENT, "/a": reply(status=500), "/b": quote(7)})
+        for _ in range(2):
+            self.assertEqual(self.week({"/": CURRENT, "/a": quote(12), "/b": quote(7)}).found, [12])
+
+    def test_a_changed_list_finds_every_place_with_the_old_value(self):
+        pages = {"/": CURRENT, "/a": "<p>In 2019 we had 120 clients."}
+        self.week(pages)
+        outcome = self.week({**pages, "/": CURRENT.replace("120", "900")}, facts=[{**CLIENTS, "value": 900}])
+        self.assertEqual((outcome.found, outcome.result["rows"][0]["matched_before"]), ([120], True))

@@ -34,7 +34,7 @@ class Facts(unittest.TestCase):
         }
         for text, words in hints.items():
             self.assertIn(words, check_html(text).near_misses["clients"][0].hint)
-        self.assertEqual(check_html(STALE).near_misses, {})
+        self.assertEqual(list(fc.unnamed_facts(check_html(STALE))), [])
 
     def test_a_path_that_matches_no_page_is_pointed_out(self):
         notes = check_html(STALE, {**CLIENTS, "pages": ["/", "/abuot"]}).coverage.notes

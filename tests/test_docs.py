@@ -40,7 +40,7 @@ class Docs(CommandTest):
                 if "--draft facts.json" in command:
                     os.remove("facts.json")
                 outcome = self.run_command(*shlex.split(command, comments=True), "--delay", "0")
-                self.assertEqual((outcome.code < 2, outcome.err), (True, ""))
+                self.assertEqual((outcome.code < 2, re.sub(".* a decision; .*\n", "", outcome.err)), (True, ""))
 
     def test_the_sample_is_from_the_real_report(self):
         report = self.run_command("facts.example.json", "--root", "tests/site").out.splitlines()

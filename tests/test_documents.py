@@ -140,7 +140,7 @@ class Places(unittest.TestCase):
         ]
         for data, kind, words in cases:
             self.assertIn(words, fc.read_document("/a", data, kind).why)
-        self.assertIsInstance(fc.read_document(b"<p>Just a moment. " + b"We explain it all. " * 60), fc.Page)
+        self.assertIsInstance(fc.read_document("/a", b"<p>Just a moment. " + b"We explain it all. " * 60, ""), fc.Page)
 
 
 class Structure(unittest.TestCase):

@@ -1,0 +1,143 @@
+import csv
+import io
+import json
+import os
+import re
+import select
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from tests.support import CURRENT, SCRIPT, STALE, CommandTest, reply
+
+PAST = "<p>In 2019 we had 12 clients.</p>"
+CARD = "<div><h3>100</h3><p>Clients</p></div>"
+
+
+class WithDecisions(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.site = self.publish({"/": CURRENT, "/a": STALE, "/b": PAST})
+        self.first = self.decided_check("--quiet")
+
+    def decided_check(self, *args):
+        return self.check(self.site, "--decisions", "decisions.csv", *args)
+
+    def lines(self):
+        return list(csv.DictReader(io.StringIO(Path("decisions.csv").read_text("utf-8-sig"))))
+
+    def decide(self, words, decision):
+        name = next(line["id"] for line in self.lines() if words in line["sentence"])
+        saved = Path("decisions.csv").read_text("utf-8")
+        self.write("decisions.csv", saved.replace(f"{name},,", f"{name},{decision},asked"))
+
+
+class TheFile(WithDecisions):
+    def test_a_run_lists_what_awaits_a_decision_once(self):
+        told = [(line["found"], line["approved"], line["pages"], line["doubt"]) for line in self.lines()]
+        self.assertEqual(told, [("95", "120", "1", ""), ("12", "120", "1", "about the past")])
+        self.assertIn("2 lines await", self.first.err)
+        before = Path("decisions.csv").read_bytes()
+        self.assertEqual((self.decided_check().err, Path("decisions.csv").read_bytes()), ("", before))
+
+    def test_fix_and_ignore(self):
+        self.decide("95", " Ignore")
+        self.decide("2019", "FIX")
+        outcome = self.decided_check()
+        self.assertEqual((outcome.found, outcome.result["ignored"][0]["reason"]), ([12], "asked"))
+
+    def test_a_decision_covers_its_sentence_on_any_page_and_lapses_with_it(self):
+        self.decide("95", "ignore")
+        self.site.publish({"/": CURRENT + STALE, "/new": STALE})
+        self.assertEqual(self.decided_check().found, [])
+        self.site.routes["/new"] = "<p>We look after 95 clients."
+        self.assertEqual(self.decided_check().found, [95])
+
+    def test_a_card_is_decided_for_its_page(self):
+        self.site.publish({"/": CURRENT, "/leeds": CARD})
+        self.decided_check()
+        self.decide("100", "ignore")
+        self.site.publish({"/": CARD, "/leeds": CARD, "/hull": CARD, "/york": CARD})
+        result = self.decided_check().result
+        self.assertEqual([row["url"] for row in result["ignored"]], [f"{self.site.url}/leeds"])
+        self.assertEqual(result["things_to_fix"], 2)
+
+    def test_another_word_is_refused_before_any_request(self):
+        self.decide("2019", "maybe")
+        self.site.log.clear()
+        self.assert_refused(self.decided_check(), "line 3", "maybe")
+        self.assertEqual(self.site.log, [])
+
+    def test_exit_2_adds_nothing(self):
+        self.site.routes.update({"/": reply(status=500), "/a": "<p>We serve 7 clients."})
+        self.assertEqual((self.decided_check("--min-read", "90").code, len(self.lines())), (2, 2))
+
+    def test_without_a_terminal_the_review_prints_the_undecided_lines(self):
+        self.decide("95", "fix")
+        printed = self.run_command("--review", "decisions.csv").out.splitlines()
+        self.assertRegex(printed[0], r"^f\w+ clients \(approved: 120\) · In 2019 we had \*\*12\*\* .*/b · doubtful")
+        self.assertEqual(printed[1:], ["1 line awaits a decision in decisions.csv."])
+        self.assert_refused(self.run_command("--review", "none.csv"), "--decisions")
+
+
+class Reports(WithDecisions):
+    def test_a_sentence_on_many_pages_is_one_thing_to_fix(self):
+        self.site.publish({f"/{number}": STALE for number in range(30)})
+        outcome = self.check(self.site, "--html", "r.html", "--csv", "todo.csv")
+        self.assertIn("1 thing to fix, 30 mismatches", outcome.out)
+        self.assertIn("and 26 more places", outcome.out)
+        self.assertNotIn("/29", outcome.out)
+        for name in ("r.html", "todo.csv"):
+            self.assertRegex(Path(name).read_text("utf-8"), rf"(?s)(?=.*/29)(?=.*{outcome.result['rows'][0]['id']})")
+
+    def test_the_suggested_ignore_entry_covers_its_own_sentence(self):
+        self.site.publish({"/a": CARD})
+        entry = {**json.loads(re.search(r"`(\{.*\})`", self.check(self.site).out)[1]), "reason": "one branch"}
+        self.site.publish({"/a": CARD + "<p>We serve 100 clients", "/b": CARD})
+        outcome = self.check(self.site, ignore=[entry])
+        self.assertEqual((len(outcome.result["ignored"]), outcome.found), (1, [100, 100]))
+
+
+@unittest.skipUnless(hasattr(os, "openpty"), "needs a pseudo-terminal")
+class InATerminal(WithDecisions):
+    def start(self):
+        self.screen, terminal = os.openpty()
+        self.addCleanup(os.close, self.screen)
+        command = [sys.executable, SCRIPT, "--review", "decisions.csv"]
+        process = subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        self.addCleanup(os.close, terminal)
+        return process
+
+    def answer(self, prompt, keys):
+        shown = b""
+        while prompt.encode() not in shown:
+            self.assertTrue(select.select([self.screen], [], [], 30)[0], shown)
+            shown += os.read(self.screen, 4096)
+        os.write(self.screen, keys.encode())
+        return shown.decode()
+
+    def test_each_answer_is_saved_at_once_and_the_rest_of_the_file_stays(self):
+        header, first, second = Path("decisions.csv").read_text("utf-8-sig").replace(",", ";").splitlines()
+        saved = f'Prüfung\r\n{header};notes\r\n{first};"two\nlines"\r\n{second};=keep'
+        self.write("decisions.csv", saved.encode("cp1252"))
+        process = self.start()
+        self.assertRegex(self.answer("[q]uit?", "xs"), r"(?s)1 of 2.*We serve .*\[95\].*approved +120.*/a")
+        self.assertIn("2 of 2", self.answer("[q]uit?", "b"))
+        self.assertIn("1 of 2", self.answer("[q]uit?", "i"))
+        self.answer("Reason", "=one; Büro\n")
+        self.answer("[q]uit?", "F")
+        self.answer("Reason", "")
+        wanted = saved.replace(";;;", ';ignore;"\'=one; Büro";', 1).replace(";;;", ";fix;;", 1)
+        self.assertEqual(Path("decisions.csv").read_bytes().decode("cp1252"), wanted)
+        os.write(self.screen, b"\n")
+        self.answer("0 lines await", "")
+        self.assertEqual(process.wait(30), 0)
+
+    def test_quit(self):
+        process = self.start()
+        self.answer("[q]uit?", "q")
+        self.answer("2 lines await", "")
+        self.assertEqual(process.wait(30), 0)
