@@ -14,21 +14,23 @@ network, the disk, the clock, the environment or the terminal.
  3. Tokens: text to words and figures
  4. Sheets: CSV as spreadsheets save it
  5. Facts file: JSON to a Config
- 6. Documents: HTML, Markdown or text to a Page
- 7. Tying: which fact a figure states
- 8. Weighing: whether a differing figure is a finding
- 9. Checks: facts, retired phrases and positioning
-10. Discovery: figures that disagree, without a list
-11. Claims: what a draft asserts, and whether its sources agree
-12. Coverage: what the gaps of a run mean
-13. Changes: new, known and fixed findings
-14. Decisions: what a person made of each finding
-15. Outline: what a report says
-16. Writers: how each format spells it
-17. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-18. Fetcher: connections, pacing, redirects and the cache
-19. Sources: a site or a folder as a stream of pages
-20. Commands: arguments, files, progress and the exit code
+ 6. Facts sheet: CSV to a Config
+ 7. Documents: HTML, Markdown or text to a Page
+ 8. Tying: which fact a figure states
+ 9. Weighing: whether a differing figure is a finding
+10. Wordings: phone numbers, names and addresses
+11. Checks: facts, retired phrases and positioning
+12. Discovery: figures that disagree, without a list
+13. Claims: what a draft asserts, and whether its sources agree
+14. Coverage: what the gaps of a run mean
+15. Changes: new, known and fixed findings
+16. Decisions: what a person made of each finding
+17. Outline: what a report says
+18. Writers: how each format spells it
+19. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+20. Fetcher: connections, pacing, redirects and the cache
+21. Sources: a site or a folder as a stream of pages
+22. Commands: arguments, files, progress and the exit code
 """
 
 from __future__ import annotations
@@ -65,7 +67,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
-from itertools import accumulate, chain, islice, product, takewhile, zip_longest
+from itertools import accumulate, chain, dropwhile, islice, product, takewhile, zip_longest
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -136,6 +138,8 @@ class Passage(NamedTuple):
     line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
     marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
+    depth: int = 0  # of the innermost element that holds both it and the passage before
+    titles: Sequence[str] = ()  # of its card or section; see `with_titles`
 
     @property
     def all_labels(self) -> Words:
@@ -185,6 +189,7 @@ class Page(NamedTuple):
     base: str = ""
     refresh: str = ""  # where a meta refresh leads at once, or from a stub
     frames: Sequence[str] = ()  # addresses as written
+    translations: Sequence[str] = ()  # the same
     gaps: Sequence[Gap] = ()  # what could not be read of it
     url: str = ""
     final_url: str = ""  # set only after a redirect
@@ -387,6 +392,17 @@ def numbered(text: str) -> dict[str, int]:
     return {word: int(float(value)) for words, value in entries for word in words.split(",")}
 
 
+MINUTES_IN = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60}
+MONTHS_IN = {"months": 1, "years": 12}  # no exact number of days
+DURATION_UNITS = (*MINUTES_IN, "months")
+
+
+def durations(text: str) -> dict[str, str]:
+    """The words for minutes, hours, days, weeks, months and years, with commas between the units."""
+    units = zip((*MINUTES_IN, *MONTHS_IN), text.split(","))
+    return {word: unit for unit, words in units for word in words.split()}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Language:
     """All that the rules know about one language. Cues are lower case, without full stops."""
@@ -419,6 +435,7 @@ class Language:
     vague: Cues  # several (hundred)
     numbering: Cues  # what follows is a name or a position: step, no.
     measures: Cues  # units, and nouns that count the parts of a text
+    durations: dict[str, str]  # by word: minutes, hours, days, weeks, months or years
     years: Cues
     age: Cues
     heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
@@ -466,6 +483,8 @@ class Language:
     adjective: Words = ()  # endings, where nouns have capitals
     participle: Words = ()  # endings, where the noun comes last
     and_a_half: Cues = frozenset()
+    working: Cues = frozenset()  # (3) working (days)
+    imperial: Cues = frozenset()  # units that a translation converts
     ranking: Cues = frozenset()  # top (10), (10) most
 
     @cached_property
@@ -515,6 +534,9 @@ ENGLISH = Language(
         mph meter meters metre metres mile miles feet foot ft inch inches sq sqm square acres hectares ton tons
         tonnes litres liters degrees cents points dozen star stars steps ways reasons tips things questions
         mistakes signs lessons"""),
+    durations=durations(
+        """minute minutes min mins, hour hours hr hrs h, day days, week weeks, month months, year years"""
+    ),
     years=cues("year years yrs"),
     age=cues("years_old year_old years_of_age aged age ages age_of"),
     heads=cues("""number count total base size rate score rating average avg companies firms businesses
@@ -580,6 +602,8 @@ ENGLISH = Language(
         groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested"""),
     participle=("ed", "ing"),
     and_a_half=cues("and_a_half"),
+    working=cues("working business calendar"),
+    imperial=cues("mile miles mph feet foot ft inch inches lb lbs pounds sq square acres gallons"),
     ranking=cues("top most"),
 )
 
@@ -622,6 +646,8 @@ GERMAN = Language(
         wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen jahrzehnte jahrzehnten mal uhr
         metern kilometer qm quadratmeter tonnen grad cent punkte sterne sternen schritte schritten gründe tipps
         wege fragen fehler dinge"""),
+    durations=durations("""minute minuten min, stunde stunden std h, tag tage tagen werktage werktagen,
+        woche wochen, monat monate monaten, jahr jahre jahren"""),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
     age=cues("jahre_alt jahren_alt alter alter_von"),
     heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
@@ -700,6 +726,7 @@ FRENCH = Language(
     numbering=cues("étape niveau partie chapitre n nº numéro tél cedex cac"),
     measures=cues("""seconde secondes heure heures jour jours semaine semaines mois an ans année années fois mètres
         kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
+    durations=durations("""minute minutes min, heure heures h, jour jours, semaine semaines, mois, an ans"""),
     years=cues("an ans année années"),
     age=cues("âgé_de âgée_de âgés_de âge_de"),
     heads=cues("nombre total taux comme"),
@@ -774,6 +801,7 @@ SPANISH = Language(
     numbering=cues("paso fase nivel parte capítulo artículo página n nº núm número teléfono"),
     measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años veces metros
         kilómetros toneladas estrellas pasos razones consejos errores formas"""),
+    durations=durations("""minuto minutos min, hora horas h, día días, semana semanas, mes meses, año años"""),
     years=cues("año años"),
     age=cues("menores_de mayores_de años_de_edad edad_de"),
     heads=cues("número total tasa índice como"),
@@ -797,7 +825,7 @@ SPANISH = Language(
     advice=cues("obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
     others=cues("empresas_con empresas_de equipos_de tus"),
     part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
-    extra=cues("nuevos nuevas adicionales más"),
+    extra=cues("nuevos nuevas adicionales más menos"),
     sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
     staff=cues("empleados trabajadores profesionales plantilla personas equipo"),
     rating=cues("valoración puntuación calificación estrellas"),
@@ -847,6 +875,7 @@ ITALIAN = Language(
     numbering=cues("passo fase livello parte capitolo articolo pagina n numero telefono cap"),
     measures=cues("""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno anni volte
         metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
+    durations=durations("""minuto minuti min, ora ore h, giorno giorni, settimana settimane, mese mesi, anno anni"""),
     years=cues("anno anni"),
     age=cues("anni_di_età età_di"),
     heads=cues("numero totale tasso come"),
@@ -919,6 +948,7 @@ DUTCH = Language(
     numbering=cues("stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen"),
     measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar jaren keer
         kilometer sterren stappen redenen manieren fouten"""),
+    durations=durations("""minuut minuten min, uur uren, dag dagen werkdagen, week weken, maand maanden, jaar jaren"""),
     years=cues("jaar jaren"),
     age=cues("jaar_oud leeftijd leeftijd_van"),
     heads=cues("aantal totaal als koppig"),
@@ -993,6 +1023,7 @@ PORTUGUESE = Language(
     numbering=cues("passo etapa fase nível parte capítulo artigo página n nº número telefone cep"),
     measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos vezes metros
         quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
+    durations=durations("""minuto minutos min, hora horas h, dia dias, semana semanas, mês meses, ano anos"""),
     years=cues("ano anos"),
     age=cues("menores_de maiores_de anos_de_idade idade_de"),
     heads=cues("número total taxa índice como"),
@@ -1077,6 +1108,8 @@ CURRENCY_SIGNS = {
     **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "zł": "PLN", "yen": "JPY"},
 }
 DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may stand for
+LEGAL_FORMS = cues("gmbh ag kg ug ltd llc inc plc pvt sarl sas srl spa bv nv lda")
+ANY_PEOPLE = cues("people menschen personen personnes personas persone mensen pessoas experts professionals")
 ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
 DIMENSIONS = cues("long high wide tall deep away lang hoch breit tief resolution video uhd")
 
@@ -1099,6 +1132,7 @@ GROUPING_SPACE = re.compile(r"[\xa0\u202f\u2009\u2007](?<=\d.)(?=\d{3}(?!\d))")
 LOOK_ALIKES = dict(zip("‘’‚‛ʼ“”„‟«»‐‑\u202f", "'''''" + '""""""' + "-- "))
 HEAP_OF_MARKS = re.compile(r"([^\w\s\0-\u02ff]{30})[^\w\s\0-\u02ff]+")
 COUNTING_PROPERTY = re.compile(r"(?i)^number|count$")
+BARE_YEAR = re.compile(r"(?:19|20)\d\d")
 CUT_MARGIN = 80  # characters around the cut of an overlong sentence
 DIGIT = re.compile(r"\d")
 LETTER = r"[^\W\d_²³¹⁰-⁹]"
@@ -1726,6 +1760,12 @@ class Figure(NamedTuple):
         """A price on a short line, which the heading above it names."""
         return self.is_money and self.value < LARGE_SUM and len(self.passage.text) <= SHORT_TEXT
 
+    @property
+    def duration(self) -> str:
+        """Its unit of time, if it has one."""
+        words = [word.lstrip("-") for word in self.after[:2] if word not in self.language.working]
+        return self.language.durations.get(words[0], "") if words and not self.unit else ""
+
     def is_small_word(self, word: str) -> bool:
         """Not where it stands in capitals among other words, like "US" or "IT"."""
         text = self.sentence.text
@@ -1756,6 +1796,15 @@ def snippet_of(text: str, start: int, end: int) -> Snippet:
     if start > 160:
         before = "…" + before[-140:].split(" ", 1)[-1]
     return Snippet(before, text[start:end], shortened(text[end : end + 200], 160))
+
+
+def sentence_snippet(text: str, start: int, end: int) -> Snippet:
+    offset = max(0, start - 400)
+    near = text[offset : end + 400]
+    start, end = start - offset, end - offset
+    spans = [span for span in sentence_spans(near, DEFAULT_LANGUAGE) if span[1] > start and span[0] < end]
+    first, last = min(spans[0][0], start), max(spans[-1][1], end)
+    return snippet_of(near[first:last], start - first, end - first)
 
 
 def marked_in(sentence: str, found: str) -> Snippet:
@@ -1799,7 +1848,7 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
     """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
-    if passage.role == "address":
+    if passage.role in ("address", "telephone"):
         return
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
@@ -1962,6 +2011,8 @@ class Ledger(NamedTuple):
 PLACEHOLDER_SITE = "https://www.your-site.example"
 NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
 DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
+TELLING_DIGITS = 4  # significant ones
+WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f–-]{0,3}\d){6,16}")
 SURFACES = ("title", "desc", "h1", "body")
 STARTER = {
     "_help": "Replace the examples with your own. Keys that start with _ are comments.",
@@ -2075,6 +2126,14 @@ class Scope(NamedTuple):
 EVERYWHERE = Scope()
 
 
+class Wording(NamedTuple):
+    """A fact that is no quantity."""
+
+    kind: Literal["phone", "text"]
+    accepted: Sequence[str]  # the approved one comes first
+    retired: Sequence[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
     id: str
@@ -2096,6 +2155,7 @@ class Fact:
     owner: str = ""
     checked: str = ""
     definition: str = ""  # a checksum of the fields that decide what it ties
+    wording: Wording | None = None  # in place of a number
 
     @cached_property
     def all_terms(self) -> list[Term]:
@@ -2117,8 +2177,26 @@ class Fact:
             return True
         return any(phrase[-1] in in_any_language("before_year") for phrase in self.before)
 
+    @cached_property
+    def telling_retired(self) -> set[Decimal]:
+        """The retired values that no page would show by chance, like £18.25 or 27,450."""
+
+        def is_telling(value: Decimal) -> bool:
+            digits = len(value.normalize().as_tuple().digits)
+            if value % 1 and self.unit.lower() in CURRENCY_CODES:
+                return digits >= TELLING_DIGITS - 1
+            return digits >= TELLING_DIGITS and not BARE_YEAR.fullmatch(str(value))
+
+        return set() if self.is_year else set(filter(is_telling, self.retired))
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.near or self.scope.pages)
+
     @property
     def shown_value(self) -> str:
+        if self.wording:
+            return self.wording.accepted[0]
         return shown_number(self.value, self.unit, self.is_year)
 
     def lists(self, value: Decimal | None) -> bool:
@@ -2182,6 +2260,7 @@ class Config:
     positioning: Positioning | None = None
     ignore: Sequence[Ignore] = ()
     routes: Sequence[Route] = ()
+    notes: Sequence[str] = ()  # on the list itself
 
     @cached_property
     def fact_by_id(self) -> dict[str, Fact]:
@@ -2245,11 +2324,19 @@ def is_web_address(text: str) -> bool:
         return False
 
 
+class SheetEntry(dict[str, Any]):
+    """A JSON object that was made from a row of a sheet."""
+
+    def __init__(self, row: Row) -> None:
+        super().__init__()
+        self.place = f"row {row.number}"
+
+
 class Fields:
     """One JSON object, read key by key. Problems are collected, so all are reported together."""
 
     def __init__(self, data: object, place: str, keys: str, problems: list[str]) -> None:
-        self.place = place
+        self.place, self.joint = (data.place, ", column ") if isinstance(data, SheetEntry) else (place, ".")
         self.problems = self.all_problems = problems
         self.data: Json = data if isinstance(data, dict) else {}
         if not isinstance(data, dict):
@@ -2266,7 +2353,7 @@ class Fields:
             raise UsageError("\n".join([heading, *shown, *([f"and {rest:,} more"] if rest else [])]))
 
     def complain(self, key: str, advice: str) -> None:
-        place = ".".join(filter(None, (self.place, key))) or "the top level"
+        place = self.joint.join(filter(None, (self.place, key))) or "the top level"
         self.problems.append(tidy(f"{place}: {advice}"))
 
     def refuse(self, key: str, wanted: str) -> None:
@@ -2370,8 +2457,11 @@ def date_in(text: str) -> date | None:
 def read_unit(fields: Fields) -> str:
     unit = fields.text("unit")
     code = unit_code(CURRENCY_SIGNS.get(unit.lower(), unit))
+    if unit.lower() in DURATION_UNITS:
+        return unit.lower()
     if code not in ("", "%") and code.lower() not in CURRENCY_CODES:
-        fields.refuse("unit", '"", "%" or a currency code like "EUR" (other units go in "terms")')
+        known = f'"%", a currency code like "EUR", or {", ".join(DURATION_UNITS)}'
+        fields.refuse("unit", f'{known} (other units go in "terms")')
     return code
 
 
@@ -2395,43 +2485,68 @@ def read_bounds(fields: Fields, value: Decimal) -> list[Decimal]:
     return bounds
 
 
+LIST_KEYS = "site sitemap pages extra_urls crawl language facts retired_phrases positioning ignore routes"
 TYING_KEYS = "unit terms whole_words before window range near not_near pages not_pages"
-FACT_KEYS = f"id label value since also_accept retired rounding source owner checked {TYING_KEYS}"
+FACT_KEYS = f"id label value since phone text also_accept retired rounding source owner checked {TYING_KEYS}"
 
 
-def read_fact(fields: Fields, today: date) -> Fact:
-    fields.require("id", 'give the fact a short name, like "clients"')
-    values = read_values(fields, today)
-    whole = fields.flag("whole_words")
-    terms = fields.terms("terms", whole)
-    before = [words_of(text) or (text,) for text in fields.texts("before")]
-    if not terms and not before:
+def read_wording(fields: Fields) -> Wording | None:
+    given = [key for key in ("phone", "text", "value", "since") if fields.has(key)]
+    if not given or given[0] not in ("phone", "text"):
+        return None
+    for key in (*given[1:], *filter(fields.has, ("unit", "range", "rounding"))):
+        fields.complain(key, f'cannot stand beside "{given[0]}"; remove one of the two')
+    accepted, retired = [fields.text(given[0]), *fields.texts("also_accept")], fields.texts("retired")
+    if set(map(fold, accepted)).intersection(map(fold, retired)):
+        fields.complain("retired", "holds an approved value; remove it from one of the two")
+    is_phone = given[0] == "phone"
+    for text in filter(None, (*accepted, *retired)):
+        if is_phone and not WRITTEN_PHONE.fullmatch(text):
+            fields.complain("phone", f'"{text}" is no phone number; write it like "+44 20 7946 0018", as text')
+        elif not re.search(r"[^\W_]", text):
+            fields.complain("text", f'"{text}" has no letter or digit; write the name or address')
+    return Wording("phone" if is_phone else "text", accepted, retired)
+
+
+def with_numbers(fact: Fact, fields: Fields) -> Fact:
+    values, retired = read_values(fields, fact.today), set(fields.numbers("retired"))
+    if not fact.terms and not fact.before:
         fields.complain("terms", 'is missing; list words that follow the number, or use "before"')
-    retired = set(fields.numbers("retired"))
     if retired.intersection(values) and not fields.has("since"):
         fields.complain("retired", "holds an approved value; remove it from one of the two")
-    name = fields.text("id")
-    return Fact(
-        id=name,
-        label=fields.text("label") or name,
+    return replace(
+        fact,
         value=values[0],
-        today=today,
         unit=read_unit(fields),
-        terms=terms,
-        before=before,
-        window=fields.whole_number("window", 1, LONGEST_WINDOW),
         accepted=set(values),
         retired=retired,
         rounding=fields.flag("rounding"),
         bounds=read_bounds(fields, values[0]),
+    )
+
+
+def read_fact(fields: Fields, today: date) -> Fact:
+    fields.require("id", 'give the fact a short name, like "clients"')
+    name, whole = fields.text("id"), fields.flag("whole_words")
+    tying = ascii([fields.items(key) for key in TYING_KEYS.split()])
+    fact = Fact(
+        id=name,
+        label=fields.text("label") or name,
+        value=Decimal(0),
+        today=today,
+        terms=fields.terms("terms", whole),
+        before=[words_of(text) or (text,) for text in fields.texts("before")],
+        window=fields.whole_number("window", 1, LONGEST_WINDOW),
         near=fields.terms("near", whole),
         not_near=fields.terms("not_near", whole),
         scope=fields.scope(),
         source=fields.text("source"),
         owner=fields.text("owner"),
         checked=fields.text("checked") if fields.day("checked") else "",
-        definition=f"{zlib.crc32(ascii([fields.items(key) for key in TYING_KEYS.split()]).encode()):08x}",
+        definition=f"{zlib.crc32(tying.encode()):08x}",
+        wording=read_wording(fields),
     )
+    return fact if fact.wording else with_numbers(fact, fields)
 
 
 def read_facts(top: Fields, today: date) -> list[Fact]:
@@ -2508,11 +2623,9 @@ def site_problem(site: str) -> str:
     return ""
 
 
-def read_config(text: str, name: str, today: date) -> Config:
-    """The facts file, or a UsageError that lists every problem in it."""
-    keys = """site sitemap pages extra_urls crawl language facts retired_phrases positioning ignore
-        routes"""
-    top = Fields(parse_json(text, name), "", keys, [])
+def config_of(data: object, name: str, today: date, problems: Sequence[str] = ()) -> Config:
+    """The list, or a UsageError that lists every problem in it."""
+    top = Fields(data, "", LIST_KEYS, list(problems))
     site, language = top.text("site"), top.text("language")
     if site and site_problem(site):
         top.complain("site", site_problem(site))
@@ -2539,8 +2652,157 @@ def read_config(text: str, name: str, today: date) -> Config:
     return config
 
 
+def read_config(text: str, name: str, today: date) -> Config:
+    return config_of(parse_json(text, name), name, today)
+
+
 # ==================================================================================================
-# 6. Documents
+# 6. Facts sheet
+# ==================================================================================================
+# The list as a spreadsheet saves it goes in, and is turned into what the JSON list would hold, so that
+# both pass the same checks. A cell that could mean two things is refused.
+
+SHEET_COLUMNS = (*FACT_KEYS.split(), "phrase", "note")
+TEXT_LISTS = ("terms", "before", "near", "not_near", "pages", "not_pages")
+NUMBER_LISTS = ("retired", "also_accept", "range")
+FLAG_WORDS = {
+    **dict.fromkeys(cues("true yes y x 1 wahr ja vrai oui verdadero sí vero waar verdadeiro sim"), True),
+    **dict.fromkeys(cues("false no n 0 falsch nein faux non falso onwaar nee não"), False),
+}
+SHEET_NOTATION = replace(DEFAULT_LANGUAGE, groups_with_space=True)
+PLAUSIBLE = 10  # times off the approved value, within which a reading of a listed number can be meant
+
+
+class BadCell(Exception):
+    """The advice on a cell."""
+
+
+def cell_number(cell: str, delimiter: str) -> Amount:
+    """Files with semicolons come from countries with either decimal mark."""
+    if re.fullmatch(r"-?\d(?:[.,]\d{1,15})?[eE][+-]?\d\d?", cell):
+        return Amount(0, 0, Decimal(cell.replace(",", ".")))
+    sentence = read_sentence(Passage(cell, "", 0), 0, len(cell), SHEET_NOTATION)
+    amounts = amounts_in(sentence)
+    is_whole_cell = len(amounts) == 1 and (amounts[0].first, amounts[0].end) == (0, len(sentence.words))
+    if not is_whole_cell or amounts[0].kind or "+" in cell:
+        raise BadCell(f'"{cell}" is no plain number; write it like 27000, 4.8, 97% or £18.50')
+    amount = amounts[0]
+    if amount.other is None:
+        return amount
+    whole, decimal = max(amount.value, amount.other, key=abs), min(amount.value, amount.other, key=abs)
+    if decimal % 1 == 0 or ("," in cell and delimiter != ";"):
+        return amount._replace(value=whole)
+    raise BadCell(f'"{cell}" may be {whole} or a number with decimals; write {whole}, or {decimal}0')
+
+
+def cell_numbers(cell: str, delimiter: str, approved: Decimal) -> list[Decimal]:
+    """With no space after it, a comma may part two numbers or stand inside one: "950,900"."""
+
+    def is_plausible(value: Decimal) -> bool:
+        return abs(approved) / PLAUSIBLE <= abs(value) <= abs(approved) * PLAUSIBLE
+
+    numbers: list[Decimal] = []
+    for part in filter(None, re.split(r", |; ?|,$", cell)):
+        readings = []
+        if "," in part and not re.search(r",0\d", part):
+            readings.append([cell_number(piece, delimiter).value for piece in part.split(",")])
+        try:
+            readings.append([cell_number(part, delimiter).value])
+        except BadCell:
+            if not readings:
+                raise
+        plausible = [reading for reading in readings if all(map(is_plausible, reading))]
+        if approved % 1 and delimiter == ";":  # a decimal comma, like the approved value's
+            plausible = plausible[-1:]
+        if len(readings) > 1 and len(plausible) != 1:
+            raise BadCell(f'"{part}" may be one number or several; put a space after each comma of a list')
+        numbers += (plausible or readings)[0]
+    return numbers
+
+
+def cell_date(cell: str) -> str:
+    parts = re.fullmatch(r"(\d\d?)([./-])(\d\d?)\2(\d{4})(?: .*)?", cell)
+    if not parts:
+        return cell.replace("/", "-")
+    first, mark, second, year = parts.groups()
+    if mark == "." or int(first) > 12 or first == second:
+        return f"{year}-{second}-{first}"
+    if int(second) > 12:
+        return f"{year}-{first}-{second}"
+    raise BadCell(f'in "{cell}" the day or the month may come first; write it like 2026-03-31')
+
+
+def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
+    cell, is_wording = row.cell(column), row.cell("phone") or row.cell("text")
+    if column in NUMBER_LISTS and is_wording:  # an address may hold commas
+        return re.split(";" if "," in row.cell("text") or ";" in cell else ",", cell)
+    if column in NUMBER_LISTS:
+        return cell_numbers(cell, delimiter, entry.get("value", Decimal(0)))
+    if column in TEXT_LISTS:
+        return re.split("[,;]", cell)
+    if column in ("value", "since", "window"):
+        amount = cell_number(cell, delimiter)
+        if amount.unit and not row.cell("unit"):
+            entry["unit"] = amount.unit
+        return amount.value
+    if column in ("rounding", "whole_words"):
+        return FLAG_WORDS.get(cell.lower(), cell)
+    return cell_date(cell) if column == "checked" else cell
+
+
+def sheet_entry(row: Row, delimiter: str, problems: list[str]) -> SheetEntry | None:
+    entry = SheetEntry(row)
+    for column in filter(row.cell, SHEET_COLUMNS):
+        try:
+            entry[column] = cell_content(column, row, entry, delimiter)
+        except BadCell as advice:
+            problems.append(f"{entry.place}, column {column}: {advice}")
+            return None
+    if "phrase" not in entry:
+        entry.pop("note", None)
+        return entry
+    entry["text"] = entry.pop("phrase")
+    for column in ("id", "label", "owner", "source", "checked"):  # of use to people, on any row
+        entry.pop(column, None)
+    return entry
+
+
+def read_facts_sheet(data: bytes, name: str, today: date) -> Config:
+    sheet = read_sheet(data, ["id"]) or read_sheet(data, ["phrase"])
+    if not sheet:
+        raise UsageError(f"{name} has no header row with a column id or phrase; --init FILE.csv writes an example")
+    others = [each for each in sheet.columns if each not in SHEET_COLUMNS and each[:1].isalnum()]
+    mistyped = [each for each in others if difflib.get_close_matches(each, FACT_KEYS.split(), cutoff=0.8)]
+    problems = [f"column {each}: unknown; {suggestion(each, SHEET_COLUMNS)}" for each in mistyped]
+    problems += [f"column {each}: it stands twice; keep one" for each in SHEET_COLUMNS if sheet.columns.count(each) > 1]
+    listed: dict[str, list[SheetEntry]] = {"facts": [], "retired_phrases": []}
+    for row in sheet.rows:
+        if entry := sheet_entry(row, sheet.delimiter, problems):
+            listed["retired_phrases" if row.cell("phrase") else "facts"].append(entry)
+    notes = [f"Columns of {name} that mean nothing to the check: {', '.join(others)}."] if others else []
+    return replace(config_of(listed, name, today, problems), notes=notes)
+
+
+def as_facts_sheet(listed: Json) -> Iterator[str]:
+    """A list's facts and retired phrases, for a spreadsheet."""
+    phrases = ({"phrase": each["text"], "note": each["note"]} for each in listed.get("retired_phrases", ()))
+    entries = [*listed["facts"], *phrases]
+    used = {"id", "label", "value", "unit", "terms", "before", "near", "retired", "owner"}.union(*entries)
+    columns = [column for column in (*SHEET_COLUMNS, "_seen", "_help") if column in used]
+
+    def cell(content: object) -> object:
+        if isinstance(content, dict):
+            return f"{content['value']} on {counted(content['pages'], 'page')} ({content['example']})"
+        if isinstance(content, list):
+            return ", ".join(str(cell(item)) for item in content)
+        return "" if content is None else content
+
+    yield EXCEL_MARK + csv_line(columns)
+    yield from (csv_line(cell(entry.get(column)) for column in columns) for entry in entries)
+
+
+# ==================================================================================================
+# 7. Documents
 # ==================================================================================================
 
 # While a block is being read, these characters stand in its text for the markup around it.
@@ -2838,6 +3100,7 @@ class Reader(Lexer):
         self.places: list[Passage] = []
         self.links: dict[str, int] = {}
         self.frames: list[str] = []
+        self.translations: list[str] = []
         self.gaps: list[Gap] = []
         self.firsts: dict[str, str] = {}  # of lang, base, refresh and title, the first counts
         self.seen: set[str] = set()  # among the notable and the raw text tags
@@ -2985,6 +3248,8 @@ class Reader(Lexer):
             self.firsts.setdefault("base", attributes(attrs)["href"])
         elif tag == "frame":
             self.frames.append(attributes(attrs).get("src", ""))
+        elif tag == "link" and "hreflang" in attrs.lower():
+            self.translations.append(attributes(attrs).get("href", ""))
         elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
             self.add_link(attributes(attrs).get("href", ""))
 
@@ -3257,9 +3522,6 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
     return Labels(shortened(caption, 200), (before,) if is_label else ())
 
 
-BARE_YEAR = re.compile(r"(?:19|20)\d\d")
-
-
 class Tables:
     """A page's cells, for the figures that fill one."""
 
@@ -3310,6 +3572,7 @@ def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
 
 CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
 LONGEST_LABEL = 80  # characters
+CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
 
 
 def lent_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Labels]:
@@ -3326,20 +3589,47 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading = ""
-    for at, (text, line, (lang, role, _, _), _, ends, marks) in enumerate(blocks):
+    for at, (text, line, (lang, role, _, _), depth, ends, marks) in enumerate(blocks):
         part = "step" if at in steps else role
         above = years.get(at - 1) or years.get(at - 2) or heading
-        last_word = blocks[at - 1].text.rpartition(" ")[2] if at and at in figures else ""
+        opens_with_figure = at in figures or text[0] in "+(0"  # or with a phone number
+        last_word = blocks[at - 1].text.rpartition(" ")[2] if at and opens_with_figure else ""
         lent = labels.get(at, unlabelled)
-        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *lent, ends, marks, last_word))
+        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *lent, ends, marks, last_word, depth))
         if role == "heading":
             heading = text[:LONGEST_LABEL]
     return passages
 
 
+def could_be_title(text: str) -> bool:
+    if len(text) > LONGEST_LABEL or is_bare_figure(text) or PRICE_SIGN.search(text):
+        return False
+    return not in_any_language("small", "under").issuperset(words_of(text))
+
+
+def with_titles(passages: Sequence[Passage], at: int) -> Passage:
+    """A passage with the title of its card: its headings and first lines, nearest first."""
+    passage = passages[at]
+    if passage.where != PAGE_TEXT:
+        return passage
+    before = [each for each in passages[max(0, at - CARD_LENGTH) : at] if each.where == PAGE_TEXT]
+    inside: list[Passage] = []
+    depth = passage.depth
+    for each in reversed(before):
+        inside.append(each)
+        if each.role == "heading" and could_be_title(each.text):
+            return passage._replace(titles=[each.text])
+        if each.depth < depth:  # the element that holds them all starts here
+            if titles := [line.text for line in inside[-2:] if could_be_title(line.text)]:
+                return passage._replace(titles=titles)
+            depth = each.depth
+    return passage
+
+
 JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
 UNREAD_PROPERTIES = ("@context", "@type", "@id", "@language")
 DEEPEST_PROPERTY = 3  # names above a value that are remembered
+OWN_PROPERTIES = {"@graph", "publisher", "provider", "mainEntity", "about", "contactPoint", "address"}
 REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
 
 
@@ -3365,6 +3655,8 @@ def json_values(data: Any, path: Words = ()) -> Iterator[tuple[Words, str]]:
         for item in data:
             yield from json_values(item, path)
     elif isinstance(data, dict):
+        if re.search(r"\b(?:Person|Place)\b", str(data.get("@type"))[:LONGEST_LABEL]):
+            path = (*path, "other")  # its telephone is not the organisation's
         for key, item in data.items():
             if key not in UNREAD_PROPERTIES:
                 yield from json_values(item, (*path[-DEEPEST_PROPERTY:], property_name(key, data, path)))
@@ -3385,6 +3677,8 @@ def structured_passage(path: Words, text: str, line: int) -> Passage:
     is_review = not REVIEW_PROPERTIES.isdisjoint(path)
     if re.match(r"https?://\S*$|/\S*$", text):
         return Passage(text, STRUCTURED, line, role="address")
+    if name == "telephone" and OWN_PROPERTIES.issuperset(path[:-1]):
+        return Passage(text, STRUCTURED, line, role="telephone", labels=(name,))
     if name and not is_review and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)):
         return Passage(text, STRUCTURED, line, "en", "property", labels=(name,))
     return Passage(text, STRUCTURED, line, role="quote" if is_review else "")
@@ -3480,6 +3774,7 @@ def read_html(source: str, keeps_anchors: bool = False, refresh_header: str = ""
         base=reader.firsts.get("base", ""),
         refresh=target if leads_on else "",
         frames=list(filter(None, reader.frames)),
+        translations=list(filter(None, reader.translations)),
         gaps=gaps_of(reader),
     )
 
@@ -3763,7 +4058,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -
 
 
 # ==================================================================================================
-# 7. Tying
+# 8. Tying
 # ==================================================================================================
 # A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
 # structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
@@ -3775,7 +4070,7 @@ FAR = 3  # times off
 LARGEST_SCORE = 10
 LONGEST_RANKING = 25  # "the 10 best"
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
-PHRASE_PRECEDES, PROPERTY, YEAR_WORD = "phrase precedes", "property", "year word nearby"
+PHRASE_PRECEDES, PROPERTY, YEAR_WORD, OLD_VALUE = "phrase precedes", "property", "year word nearby", "old value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
 
 
@@ -3783,13 +4078,14 @@ class TermIndex:
     """Finds the facts that a text may name, at a cost that does not grow with the list."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:
-        self.facts = facts
+        self.facts = facts = [fact for fact in facts if not fact.wording]
         self.by_start: dict[str, list[int]] = defaultdict(list)
         self.by_ending: dict[str, list[int]] = defaultdict(list)
         for at, fact in enumerate(facts):
             for term in fact.all_terms:
                 (self.by_ending if term.is_ending else self.by_start)[stem(term.words[0])].append(at)
-            for start in (*(max(phrase, key=len) for phrase in fact.before), *spellings_of(fact.value)):
+            spellings = chain.from_iterable(map(spellings_of, (fact.value, *fact.telling_retired)))
+            for start in (*(max(phrase, key=len) for phrase in fact.before), *spellings):
                 self.by_start[start].append(at)
         self.lengths = sorted(set(map(len, self.by_start)))
         self.pattern = re.compile("|".join((word_starts(self.by_start), *map(re.escape, self.by_ending))))
@@ -3819,6 +4115,14 @@ def spellings_of(value: Decimal) -> set[str]:
     return spellings | {spelling.translate(str.maketrans(".,", ",.")) for spelling in spellings}
 
 
+def converted(value: Decimal, unit: str, wanted: str) -> Decimal | None:
+    """A duration in another unit; None where the two have no fixed ratio."""
+    for sizes in (MINUTES_IN, MONTHS_IN):
+        if unit in sizes and wanted in sizes:
+            return Decimal(f"{value * sizes[unit] / sizes[wanted]:.4f}").normalize()
+    return None
+
+
 class Tie(NamedTuple):
     figure: Figure
     fact: Fact
@@ -3839,8 +4143,10 @@ class Tie(NamedTuple):
 
     @property
     def value(self) -> Decimal:
-        """Of the two readings of "1.234", a listed one comes first."""
+        """In the fact's unit. Of the two readings of "1.234", a listed one comes first."""
         value, other = self.figure.value, self.figure.other
+        if self.fact.unit in DURATION_UNITS:
+            return converted(value, self.figure.duration, self.fact.unit) or value
         if other and self.fact.lists(other) and not self.fact.lists(value):
             return other
         return value
@@ -4029,8 +4335,12 @@ def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
     nearest_first = reversed(range(len(lead))[-LONGEST_WINDOW:])
     for at, term in product(nearest_first, fact.all_terms):
         end = at + len(term.words)
-        if term.resembles_at(lead, at) and leads_to_number(lead[end:], figure):
-            return Tie(figure, fact, TERM_PRECEDES, BEFORE_FIGURE, lead[end:], lead[at:end])
+        if not term.resembles_at(lead, at):
+            continue
+        between = lead[end:]
+        is_timed = fact.unit in DURATION_UNITS and len(between) <= NEXT_TO and clause_of(between) == between
+        if is_timed or leads_to_number(between, figure):  # "delivery usually takes 3 days"
+            return Tie(figure, fact, TERM_PRECEDES, BEFORE_FIGURE, between, lead[at:end])
     return None
 
 
@@ -4093,6 +4403,8 @@ def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
 def is_measured_in(unit: str, fact: Fact) -> bool:
     """The fact's own words name this unit, as "experience" does years, and "team" does people."""
     unit = unit.lstrip("-")
+    if fact.unit in DURATION_UNITS:
+        return any(unit in language.durations or unit in language.working for language in BASE_LANGUAGES)
     for units, nouns in (("years", "tenure"), ("rating", "rating"), ("staff", "staff")):
         is_such_a_unit = stem(unit) in map(stem, in_any_language(units))
         if is_such_a_unit and has_cue(fact.words, in_any_language(units, nouns)):
@@ -4137,9 +4449,16 @@ def is_age(tie: Tie) -> bool:
 def has_another_unit(tie: Tie) -> bool:
     """Yes: 95% of clients
     Yes: $5m in revenue
+    Yes: Delivery takes 2 months
     No: 5 million euros in revenue
+    No: Delivery takes 2 weeks
     """
     found, listed = tie.figure.unit, tie.fact.unit
+    if listed in DURATION_UNITS:
+        is_working_time = has_cue(tie.figure.after[:1], tie.language.working)
+        if is_working_time:  # a working day has no fixed number of hours
+            return tie.figure.duration != listed
+        return converted(tie.figure.value, tie.figure.duration, listed) is None
     if found == "$" and listed.lower() in DOLLARS:
         return False
     if not listed:
@@ -4202,18 +4521,38 @@ def names(terms: Iterable[Term], words: Words) -> bool:
     return any(term.matches_at(words, at) for term in terms for at in range(len(words)))
 
 
+def words_between(words: Words, first: int, end: int, language: Language) -> int:
+    """How far apart two places in a sentence are. Another clause is further than any word."""
+    between = words[first:end]
+    parts = [word for word in between if word in CLAUSE_ENDS or word in language.joins or is_number(word)]
+    return len(between) + len(parts) * LONGEST_WINDOW
+
+
+def nearness(tie: Tie) -> tuple[int, int] | None:
+    """Where the nearest of the fact's `near` names stands: in the sentence, a label or a title."""
+    figure, near, words = tie.figure, tie.fact.near, tie.figure.sentence.words
+    distances = [
+        words_between(words, min(at + len(term.words), figure.amount.end), max(at, figure.amount.first), tie.language)
+        for at, term in product(range(len(words)), near)
+        if term.matches_at(words, at)
+    ]
+    if distances:
+        return 0, min(distances)
+    if names(near, figure.label_words):
+        return 1, 0
+    titled = (at for at, title in enumerate(figure.passage.titles) if names(near, words_of(title)))
+    return next(((2, at) for at in titled), None)
+
+
 def fails_near_or_not_near(tie: Tie) -> bool:
     """Yes: 95 skippers
     Yes: 95 skippers of ours, in Wales
     No: 95 skippers of ours
     """
-    fact = tie.fact
-    if not fact.near and not fact.not_near:
-        return False
-    words = (*tie.figure.label_words, *tie.figure.sentence.words)
-    if names(fact.not_near, words):
+    fact, figure = tie.fact, tie.figure
+    if fact.not_near and names(fact.not_near, (*figure.label_words, *figure.sentence.words)):
         return True
-    return bool(fact.near) and not names(fact.near, words)
+    return bool(fact.near) and tie.rule != OLD_VALUE and not nearness(tie)
 
 
 def is_numbering(figure: Figure) -> bool:
@@ -4347,10 +4686,19 @@ def rank_of(tie: Tie) -> tuple[bool, int]:
     return describes_another_noun(tie), words_away
 
 
+def narrowest(ties: Sequence[Tie]) -> Sequence[Tie]:
+    """A fact with `near` or `pages` comes before one with neither, and the nearest name first."""
+    narrow = [tie for tie in ties if tie.fact.is_narrow]
+    named = [(nearness(tie), tie) for tie in narrow if tie.fact.near]
+    nearest = min(filter(None, (place for place, _ in named)), default=None)
+    return [tie for place, tie in named if place == nearest] or narrow or ties
+
+
 def settle(ties: Sequence[Tie]) -> list[Tie]:
-    """The nearest term takes the figure, and a `before` phrase always does."""
+    """Among the narrowest facts the nearest term takes the figure, and a `before` phrase always does."""
     if len(ties) < 2:
         return list(ties)
+    ties = narrowest(ties)
     led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
     others = [tie for tie in ties if tie.rule != PHRASE_PRECEDES]
     if led:
@@ -4359,9 +4707,20 @@ def settle(ties: Sequence[Tie]) -> list[Tie]:
     return led + [tie for tie in others if rank_of(tie) == best]
 
 
-def ties_of(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
-    proposed = (proposal(figure, fact) for fact in facts)
-    return settle([tie for tie in proposed if tie and not objection_to(tie)])
+def old_value(figure: Figure, fact: Fact) -> Tie | None:
+    """A retired value that is too telling to be chance needs no term."""
+    return Tie(figure, fact, OLD_VALUE) if figure.value in fact.telling_retired else None
+
+
+def sound(ties: Iterable[Tie | None]) -> list[Tie]:
+    return [tie for tie in ties if tie and not objection_to(tie)]
+
+
+def ties_of(figure: Figure, facts: Sequence[Fact]) -> list[Tie]:
+    ties = settle(sound(proposal(figure, fact) for fact in facts))
+    if any(tie.fact.lists(tie.value) for tie in ties):
+        return ties
+    return sound(old_value(figure, fact) for fact in facts) or ties
 
 
 def times_apart(one: Decimal, other: Decimal) -> float:
@@ -4388,6 +4747,8 @@ def is_rounding(tie: Tie) -> bool:
     fact = tie.fact
     if fact.is_year or fact.lists(tie.value):
         return False
+    if fact.unit in DURATION_UNITS:
+        return any(is_honest_rounding(tie.figure._replace(value=tie.value), true) for true in fact.accepted)
     return any(is_honest_rounding(tie.figure, true) for true in fact.accepted)
 
 
@@ -4400,7 +4761,7 @@ def status_of(tie: Tie) -> str:
 
 
 # ==================================================================================================
-# 8. Weighing
+# 9. Weighing
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
 # down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
@@ -4529,8 +4890,8 @@ def is_part(tie: Tie) -> bool:
     No: All 95 of our clients came.
     """
     figure, language = tie.figure, tie.language
-    if tie.label in figure.passage.shared_labels:  # one cell among many
-        return True
+    if tie.label in figure.passage.shared_labels:  # one cell among many, unless `near` picks it
+        return not names(tie.fact.near, figure.label_words)
     if not tie.term_follows or not figure.is_count or is_span_of_years(figure):
         return False
     if cue_at_end(figure.lead, language.part) or has_cue(tie.between[:1], language.extra):
@@ -4861,12 +5222,206 @@ def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
 
 
 # ==================================================================================================
-# 9. Checks
+# 10. Wordings
+# ==================================================================================================
+# A passage and the list's phone numbers and texts go in. Out come the spots where it states one of
+# them: as approved, as retired, or nearly right. A false near miss is worse than none.
+
+PHONE = re.compile(r"(?<![\w+])\(?\+?\d(?:[ ()./\u202f–-]{0,3}\d){5,40}")
+NO_PHONE = re.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}\b.*|\d{4}-\d\d-\d\d.*|\d{4} ?[–-] ?\d{4}")
+SHORTEST_PHONE, LONGEST_PHONE = 6, 15  # digits
+LONGEST_PREFIX = 4  # digits of a country's code and an area's that a national number leaves out
+NAME_PART = re.compile(r"\d+(?:[a-zA-Z]\b)?|[^\W\d_]+")
+CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
+HINT_LETTERS = 3  # at either end of a word; one misspelling leaves one end whole
+SHORTEST_MISSPELT = 7  # letters: a shorter name is one letter away from ordinary words
+
+
+class Spot(NamedTuple):
+    fact: Fact
+    passage: Passage
+    start: int
+    end: int
+    status: str
+    rule: str
+    doubt: str = ""
+
+    @property
+    def snippet(self) -> Snippet:
+        before, match, after = sentence_snippet(self.passage.text, self.start, self.end)
+        labels = ", ".join(self.passage.all_labels)
+        return Snippet(when(labels, f"{labels.rstrip(':')}: ") + before, match, after)
+
+    @property
+    def has_digits(self) -> bool:
+        return bool(DIGIT.search(self.passage.text, self.start, self.end))
+
+
+def listed_wordings(fact: Fact) -> list[tuple[str, str]]:
+    """Each with its status, the longest first."""
+    assert fact.wording
+    listed = [*((text, OK) for text in fact.wording.accepted), *((text, OUTDATED) for text in fact.wording.retired)]
+    return sorted(listed, key=lambda pair: -len(pair[0]))
+
+
+def dialled(written: str) -> str:
+    """Its digits without any 0 that is dialled first; an international number keeps a +."""
+    digits = re.sub(r"[^\d+]", "", written.replace("(0)", ""))
+    return re.sub("^00", "+", digits).lstrip("0")
+
+
+def is_same_phone(one: str, other: str) -> bool:
+    short, long = sorted((dialled(one), dialled(other)), key=len)
+    if short.startswith("+") or len(short) < SHORTEST_PHONE:
+        return short == long
+    return long.endswith(short) and len(long.lstrip("+")) - len(short) <= LONGEST_PREFIX
+
+
+def listed_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | None:
+    """The listed number that a run of digits starts with. Other figures may follow it."""
+    ends = [group.end() for group in re.compile(r"\d+").finditer(passage.text, start, end)]
+    for stop, (number, status) in product(reversed(ends), listed_wordings(fact)):
+        if is_same_phone(passage.text[start:stop], number):
+            return Spot(fact, passage, start, stop, status, "phone number")
+    return None
+
+
+def words_after_term(fact: Fact, passage: Passage, start: int) -> Words | None:
+    """The words between one of the fact's terms and a number; None if no term leads to it."""
+    lead = passage.text[max(0, start - LONGEST_LABEL) : start] or " ".join(passage.all_labels) or passage.preceded_by
+    words = words_of(re.split(r"\d|[|;]|(?<=\w{5})[.!?] ", lead)[-1])[-CLOSE_BY:]
+    terms = [*fact.terms, *map(Term, fact.before)]
+    for at, term in product(reversed(range(len(words))), terms):
+        if term.matches_at(words, at):
+            return words[at + len(term.words) :]
+    return None
+
+
+def other_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | None:
+    written = passage.text[start:end]
+    if NO_PHONE.fullmatch(written) or not SHORTEST_PHONE < len(dialled(written)) <= LONGEST_PHONE + 1:
+        return None
+    if passage.role == "telephone":
+        return Spot(fact, passage, start, end, MISMATCH, PROPERTY)
+    between = words_after_term(fact, passage, start) if passage.role != "address" else None
+    if between is None or "fax" in between:
+        return None
+    is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
+    return Spot(
+        fact, passage, start, end, MISMATCH, TERM_PRECEDES, when(not is_ours, "it may be someone else's number")
+    )
+
+
+def phone_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
+    at = 0
+    while run := PHONE.search(passage.text, at):
+        spot = listed_phone(fact, passage, *run.span()) or other_phone(fact, passage, *run.span())
+        at = spot.end if spot else run.end()
+        if spot:
+            yield spot
+
+
+@lru_cache(maxsize=1000)
+def name_parts(text: str) -> Words:
+    return tuple(map(fold, NAME_PART.findall(text)))
+
+
+def is_one_slip(ours: str, theirs: str) -> bool:
+    """One letter is wrong, missing or spare, or two have changed places."""
+    same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs))))
+    ours, theirs = ours[same:], theirs[same:]
+    is_swapped = ours[:2] == theirs[:2][::-1] and ours[2:] == theirs[2:]
+    return is_swapped or ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:]
+
+
+def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
+    if theirs.startswith(ours) or min(len(ours), len(theirs)) < CHANCE_LENGTH:  # a plural, a genitive
+        return False
+    if is_whole_name and (len(ours) < SHORTEST_MISSPELT or ours[0] != theirs[0] or ours[:-1] in theirs):
+        return False
+    return is_one_slip(ours, theirs)
+
+
+def is_near_miss(approved: str, written: str) -> bool:
+    """One part differs: a number, or a word by a slip. It is written as a name, not in lower case."""
+    ours, theirs = name_parts(approved), name_parts(written)
+    differing = [(one, other) for one, other in zip(ours, theirs) if one != other]
+    if len(ours) != len(theirs) or len(differing) != 1 or len("".join(ours)) < SHORTEST_MISSPELT:
+        return False
+    cases = zip(NAME_PART.findall(approved), NAME_PART.findall(written))
+    if any(one[0].isupper() and other[0].islower() for one, other in cases):
+        return False
+    if set(re.findall("[.,:;!?|()–—]", written)) - set(approved) - {","}:
+        return False
+    one, other = differing[0]
+    if one[0].isdigit() and other[0].isdigit():
+        return len(ours) > 1 and abs(len(one) - len(other)) <= 1
+    return is_misspelling(one, other, is_whole_name=len(ours) == 1)
+
+
+def text_spot(fact: Fact, passage: Passage, parts: Sequence[re.Match[str]]) -> Spot | None:
+    """The listed text that starts with the first of these parts, in any case and spacing."""
+    start = parts[0].start()
+    joined = list(accumulate(fold(part[0]) for part in parts))
+    for text, status in listed_wordings(fact):
+        if (wanted := "".join(name_parts(text))) in joined:
+            return Spot(fact, passage, start, parts[joined.index(wanted)].end(), status, "text")
+    end = parts[: len(name_parts(fact.shown_value))][-1].end()
+    is_cut_short = passage.text.startswith(("…", "..."), end)
+    if not is_cut_short and is_near_miss(fact.shown_value, passage.text[start:end]):
+        return Spot(fact, passage, start, end, MISMATCH, "nearly the text")
+    return None
+
+
+def text_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
+    if passage.role == "address":
+        return
+    parts = list(NAME_PART.finditer(passage.text))
+    reach = max(len(name_parts(text)) for text, _ in listed_wordings(fact)) + NEXT_TO
+    done = 0
+    for at, part in enumerate(parts):
+        if part.start() >= done and (spot := text_spot(fact, passage, parts[at : at + reach])):
+            done = spot.end
+            yield spot
+
+
+def hint_of(fact: Fact) -> str:
+    """A pattern that every folded passage with a spot of this fact holds."""
+    if fact.wording and fact.wording.kind == "phone":
+        return PHONE.pattern
+    longest = (max(name_parts(text), key=len) for text, _ in listed_wordings(fact))
+    ends = (end for word in longest for end in (word[:HINT_LETTERS], word[-HINT_LETTERS:]))
+    return "|".join(map(re.escape, ends))
+
+
+def suits_near(spot: Spot) -> bool:
+    fact = spot.fact
+    if not fact.near and not fact.not_near:
+        return True
+    words = words_of(spot.snippet.text)
+    if names(fact.not_near, words):
+        return False
+    titled = (*words, *words_of(" ".join(spot.passage.titles)))
+    return spot.status != MISMATCH or not fact.near or names(fact.near, titled)
+
+
+def spots_in(passage: Passage, facts: Iterable[Fact]) -> list[Spot]:
+    """What one fact lists is no near miss of another."""
+    spots: list[Spot] = []
+    for fact in facts:
+        if fact.wording:
+            find = phone_spots if fact.wording.kind == "phone" else text_spots
+            spots += filter(suits_near, islice(find(fact, passage), MAX_MENTIONS + 1))
+    listed = {spot.start: spot for spot in spots if spot.status != MISMATCH}
+    return [spot for spot in spots if spot.status != MISMATCH or spot.start not in listed]
+
+
+# ==================================================================================================
+# 11. Checks
 # ==================================================================================================
 
 INSIDE_WORD = "inside a longer word"
 TEMPLATE_PAGES = 3  # from which a card is part of the site's template
-CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
 
 
 class NearMiss(NamedTuple):
@@ -4931,6 +5486,15 @@ def folded_text(page: Page) -> str:
 last_folded = lru_cache(maxsize=1)(fold)  # facts and phrases search the same page in turn
 
 
+def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
+    """The numbers of the passages in which a pattern stands, given a page's `folded_text`."""
+    number, at = -1, 0
+    for hit in pattern.finditer(folded):
+        number += folded.count("\n", at, hit.end())
+        at = hit.end()
+        yield number
+
+
 def near_miss_hint(figure: Figure, fact: Fact) -> str:
     """For an untied figure with the fact's value or its term: what the list may lack."""
     if has_another_unit(Tie(figure, fact, "")):
@@ -4951,18 +5515,17 @@ class FactFinder:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.index = TermIndex(config.facts)
+        self.needs_titles = any(fact.near for fact in config.facts)
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language, text = page_language(page, self.config.language), folded_text(page)
         chosen = {at for at, passage in enumerate(page.passages) if passage.is_named_outside}
-        line, at = -1, 0
-        for hit in self.index.pattern.finditer(text):
-            line, at = line + text.count("\n", at, hit.end()), hit.end()
-            chosen.add(line)
-        for number in sorted(chosen):
-            yield from figures_in(page.passages[number], language, self.index.mentions_any)
+        chosen.update(passages_with(self.index.pattern, text))
+        for at in sorted(chosen):
+            passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
+            yield from figures_in(passage, language, self.index.mentions_any)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
         facts = self.index.candidates(figure)
@@ -5070,6 +5633,26 @@ def address_pattern(text: str) -> re.Pattern[str]:
     return re.compile(gap.join("".join(map(spellings, word)) for word in words))
 
 
+def spots_on(page: Page, facts: Sequence[Fact]) -> Iterator[Spot]:
+    """Where a page states a phone number or a text of the list."""
+    facts = [fact for fact in facts if fact.wording and fact.scope.covers(page_path(page.url))]
+    if not facts:
+        return
+    hints = re.compile("|".join(map(hint_of, facts)))
+    for at in dict.fromkeys(passages_with(hints, folded_text(page))):
+        yield from spots_in(with_titles(page.passages, at), facts)
+    for link, line in page.links.items():
+        if link.lower().startswith("tel:"):
+            yield from spots_in(Passage(shown_address(link), LINKS, line, role="address"), facts)
+
+
+def spot_finding(spot: Spot, page: Page) -> Finding:
+    passage = spot.passage
+    finding = Finding("fact", spot.status, spot.fact.id, page.url, passage.where, spot.snippet, rule=spot.rule)
+    weight = THRESHOLD if spot.doubt else CERTAIN
+    return finding_on(page, finding._replace(line=passage.line_at(spot.start), why=spot.doubt, weight=weight))
+
+
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
     if not phrases:
         return
@@ -5129,15 +5712,6 @@ def is_one_word(pair: str) -> bool:
     return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"
 
 
-def sentence_snippet(text: str, start: int, end: int) -> Snippet:
-    offset = max(0, start - 400)
-    near = text[offset : end + 400]
-    start, end = start - offset, end - offset
-    spans = [span for span in sentence_spans(near, DEFAULT_LANGUAGE) if span[1] > start and span[0] < end]
-    first, last = min(spans[0][0], start), max(spans[-1][1], end)
-    return snippet_of(near[first:last], start - first, end - first)
-
-
 def surface_of(page: Page, surface: str) -> str:
     if surface == "h1":
         return " / ".join(filter(None, (page.h1, page.intro)))
@@ -5177,7 +5751,7 @@ def gist_of_finding(finding: Finding) -> tuple[str, str, str, str]:
     """Its kind, subject, value and sentence: what makes two findings one."""
     if finding.kind == "positioning":
         return finding.kind, "", "", ""
-    value = "" if finding.value is None else repr(float(finding.value))
+    value = fold(finding.snippet.match) if finding.value is None else repr(float(finding.value))
     return finding.kind, finding.subject, value, fold(finding.snippet.text)
 
 
@@ -5267,10 +5841,11 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run
     facts, scales = FactFinder(config), Scales(config)
     found: list[Finding] = []
     for page in pages:
-        retired, ties = retired_on(page, config.phrases), facts.ties(page)
-        found += islice(retired, MAX_MENTIONS)
+        spots = (spot_finding(spot, page) for spot in spots_on(page, config.facts))
+        worded, ties = chain(retired_on(page, config.phrases), spots), facts.ties(page)
+        found += islice(worded, MAX_MENTIONS)
         scales.add(page, list(islice(ties, MAX_MENTIONS)))
-        if next(retired, None) or next(ties, None):
+        if next(worded, None) or next(ties, None):
             coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += check_positioning(page, config.positioning, run)
@@ -5281,7 +5856,7 @@ def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run
     if coverage.knows_all_pages:
         coverage.notes += idle_patterns(config, coverage)
     run.near_misses = facts.near_misses
-    coverage.notes += stale_fact_warnings(config)
+    coverage.notes += [*stale_fact_warnings(config), *config.notes]
     return run
 
 
@@ -5303,18 +5878,37 @@ def totals(run: Run) -> Totals:
     return Totals(len(run.coverage.read), run.coverage.not_read, *map(count.__getitem__, statuses))
 
 
-def explain(page: Page, config: Config) -> Iterator[tuple[Figure, str]]:
+class Explanation(NamedTuple):
+    snippet: Snippet
+    value: Decimal | None
+    read_as: str
+    line: int
+    where: str
+    outcome: str
+
+
+def explain(page: Page, config: Config) -> Iterator[Explanation]:
     """Every figure on a page, with what it was tied to and by which rule, or why it was not."""
     finder, language = FactFinder(config), page_language(page, config.language)
-    ties = list(islice(finder.ties(page), MAX_MENTIONS))
-    weighings = weighings_on(page, ties, config)
-    for passage in page.passages:
-        for figure in figures_in(passage, language):
-            rivals = finder.candidates(figure, page)
-            proposed = (proposal(figure, fact) for fact in finder.index.candidates(figure))
-            outcomes = [outcome_of(tie, rivals, weighings) for tie in proposed if tie]
-            untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
-            yield figure, "; ".join(outcomes) or f"not tied: {untied}"
+    weighings = weighings_on(page, list(islice(finder.ties(page), MAX_MENTIONS)), config)
+    for at, passage in enumerate(page.passages):
+        for figure in figures_in(with_titles(page.passages, at), language):
+            read_as = shown_number(figure.value, figure.unit, figure.could_be_year)
+            outcome = outcomes_of(figure, page, finder, weighings)
+            yield Explanation(figure.snippet, figure.value, read_as, figure.line, passage.where, outcome)
+    for spot in spots_on(page, config.facts):
+        row = spot_finding(spot, page)
+        outcome = f"{row.subject}: {row.status} by the rule “{row.rule}”" + when(row.why, f", doubtful: {row.why}")
+        yield Explanation(row.snippet, None, row.snippet.match, row.line, row.where, outcome)
+
+
+def outcomes_of(figure: Figure, page: Page, finder: FactFinder, weighings: Weighings) -> str:
+    rivals = finder.candidates(figure, page)
+    taken = {tie.fact: tie for tie in ties_of(figure, rivals)}
+    proposed = (taken.get(fact) or proposal(figure, fact) for fact in finder.index.candidates(figure))
+    outcomes = [outcome_of(tie, rivals, weighings) for tie in proposed if tie]
+    untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
+    return "; ".join(outcomes) or f"not tied: {untied}"
 
 
 Weighings = Mapping[tuple[Fact, Snippet], Weighing]
@@ -5354,16 +5948,24 @@ def told_weighing(weighing: Weighing) -> str:
 
 
 # ==================================================================================================
-# 10. Discovery
+# 12. Discovery
 # ==================================================================================================
 
+# Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
+# subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
+
 MAX_TOPICS = 100  # that a discovery reports
+MAX_DRAFTED = 12  # facts in a drafted list
+MAX_RIVALS = 7  # values beside a topic's best
 MAX_PASSING_FIGURES = 20_000  # weak ones that it keeps in mind
-FOUNDED = "founded"  # the key of all founding years
-STATED = 1.0  # the weight from which a figure counts as the site's own statement
-
-
-NO_SNIPPET = Snippet("")
+MAX_WORDINGS = 4  # of one value, that are weighed
+MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
+ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
+FIRM = 1  # a weight that takes more than the absence of doubt
+LONG_SERIES = 3  # further values in the same words: branches, products or plans
+KEY_LETTERS = 7
+FOUNDED, YEARS = "founded", "years"  # the keys of all founding years, and of all years in business
+POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 
 
 class Subject(NamedTuple):
@@ -5372,6 +5974,18 @@ class Subject(NamedTuple):
     key: str  # the same for singular and plural
     term: str
     is_before: bool = False  # the term stands before the number
+    near: str = ""  # the name of what a price is for
+
+    @property
+    def name(self) -> str:
+        return self.near or self.term
+
+
+class Seen(NamedTuple):
+    subject: Subject
+    figure: Figure
+    mention: Mention
+    weight: float  # of the signals that need no other page
 
 
 @dataclass
@@ -5379,24 +5993,38 @@ class Sighting:
     """One value of a topic, with its best sentence."""
 
     value: Decimal
-    weight: float = 0
-    snippet: Snippet = NO_SNIPPET
-    file: str = ""  # and line of that sentence, with --root
-    urls: list[str] = field(default_factory=list)  # its page comes first
+    snippet: Snippet
+    file: str  # and line of that sentence, with --root
+    urls: list[str]  # its page comes first
+    weight: float = -math.inf
     subjects: Counter[Subject] = field(default_factory=Counter)
+    mentions: list[Mention] = field(default_factory=list)
 
-    def add(self, subject: Subject, figure: Figure, weight: float, page: Page) -> None:
-        self.subjects[subject] += 1
-        if page.url not in self.urls[:1] + self.urls[-1:]:
+    def add(self, seen: Seen, page: Page) -> None:
+        self.subjects[seen.subject] += 1
+        if page.url not in (self.urls[0], self.urls[-1]):
             self.urls.append(page.url)
-        if weight > self.weight:
-            self.weight, self.snippet = weight, figure.snippet
-            self.file = page.file and f"{page.file}:{figure.line}"
+        is_best = seen.weight > self.weight
+        if is_best:
+            self.weight, self.snippet, self.file = seen.weight, seen.figure.snippet, place_in(page, seen.figure)
             self.urls.sort(key=lambda url: url != page.url)
+            self.mentions.insert(0, seen.mention)
+        elif all(seen.mention.frame != each.frame for each in self.mentions):
+            self.mentions.append(seen.mention)
+        del self.mentions[MAX_WORDINGS:]
 
     @property
     def strength(self) -> float:
-        return self.weight * (1 + math.log2(len(self.urls)) / 3)
+        home_bonus = 1 if any(page_path(url) == "/" for url in self.urls[:2]) else 0
+        return self.weight + math.log2(min(len(self.urls), ENOUGH_PAGES)) + home_bonus
+
+
+def place_in(page: Page, figure: Figure) -> str:
+    return when(page.file, f"{page.file}:{figure.line}")
+
+
+def sighting_of(figure: Figure, page: Page) -> Sighting:
+    return Sighting(figure.value, figure.snippet, place_in(page, figure), [page.url])
 
 
 class Topic(NamedTuple):
@@ -5415,179 +6043,410 @@ class Discovery(NamedTuple):
     trust: Trust = Trust()
 
 
+# --- What a figure counts ---
+
+
+def opens_without_noun(words: Words, language: Language) -> bool:
+    """As "number of clients" and "of our clients" do."""
+    if len(words) < 2:
+        return False
+    return words[0] in language.of | language.we or (words[0] in language.heads and words[1] in language.of)
+
+
 def head_noun(words: Words, text: str, language: Language) -> str:
     """The noun of the phrase that the words start with: "clients" of "happy clients served"."""
-    while len(words) > 1 and (
-        words[0] in language.of | language.we or (words[1] in language.of and words[0] in language.heads)
-    ):
-        words = words[1:]  # (number of) clients; (of our) clients
-    nouns = [word.lstrip("-") for word in noun_phrase(words, language)[:6] if len(word) > 2 and is_word(word)]
-    nouns = [noun for noun in nouns if noun not in language.negation | language.extra]
+    while opens_without_noun(words, language):
+        words = words[1:]
+    phrase = (word.lstrip("-") for word in noun_phrase(words, language)[: CLOSE_BY + 1])
+    no_nouns = language.negation | language.extra | language.about | LEGAL_FORMS | {"plus"}
+    nouns = [word for word in phrase if len(word) > 2 and word not in no_nouns]
     if language.head == "capital":
         nouns = [noun for noun in nouns if f" {noun}" not in text]
-        is_adjective = words[:2] == tuple(nouns[:2]) != words[:1] and nouns[0].endswith(
-            language.adjective
-        )  # it opens a caption
-        return nouns[is_adjective] if nouns else ""
+        opens_caption = len(nouns) > 1 and words[:2] == tuple(nouns[:2])
+        if opens_caption and nouns[0].endswith(language.adjective):
+            return nouns[1]
+        return next(iter(nouns), "")
     plurals = [noun for noun in nouns if is_plural(noun, language)]
     if plurals or language.head == "first":
-        return (plurals or nouns or [""])[0]
-    things = [noun for noun in nouns if not noun.endswith("ed") and noun not in language.heads]
-    return (things or nouns or [""])[-1]
+        return next(iter(plurals or nouns), "")
+    things = [noun for noun in nouns if not noun.endswith(language.participle[:1]) and noun not in language.heads]
+    return next(reversed(things or nouns), "")
 
 
 def phrase_before(figure: Figure) -> Subject | None:
     """As in "NPS of 72" or "delivered in 14 days": the last telling word, and the link after it."""
-    language, (word, link) = figure.language, ("", "", *figure.lead)[-2:]
-    is_linked = link in (language.of - language.the) | language.copulas | {":"} or (
-        figure.nouns and link in language.in_year
-    )
-    if not is_linked or len(word) < 3 or not word.isalpha() or word in language.small | language.linking:
+    if len(figure.lead) < 2:
+        return None
+    language, (word, link) = figure.language, figure.lead[-2:]
+    links = (language.of - language.the) | language.copulas | {":"}
+    if figure.nouns:
+        links |= language.in_year
+    if link not in links or not word[2:].isalpha() or word in language.small | language.linking:
         return None
     return Subject(stem(word), f"{word} {link}".rstrip(" :"), is_before=True)
 
 
 def founding_subject(figure: Figure) -> Subject | None:
     labels = words_of(" ".join(figure.passage.labels).replace("Date", " date"))
-    around = (*labels, *clause_of(figure.before[::-1])[:4], *clause_of(figure.after)[:4])
+    around = (*labels, *clause_of(figure.before[::-1])[:CLOSE_BY], *clause_of(figure.after)[:CLOSE_BY])
     founding = (word for word in around if word in in_any_language("founding"))
-    since = (word for word in (*labels, *figure.before)[-3:] if word in figure.language.since)
-    return next((Subject(FOUNDED, word, is_before=True) for word in chain(founding, since)), None)
+    since = (word for word in (*labels, *figure.before)[-NEXT_TO:] if word in figure.language.since)
+    word = next(chain(founding, since), "")
+    return Subject(FOUNDED, word, is_before=True) if word else None
 
 
 def tenure_subject(figure: Figure) -> Subject:
     """All years in business are one topic, whatever they are years of."""
-    words = clause_of(figure.after)[:3]
-    end = next((at for at, word in enumerate(words) if word in figure.language.tenure - figure.language.small), 0)
-    return Subject("years", " ".join(words[: end + 1]).lstrip("-"))
+    words, tenure = clause_of(figure.after)[:NEXT_TO], figure.language.tenure - figure.language.small
+    end = next((at for at, word in enumerate(words) if word in tenure), 0)
+    return Subject(YEARS, " ".join(words[: end + 1]).lstrip("-"))
+
+
+def rate_of(figure: Figure) -> str:
+    """The "month" of "£9 a month" and "£9/month"."""
+    words = [word for word in figure.after[:2] if word not in figure.language.per | {"/"}]
+    is_rate = len(words) == 1 and len(figure.after) > 1 and words[0].isalpha()
+    return words[0] if is_rate else ""
+
+
+def price_subject(figure: Figure) -> Subject | None:
+    """A price is about the name before it in its clause, or else about its label or its card's title."""
+    language, passage = figure.language, figure.passage
+    empty = language.small | language.linking | language.sums | language.under | language.fillers
+    lead = figure.lead[:-1] if figure.lead[-1:] and figure.lead[-1] in SEPARATORS else figure.lead
+    places = [clause_of(lead[::-1])[::-1], *map(words_of, (*passage.all_labels, *passage.titles))]
+    for words in places:
+        name = " ".join(noun_phrase(tuple(dropwhile(empty.__contains__, words)), language))
+        if name and len(words) <= CLOSE_BY and not empty.issuperset(name.split()):
+            rate = rate_of(figure)
+            return Subject(f"{name}/{rate}", rate or name, near=when(rate, name))
+    return None
+
+
+def key_of(noun: str) -> str:
+    """One for "programs" and "programmes", and one for all words for the staff."""
+    if noun in in_any_language("staff") - ANY_PEOPLE:
+        return "staff"
+    return stem(noun)[:KEY_LETTERS]
+
+
+def noun_of(figure: Figure) -> str:
+    language = figure.language
+    if noun := head_noun(figure.after, figure.sentence.text, language):
+        return noun
+    if 0 < len(figure.label_words) <= NEXT_TO:
+        return head_noun(figure.label_words, "", language)
+    if figure.unit and figure.passage.caption:  # "€1m / for our clients saved"
+        return next((word for word in clause_of(figure.after)[::-1] if word not in language.small), "")
+    return ""
+
+
+def is_price(figure: Figure) -> bool:
+    return figure.is_money and figure.value < LARGE_SUM
+
+
+def reads_as_year(figure: Figure) -> bool:
+    if not figure.could_be_year:
+        return False
+    return bool(figure.kind) or (figure.value > 1900 and figure.value != 2000 and not figure.qualifier)
 
 
 def subject_of(figure: Figure) -> Subject | None:
-    language, passage = figure.language, figure.passage
-    if figure.could_be_year and (figure.kind or (1900 < figure.value != 2000 and not figure.qualifier)):
+    passage = figure.passage
+    if reads_as_year(figure):
         return founding_subject(figure)
     if passage.role == "property":
         meaning = SCHEMA_PROPERTIES.get(passage.labels[0].lower(), "").replace("staff", "employees")
-        return Subject(stem(meaning), meaning) if meaning else None
+        return Subject(key_of(meaning), meaning) if meaning else None
+    if is_price(figure):
+        return price_subject(figure)
     if is_span_of_years(figure):
         return tenure_subject(figure)
-    is_measured = figure.nouns and figure.nouns[0].lstrip("-") in language.measures and not passage.caption
-    follows_index = figure.sentence.written(figure.amount.first - 2).isupper() and phrase_before(figure)  # NPS of
-    if is_measured or follows_index:
-        return phrase_before(figure)
-    noun = head_noun(figure.after, figure.sentence.text, language)
-    noun = noun or (head_noun(figure.label_words, "", language) if len(figure.label_words) < 4 else "")
-    if not noun and figure.unit and passage.caption:  # "€1m / for our clients saved"
-        noun = next((word for word in clause_of(figure.after)[::-1] if word not in language.small), "")
-    return Subject(stem(noun), noun) if noun else phrase_before(figure)
+    led = phrase_before(figure)
+    if figure.nouns and figure.nouns[0].lstrip("-") in figure.language.measures and not passage.caption:
+        return led
+    if led and figure.sentence.written(figure.amount.first - 2).isupper():  # NPS of
+        return led
+    noun = noun_of(figure)
+    return Subject(key_of(noun), noun) if noun else led
 
 
-def trial_fact(figure: Figure, subject: Subject, today: date) -> Fact:
-    """The fact that this figure would state, so that the check's own rules can judge it."""
-    words = words_of(subject.term)
-    terms, before = ([], [words]) if subject.is_before else ([Term(words[:1])], [])
-    return Fact(subject.key, "", figure.value, today, figure.unit, terms, before, accepted=[figure.value])
+def is_part_of_name(figure: Figure) -> bool:
+    """A postcode, a model number like "Latitude 5420", or the number in "247 Fixers Ltd"."""
+    if not figure.written.isdecimal() or figure.qualifier or figure.kind or figure.passage.is_labelled:
+        return False
+    if is_boasted(figure):
+        return False
+    text, (start, end) = figure.sentence.text, figure.span
+    if POSTCODE.search(text[max(0, start - 2) : end + 2]) or not LEGAL_FORMS.isdisjoint(figure.after[:NEXT_TO]):
+        return True
+    name = figure.sentence.written(figure.amount.first - 1)
+    if not name.isalpha() or fold(name) in figure.language.small or text.isupper():
+        return False
+    is_running_text = figure.language.head != "capital" and len(figure.before) > 1 and not text.istitle()
+    return name.isupper() or (name.istitle() and is_running_text)
 
 
 def is_passing(figure: Figure) -> bool:
-    """A price, a postcode, or one or two of something: nothing for a list of facts."""
-    is_postcode = re.match(r"\d\d\s?\d{3} [A-Z]", figure.sentence.text[figure.span[0] :]) and not in_own_voice(figure)
-    is_postcode = is_postcode and not (figure.qualifier or figure.passage.caption)
-    is_price = figure.is_money and figure.value < 100_000
-    is_few = figure.value in (1, 2) and not figure.passage.caption
-    return bool(is_postcode or is_price or is_few or not figure.is_quantity or not figure.value)
+    """Nothing for a list of facts."""
+    is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
+    return is_few or not figure.value or not figure.is_quantity or is_part_of_name(figure)
 
 
-def weight_of(tie: Tie, url: str) -> float:
-    """How much the figure reads like one that the site states about itself."""
-    figure, language = tie.figure, tie.language
-    mention = mention_of(tie)
-    merits = (
-        (True, 0.4),
-        (is_prominent(figure) and tie.rule != LABEL, 1.5),
-        (is_headline(figure), 0.7),
-        (in_own_voice(figure), 1.0),
-        (figure.qualifier in ("over", "about", "nearly"), 1.2),
-        (tie.fact.is_year and has_cue(tie.fact.words, language.founding), 1.5),
-    )
-    discounts = (
-        (bool(mention.cues), 0.25),
-        (page_path(url).rpartition("/")[2].count("-") >= SLUG_HYPHENS, 0.5),
-        (figure.value < 10 and not is_prominent(figure), 0.6),
-        (figure.unit == "%" and not is_prominent(figure), 0.6),
-        (bool(figure.nouns) and figure.nouns[0] in language.measures - language.years, 0.6),
-    )
-    return sum(merit for holds, merit in merits if holds) * math.prod(factor for holds, factor in discounts if holds)
+def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
+    """The fact that a figure would state."""
+    words = words_of(subject.term)
+    fact = Fact(subject.key, "", value, today, unit, accepted=[value])
+    return replace(fact, before=[words]) if subject.is_before else replace(fact, terms=[Term(words[:1])])
 
 
-def sightings_on(page: Page, finder: FactFinder) -> Iterator[tuple[Subject, Figure, float]]:
-    language = page_language(page, finder.config.language)
-    passages = (passage for passage in page.passages if may_hold_number(passage.text))
-    for figure in chain.from_iterable(figures_in(passage, language) for passage in passages):
-        subject = None if is_passing(figure) else subject_of(figure)
-        if subject and not ties_of(figure, finder.candidates(figure, page)):
-            for tie in ties_of(figure, [trial_fact(figure, subject, finder.config.today)]):
-                yield subject, figure, weight_of(tie, page.url)
+def seen_in(figure: Figure, page: Page, today: date) -> Seen | None:
+    subject = None if is_passing(figure) else subject_of(figure)
+    if not subject:
+        return None
+    fact = trial_fact(subject, figure.value, figure.unit, today)
+    ties = ties_of(figure, [fact])
+    if not ties and is_price(figure):  # its name may stand further off than a term can
+        ties = [Tie(figure, fact, LABEL)]
+    if not ties:
+        return None
+    mention = mention_of(ties[0])._replace(setting=Setting(page.url))
+    weight = weigh(mention._replace(is_plain=False), Profile(fact, fact.value, (), frozenset())).total
+    return Seen(subject, figure, mention, weight + prominence_of(figure, subject))
 
 
-def disagrees(sighting: Sighting, best: Sighting) -> bool:
-    """The nearer a second value is to the first, the less weight it needs to be the same thing."""
-    low, high = sorted((abs(sighting.value), abs(best.value)))
-    if (
-        best.subjects.keys() & sighting.subjects.keys()
-        and high <= 2 * low
-        and (low > 3 or sighting.weight >= STATED / 2)
-    ):
-        return sighting.weight >= STATED / 6 and best.weight >= STATED / 2
-    return high <= 10 * low and sighting.weight >= STATED
+def prominence_of(figure: Figure, subject: Subject) -> float:
+    """Beyond the signals, what makes a figure worth a place in a list."""
+    language = figure.language
+    if subject.key == FOUNDED:
+        return 0 if subject.term in language.since else 1
+    if is_price(figure):
+        return 0
+    if figure.qualifier or not figure.is_count or figure.passage.role == "property":
+        return 1 if is_prominent(figure) else 0
+    is_counted = subject.key in ("staff", YEARS) or language.head == "capital" or is_plural(subject.term, language)
+    is_badge = figure.passage.all_labels and not figure.passage.caption and figure.value < 100  # as in a menu
+    if is_badge or not is_counted or subject.term in language.durations.keys() - language.years:
+        return -2
+    if figure.value < 10:
+        return 0 if is_prominent(figure) else -0.5
+    return 1 if is_prominent(figure) else 0
 
 
-def topic_of(unit: str, seen: Iterable[Sighting]) -> Topic:
-    """Ranks a topic by its two best values, so that a long column of figures gains nothing."""
-    best, *others = sorted(seen, key=attrgetter("strength"), reverse=True)
-    rivals = [each for each in others if disagrees(each, best)]
-    uses = sum((each.subjects for each in (best, *rivals)), Counter[Subject]())
-    subjects = sorted(
-        uses,
-        key=lambda each: (each.is_before, each.term in in_any_language("since"), " " not in each.term, -uses[each]),
-    )
-    score = best.strength + (rivals[0].strength / 2 + min(1, best.weight) if rivals else 0)
-    return Topic(subjects[0].term, unit, bool(rivals), [best, *rivals[:7]], subjects, score / (1 + (len(rivals) > 4)))
+def with_settings(seen: Sequence[Seen], page: Page) -> Iterator[Seen]:
+    values: dict[tuple[str, str], set[Decimal]] = defaultdict(set)
+    for each in seen:
+        if not each.mention.cues:
+            values[each.subject.key, each.figure.unit].add(each.figure.value)
+    topic = topic_words(page) if seen else frozenset()
+    for each in seen:
+        setting = Setting(page.url, topic & each.mention.words, values[each.subject.key, each.figure.unit])
+        yield each._replace(mention=each.mention._replace(setting=setting))
+
+
+# --- Translations ---
+
+
+class Version(NamedTuple):
+    """A page's figures, to be held against those of its translation."""
+
+    sightings: Sequence[Sighting]
+    amounts: Sequence[tuple[Decimal, str]]
+    places: Sequence[int]  # the numbers of their passages
+
+
+def version_of(page: Page, figures: Iterable[tuple[int, Figure]]) -> Version:
+    stated = (each for each in figures if each[1].is_quantity and each[1].passage.where == PAGE_TEXT)
+    kept = list(islice(stated, MAX_VERSION_FIGURES))
+    sightings = [sighting_of(figure, page) for _, figure in kept]
+    for sighting, (_, figure) in zip(sightings, kept):
+        sighting.subjects[subject_of(figure) or Subject("", "")] += 1
+    amounts = [(figure.value, unit_for_translating(figure)) for _, figure in kept]
+    return Version(sightings, amounts, [at for at, _ in kept])
+
+
+def unit_for_translating(figure: Figure) -> str:
+    is_converted = has_cue(figure.after[:1], figure.language.imperial)
+    return "imperial" if is_converted else unit_code(figure.unit)
+
+
+def mistranslations(one: Version, other: Version) -> Iterator[tuple[int, int]]:
+    """Where two versions that agree on most figures have different ones in one place."""
+    matcher = difflib.SequenceMatcher(None, one.amounts, other.amounts, autojunk=False)
+    if matcher.ratio() < 0.5:
+        return
+    for change, start, end, other_start, other_end in matcher.get_opcodes():
+        if change != "replace" or end - start != other_end - other_start:
+            continue
+        for ours, theirs in zip(range(start, end), range(other_start, other_end)):
+            is_moved = one.amounts[ours] in other.amounts and other.amounts[theirs] in one.amounts
+            is_comparable = one.amounts[ours][1] == other.amounts[theirs][1] and not is_moved
+            if is_comparable and not steps_to_neighbours(one, ours).isdisjoint(steps_to_neighbours(other, theirs)):
+                yield ours, theirs
+
+
+def steps_to_neighbours(version: Version, at: int) -> set[tuple[int, int]]:
+    """How many passages lie between a figure and those before and after it."""
+    sides = (side for side in (-1, 1) if 0 <= at + side < len(version.places))
+    return {(side, version.places[at + side] - version.places[at]) for side in sides}
+
+
+class Translations:
+    """Holds each page against the first one read of those that hreflang joins it to."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, Version] = {}  # by the pages that it names
+        self.topics: dict[frozenset[Decimal], Topic] = {}
+
+    def add(self, page: Page, figures: Iterable[tuple[int, Figure]]) -> None:
+        here, version = page_path(page.url), version_of(page, figures)
+        if original := self.first.pop(here, None):
+            for ours, theirs in mistranslations(original, version):
+                self.note(original.sightings[ours], version.sightings[theirs], version.amounts[theirs][1])
+        elif len(self.first) < MAX_VERSIONS and len(version.amounts) > 1:
+            others = {page_path(each) for each in page.translations}
+            self.first.update(dict.fromkeys(others - {here}, version))
+
+    def note(self, one: Sighting, other: Sighting, unit: str) -> None:
+        subjects = [subject for subject in (*one.subjects, *other.subjects) if subject.term]
+        term = subjects[0].name if subjects else "translation"
+        topic = Topic(term, unit.replace("imperial", ""), True, [one, other], subjects, score=2)
+        self.topics.setdefault(frozenset((one.value, other.value)), topic)
+
+
+# --- Topics ---
+
+
+def rivals_of(best: Sighting, others: Sequence[Sighting], unit: str, today: date, name: Cues) -> list[Sighting]:
+    """The values that a check would report, were the best one approved."""
+    fact = trial_fact(next(iter(best.subjects)), best.value, unit, today)
+    differing = {each.value: [m._replace(status=MISMATCH) for m in each.mentions] for each in others}
+    profile = Profile(fact, best.value, [*best.mentions, *chain.from_iterable(differing.values())], name)
+
+    # Years are spans and starts of so many things that their word alone tells nothing.
+    needed = FIRM if fact.id in (YEARS, FOUNDED) else THRESHOLD
+
+    def is_reported(mention: Mention) -> bool:
+        is_series = len(profile.values_by_frame[mention.frame]) >= LONG_SERIES
+        return not is_series and weigh(mention, profile).total >= needed
+
+    return [each for each in others if any(map(is_reported, differing[each.value]))]
+
+
+def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
+    uses: Counter[Subject] = Counter()
+    for sighting in sightings:
+        uses.update(sighting.subjects)
+
+    def rank(subject: Subject) -> tuple[bool, bool, bool, int]:
+        is_vague = subject.term in in_any_language("since", "abbreviations")
+        return subject.is_before, is_vague, " " not in subject.term, -uses[subject]
+
+    return sorted(uses, key=rank)
+
+
+def topic_of(unit: str, seen: Iterable[Sighting], today: date, name: Cues) -> Topic:
+    best, *others = sorted(seen, key=lambda each: -each.strength)
+    rivals = rivals_of(best, others, unit, today, name)[:MAX_RIVALS]
+    subjects = subjects_by_use([best, *rivals])
+    score = best.strength + (1 if rivals else 0)
+    return Topic(subjects[0].name, unit, bool(rivals), [best, *rivals], subjects, score)
+
+
+class Survey:
+    """Collects a site's figures page by page."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.finder = config, FactFinder(config)
+        self.name, self.translations = SiteName(config.site), Translations()
+        self.title_parts: Counter[Words] = Counter()
+        self.sightings: dict[tuple[str, str, Decimal], Sighting] = {}
+
+    def figures_on(self, page: Page) -> Iterator[tuple[int, Figure]]:
+        language = page_language(page, self.config.language)
+        for at, passage in enumerate(page.passages):
+            if may_hold_number(passage.text):
+                titled = with_titles(page.passages, at) if PRICE_SIGN.search(passage.text) else passage
+                yield from ((at, figure) for figure in figures_in(titled, language))
+
+    def add(self, page: Page) -> bool:
+        """Returns whether the page states anything."""
+        figures = list(islice(self.figures_on(page), MAX_MENTIONS))
+        if len(self.name.titles) < MAX_TITLES:
+            self.title_parts.update(set(map(words_of, re.split(r" [|·–—-] |: ", page.text_of(TITLE)))))
+        self.name.learn(page)
+        if page.translations:
+            self.translations.add(page, figures)
+        free = [figure for _, figure in figures if not ties_of(figure, self.finder.candidates(figure, page))]
+        seen = list(filter(None, (seen_in(figure, page, self.config.today) for figure in free)))
+        for each in with_settings(seen, page):
+            self.remember(each, page)
+        return bool(seen) or len(free) < len(figures)
+
+    def remember(self, seen: Seen, page: Page) -> None:
+        key = seen.subject.key, seen.figure.unit, seen.figure.value
+        if key not in self.sightings and (seen.weight >= FIRM or len(self.sightings) < MAX_PASSING_FIGURES):
+            self.sightings[key] = sighting_of(seen.figure, page)
+        if key in self.sightings:
+            self.sightings[key].add(seen, page)
+
+    def numbers_in_name(self) -> set[tuple[str, Decimal]]:
+        """The 247 of a site whose titles keep ending in "247 Fixers", with the word after it."""
+        common = (part for part, uses in self.title_parts.items() if uses > max(1, len(self.name.titles) / 2))
+        pairs = (pair for part in common if len(part) <= NEXT_TO for pair in zip(part, part[1:]))
+        return {(stem(word), Decimal(number)) for number, word in pairs if number.isdecimal()}
+
+    def topics(self) -> list[Topic]:
+        in_name, name = self.numbers_in_name(), self.name.words()
+        keys = (key for key in self.sightings if (key[0], key[2]) not in in_name)
+        topics = [
+            topic_of(unit, map(self.sightings.__getitem__, same), self.config.today, name)
+            for (_, unit), same in grouped(keys, lambda key: key[:2]).items()
+        ]
+        return with_translations(list(filter(is_worth_telling, topics)), self.translations.topics)
+
+
+def is_worth_telling(topic: Topic) -> bool:
+    """A price that one page states once is no fact of the site."""
+    best = topic.values[0]
+    is_a_price = topic.unit not in ("", "%") and best.value < LARGE_SUM
+    return not is_a_price or topic.conflict or len(best.urls) > 1
+
+
+def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Decimal], Topic]) -> list[Topic]:
+    """A disagreement between translations is told once, and in place of its two halves."""
+    told = [{each.value for each in topic.values} for topic in topics if topic.conflict]
+    new = [topic for values, topic in translated.items() if not any(values <= each for each in told)]
+    halves = {(each.value, subject) for topic in new for each in topic.values for subject in each.subjects}
+    rest = [each for each in topics if each.conflict or (each.values[0].value, each.subjects[0]) not in halves]
+    return rest + new
 
 
 def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Discovery:
     """The figures that the site states and no fact covers, best first."""
-    finder = FactFinder(config)
-    seen: dict[tuple[str, str, Decimal], Sighting] = {}
-    for page in pages:
-        if next(finder.ties(page), None):
-            coverage.with_facts.add(page.url)
-        for subject, figure, weight in islice(sightings_on(page, finder), MAX_MENTIONS):
-            coverage.with_facts.add(page.url)
-            key = (subject.key, figure.unit, figure.value)
-            if key not in seen and (weight >= STATED or len(seen) < MAX_PASSING_FIGURES):
-                seen[key] = Sighting(figure.value)
-            if key in seen:
-                seen[key].add(subject, figure, weight, page)
-    by_topic = grouped(seen, lambda key: key[:2])
-    topics = [topic_of(unit, map(seen.__getitem__, keys)) for (_, unit), keys in by_topic.items()]
-    topics.sort(key=lambda topic: -topic.score)
+    survey = Survey(config)
+    coverage.with_facts.update(page.url for page in pages if survey.add(page))
+    topics = sorted(survey.topics(), key=lambda topic: -topic.score)
     if len(topics) > MAX_TOPICS:
         coverage.notes.append(f"{len(topics) - MAX_TOPICS:,} weaker figures are not listed.")
     return Discovery(config, coverage, topics[:MAX_TOPICS])
 
 
+def drafted_terms(subjects: Sequence[Subject]) -> list[str]:
+    """Of "client" and "clients" the shorter is enough. Only a price is named by several words."""
+    terms = [each.term if "/" in each.key else each.term.split()[0] for each in subjects if not each.is_before]
+    return [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
+
+
 def drafted_fact(topic: Topic, name: str) -> Json:
-    before = [subject.term for subject in topic.subjects if subject.is_before]
-    terms = [subject.term.split()[0] for subject in topic.subjects if not subject.is_before]
-    shortest = [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
     fact = {
         "id": name,
         "label": topic.term.capitalize(),
         "value": None,
         "unit": unit_code(topic.unit),
-        "terms": shortest,
-        "before": before,
+        "terms": drafted_terms(topic.subjects),
+        "before": [subject.term for subject in topic.subjects if subject.is_before],
+        "near": list(dict.fromkeys(subject.near for subject in topic.subjects if subject.near)),
         "_seen": [
             {"value": plain_number(each.value), "pages": len(each.urls), "example": each.snippet.text}
             for each in topic.values
@@ -5599,17 +6458,21 @@ def drafted_fact(topic: Topic, name: str) -> Json:
 def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
     """A facts file in which only the values are left to fill in: people decide what is true."""
     facts: dict[str, Json] = {}
-    for topic in discovery.topics[:25]:
+    worthy = (topic for topic in discovery.topics if topic.subjects and topic.score > 0)
+    for topic in islice(worthy, MAX_DRAFTED):
         name = re.sub(r"\W+", "_", topic.term)
         while name in facts or name in discovery.config.fact_by_id:
             name += "_2"
         facts[name] = drafted_fact(topic, name)
     advice = "Fill in each value with the person who owns the fact, and delete the facts you do not need."
-    return {"_help": advice, "site": site, **({"crawl": True} if crawled else {}), "facts": list(facts.values())}
+    listed: Json = {"_help": advice, "site": site}
+    if crawled:
+        listed["crawl"] = True
+    return {**listed, "facts": list(facts.values())}
 
 
 # ==================================================================================================
-# 11. Claims
+# 13. Claims
 # ==================================================================================================
 
 VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
@@ -5772,7 +6635,8 @@ def statement_of(passage: Passage, prose: str, start: int, end: int, language: L
 def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
     language = page_language(page, listed_language)
     statements = []
-    for passage in page.passages:
+    for at in range(len(page.passages)):
+        passage = with_titles(page.passages, at)
         if passage.role not in ("code", "address", "property", "option", "step"):
             prose = without_code(passage)
             spans = spans_with_citations(passage.text, language)
@@ -5855,9 +6719,11 @@ def places_to_look(text: str, routes: Iterable[Route]) -> list[str]:
 def claim_of(statement: Statement, location: Location, config: Config) -> Claim | None:
     types = types_of(statement)
     flags, links = flags_of(statement, types), list(dict.fromkeys(filter(is_web_address, statement.links)))
-    judgement = judged_by_list(statement, index_of(tuple(config.facts)))
+    judgement = judged_by_list(statement, config)
     is_claim = (types or flags) and not asserts_nothing(statement)
-    if not (is_claim or links or judgement.verdict == CONTRADICTED):  # "Our 95 clients may …" hedges no figure
+    if judgement.judge and not types:  # a phone number or a name
+        types = ["listed"]
+    if not (is_claim or links or judgement.judge):  # "Our 95 clients may …" hedges no figure
         return None
     if not types:
         judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Praise states nothing that could be checked.", (), "medium")
@@ -5876,31 +6742,57 @@ def approved(fact: Fact) -> str:
     return f"{fact.label}: {fact.shown_value}"
 
 
-def judged_by_list(statement: Statement, index: TermIndex) -> Judgement:
-    """Verified only if the list covers every figure of the sentence."""
+def list_evidence(readings: Iterable[Reading]) -> list[Evidence]:
+    facts = dict.fromkeys(reading.fact for reading in readings)
+    return [Evidence("the facts list", approved(fact), primary=True) for fact in facts]
+
+
+def contradicted_by_list(wrong: Sequence[Reading]) -> Judgement:
+    correction = "; ".join(f"{approved(each.fact)}, not {each.snippet.match}" for each in wrong)
+    if all(each.is_rounding for each in wrong):
+        reason = 'It rounds a fact that has no "rounding" in the list.'
+    else:
+        reason = "It differs from the facts list."
+    return Judgement(CONTRADICTED, BY_LIST, reason, list_evidence(wrong), "high", correction)
+
+
+def spots_of(statement: Statement, facts: Sequence[Fact]) -> list[Spot]:
+    return spots_in(statement.passage._replace(text=statement.prose), facts)
+
+
+def judged_by_list(statement: Statement, config: Config) -> Judgement:
+    """Verified only if the list covers every figure of the sentence. A right name verifies nothing."""
+    index, language = index_of(tuple(config.facts)), statement.language
     ties = [tie for figure in statement.figures for tie in ties_of(figure, index.candidates(figure))]
-    differing = [tie for tie in ties if status_of(tie) != OK]
-    hedges = statement.language.hedges
-    wrong = [tie for tie in differing if not weigh_alone(tie).doubt and not has_cue(tie.figure.before, hedges)]
-    evidence = [Evidence("the facts list", approved(tie.fact), primary=True) for tie in wrong or differing or ties]
-    if not ties:
+    spots = [spot for spot in spots_of(statement, config.facts) if spot.status != OK or spot.has_digits]
+    name = SiteName(config.site).words()
+    sure = [tie_reading(tie, name) for tie in ties if not has_cue(tie.figure.before, language.hedges)]
+    sure += map(spot_reading, spots)
+    if wrong := [each for each in sure if each.status != OK and not each.doubt]:
+        return contradicted_by_list(wrong)
+    readings = [*map(tie_reading, ties), *map(spot_reading, spots)]
+    if not readings:
         return NOT_JUDGED
-    if wrong:
-        correction = "; ".join(f"{approved(tie.fact)}, not {tie.figure.written}" for tie in wrong)
-        rounds = all(map(is_rounding, wrong))
-        reason = 'It rounds a fact that has no "rounding" in the list.' if rounds else "It differs from the facts list."
-        return Judgement(CONTRADICTED, BY_LIST, reason, evidence, "high", correction)
-    tied = [tie.figure for tie in ties]
-    uncovered = ", ".join(each.written for each in statement.figures if is_quantity(each) and each not in tied)
-    is_unsure = (
-        differing
-        or any(mention_of(tie).cues for tie in ties)
-        or has_cue(tied[0].before[-4:], statement.language.negation)
-    )
-    if is_unsure or uncovered:
-        rest = "the sentence may mean something else" if is_unsure else f"does not cover {uncovered}"
-        return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but {rest}.", evidence)
+    evidence = list_evidence(readings)
+    if any(each.status != OK for each in readings) or any(map(is_qualified, ties)):
+        return Judgement(
+            INCONCLUSIVE, "", "The facts list bears on it, but the sentence may mean something else.", evidence
+        )
+    if uncovered := ", ".join(uncovered_figures(statement, ties, spots)):
+        return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but does not cover {uncovered}.", evidence)
     return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
+
+
+def is_qualified(tie: Tie) -> bool:
+    is_denied = has_cue(tie.figure.before[-LONGEST_CUE:], tie.language.negation)
+    return is_denied or any(cue.applies(tie) for cue in CUES)
+
+
+def uncovered_figures(statement: Statement, ties: Sequence[Tie], spots: Sequence[Spot]) -> Iterator[str]:
+    tied = [tie.figure for tie in ties]
+    for figure in filter(is_quantity, statement.figures):
+        if figure not in tied and not any(spot.start <= figure.span[0] < spot.end for spot in spots):
+            yield figure.written
 
 
 @lru_cache(maxsize=1000)
@@ -6347,20 +7239,40 @@ def unreadable(address: str, page: Unread) -> Judgement:
     return Judgement(UNVERIFIED, BY_LINK, f"{address} could not be read: {page.why}.")
 
 
+class Reading(NamedTuple):
+    """What a sentence on its own says of a fact, be that a figure, a phone number or a text."""
+
+    fact: Fact
+    status: str
+    snippet: Snippet
+    doubt: str
+    is_rounding: bool = False
+
+
+def tie_reading(tie: Tie, name: Cues = frozenset()) -> Reading:
+    doubt = weigh_alone(tie, name).doubt
+    return Reading(tie.fact, status_of(tie), tie.figure.snippet, doubt, is_rounding(tie))
+
+
+def spot_reading(spot: Spot) -> Reading:
+    return Reading(spot.fact, spot.status, spot.snippet, spot.doubt)
+
+
 def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
     """Does the address that a fact names as its source still state the approved value?"""
     if isinstance(page, Unread):
         return unreadable(fact.source, page)
-    finder = FactFinder(replace(config, facts=[replace(fact, scope=EVERYWHERE)]))
-    ties = list(finder.ties(page))
-    if not ties:
+    facts = [replace(fact, scope=EVERYWHERE)]
+    finder = FactFinder(replace(config, facts=facts))
+    readings = [*map(tie_reading, finder.ties(page)), *map(spot_reading, spots_on(page, facts))]
+    if not readings:
         near = [Evidence(fact.source, miss.snippet.text) for miss in finder.near_misses[fact.id]]
         return Judgement(INCONCLUSIVE, BY_LINK, "Its source has no figure beside the fact's terms.", near)
-    best = max(ties, key=lambda tie: (status_of(tie) == OK, is_rounding(tie), weigh_alone(tie).total))
-    evidence, found = [Evidence(fact.source, best.figure.snippet.text)], best.figure.written
-    if status_of(best) == OK:
+    best = max(readings, key=lambda each: (each.status == OK, each.is_rounding, not each.doubt))
+    evidence, found = [Evidence(fact.source, best.snippet.text)], best.snippet.match
+    if best.status == OK:
         return Judgement(VERIFIED, BY_LINK, "Its source still states it.", evidence, "high")
-    if doubt := "a rounding" if is_rounding(best) else weigh_alone(best).doubt:
+    if doubt := "a rounding" if best.is_rounding else best.doubt:
         return Judgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {doubt}.", evidence)
     correction = f"The source has {found}; ask {fact.owner or 'its owner'} which is right."
     return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
@@ -6608,7 +7520,7 @@ def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_a
 
 
 # ==================================================================================================
-# 12. Coverage
+# 14. Coverage
 # ==================================================================================================
 # The record of what was read goes in. Out comes the one judgement on it: whether anything was
 # checked, what must be told even by a quiet run, and where no finding may count as fixed.
@@ -6700,7 +7612,7 @@ def stand_in_notes(coverage: Coverage) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 13. Changes
+# 15. Changes
 # ==================================================================================================
 
 # A run and the result of an earlier one go in. Each finding comes out as new or known, and each
@@ -6971,12 +7883,13 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 14. Decisions
+# 16. Decisions
 # ==================================================================================================
 # The decisions file and a run go in. What a person decided settles the findings that it names,
 # and the rest come out as rows for the file.
 
 FIX, IGNORE = "fix", "ignore"
+FINDING_ID = re.compile("(?i)f[0-9a-f]+")
 DECISIONS = Ledger(
     name="decisions file",
     columns=("id", "decision", "reason", "fact", "approved", "found", "sentence", "pages", "address", "doubt", "added"),
@@ -7007,7 +7920,7 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Decision]:
 
 def undecided(sheet: Sheet, path: str) -> list[Row]:
     decided = read_decisions(sheet, path)
-    rows = {row.cell("id").lower(): row for row in sheet.rows if row.cell("id")}
+    rows = {row.cell("id").lower(): row for row in sheet.rows if FINDING_ID.fullmatch(row.cell("id"))}
     return [row for name, row in rows.items() if name not in decided]
 
 
@@ -7060,7 +7973,7 @@ def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
 
 
 # ==================================================================================================
-# 15. Outline
+# 17. Outline
 # ==================================================================================================
 
 
@@ -7323,6 +8236,10 @@ def changes(run: Run) -> Iterator[Node]:
             yield from compact(findings, run.config, status)
 
 
+def site_name(config: Config, coverage: Coverage) -> str:
+    return coverage.source if config.site == NAMELESS_SITE else config.site
+
+
 def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterator[Node]:
     yield Heading(1, title)
     also = " and llms.txt" if coverage.also_read else ""
@@ -7353,7 +8270,7 @@ def run_counts(run: Run) -> Counts:
 
 def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     config = run.config
-    yield from opening(f"Facts check: {config.site}", config.today, run.coverage, run.trust)
+    yield from opening(f"Facts check: {site_name(config, run.coverage)}", config.today, run.coverage, run.trust)
     if not run.trust.failure:
         yield run_counts(run)
         if len(trend) > 1:
@@ -7372,22 +8289,18 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
 
 
 def topic_entry(topic: Topic) -> Entry:
-    values = ", ".join(
-        f"{shown_number(each.value, topic.unit, topic.subjects[0].key == FOUNDED)} on {counted(len(each.urls), 'page')}"
-        for each in topic.values
+    is_year = any(subject.key == FOUNDED for subject in topic.subjects)
+    values = (
+        f"{shown_number(each.value, topic.unit, is_year)} on {counted(len(each.urls), 'page')}" for each in topic.values
     )
-    return Entry(
-        [Strong(topic.term), f": {values}"],
-        [[*quoted(each.snippet), " ", Link(each.urls[0], each.file)] for each in topic.values],
-    )
+    examples = [[*quoted(each.snippet), " ", Link(each.urls[0], each.file)] for each in topic.values]
+    return Entry([Strong(topic.term), f": {', '.join(values)}"], examples)
 
 
 def discovery_outline(discovery: Discovery) -> Iterator[Node]:
     config, coverage, topics, trust = discovery
     conflicts = [topic for topic in topics if topic.conflict]
-    yield from opening(
-        f"Figures on {coverage.source if config.site == NAMELESS_SITE else config.site}", config.today, coverage, trust
-    )
+    yield from opening(f"Figures on {site_name(config, coverage)}", config.today, coverage, trust)
     uncovered = " that no fact covers" if config.facts else ""
     yield Counts([
         count(len(topics), f"figure{uncovered}", f"figures{uncovered}", is_bad=False),
@@ -7400,16 +8313,15 @@ def discovery_outline(discovery: Discovery) -> Iterator[Node]:
     yield from section("Not checked, and other notes", gaps(coverage))
 
 
-def explanation_entry(figure: Figure, outcome: str) -> Entry:
-    value = shown_number(figure.value, figure.unit, figure.could_be_year)
-    return Entry(quoted(figure.snippet), [[f"line {figure.line} · {figure.passage.where} · {value} · {outcome}"]])
+def explanation_entry(each: Explanation) -> Entry:
+    return Entry(quoted(each.snippet), [[f"line {each.line} · {each.where} · {each.read_as} · {each.outcome}"]])
 
 
-def explanation_outline(page: Page, figures: Sequence[tuple[Figure, str]]) -> Iterator[Node]:
+def explanation_outline(page: Page, figures: Sequence[Explanation]) -> Iterator[Node]:
     yield Heading(1, f"Figures on {page.file or page.url}")
     yield Paragraph([f"{counted(len(figures), 'figure')}. A differing one is a finding from {THRESHOLD:+.1f} up."])
     yield Paragraph(["The sums are those of this page alone; the rest of the site may change them."])
-    yield from (explanation_entry(figure, outcome) for figure, outcome in figures)
+    yield from map(explanation_entry, figures)
     yield from section("Not checked", (Entry([gap.message]) for gap in page.gaps))
 
 
@@ -7505,7 +8417,7 @@ def trail_row(claim: Claim) -> list[str]:
 
 
 # ==================================================================================================
-# 16. Writers
+# 18. Writers
 # ==================================================================================================
 
 HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
@@ -7845,6 +8757,8 @@ def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
 
 def fact_json(fact: Fact) -> Json:
     named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked")}
+    if fact.wording:
+        return {**named, "value": None, fact.wording.kind: fact.shown_value, "definition": fact.definition}
     return {**named, "value": plain_number(fact.value), "definition": fact.definition}
 
 
@@ -7881,16 +8795,16 @@ def discovery_json(discovery: Discovery) -> Json:
     }
 
 
-def explanation_json(figures: Iterable[tuple[Figure, str]]) -> Json:
+def explanation_json(explanations: Iterable[Explanation]) -> Json:
     explained = (
         {
-            "found": f.written,
-            "found_value": plain_number(f.value),
-            "line": f.line,
-            "snippet": f.snippet.text,
-            "outcome": outcome,
+            "found": each.snippet.match,
+            "found_value": None if each.value is None else plain_number(each.value),
+            "line": each.line,
+            "snippet": each.snippet.text,
+            "outcome": each.outcome,
         }
-        for f, outcome in figures
+        for each in explanations
     )
     return {"format": RESULT_FORMAT, "explained": explained}
 
@@ -8013,7 +8927,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 17. Robots and sitemaps
+# 19. Robots and sitemaps
 # ==================================================================================================
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
@@ -8204,7 +9118,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 18. Fetcher
+# 20. Fetcher
 # ==================================================================================================
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
@@ -8917,7 +9831,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 19. Sources
+# 21. Sources
 # ==================================================================================================
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
@@ -8926,7 +9840,7 @@ ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file th
 
 GONE = (404, 410)
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
-SERIAL = re.compile(r"\b(?=\w*\d)[\w:.-]{5,40}")
+SERIAL = re.compile(r"\b(?:(?=(?:[a-zA-Z.-]{0,9}\d){6})[\w.-]{6,40}|\d\d?:\d\d[\d:]*)")
 PDF_LINK = re.compile(r"(?im)^[^\n?#]*\.pdf(?=[?#]|$)")
 TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "application/json", "text/csv")
 
@@ -9491,7 +10405,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 20. Commands
+# 22. Commands
 # ==================================================================================================
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
@@ -9807,12 +10721,15 @@ def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
     return data
 
 
-def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
+def read_plain_file(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
     data = read_bytes(path, limit)
-    text = decoded(data)
-    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in text[:2000]:
-        raise UsageError(f"{path} is not a text file; save it as plain text in UTF-8")
-    return text
+    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:2000]):
+        raise UsageError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
+    return data
+
+
+def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
+    return decoded(read_plain_file(path, limit))
 
 
 def refuse_existing(path: str) -> None:
@@ -9820,9 +10737,16 @@ def refuse_existing(path: str) -> None:
         raise UsageError(f"{path} exists already, and was left alone; choose another name")
 
 
-def write_facts_file(path: str, content: object) -> None:
+def is_sheet(path: str) -> bool:
+    return path.lower().endswith((".csv", ".tsv"))
+
+
+def write_facts_file(path: str, listed: Json) -> None:
     refuse_existing(path)
-    write_out(path, [json.dumps(content, indent=2, ensure_ascii=False), "\n"])
+    if is_sheet(path):
+        write_out(path, as_facts_sheet(listed))
+    else:
+        write_out(path, [json.dumps(listed, indent=2, ensure_ascii=False), "\n"])
 
 
 def read_headers(path: str) -> dict[str, str]:
@@ -9864,15 +10788,17 @@ def load_config(options: Options, is_optional: bool = False) -> Config:
         return Config(today(), options.facts)
     if os.path.isdir(options.facts):
         raise UsageError(f"{options.facts} is a folder; to read a built site, pass it with --root")
-    if options.discover and not os.path.exists(options.facts) and not options.facts.endswith(".json"):
+    if options.discover and not os.path.exists(options.facts) and not options.facts.endswith((".json", ".csv")):
         raise UsageError(f"{options.facts} is neither a file nor an address; did you mean https://{options.facts}?")
+    if is_sheet(options.facts):
+        return read_facts_sheet(read_plain_file(options.facts), options.facts, today())
     return read_config(read_text(options.facts), options.facts, today())
 
 
 def with_site(config: Config, options: Options) -> Config:
-    site = options.site or config.site
+    site = options.site or config.site or when(options.root, NAMELESS_SITE)
     if not site:
-        raise UsageError('name the site: "site": "https://www.example.com" in the list, or --site URL')
+        raise UsageError('name the site: --site URL, or "site": "https://www.example.com" in a JSON list')
     if site_problem(site) or not web_address(site):
         raise UsageError(f"the site {site_problem(site) or 'is no web address'}")
     if host_of(site) == host_of(PLACEHOLDER_SITE) and not options.root:
@@ -10028,19 +10954,19 @@ def annotate(findings: Iterable[Finding], run: Run) -> None:
 
 def run_discovery(options: Options) -> int:
     listed = load_config(options, is_optional=True)
-    is_nameless = options.root and not (listed.site or options.site)
     if not (options.facts or options.root or options.site):
         raise UsageError("--discover needs a site: --discover https://example.com, or --root DIR")
-    config = replace(listed, site=NAMELESS_SITE) if is_nameless else with_site(listed, options)
+    config = with_site(listed, options)
     if options.draft:
         refuse_existing(options.draft)
     coverage = Coverage()
     discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
     discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0))
     if options.draft and discovery.trust.holds:
-        site = PLACEHOLDER_SITE if is_nameless else config.site
+        site = PLACEHOLDER_SITE if config.site == NAMELESS_SITE else config.site
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))
-        coverage.notes.append(f"A list was drafted in {options.draft}; fill in its values.")
+        flags = f" --site {site}" + when(coverage.was_crawled, " --crawl") if is_sheet(options.draft) else ""
+        coverage.notes.append(f"A list was drafted; fill in its values, then run: {NAME} {options.draft}{flags}")
     code = exit_code(discovery.trust, has_findings=False)
     return publish(options, partial(discovery_outline, discovery), discovery_json(discovery), code)
 
@@ -10227,8 +11153,9 @@ def run_review(options: Options) -> int:
 
 def run_init(options: Options) -> int:
     write_facts_file(options.init, STARTER)
+    flags = when(is_sheet(options.init), " --site URL")
     if options.init != "-" and not options.quiet:
-        write_out("-", [f"Wrote {options.init}. Fill in your site and your facts, then pass it as FACTS.\n"])
+        write_out("-", [f"Wrote {options.init}. Fill it in, then run: {NAME} {options.init}{flags}\n"])
     return CLEAN
 
 

@@ -55,7 +55,7 @@ class Facts(unittest.TestCase):
 
     def test_explain_says_why_for_every_figure(self):
         page = fc.read_html("<p>We serve 95 clients. A 30-minute client call. We own 4 vans. In 2019 we had 9 clients.")
-        outcomes = [outcome for _, outcome in fc.explain(page, config(facts=[CLIENTS]))]
+        outcomes = [each.outcome for each in fc.explain(page, config(facts=[CLIENTS]))]
         wanted = ("MISMATCH by the rule “term follows”", "unit of its own", "no term", "year", "-4.0 about the past")
         self.assertEqual(len(outcomes), len(wanted))
         for outcome, words in zip(outcomes, wanted):

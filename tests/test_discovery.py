@@ -49,6 +49,34 @@ class Discovery(unittest.TestCase):
             topics("<p>Only $49 monthly.<p>On 4 May 2024 winners met.<p>50667 Cologne<p>The 2024 summit"), []
         )
 
+    def test_names_with_numbers_count_nothing(self):
+        page = "<title>{} | 247 Fixers</title><h1>247 Fixers</h1><p>Ring 19, 1090 Wien<p>We sell Latitude 5420 laptops."
+        self.assertEqual(topics(*map(page.format, ("Home", "Team", "Prices"))), [])
+
+    def test_a_series_is_no_conflict(self):
+        cards = (f"<div><h3>{number}+</h3><p>Clients</p></div>" for number in (900, 300, 400, 500))
+        self.assertEqual([each.conflict for each in discovered(*cards).topics], [False])
+
+    def test_a_repeated_price_and_one_plan_at_two_prices(self):
+        page = "<p>Home support is £{}/month.<div><h3>Office</h3><p>£29 a month</p></div><p>Parking costs £{}."
+        found = discovered(page.format(18, 3).replace("Parking", "Tea"), page.format(19, 4))
+        facts = fc.drafted_list(found, SITE, crawled=False)["facts"]
+        told = [(fact["near"], fact["terms"], [each["value"] for each in fact["_seen"]]) for fact in facts]
+        self.assertCountEqual(told, [(["home support"], ["month"], [18, 19]), (["office"], ["month"], [29])])
+
+    def test_translations_state_the_same_figures(self):
+        def conflicts(*german):
+            head = f'<link rel=alternate hreflang=en href="{SITE}/0"><link rel=alternate hreflang=de href="/1">'
+            english = (
+                "<p>Sixty-odd vats hold 12 tonnes.<p>We test 64,500 samples.<p>It is 30 miles.<p>There are 7 labs."
+            )
+            found = discovered(head + english, f"<html lang=de>{head}<p>{'<p>'.join(german)}")
+            return [[each.value for each in topic.values] for topic in found.topics if topic.conflict]
+
+        start, end = "Sechzig Bottiche fassen 12 Tonnen.", ("Es sind 48 km.", "Es gibt 7 Labore.")
+        self.assertEqual(conflicts(start, "Wir prüfen 46.500 Proben.", *end), [[64500, 46500]])
+        self.assertEqual(conflicts(start, "Wir prüfen Proben.", *end), [])
+
     def test_with_a_list_only_what_it_does_not_cover(self):
         self.assertEqual(topics("<p>We have 95 clients and 9 offices.", facts=[CLIENTS]), [("offices", "", [9])])
 

@@ -26,6 +26,7 @@ DOCSTRING_FACTS = [
     {"value": 49, "terms": ["month"]},
     {"value": 39, "unit": "EUR", "terms": ["mooring"]},
     {"value": 50, "terms": ["training"]},
+    {"value": 72, "unit": "hours", "terms": ["delivery"]},
     {"value": 120, "terms": ["berth"], "range": [50, 500]},
     {"value": 120, "terms": ["skipper"], "near": ["ours"], "not_near": ["Wales"]},
 ]
