@@ -308,6 +308,10 @@ class Coverage:
         return [*(visit.url for visit in self.read), *self.also_read]
 
     @property
+    def distinct_pages(self) -> int:
+        return len({visit.content for visit in self.read if visit.origin == OWN})
+
+    @property
     def knows_all_pages(self) -> bool:
         is_unlisted = any(gap.kind == "unlisted" for gap in self.gaps)
         return not (is_unlisted or self.is_selection or self.over_limit or self.failure)
@@ -324,6 +328,8 @@ class Reach(NamedTuple):
     pages: int = 0
     matches: int = 0
     named: Collection[str] = ()  # the ids of the facts that some page states
+    distinct: int = 0  # pages with different texts
+    placed: int = 0  # pages checked for their positioning
 
 
 class Trust(NamedTuple):
@@ -3719,13 +3725,15 @@ def intro_of(reader: Reader) -> str:
 
 def is_javascript_shell(reader: Reader) -> bool:
     """It has scripts, and no words but pleas and skip links, or few words and an empty mount point."""
-    if "script" not in reader.seen or len(reader.blocks) > STUB_BLOCKS:
+    if "script" not in reader.seen:
         return False
     texts = [block.text for block in reader.blocks]
+    is_bare = "h1" not in reader.seen and sum(map(len, texts)) < 2 * STUB_TEXT  # a menu and a footer at most
+    if is_bare and MOUNT_POINT.search(reader.rawdata):
+        return True
     if all(len(text) < STUB_TEXT and SHELL_WORDS.search(text) for text in texts):
         return True
-    is_one_link = len(texts) == 1 and len(texts[0]) < SHORT_TEXT and any(link[0] == "#" for link in reader.links)
-    return is_one_link or (is_stub(reader) and bool(MOUNT_POINT.search(reader.rawdata)))
+    return len(texts) == 1 and len(texts[0]) < SHORT_TEXT and any(link[0] == "#" for link in reader.links)
 
 
 def is_stub(reader: Reader) -> bool:
@@ -4753,6 +4761,8 @@ def is_rounding(tie: Tie) -> bool:
 
 
 def status_of(tie: Tie) -> str:
+    if has_another_unit(tie):
+        return MISMATCH
     if tie.value in tie.fact.accepted:
         return OK
     if tie.value in tie.fact.retired:
@@ -5461,7 +5471,8 @@ class Run:
     def reach(self) -> Reach:
         matches = [row for row in self.rows if row.status == OK]
         named = {row.subject for row in chain(self.rows, self.ignored) if row.kind == "fact"}
-        return Reach(len(self.coverage.read), len(matches), named)
+        coverage = self.coverage
+        return Reach(len(coverage.read), len(matches), named, coverage.distinct_pages, len(self.placements))
 
     @property
     def things_to_fix(self) -> int:
@@ -5509,11 +5520,19 @@ def near_miss_hint(figure: Figure, fact: Fact) -> str:
     return f'Does "terms" lack “{phrase}”?'
 
 
+SentenceKey = tuple[str, str, str, str]
+
+
+def sentence_key(fact_id: str, page: str, snippet: Snippet) -> SentenceKey:
+    """A sentence on its page, whatever its figure."""
+    return fact_id, page, snippet.before, snippet.after
+
+
 class FactFinder:
     """Finds the mentions of a list's facts, page by page."""
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    def __init__(self, config: Config, remembered: Collection[SentenceKey] = ()) -> None:
+        self.config, self.remembered = config, remembered
         self.index = TermIndex(config.facts)
         self.needs_titles = any(fact.near for fact in config.facts)
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
@@ -5534,11 +5553,20 @@ class FactFinder:
     def ties(self, page: Page) -> Iterator[Tie]:
         for figure in self.figures(page):
             facts = self.candidates(figure, page)
-            ties = ties_of(figure, facts)
+            ties = ties_of(figure, facts) or self.remembered_ties(figure, facts, page)
             yield from ties
             if not ties:
                 for fact in facts:
                     self.note_near_miss(figure, fact, page)
+
+    def remembered_ties(self, figure: Figure, facts: Sequence[Fact], page: Page) -> list[Tie]:
+        """Where a sentence matched last time, neither a 0 nor another currency unties it."""
+        if not self.remembered or not figure.is_quantity:
+            return []
+        here, snippet = page_key(page.url, self.config.site), figure.snippet
+        known = (fact for fact in facts if sentence_key(fact.id, here, snippet) in self.remembered)
+        ties = filter(None, (proposal(figure, fact) for fact in known))
+        return [tie for tie in ties if has_another_unit(tie) or not tie.value]
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         misses = self.near_misses[fact.id]
@@ -5747,17 +5775,21 @@ def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterato
         run.uncovered.append(page.url)
 
 
+def surfaces_of(finding: Finding) -> set[str]:
+    return {each.surface for each in finding.unmet}
+
+
 def gist_of_finding(finding: Finding) -> tuple[str, str, str, str]:
     """Its kind, subject, value and sentence: what makes two findings one."""
     if finding.kind == "positioning":
-        return finding.kind, "", "", ""
+        return finding.kind, "", "", ""  # see `finding_id`
     value = fold(finding.snippet.match) if finding.value is None else repr(float(finding.value))
     return finding.kind, finding.subject, value, fold(finding.snippet.text)
 
 
 def finding_id(finding: Finding, page: str = "") -> str:
     """It starts with a letter, so that no spreadsheet takes it for a number."""
-    spelled = "\n".join((*gist_of_finding(finding), page))
+    spelled = "\n".join((*gist_of_finding(finding), page, *sorted(surfaces_of(finding))))
     return "f" + hashlib.sha256(spelled.encode("utf-8", "replace")).hexdigest()[:10]
 
 
@@ -5835,10 +5867,12 @@ def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
             yield f"The path {pattern.written} in the list matches no page; check its spelling."
 
 
-def check_site(config: Config, pages: Iterable[Page], coverage: Coverage) -> Run:
+def check_site(
+    config: Config, pages: Iterable[Page], coverage: Coverage, remembered: Collection[SentenceKey] = ()
+) -> Run:
     """Checks each page as it arrives; `coverage` is complete once `pages` is exhausted."""
     run = Run(config, coverage)
-    facts, scales = FactFinder(config), Scales(config)
+    facts, scales = FactFinder(config, remembered), Scales(config)
     found: list[Finding] = []
     for page in pages:
         spots = (spot_finding(spot, page) for spot in spots_on(page, config.facts))
@@ -7531,18 +7565,23 @@ FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of last time's
 MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
 
 
-def stand_ins(coverage: Coverage) -> list[list[Visit]]:
-    """Groups of addresses that give one page with no fact on it, like a maintenance notice."""
-    blank = (visit for visit in coverage.read if visit.origin == OWN and visit.url not in coverage.with_facts)
-    groups = grouped(blank, lambda visit: visit.content).values()
-    return [group for group in groups if len({page_path(visit.url) for visit in group}) >= MANY_ADDRESSES]
+def stand_ins(coverage: Coverage, before: Reach) -> list[list[Visit]]:
+    """Groups of addresses that give one page, like a maintenance notice.
+
+    A fact on it, as in its footer, speaks against that, unless the pages were different last time.
+    """
+    own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
+    were_different = coverage.distinct_pages <= before.distinct / 2
+    suspects = (visit for visit in own if were_different or visit.url not in coverage.with_facts)
+    groups = grouped(suspects, lambda visit: visit.content).values()
+    return sorted((group for group in groups if len(group) >= MANY_ADDRESSES), key=len, reverse=True)
 
 
-def blind_spots_of(coverage: Coverage) -> dict[str, set[GapKind]]:
+def blind_spots_of(coverage: Coverage, copies: Iterable[Visit]) -> dict[str, set[GapKind]]:
     spots: dict[str, set[GapKind]] = defaultdict(set)
     for gap in coverage.gaps:
         spots[gap.url].add(gap.kind)
-    for visit in chain.from_iterable(stand_ins(coverage)):
+    for visit in copies:
         spots[visit.url].add("no content")
     return dict(spots)
 
@@ -7551,13 +7590,12 @@ def missed_pages(coverage: Coverage) -> list[Unread]:
     return [page for page in coverage.unread if page.origin == OWN and page.cause != "no page"]
 
 
-def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit]) -> str:
+def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same: Sequence[Visit]) -> str:
     own = [visit for visit in coverage.read if visit.origin == OWN]
-    same = max(stand_ins(coverage), key=len, default=[])
     if coverage.failure:
         return coverage.failure
     if same and len(same) >= NEARLY_ALL * len(own):
-        return f"{len(same):,} of {len(own):,} addresses give one page with no fact on it; look at {same[0].url}."
+        return f"{len(same):,} of {len(own):,} addresses give one and the same page; look at {same[0].url}."
     if checked:
         return ""
     reasons = [page.why for page in coverage.unread if page.origin == OWN]
@@ -7575,8 +7613,8 @@ def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[s
         yield f"{lacking:,} of {wanted:,} pages could not be checked."
     if coverage.over_limit:
         yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
-    if any(gap.kind == "unlisted" for gap in coverage.gaps):
-        yield "A sitemap or a folder could not be read whole, so pages may be missing."
+    if unlisted := [gap.message for gap in coverage.gaps if gap.kind == "unlisted"]:
+        yield f"{unlisted[0]} So pages may be missing."
     targets = Counter(visit.final_url for visit in coverage.read if visit.final_url)
     for target, number in targets.most_common(1):
         if number >= max(MANY_ADDRESSES, wanted / 2):
@@ -7588,27 +7626,26 @@ def decline_alerts(now: Reach, before: Reach, config: Config) -> Iterator[str]:
         yield f"Far fewer pages were read than last time: {now.pages:,} against {before.pages:,}."
     if now.matches < min(FEWER_MATCHES * before.matches, before.matches - 1):
         yield f"Far fewer figures match than last time: {now.matches:,} against {before.matches:,}."
+    if config.positioning and now.placed < min(FEWER_MATCHES * before.placed, before.placed - 1):
+        yield f"Far fewer pages have a positioning rule than last time: {now.placed:,} against {before.placed:,}."
     if lost := [f"“{fact.label}”" for fact in config.facts if fact.id in before.named and fact.id not in now.named]:
         yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
 
 
-def judge_coverage(coverage: Coverage, min_read: float = 0, declines: Iterable[str] = ()) -> Trust:
-    spots = blind_spots_of(coverage)
+def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines: Iterable[str] = ()) -> Trust:
+    groups = stand_ins(coverage, before)
+    spots = blind_spots_of(coverage, chain.from_iterable(groups))
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
     checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
-    if failure := why_nothing_was_checked(coverage, checked):
+    if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
         return Trust(failure, blind_spots=spots)
     wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
     alerts = [*coverage_alerts(coverage, len(checked), wanted), *declines]
     is_too_little = 100 * len(checked) < min_read * wanted
     if is_too_little:
         alerts.insert(0, f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}.")
+    coverage.notes += [f"{len(same):,} addresses, like {same[0].url}, give one and the same page." for same in groups]
     return Trust("", is_too_little, alerts, spots)
-
-
-def stand_in_notes(coverage: Coverage) -> Iterator[str]:
-    for group in stand_ins(coverage):
-        yield f"{len(group):,} addresses, like {group[0].url}, give one and the same page with no fact on it."
 
 
 # ==================================================================================================
@@ -7639,6 +7676,11 @@ class Earlier(NamedTuple):
         own = (row.url for row in self.findings if host_of(row.url) == host_of(self.site))
         return [origin_of(site) + target_of(url) for url in dict.fromkeys(own)]
 
+    def sentences(self) -> set[SentenceKey]:
+        remembered = (row for row in self.findings if row.matched_before)
+        rows = chain(self.matches, remembered)
+        return {sentence_key(row.subject, page_key(row.url, self.site), row.snippet) for row in rows}
+
 
 def checked_result(data: Any, key: str) -> Json:
     if not isinstance(data, dict) or key not in data:
@@ -7662,6 +7704,7 @@ def earlier_finding(row: Json, day: str) -> Finding:
         origin=tidy(row.get("origin", OWN)),
         why=tidy(row.get("why", "")),
         first_seen=tidy(row.get("first_seen") or day),
+        unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
         id=tidy(row.get("id", "")),
         matched_before=bool(row.get("matched_before")),
     )
@@ -7670,8 +7713,8 @@ def earlier_finding(row: Json, day: str) -> Finding:
 def read_earlier(data: Any) -> Earlier:
     result = checked_result(data, "rows")
     site, day = tidy(result["site"]), tidy(result["date"])
-    positioning = result.get("positioning") or {}
-    lost = [page for page in positioning.get("pages", ()) if page["missing"]]
+    placed = (result.get("positioning") or {}).get("pages", ())
+    lost = [page for page in placed if page["missing"]]
     stored = chain(result["rows"], lost, *(result.get(key, ()) for key in ("doubtful", "carried", "unread_matches")))
     rows = [earlier_finding(row, day) for row in stored]
     matches = sum(row["status"] == OK for row in result["rows"])
@@ -7679,7 +7722,7 @@ def read_earlier(data: Any) -> Earlier:
     return Earlier(
         site=site,
         date=day,
-        reach=Reach(len(result["read"]), matches, named),
+        reach=Reach(len(result["read"]), matches, named, int(result.get("distinct_pages", 0)), len(placed)),
         findings=[row for row in rows if row.status != OK],
         matches=[row for row in rows if row.status == OK],
         pages={page_key(page["url"], site) for page in result["read"]},
@@ -7707,25 +7750,36 @@ class Places:
         return [row for row in self.rows if self.place_of(row) not in other.by_place]
 
 
-def recall_matches(run: Run, earlier: Earlier) -> None:
+def own_id(row: Finding) -> str:
+    """For a sentence that went wrong where it had matched, while its like elsewhere was set aside."""
+    return finding_id(row, "matched before")
+
+
+def recall_matches(run: Run, earlier: Earlier, ignored_ids: Collection[str]) -> None:
     """A sentence that stated an approved value and differs now is a finding, and stays one."""
     site = run.config.site
     before = Places(earlier.findings, earlier.site)
     matched = Places([*earlier.matches, *(row for row in earlier.findings if row.matched_before)], earlier.site)
-    vanished = matched.missing_in(Places(chain(run.rows, run.doubtful), site))
-    edited = grouped(vanished, lambda row: (row.subject, page_key(row.url, earlier.site)))
-    unchanged = {gist for gist, _ in matched.by_place}
+    now = Places(chain(run.rows, run.doubtful), site)
+    edited = grouped(matched.missing_in(now), lambda row: (row.subject, page_key(row.url, earlier.site)))
+    unchanged = {gist: row for (gist, _), row in matched.by_place.items()}
 
-    def matched_before(row: Finding) -> bool:
-        gist, page = place = gist_of_finding(row), page_key(row.url, site)
-        if place in matched.by_place or (gist in unchanged and not row.is_card):
-            return True
+    def former(row: Finding) -> Finding | None:
+        gist, page = place = now.place_of(row)
+        if place in matched.by_place:
+            return matched.by_place[place]
         candidates = () if place in before.by_place else edited.get((row.subject, page), ())
-        return any(likeness_of(row, old) >= ALIKE for old in candidates[:MAX_COMPARED])
+        alike = (old for old in candidates[:MAX_COMPARED] if likeness_of(row, old) >= ALIKE)
+        return next(alike, None if row.is_card else unchanged.get(gist))
 
     def judged(row: Finding) -> Finding:
-        if row.status == OK or row.kind != "fact" or not matched_before(row):
+        old = former(row) if row.kind == "fact" and row.status != OK else None
+        if not old:
             return row
+        was_here = page_key(old.url, earlier.site) == page_key(row.url, site)
+        is_set_aside = old.status == OK and (row.id in ignored_ids or finding_id(row) in ignored_ids)
+        if was_here and (is_set_aside or old.id == own_id(row)):
+            row = row._replace(id=own_id(row))
         return row._replace(why="", weight=CERTAIN, matched_before=True)
 
     run.file(map(judged, run.rows + run.doubtful))
@@ -7771,7 +7825,9 @@ class Ancestry:
 
 
 def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
-    if old and (row.why or not old.why):  # a doubt that turns into a finding is news
+    """A doubt that turns into a finding is news, and so is a further surface that lost its term."""
+    is_worse = old and old.unmet and not surfaces_of(row) <= surfaces_of(old)
+    if old and (row.why or not old.why) and not is_worse:
         return row._replace(change=KNOWN, first_seen=old.first_seen)
     return row._replace(change=NEW, first_seen=str(today))
 
@@ -7798,8 +7854,12 @@ def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
     urls = [*run.coverage.urls_read, *run.coverage.gone]
     gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
 
+    without_rule = {page_key(url, run.config.site) for url, _ in run.redirected}
+
     def is_settled(old: Finding) -> bool:
         page = page_key(old.url, earlier_site)
+        if old.status == LOST and page in without_rule:
+            return False
         harmless = set() if old.where == STRUCTURED else {"structured data"}
         return page in gaps and harmless.issuperset(gaps[page])
 
@@ -7927,7 +7987,7 @@ def undecided(sheet: Sheet, path: str) -> list[Row]:
 def ids_for(row: Finding, site: str) -> list[str]:
     """A card keeps its decision as it comes to stand on more pages or fewer, but for the home page."""
     page = page_key(row.url, site)
-    if not row.is_card or page == "/" or row.status == LOST:
+    if not row.is_card or page == "/" or row.status == LOST or row.id == own_id(row):
         return [row.id]
     return [finding_id(row, page), finding_id(row)]
 
@@ -8108,8 +8168,8 @@ def ignore_entry(same: Sequence[Finding]) -> str:
     entry: Json = {first.kind: first.subject}
     if first.value is not None:
         entry["value"] = plain_number(first.value)
-    if first.id != finding_id(first):  # a card, which is a finding of its page
-        entry["pages"] = [page_path(first.url)]
+    if first.id != finding_id(first):  # it is a finding of its pages alone
+        entry["pages"] = list(dict.fromkeys(page_path(row.url) for row in same))
     entry.update(text=first.snippet.text, whole_text=True, reason="")
     return json.dumps(entry, ensure_ascii=False)
 
@@ -8767,6 +8827,7 @@ def run_json(run: Run) -> Json:
         **coverage_json(run.config, run.coverage, run.trust),
         "totals": totals(run)._asdict(),
         "things_to_fix": run.things_to_fix,
+        "distinct_pages": run.coverage.distinct_pages,
         "facts": map(fact_json, run.config.facts),
         "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
         "rows": (row_json(row) for row in run.rows if row.status != LOST),
@@ -9733,8 +9794,9 @@ def in_order(
 class Cache:
     """What was read from each page, never what was found: a changed list needs no new download."""
 
-    SCHEMA = "CREATE TABLE facts_check_pages (url TEXT PRIMARY KEY, final, etag, modified, page)"
+    SCHEMA = "CREATE TABLE facts_check_pages (url TEXT PRIMARY KEY, final, etag, modified, page, stored)"
     APPLICATION_ID = b"fchk"
+    TRUSTED_SECONDS = 20 * 24 * 3600
 
     def __init__(self, path: str) -> None:
         self.path, self.note = path, ""
@@ -9798,7 +9860,11 @@ class Cache:
         self.path = ""
 
     def recall(self, url: str) -> tuple[Validators, bytes] | None:
-        row = self.query("SELECT final, etag, modified, page FROM facts_check_pages WHERE url = ?", url)
+        """A date alone is trusted for a while only: a page restored from a backup has an older one."""
+        columns = "final, etag, modified, page"
+        is_fresh = "(etag != '' OR stored > ?)"
+        oldest = time.time() - self.TRUSTED_SECONDS
+        row = self.query(f"SELECT {columns} FROM facts_check_pages WHERE url = ? AND {is_fresh}", url, oldest)
         with contextlib.suppress(zlib.error, TypeError):  # no row, or a damaged one
             return Validators(*map(str, row[:3])), zlib.decompress(row[3])
         return None
@@ -9807,7 +9873,9 @@ class Cache:
         validators = Validators(answer.url, answer.header("etag"), answer.header("last-modified"))
         if self.path and (validators.etag or validators.modified):
             packed = zlib.compress(stored_page(page))
-            self.query("REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?)", url, *validators, packed)
+            self.query(
+                "REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?, ?)", url, *validators, packed, time.time()
+            )
             self.unsaved += 1
             if self.unsaved % 200 == 0:
                 self.query("COMMIT")
@@ -9839,6 +9907,7 @@ ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file th
 
 
 GONE = (404, 410)
+SHORT_PAGE = 40  # passages
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
 SERIAL = re.compile(r"\b(?:(?=(?:[a-zA-Z.-]{0,9}\d){6})[\w.-]{6,40}|\d\d?:\d\d[\d:]*)")
 PDF_LINK = re.compile(r"(?im)^[^\n?#]*\.pdf(?=[?#]|$)")
@@ -9939,13 +10008,14 @@ def fetched_pages(
 
 
 def content_hash(page: Page) -> int:
-    """The same for copies of one page, whatever time or request number a short one shows; 0 for a stub."""
+    """The same for copies of one page, whatever time, serial or path a short one shows; 0 for a stub."""
     if page.refresh and page.final_url:
         return 0
-    texts = [passage.text for passage in page.passages if passage.where == PAGE_TEXT]
-    if len(texts) < 40:
-        texts = [SERIAL.sub("", text) for text in texts]
-    return hash((page.text_of(TITLE), *texts))
+    texts = [passage.text for passage in page.passages if passage.where in (PAGE_TEXT, TITLE)]
+    if len(texts) < SHORT_PAGE:
+        path = page_path(page.url) if len(page_path(page.url)) > NEXT_TO else "\0"
+        texts = [SERIAL.sub("", text.replace(path, "")) for text in texts]
+    return hash(tuple(texts))
 
 
 class Recorder:
@@ -10052,7 +10122,7 @@ class Listing:
             if isinstance(page, Unread):
                 is_gone = page.cause == "gone"
             else:
-                is_gone = page_key(page.final_url or url, site) != page_key(url, site)
+                is_gone = bool(page.final_url) and page_key(page.final_url, site) in keys
             if is_gone:
                 self.coverage.gone.append(url)
 
@@ -10098,8 +10168,9 @@ class SitemapWalk:
         return further
 
     def tell_unread(self, url: str, error: FetchError, is_promised: bool = False) -> None:
-        """One that is simply gone hides no page, unless an index of today promised it."""
-        kind: GapKind = "aside" if error.status in GONE and not is_promised else "unlisted"
+        """One that is simply gone hides no page, unless it is named beside others that work."""
+        is_harmless = isinstance(error, EmptySitemap) or (error.status in GONE and not is_promised)
+        kind: GapKind = "aside" if is_harmless else "unlisted"
         self.coverage.gaps.append(Gap(kind, f"The sitemap {url} could not be read: {error}."))
 
     def walk(self, root: str, via: str) -> FetchError | None:
@@ -10117,15 +10188,18 @@ class SitemapWalk:
                 except FetchError as error:
                     if url == root:
                         return error
-                    self.tell_unread(url, error, is_promised=not isinstance(error, EmptySitemap))
+                    self.tell_unread(url, error, is_promised=True)
         self.coverage.source = self.coverage.source or (root if self.found_pages else "")
         return None
 
     def walk_named(self, names: Iterable[str], via: str) -> None:
+        failures = {}
         for name in names:
             url = self.listing.address(name, via)
             if failure := self.walk(url, via) if url else FetchError("it is not an http(s) address"):
-                self.tell_unread(url or name, failure)
+                failures[url or name] = failure
+        for url, failure in failures.items():
+            self.tell_unread(url, failure, is_promised=self.found_pages)
 
     def walk_guesses(self, is_needed: bool) -> None:
         """A guess that fails is no news if another works, or if a crawl follows and it is just not there."""
@@ -10225,6 +10299,9 @@ def list_pages(listing: Listing, fetcher: Fetcher, may_crawl: bool) -> None:
     walk.walk_named(config.sitemaps or robots.sitemaps, "" if config.sitemaps else robots.url)
     if not walk.found_pages and not config.sitemaps:
         walk.walk_guesses(is_needed=not may_crawl)
+    hosts = {host_of(request.url) for request in listing.waiting}
+    if hosts and hosts.isdisjoint(fetcher.own_hosts):
+        coverage.gaps.append(Gap("unlisted", f"The sitemap lists only pages of another host, {min(hosts)}."))
     if (beyond := len(walk.seen) - MAX_SITEMAPS) > 0:
         coverage.gaps.append(
             Gap("unlisted", f"Sitemap files not read, beyond the limit of {MAX_SITEMAPS}: {beyond:,}.")
@@ -10899,13 +10976,12 @@ def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     earlier, coverage = read_since(options.since, read_earlier) or Earlier(), Coverage()
     decisions = load_decisions(options.decisions) if options.decisions else {}
     pages = site_pages(config, listed_site, options, coverage, earlier.addresses_at(config.site))
-    run = check_site(config, pages, coverage)
+    run = check_site(config, pages, coverage, earlier.sentences())
     if options.since:
-        recall_matches(run, earlier)
+        recall_matches(run, earlier, {name for name in decisions if decisions[name].word == IGNORE})
     apply_decisions(run, decisions)
     declines = decline_alerts(run.reach, earlier.reach, config)
-    run.trust = judge_coverage(coverage, options.min_read or 0, declines)
-    coverage.notes += stand_in_notes(coverage)
+    run.trust = judge_coverage(coverage, options.min_read or 0, earlier.reach, declines)
     if options.since:
         compare(run, earlier)
     return run
@@ -10961,7 +11037,7 @@ def run_discovery(options: Options) -> int:
         refuse_existing(options.draft)
     coverage = Coverage()
     discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
-    discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0))
+    discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0, Reach()))
     if options.draft and discovery.trust.holds:
         site = PLACEHOLDER_SITE if config.site == NAMELESS_SITE else config.site
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))

@@ -1,7 +1,7 @@
 from datetime import date
 from pathlib import Path
 
-from tests.support import CLIENTS, CURRENT, STALE, CommandTest, reply
+from tests.support import CLIENTS, CURRENT, STALE, CommandTest, redirect, reply
 
 
 class Changes(CommandTest):
@@ -125,3 +125,20 @@ class Identity(CommandTest):
         self.week(pages)
         outcome = self.week({**pages, "/": CURRENT.replace("120", "900")}, facts=[{**CLIENTS, "value": 900}])
         self.assertEqual((outcome.found, outcome.result["rows"][0]["matched_before"]), ([120], True))
+
+    def test_a_matched_sentence_is_kept_in_sight_when_it_shows_a_zero_or_another_currency(self):
+        facts = [CLIENTS, {"id": "price", "value": 49, "unit": "EUR", "terms": ["month"]}]
+        self.week({"/": CURRENT + "<p>It is €49 a month."}, facts=facts)
+        pages = {"/": "<p>We serve 0 clients.</p><p>It is $49 a month."}
+        for _ in range(2):
+            self.assertEqual(self.week(pages, facts=facts).found, [0, 49])
+
+    def test_a_page_that_moved_out_of_the_sitemap_is_not_fixed(self):
+        self.site.publish({"/": CURRENT})
+        self.site.routes.update({"/a": redirect("/b"), "/b": STALE})
+        self.assertEqual(self.told(self.check(self.site, "--since", "result.json")), ([], 0, 1))
+
+    def test_a_further_surface_that_loses_its_term_is_new(self):
+        rules = {"positioning": {"rules": [{"pages": "/", "title": "boats", "body": "boats"}]}}
+        pages = ("<title>Boats</title><p>Hi", "<title>Us</title><p>Hi", "<title>Boats</title><p>Hi")
+        self.assertEqual([self.week({"/": page}, **rules).code for page in pages], [1, 1, 0])

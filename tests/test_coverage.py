@@ -37,6 +37,7 @@ class NothingWasChecked(Weekly):
         serials = iter(range(10**6, 10**7))
         cases = {
             "notice": lambda handler: reply(f"<h1>Back soon</h1><p>Request {next(serials)}")(handler),
+            "notice with a fact in its footer": f"<h1>Back soon</h1><footer>{CURRENT}</footer>",
             "wall": redirect("/consent"),
             "shell": '<title>Us</title><a href="#main">Zum Inhalt</a><div></div><script src=a></script>',
             "shell with a footer": '<div id="root"></div><footer>Imprint</footer><script src=a></script>',
@@ -86,8 +87,8 @@ class Alerts(Weekly):
         self.assertEqual((outcome.result["fixed"], len(outcome.result["carried"])), ([], 1))
 
     def test_most_addresses_lead_to_one_page(self):
-        self.answer(redirect("/j"), PATHS[1:-1])
-        self.assert_alerts("8 of 10 addresses lead to")
+        self.answer(redirect("/j"), PATHS[1:6])
+        self.assert_alerts("5 of 10 addresses lead to")
 
     def test_the_limit_cuts_pages_off(self):
         self.assert_alerts("--max-pages", "--max-pages", "9")
@@ -97,8 +98,21 @@ class Alerts(Weekly):
         self.assertIn("Far fewer figures match", self.assert_alerts("3 against 10").err)
 
     def test_one_of_the_sitemaps_fails(self):
-        self.site.routes.update({"/robots.txt": "Sitemap: /sitemap.xml\nSitemap: /b.xml", "/b.xml": reply(status=500)})
+        self.site.routes.update({"/robots.txt": "Sitemap: /sitemap.xml\nSitemap: /b.xml", "/b.xml": reply(status=404)})
         self.assert_alerts("pages may be missing")
+
+    def test_the_sitemap_lists_another_host(self):
+        staging = self.serve(self.site.routes)
+        self.site.routes["/sitemap.xml"] = urlset(*(staging.url + path for path in PATHS))
+        self.assertIn("another host", self.week().err)
+
+    def test_redirects_switch_positioning_off(self):
+        rules = {"positioning": {"rules": [{"pages": "/*", "body": "boats"}]}}
+        self.week(**rules)
+        for path in PATHS:
+            self.site.routes.update({f"/en{path}": self.site.routes[path], path: redirect(f"/en{path}", 302)})
+        outcome = self.week(**rules)
+        self.assertEqual((outcome.result["fixed"], "positioning rule" in outcome.err), ([], True))
 
     def test_a_fact_is_named_nowhere(self):
         self.site.routes.update({path: f"<p>On {path}, 95 accounts." for path in PATHS})

@@ -63,6 +63,17 @@ class TheFile(WithDecisions):
         self.assertEqual([row["url"] for row in result["ignored"]], [f"{self.site.url}/leeds"])
         self.assertEqual(result["things_to_fix"], 2)
 
+    def test_an_ignored_sentence_hides_no_page_that_went_wrong_later(self):
+        self.decide("95", "ignore")
+        self.decided_check("--since", "result.json")
+        self.site.routes["/"] = STALE
+        for _ in range(2):
+            rows = self.decided_check("--since", "result.json").result["rows"]
+            self.assertEqual([row["url"] for row in rows], [f"{self.site.url}/"])
+        saved = Path("decisions.csv").read_text("utf-8")
+        self.write("decisions.csv", saved.replace(f"{rows[0]['id']},", f"{rows[0]['id']},ignore"))
+        self.assertEqual([self.decided_check("--since", "result.json").code for _ in range(2)], [0, 0])
+
     def test_another_word_is_refused_before_any_request(self):
         self.decide("2019", "maybe")
         self.site.log.clear()

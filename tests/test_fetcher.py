@@ -135,7 +135,9 @@ class Pacing(CommandTest):
     def setUp(self):
         super().setUp()
         self.now = 0.0
-        self.patch(mock.patch.object(fc, "time", mock.Mock(monotonic=lambda: self.now, sleep=self.sleep)))
+        self.patch(
+            mock.patch.object(fc, "time", mock.Mock(monotonic=lambda: self.now, time=time.time, sleep=self.sleep))
+        )
 
     def sleep(self, seconds):
         self.now += seconds
@@ -298,6 +300,11 @@ class Caching(CommandTest):
         self.assertEqual((self.cached().found, self.cached().found), ([95], [95]))
         asked = [request.headers.get("If-Modified-Since") for request in self.site.log if request.path == "/a"]
         self.assertEqual(asked, [None, day])
+        self.patch(mock.patch.object(fc.Cache, "TRUSTED_SECONDS", -1))
+        self.site.routes["/a"] = lambda handler: reply(CURRENT, 304 if "If-Modified-Since" in handler.headers else 200)(
+            handler
+        )
+        self.assertEqual(self.cached().found, [])
 
     def test_a_damaged_or_older_cache_is_rebuilt(self):
         def make_older(data):
