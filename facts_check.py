@@ -15,22 +15,25 @@ network, the disk, the clock, the environment or the terminal.
  4. Sheets: CSV as spreadsheets save it
  5. Facts file: JSON to a Config
  6. Facts sheet: CSV to a Config
- 7. Documents: HTML, Markdown or text to a Page
- 8. Tying: which fact a figure states
- 9. Weighing: whether a differing figure is a finding
-10. Wordings: phone numbers, names and addresses
-11. Checks: facts, retired phrases and positioning
-12. Discovery: figures that disagree, without a list
-13. Claims: what a draft asserts, and whether its sources agree
-14. Coverage: what the gaps of a run mean
-15. Changes: new, known and fixed findings
-16. Decisions: what a person made of each finding
-17. Outline: what a report says
-18. Writers: how each format spells it
-19. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-20. Fetcher: connections, pacing, redirects and the cache
-21. Sources: a site or a folder as a stream of pages
-22. Commands: arguments, files, progress and the exit code
+ 7. HTML: markup to a Page
+ 8. Markdown: Markdown or plain text to a Page
+ 9. Tying: which fact a figure states
+10. Weighing: whether a differing figure is a finding
+11. Wordings: phone numbers, names and addresses
+12. Checks: facts, retired phrases and positioning
+13. Discovery: figures that disagree, without a list
+14. Claims: what a draft asserts, and what the list says to it
+15. Citations: whether a cited page bears a claim out
+16. Audit: whether an assistant's answers hold
+17. Coverage: what the gaps of a run mean
+18. Changes: new, known and fixed findings
+19. Decisions: what a person made of each finding
+20. Outline: what a report says
+21. Writers: how each format spells it
+22. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+23. Fetcher: connections, pacing, redirects and the cache
+24. Sources: a site or a folder as a stream of pages
+25. Commands: arguments, files, progress and the exit code
 """
 
 from __future__ import annotations
@@ -140,6 +143,7 @@ class Passage(NamedTuple):
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
     depth: int = 0  # of the innermost element that holds both it and the passage before
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
+    cells: Sequence[tuple[str, str]] = ()  # for a row of a Markdown table: each column's head and text
 
     @property
     def all_labels(self) -> Words:
@@ -491,6 +495,10 @@ class Language:
     and_a_half: Cues = frozenset()
     working: Cues = frozenset()  # (3) working (days)
     imperial: Cues = frozenset()  # units that a translation converts
+    acquaintances: Cues = frozenset()  # what they say is hearsay
+    controls: Cues = frozenset()  # flag, setting, endpoint
+    pointing: Cues = frozenset()  # see, read
+    pointed_at: Cues = frozenset()  # (more) details
     ranking: Cues = frozenset()  # top (10), (10) most
 
     @cached_property
@@ -562,7 +570,8 @@ ENGLISH = Language(
         lifespan lifetime valid validity retention minimum lasts last_for plan"""),
     later=cues("with_us also certified accredited member client customer"),
     past=cues("""back_then at_the_time originally initially started_with began_with used_to ago last_year
-        previously formerly had"""),
+        previously formerly had before_joining prior_to_joining
+        last_job previous_job previous_employer"""),
     now=cues("today now currently present to_date so_far has have"),
     we=cues("we our us ours i my"),
     we_endings=(),
@@ -601,7 +610,7 @@ ENGLISH = Language(
     hearsay=cues("""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored
         rumoured reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me word_is
         is_said"""),
-    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest only_way right_way better_than
+    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest unlike the_only right_way better_than
         most_powerful most_popular most_reliable most_secure most_advanced"""),
     boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class cutting_edge
         state_of_the_art industry_leading market_leading next_generation game_changing game_changer revolutionary
@@ -610,6 +619,10 @@ ENGLISH = Language(
     and_a_half=cues("and_a_half"),
     working=cues("working business calendar"),
     imperial=cues("mile miles mph feet foot ft inch inches lb lbs pounds sq square acres gallons"),
+    acquaintances=cues("friend friends colleague coworker neighbour neighbor someone somebody guy cousin buddy"),
+    controls=cues("flag flags option options setting settings command commands endpoint variable parameter default"),
+    pointing=cues("see read learn click visit check"),
+    pointed_at=cues("more details information info full further docs documentation available found find guide page"),
     ranking=cues("top most"),
 )
 
@@ -633,6 +646,10 @@ GERMAN = Language(
         dass weil ist sind war waren wird werden wurde wurden hat haben hatte kann können nicht wir uns unser
         unsere unseren unserer unserem sie ihr ihre ihren es er ich sich auch jede jeder alle diese dieser weltweit
         bundesweit heute bereits schon"""),
+    acquaintances=cues("freund freundin kollege kollegin nachbar jemand"),
+    controls=cues("option einstellung befehl schalter endpunkt variable parameter"),
+    pointing=cues("siehe lesen klicken"),
+    pointed_at=cues("mehr weitere details informationen infos hier dazu finden erfahren"),
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -2808,7 +2825,7 @@ def as_facts_sheet(listed: Json) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 7. Documents
+# 7. HTML
 # ==================================================================================================
 
 # While a block is being read, these characters stand in its text for the markup around it.
@@ -2845,7 +2862,7 @@ ROLE_OF_TAG = {
 LANDMARKS = cues("main article h1 p noscript svg sup")
 CONTAINERS = cues("div section article aside figure li p")
 TABLE_PARTS = cues("table tr td th")
-NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset"}
+NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "nav", "footer"}
 MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
 ROLE_OF_CLASS = re.compile(
     r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
@@ -3099,9 +3116,9 @@ class Reader(Lexer):
     It runs for every tag of a site, so the common case takes as few calls as it can.
     """
 
-    def __init__(self, keeps_anchors: bool) -> None:
+    def __init__(self, is_draft: bool) -> None:
         super().__init__()
-        self.keeps_anchors = keeps_anchors
+        self.is_draft = is_draft
         self.blocks: list[Block] = []
         self.places: list[Passage] = []
         self.links: dict[str, int] = {}
@@ -3200,6 +3217,12 @@ class Reader(Lexer):
         role = ROLE_OF_TAG.get(tag, "")
         if tag == "template" and RENDERED_TEMPLATE.search(attrs):
             role = ""
+        if (
+            tag in ("nav", "footer")
+            and self.is_draft
+            and outer.within.isdisjoint(("article", "main") if tag == "footer" else ())
+        ):
+            role = "furniture"
         if not role or (outer.role not in ("", "heading") and role != "unseen"):
             role = outer.role
         cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
@@ -3234,13 +3257,15 @@ class Reader(Lexer):
 
     def add_link(self, address: str) -> None:
         address = address.strip()
-        self.anchor = address if self.keeps_anchors else ""
+        self.anchor = address if self.is_draft else ""
+        if self.contexts[-1].role == "furniture":
+            return
         if address and address not in self.links and not address.startswith("data:"):
             self.links[address] = self.line()
 
     def add_place(self, where: str, text: str) -> None:
         text = tidy(text)
-        if text:
+        if text and self.contexts[-1].role != "furniture":
             self.places.append(Passage(text, where, self.line(), self.contexts[-1].lang))
 
     def read_void(self, tag: str, attrs: str) -> None:
@@ -3326,7 +3351,10 @@ class Reader(Lexer):
             marked = without_decoration(marked)
         if "sup" in self.seen:
             marked = RAISED_CENTS.sub(lowered_cents, marked)
-        self.blocks += blocks_of(marked, *self.started)
+        line, context, depth = self.started
+        if self.is_draft and is_row_of_links(marked) and not context.role:
+            context = context._replace(role="links")
+        self.blocks += blocks_of(marked, line, context, depth)
         self.pieces = []
 
     def read(self, source: str) -> None:
@@ -3362,6 +3390,15 @@ RAISED_CENTS = re.compile(
     rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}})(?![⁰¹²³⁴-⁹])(?P<suffix>{SEAM}{{0,9}}\s?{SEAM}{{0,9}}[$€£])?"
 )
 SIBLINGS = re.compile(rf"{CLOSES}(?=\s{{1,200}}{OPENS})")
+
+
+def is_row_of_links(marked: str) -> bool:
+    """Nothing but short links, given that a block's first tag leaves no marker."""
+    *links, rest = re.split(f"{LINK_START}[^{LINK_END}]*{LINK_END}", marked)
+    if not links or any(map(str.isalnum, rest)):
+        return False
+    outside = (link.rpartition(OPENS)[0] for link in links)
+    return all(len(link.split()) <= CARD_WORDS + 1 for link in links) and not any(map(str.isalnum, "".join(outside)))
 
 
 def without_decoration(marked: str) -> str:
@@ -3766,8 +3803,8 @@ def gaps_of(reader: Reader) -> list[Gap]:
     return reader.gaps
 
 
-def read_html(source: str, keeps_anchors: bool = False, refresh_header: str = "") -> Page:
-    reader = Reader(keeps_anchors)
+def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> Page:
+    reader = Reader(is_draft)
     if refresh_header:
         reader.firsts["refresh"] = refresh_header
     reader.read(without_markers(source))
@@ -3895,22 +3932,32 @@ def looks_like_html(text: str) -> bool:
     return bool(re.match(r"(?i)\s*<(?:!doctype|html|head|body|title|meta|div|main|p>|h1)", start))
 
 
+# ==================================================================================================
+# 8. Markdown
+# ==================================================================================================
+# Markdown, MDX or plain text goes in, and a Page comes out. Blocks are read first, in one pass, and
+# then what is inside them, as CommonMark orders it. Whatever is not understood is prose.
+
+HUGO_REF = "hugo-ref:"  # marks a link target that a Hugo shortcode names
 WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
 INLINE_MARKDOWN = re.compile(
     r"\\(?P<escaped>[^\w\s])"
-    r"|(?P<ticks>`{1,3})(?P<code>[^`]{1,500})(?P=ticks)"
+    r"|(?<!`)(?P<ticks>`{1,9})(?!`)(?P<code>[\s\S]{1,500}?)(?<!`)(?P=ticks)(?!`)"
+    r"|<!--[\s\S]{0,2000}?-->|\{/\*[\s\S]{0,2000}?\*/\}"  # comments
     r"|(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500})\]"
-    r"""(?:\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
+    r"""(?:\(\{\{[<%] *(?:rel)?ref +["']?(?P<ref>[^"'{}\s]{1,300})["']? *[>%]\}\}[^\s()]{0,200}\)"""
+    r"""|\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
     r"|\[(?P<label>[^\[\]]{0,200})\])?"
-    r"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>"
+    r"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>|<sup>(?P<raised>\d{1,3})</sup>"
     rf"|\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?"
-    r"|</?[a-zA-Z][^<>]{0,500}>|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}"  # tags and shortcodes
+    r"|</?[a-zA-Z][\w.:-]*(?:\s[^<>=]{0,60}=[^<>]{0,500}|[a-z\s/-]{0,60})>"
+    r"|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}"  # tags and shortcodes
     r"|(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))"  # emphasis
 )
 DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")
-LINE_START = re.compile(
-    r"[ \t]*(?P<quote>(?:>[ \t]*){0,9})(?:(?P<heading>#{1,6})[ \t]+|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+)?"
-)
+
+
+LINK_DEFINITION = re.compile(r""" {0,3}\[[^\[\]^][^\[\]]*\]:\s*\S+(?:\s+["'(].*)?\s*""")
 FRONT_MATTER_LINE = re.compile(r"(?P<indent>\s*)(?:(?P<key>[\w.-]+)\s*(?::(?!\S)|=)(?P<value>.*)|\[(?P<table>\w+)\])")
 FRONT_MATTER_TEXTS = re.compile(r"title|description|meta_desc|summary|social\..+")
 
@@ -3921,13 +3968,14 @@ def link_mark(target: str) -> str:
 
 def marked_link(found: re.Match[str], definitions: Mapping[str, str]) -> str:
     text = found["text"]
-    target = found["target"] or definitions.get(fold(found["label"] or text), "")
-    if text.startswith("^") or (target and text.isdecimal() and not found["target"]):  # a footnote
+    inline = HUGO_REF + found["ref"] if found["ref"] else found["target"]
+    target = inline or definitions.get(fold(found["label"] or text), "")
+    if text.startswith("^") or (target and text.isdecimal() and not inline):  # a footnote
         return link_mark(target)
     shown = marked_markdown(text, {})
     if not target:
         return found[0].replace(text, shown, 1)
-    return shown + link_mark("" if found["image"] else target)
+    return shown if found["image"] else shown + link_mark(target)
 
 
 def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
@@ -3939,6 +3987,8 @@ def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
         if found["code"]:
             return CODE + found["code"] + CODE
         target = found["bare"] or found["cited"] or attributes(found["attrs"] or "").get("href", "")
+        if found["raised"]:
+            return found["raised"].translate(SUPERSCRIPT)
         shown = found["escaped"] or found["anchor"] or when(found[0].lower().startswith("<br"), " ")
         return shown + link_mark(target) + HIDDEN_LINE_END * (found[0].count("\n") - shown.count("\n"))
 
@@ -3982,54 +4032,176 @@ def front_matter(lines: Sequence[str]) -> tuple[list[Passage], int]:
     return passages, end + 1
 
 
-class MarkdownLine(NamedTuple):
-    number: int
-    kind: str  # text, item, quote or indented; or one that stands alone: heading, row, code, rule
-    text: str
+QUOTE_MARKS = re.compile(r"(?:[ \t]*>[ \t]?){1,9}")
+ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]|\[\^[^\[\]\s]{1,99}\]:)[ \t]+(?:\[[ xX]\] )?")
+HEADING = re.compile(r"\s*#{1,6}[ \t]+")
+FENCE = re.compile(r"\s*(?P<fence>`{3,}(?=[^`]*$)|~{3,})")
+HIDDEN_ENDS = {"<!--": "-->", "{/*": "*/}", "<script": "</script>", "<style": "</style>"}
+ALERT = re.compile(r"\s*\[!\w+\][+-]?")
+ADMONITION = re.compile(r"""\s*(?:(?:!!!|\?\?\?\+?) *[\w-]+|=== (?=")|:{3,} *\{?[\w-]*\}?)""")
+COMPONENT = re.compile(r"\s*(?:<[a-zA-Z]|\{\{[<%]|\{%)")
+MDX_STATEMENT = re.compile(r"import .*['\"];?\s*$|export (?:const|default|function) ")
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
+CELL_BORDER = re.compile(r"(?<!\\)\|")
+Flavour = Literal["markdown", "mdx", "plain"]
 
 
-def markdown_lines(lines: Sequence[str], first: int) -> Iterator[MarkdownLine]:
-    fence = ""
-    for number, line in enumerate(lines, first):
-        start = LINE_START.match(line)
-        assert start
-        text = line[start.end() :]
-        kinds = {
-            "rule": text.startswith(fence or ("```", "~~~")),
-            "code": fence,
-            "blank": not text.strip("-=*_|: \t") or DEFINITION.match(line),
-            **start.groupdict(),
-            "row": text.startswith("|"),
-            "indented": line.startswith(("    ", "\t")),
-        }
-        kind = next((kind for kind, holds in kinds.items() if holds), "text")
-        fence = fence if kind != "rule" else "" if fence else text[:3]
-        text = text.strip("|# ") if kind in ("row", "heading") else text
-        yield MarkdownLine(number, kind, re.sub(r"\s*\|", ":", text, count=1) if kind == "row" else text)
+class MarkdownBlock(NamedTuple):
+    line: int
+    role: str
+    lines: list[str]
+    heads: Sequence[str] = ()  # of the table that it is a row of
 
 
-def markdown_paragraphs(lines: Iterable[MarkdownLine]) -> Iterator[tuple[str, list[MarkdownLine]]]:
-    """Each paragraph's role and lines. Indented text is code, unless it goes on from a list item."""
-    held: list[MarkdownLine] = []
-    in_list = False
-    for line in chain(lines, [MarkdownLine(0, "blank", "")]):
-        goes_on = held and held[0].kind in ("text", "item", "quote", "indented")
-        if goes_on and (line.kind in ("text", "indented") or line.kind == held[0].kind == "quote"):
-            held.append(line)
-            continue
-        if held:
-            in_list = held[0].kind == "item" or (in_list and held[0].kind == "indented")
-            kind = "heading" if re.fullmatch("==+|--+", line.text.strip()) and goes_on else held[0].kind
-            is_code = kind == "indented" and not in_list
-            yield "code" if is_code else when(kind in ("heading", "quote", "code"), kind), held
-        held = [] if line.kind in ("blank", "rule") else [line]
+def cells_of(row: str) -> list[str]:
+    return CELL_BORDER.split(row.strip().strip("|"))
 
 
-def plain_text_units(lines: Sequence[MarkdownLine]) -> list[Sequence[MarkdownLine]]:
+class BlockReader:
+    """Sorts lines into paragraphs, headings, code and the rows of tables."""
+
+    def __init__(self, lines: Sequence[str], flavour: Flavour) -> None:
+        self.lines, self.flavour = list(lines), flavour
+        self.blocks: list[MarkdownBlock] = []
+        self.paragraph: MarkdownBlock | None = None  # the open one
+        self.heads: Sequence[str] = ()  # of the open table
+        self.is_nested = False  # in an item, an admonition or a component, where indenting makes no code
+        self.is_alert = False
+        self.unclosed: set[str] = set()  # known to have no end further down
+
+    def read(self, at: int) -> list[MarkdownBlock]:
+        while at < len(self.lines):
+            at = self.read_line(at)
+        return self.blocks
+
+    def unquoted(self, at: int) -> tuple[bool, str]:
+        marks = QUOTE_MARKS.match(self.lines[at])
+        return bool(marks), self.lines[at][marks.end() if marks else 0 :]
+
+    def find_end(self, start: int, name: str, is_end: Callable[[str], object]) -> int | None:
+        later = () if name in self.unclosed else range(start, len(self.lines))
+        end = next((at for at in later if is_end(self.unquoted(at)[1])), None)
+        if end is None:
+            self.unclosed.add(name)
+        return end
+
+    def after_fence(self, at: int, text: str) -> int | None:
+        opening = FENCE.match(text)
+        if not opening:
+            return None
+        fence = opening["fence"]
+        end = self.find_end(at + 1, fence[:9], re.compile(rf"\s*{fence}{fence[0]}*\s*").fullmatch)
+        if end is None:
+            return None
+        self.blocks += (MarkdownBlock(number + 1, "code", [self.lines[number]]) for number in range(at + 1, end))
+        return end + 1
+
+    def after_hidden(self, at: int, text: str) -> int | None:
+        """Past a comment or a script. What follows it on its last line is read next."""
+        closing = next((end for start, end in HIDDEN_ENDS.items() if text.lstrip().startswith(start)), "")
+        end = self.find_end(at, closing, lambda line: closing in line) if closing else None
+        if end is not None:
+            self.lines[end] = self.lines[end].rpartition(closing)[2] if end > at else text.partition(closing)[2]
+        return end
+
+    def read_line(self, at: int) -> int:
+        """Returns the number of the line to read next."""
+        is_quoted, text = self.unquoted(at)
+        item = ITEM.match(text)
+        following = self.after_fence(at, text[item.end() :] if item else text)
+        if following is None:
+            following = self.after_hidden(at, text)
+        if following is not None:
+            self.paragraph = None
+            return following
+        if not is_quoted:
+            self.is_alert = False
+        elif alert := ALERT.match(text):
+            self.is_alert, text = True, text[alert.end() :]
+        if not self.read_divider(text):
+            self.read_text(at, text, when(is_quoted and not self.is_alert, "quote"))
+        return at + 1
+
+    def read_divider(self, text: str) -> bool:
+        """Whether the line only ends what came before: a blank, a rule, a definition or an import."""
+        if self.paragraph and re.fullmatch("==+|--+", text.strip()):
+            self.blocks[-1] = self.paragraph._replace(role="heading")
+        elif TABLE_RULE.fullmatch(text):
+            return True
+        elif text.strip("-=*_|: \t"):
+            is_definition = LINK_DEFINITION.fullmatch(text) and not self.paragraph
+            if not is_definition and not (self.flavour == "mdx" and MDX_STATEMENT.match(text)):
+                return False
+        self.paragraph, self.heads = None, ()
+        return True
+
+    def is_row(self, at: int, text: str) -> bool:
+        if self.heads and "|" in text:
+            return True
+        return text.lstrip().startswith("|") or self.is_head_row(at, text)
+
+    def is_head_row(self, at: int, text: str) -> bool:
+        return "|" in text and at + 1 < len(self.lines) and bool(TABLE_RULE.fullmatch(self.unquoted(at + 1)[1]))
+
+    def add_row(self, at: int, text: str) -> None:
+        self.paragraph = None
+        self.blocks.append(MarkdownBlock(at + 1, "row", [text], self.heads))
+        if self.is_head_row(at, text):
+            self.heads = cells_of(text)
+
+    def read_text(self, at: int, text: str, role: str) -> None:
+        is_indented = text.startswith(("    ", "\t"))
+        if is_indented and self.flavour == "markdown" and not self.paragraph and not self.is_nested:
+            self.blocks.append(MarkdownBlock(at + 1, "code", [text]))
+            return
+        item, heading, admonition = ITEM.match(text), HEADING.match(text), ADMONITION.match(text)
+        if item or admonition or COMPONENT.match(text):
+            self.is_nested = True
+        elif not text[0].isspace() and not self.paragraph:
+            self.is_nested = False
+        if opening := heading or admonition:
+            self.paragraph = None
+            self.blocks.append(MarkdownBlock(at + 1, "heading", [text[opening.end() :].strip('#"[] ')]))
+        elif self.is_row(at, text):
+            self.add_row(at, text)
+        elif self.paragraph and not item and role in ("", self.paragraph.role):
+            self.paragraph.lines.append(text.lstrip())
+        else:
+            self.paragraph = MarkdownBlock(
+                at + 1, role or when(item, "item"), [text[item.end() if item else 0 :].lstrip()]
+            )
+            self.blocks.append(self.paragraph)
+
+
+def plain_text_blocks(block: MarkdownBlock) -> list[MarkdownBlock]:
     """One claim a line, unless it is wrapped prose, whose lines start in lower case or end like "the"."""
-    texts = [line.text.strip() for line in lines]
+    if block.role in ("heading", "row"):
+        return [block]
+    texts = [line.strip() for line in block.lines]
     runs_on = any(text.endswith(",") or text.rpartition(" ")[2] in in_any_language("small") for text in texts[:-1])
-    return [lines] if runs_on or any(text[:1].islower() for text in texts[1:]) else [[line] for line in lines]
+    if runs_on or any(text[:1].islower() for text in texts[1:]):
+        return [block._replace(role="")]
+    role = when(len(texts) > 1 or block.role == "item", "listed")
+    return [MarkdownBlock(block.line + at, role, [text]) for at, text in enumerate(block.lines)]
+
+
+def row_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, str]) -> Passage:
+    """A row reads "first cell: second | third". The ids of stored claims depend on that."""
+    row = block.lines[0].strip("| \t")
+    passage = markdown_passage(re.sub(r"\s*\|", ":", row, count=1), where, block.line, definitions)
+    heads, cells = (
+        [markdown_passage(cell, where, 0, {}).text for cell in each] for each in (block.heads, cells_of(row))
+    )
+    return passage._replace(cells=list(zip(heads, cells)))
+
+
+def block_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, str]) -> Passage:
+    text = "\n".join(block.lines)
+    if block.role == "code":
+        return Passage(tidy(text), where, block.line, role="code")
+    if block.role == "row":
+        return row_passage(block, where, definitions)
+    return markdown_passage(text, where, block.line, definitions)._replace(role=when(block.role != "item", block.role))
 
 
 def link_definitions(source: str) -> dict[str, str]:
@@ -4041,32 +4213,28 @@ def link_definitions(source: str) -> dict[str, str]:
     return definitions
 
 
-def read_markdown(source: str, where: str = PAGE_TEXT, is_plain: bool = False) -> Page:
-    comments = re.compile(r"(?s)<!--(?:(?!<!--).){0,5000}?-->")
-    source = comments.sub(lambda comment: "\n" * comment[0].count("\n"), without_markers(source))
+def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markdown") -> Page:
+    source = without_markers(source)
     definitions, lines = link_definitions(source), source.split("\n")
     passages, skipped = front_matter(lines)
+    blocks = BlockReader(lines, flavour).read(skipped)
+    if flavour == "plain":
+        blocks = list(chain.from_iterable(map(plain_text_blocks, blocks)))
     heading = ""
-    for role, held in markdown_paragraphs(markdown_lines(lines[skipped:], skipped + 1)):
-        part = "" if is_plain and role != "heading" else role
-        for unit in plain_text_units(held) if is_plain else [held]:
-            text = "\n".join(line.text for line in unit)
-            if part == "code":
-                passage = Passage(tidy(text), where, unit[0].number)
-            else:
-                passage = markdown_passage(text, where, unit[0].number, definitions)
-            passages.append(passage._replace(role=part, heading=heading))
-            heading = passage.text[:LONGEST_LABEL] if role == "heading" else heading
-    links = {
-        target: passage.line_at(at - 1)
-        for passage in passages[::-1]
-        for at, target in passage.links_in(-1, len(passage.text))
-    }
+    for block in blocks:
+        passage = block_passage(block, where, definitions)
+        passages.append(passage._replace(heading=heading))
+        if block.role == "heading":
+            heading = passage.text[:LONGEST_LABEL]
+    links: dict[str, int] = {}
+    for passage in passages:
+        for at, target in passage.links_in(-1, len(passage.text)):
+            links.setdefault(target, passage.line_at(at - 1))
     return Page([passage for passage in passages if passage.text], links)
 
 
 # ==================================================================================================
-# 8. Tying
+# 9. Tying
 # ==================================================================================================
 # A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
 # structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
@@ -4569,7 +4737,7 @@ def is_numbering(figure: Figure) -> bool:
         return False
     word = before[-1].lstrip("-")
     if word in language.ranking:
-        return True
+        return not figure.qualifier  # not "at most 5"
     if word in language.measures and len(before) > 1:  # every day 120 clients
         return False
     is_plain = not (figure.qualifier or figure.other or figure.step > 1)
@@ -4581,6 +4749,7 @@ def is_named_number(tie: Tie) -> bool:
     Yes: The 10 best clients
     Yes (de): Ring 4, 50667 Köln Kundendienst
     No: This week 95 clients came
+    No: at most 5 clients
     No (de): 50667 Kunden
     """
     figure, language = tie.figure, tie.language
@@ -4771,7 +4940,7 @@ def status_of(tie: Tie) -> str:
 
 
 # ==================================================================================================
-# 9. Weighing
+# 10. Weighing
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
 # down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
@@ -5232,7 +5401,7 @@ def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
 
 
 # ==================================================================================================
-# 10. Wordings
+# 11. Wordings
 # ==================================================================================================
 # A passage and the list's phone numbers and texts go in. Out come the spots where it states one of
 # them: as approved, as retired, or nearly right. A false near miss is worse than none.
@@ -5427,7 +5596,7 @@ def spots_in(passage: Passage, facts: Iterable[Fact]) -> list[Spot]:
 
 
 # ==================================================================================================
-# 11. Checks
+# 12. Checks
 # ==================================================================================================
 
 INSIDE_WORD = "inside a longer word"
@@ -5982,7 +6151,7 @@ def told_weighing(weighing: Weighing) -> str:
 
 
 # ==================================================================================================
-# 12. Discovery
+# 13. Discovery
 # ==================================================================================================
 
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
@@ -6506,13 +6675,14 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 13. Claims
+# 14. Claims
 # ==================================================================================================
 
 VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
 INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE = "inconclusive", "unverified", "unverifiable"
 NOT_A_CLAIM = "not-a-claim"
 VERDICTS = (VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM)
+DECISIVE = (VERIFIED, CONTRADICTED, DRIFT)
 BY_LIST, BY_LINK, BY_WORDING, BY_ASSISTANT = "list", "link", "wording", "assistant"
 CONFIDENCES = ("low", "medium", "high")
 BODY = "body"
@@ -6560,6 +6730,7 @@ class Claim(NamedTuple):
     look_in: Sequence[str] = ()
     judgement: Judgement = NOT_JUDGED
     part_of: str = ""  # for a claim that the assistant added: the id of the sentence most like it
+    is_told_by_part: bool = False  # what is wrong with it is reported with a part that was split off
 
 
 class Remark(NamedTuple):
@@ -6588,6 +6759,8 @@ class Draft(NamedTuple):
     page: Page
     statements: Sequence[Statement]
     added: Collection[int] | None = None  # the lines that a diff adds; None stands for all
+    repository: str = ""  # its root
+    own_name: Cues = frozenset()  # the site's, where the draft uses it
 
     def is_reviewed(self, lines: Iterable[int]) -> bool:
         return self.added is None or any(line in self.added for line in lines)
@@ -6603,6 +6776,7 @@ class Review:
     stances: list[tuple[Location, str]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     siblings: dict[str, list[str]] = field(default_factory=dict)
+    inputs: Sequence[str] = ()  # which of the list, a diff and an earlier result it had
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -6629,7 +6803,51 @@ NAVIGATION = re.compile(
 )
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
 CITATION = re.compile(r"(?i)[(\[][^()\[\]]{0,40}[)\]]\.?(?= |$)|(?:sources?|quelle|ref|link)(?::.{0,60}|\W*)$")
+FILE_NAME = re.compile(r"(?i).*\.(?:png|jpe?g|gif|svg|webp|avif)|[\w@.-]+")
+CONTROL = re.compile(r"--?[a-zA-Z]|/\w|[A-Z][A-Z\d_]{2}|[a-zA-Z][\w-]*(?:[_.][a-zA-Z]|\(| +[a-z-]|[a-z][A-Z])")
+BARE_FLAG = re.compile(r"(?<!\S)--[a-z]{2}")
+HUNK = re.compile(r"@@ -\d+(?:,(?P<old>\d{1,9}))? \+(?P<start>\d{1,9})(?:,(?P<new>\d{1,9}))? @@")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+DIFF_START = re.compile(r"\s*(?:diff -|(?:commit|From) [0-9a-f]{40}|--- .*\n\+\+\+ )")
+MAX_PLACES = 3  # to look in
+FEWEST_GUIDES = 3
 CITING = cues("source sources link here quelle ref reference")
+
+
+def root_of(word: str) -> str:
+    """Coarser than `stem`: "announced" and "announcement" are one."""
+    return stem(re.sub(r"(?<=\w{3})(?:ed|ing|ly)$", "", word.lstrip("-")))[:5]
+
+
+@lru_cache(maxsize=20_000)
+def telling_root(word: str, language: Language) -> str:
+    """Empty for small words, number words and punctuation."""
+    word = word.lstrip("-")
+    empty = (
+        language.small,
+        language.over,
+        language.about,
+        language.nearly,
+        language.percent,
+        language.magnitudes,
+        language.fillers,
+        language.attribution,
+    )
+    if len(word) < 2 or not word[0].isalpha() or word in CITING or word in ORDINAL_ENDINGS:
+        return ""
+    return "" if any(word in each for each in empty) or spelled_value(word, language) else root_of(word)
+
+
+def roots_of(words: Iterable[str], language: Language) -> set[str]:
+    return {telling_root(word, language) for word in words} - {""}
+
+
+def sense_of(statement: Statement) -> list[bool]:
+    """Whether it negates, speaks of a rise, and speaks of a fall. "More than 5" does none of these."""
+    language = statement.language
+    bounds = {word for figure in statement.figures for word in figure.before[len(figure.lead) :]}
+    words = [word for word in words_of(statement.text) if word not in bounds]
+    return [has_cue(words, among) for among in (language.negation, language.rising, language.falling)]
 
 
 def without_code(passage: Passage) -> str:
@@ -6666,15 +6884,23 @@ def statement_of(passage: Passage, prose: str, start: int, end: int, language: L
     return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage)
 
 
+def is_wording(passage: Passage) -> bool:
+    """Someone wrote it to be read: it is no code, menu, file name or setting."""
+    if passage.role in ("code", "address", "property", "option", "step", "furniture"):
+        return False
+    if passage.where == ALT_TEXT:
+        return not FILE_NAME.fullmatch(passage.text)
+    return passage.where != STRUCTURED or passage.text.count(" ") >= CARD_WORDS
+
+
 def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
     language = page_language(page, listed_language)
     statements = []
-    for at in range(len(page.passages)):
-        passage = with_titles(page.passages, at)
-        if passage.role not in ("code", "address", "property", "option", "step"):
-            prose = without_code(passage)
+    for at, passage in enumerate(page.passages):
+        if is_wording(passage):
+            titled, prose = with_titles(page.passages, at), without_code(passage)
             spans = spans_with_citations(passage.text, language)
-            statements += [statement_of(passage, prose, *span, language) for span in spans]
+            statements += [statement_of(titled, prose, *span, language) for span in spans]
     return statements
 
 
@@ -6683,11 +6909,51 @@ def lone_statement(text: str, expected: Language = DEFAULT_LANGUAGE) -> Statemen
     return statement_of(Passage(text, PAGE_TEXT, 0), text, 0, len(text), likeliest_language(words_of(text), expected))
 
 
+def is_version(figure: Figure) -> bool:
+    start = figure.span[0]
+    return any(found.start() <= start < found.end() for found in VERSION.finditer(figure.sentence.text))
+
+
 def is_quantity(figure: Figure) -> bool:
     """Dates and years count; "Step 2", "Python 3.12" and phone numbers do not."""
-    is_version = any(found.start() <= figure.span[0] < found.end() for found in VERSION.finditer(figure.sentence.text))
     is_name = is_numbering(figure) and not figure.could_be_year
-    return figure.kind not in ("identifier", "scale") and not is_version and not is_name
+    return figure.kind not in ("identifier", "scale") and not is_version(figure) and not is_name
+
+
+def code_in(statement: Statement) -> list[str]:
+    spans = (statement.text[slice(*blank.span())] for blank in re.finditer("_{2,}", statement.prose))
+    return [code for code in spans if code.strip("_")]
+
+
+def describes_behaviour(statement: Statement) -> bool:
+    """It says what a flag, a setting, a command or an endpoint does."""
+    words, code = words_of(statement.prose), code_in(statement)
+    if len(words) < NEXT_TO or statement.passage.role == "heading":
+        return False
+    if code and has_cue(words, statement.language.controls):
+        return True
+    return any(map(CONTROL.match, code)) or bool(BARE_FLAG.search(statement.prose))
+
+
+def is_hearsay(statement: Statement) -> bool:
+    language, words = statement.language, words_of(statement.prose)
+    told = (words[at : at + NEXT_TO] for at, word in enumerate(words) if word in language.acquaintances)
+    return has_cue(words, language.hearsay) or any(has_cue(each, language.attribution) for each in told)
+
+
+def is_pointer(statement: Statement) -> bool:
+    """As in "More details here" or "See the price list": it only shows the way."""
+    language, words = statement.language, words_of(statement.prose)
+    if words[:1] and words[0] in language.pointing:
+        return len(words) <= IN_REACH
+    return roots_of(words, language) <= roots_of(language.pointing | language.pointed_at, language)
+
+
+def is_mere_praise(statement: Statement) -> bool:
+    """With its praise taken out, hardly more than a subject is left."""
+    language, words = statement.language, words_of(statement.prose)
+    praise = chain.from_iterable(map(str.split, language.boilerplate | language.stances))
+    return len(roots_of(words, language) - roots_of(praise, language)) < NEXT_TO
 
 
 def types_of(statement: Statement) -> list[str]:
@@ -6699,8 +6965,17 @@ def types_of(statement: Statement) -> list[str]:
         "attribution": has_cue(words, language.attribution | language.hearsay),
         "citation": any(map(is_web_address, statement.links)),
         "navigation": NAVIGATION.search(statement.prose),
+        "behaviour": describes_behaviour(statement),
     }
-    return [name for name, holds in tests.items() if holds]
+    types = [name for name, holds in tests.items() if holds]
+    if statement.passage.role == "links":
+        return []
+    if types:
+        is_only_a_link = set(types) <= {"citation", "attribution"} and "citation" in types
+        return [] if is_only_a_link and is_pointer(statement) else types
+    is_listed = statement.passage.role == "listed" and len(words) >= NEXT_TO
+    is_praised = has_cue(words, language.boilerplate) and not is_mere_praise(statement)
+    return ["statement"] if is_listed or is_praised else []
 
 
 def is_unrounded(figure: Figure) -> bool:
@@ -6745,26 +7020,30 @@ def claim_id(text: str) -> str:
     return "c" + hashlib.sha256(fold(text).encode()).hexdigest()[:8]
 
 
-def places_to_look(text: str, routes: Iterable[Route]) -> list[str]:
-    words = words_of(text)
-    return list(dict.fromkeys(route.source for route in routes if names(route.keywords, words)))[:3] or ["web"]
+def places_to_look(statement: Statement, routes: Iterable[Route], repository: str) -> list[str]:
+    words = words_of(statement.text)
+    places = [route.source for route in routes if names(route.keywords, words)]
+    if repository and (code_in(statement) or BARE_FLAG.search(statement.prose)):
+        places.append(repository)
+    return list(dict.fromkeys(places))[:MAX_PLACES] or ["web"]
 
 
-def claim_of(statement: Statement, location: Location, config: Config) -> Claim | None:
+def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None:
     types = types_of(statement)
-    flags, links = flags_of(statement, types), list(dict.fromkeys(filter(is_web_address, statement.links)))
-    judgement = judged_by_list(statement, config)
-    is_claim = (types or flags) and not asserts_nothing(statement)
-    if judgement.judge and not types:  # a phone number or a name
-        types = ["listed"]
-    if not (is_claim or links or judgement.judge):  # "Our 95 clients may …" hedges no figure
+    flags = flags_of(statement, types)
+    links = list(dict.fromkeys(filter(is_web_address, statement.links)))
+    judgement = judged_by_list(statement, config, draft.own_name)
+    is_asserted = (types or flags) and not asserts_nothing(statement)
+    if not (is_asserted or "citation" in types or judgement.judge):  # "Our 95 clients may …" hedges no figure
         return None
+    if judgement.judge and not types:  # a phone number or a name
+        types = ["statement"]
     if not types:
         judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Praise states nothing that could be checked.", (), "medium")
-    elif has_cue(words_of(statement.prose), statement.language.hearsay) and not links:
+    elif is_hearsay(statement) and not links:
         judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Hearsay names no source to check.", (), "medium")
-    text = statement.text
-    return Claim(claim_id(text), text, [location], types, flags, links, places_to_look(text, config.routes), judgement)
+    text, look_in = statement.text, places_to_look(statement, config.routes, draft.repository)
+    return Claim(claim_id(text), text, [location_of(draft, statement)], types, flags, links, look_in, judgement)
 
 
 @lru_cache(maxsize=4)
@@ -6774,6 +7053,52 @@ def index_of(facts: tuple[Fact, ...]) -> TermIndex:
 
 def approved(fact: Fact) -> str:
     return f"{fact.label}: {fact.shown_value}"
+
+
+class Reading(NamedTuple):
+    """What a sentence on its own says of a fact, be that a figure, a phone number or a text."""
+
+    fact: Fact
+    status: str
+    snippet: Snippet
+    doubt: str
+    is_rounding: bool = False
+
+
+def has_another_subject(tie: Tie, own_name: Cues) -> bool:
+    """As in "Brindle Freight serves 95 clients", in a text that calls the site's owner otherwise."""
+    figure, language = tie.figure, tie.language
+    if not own_name or says_we(figure.before, language) or own_name & telling_stems(figure.before, language):
+        return False
+    sentence, verbs = figure.sentence, language.having | language.founding
+    for at, word in enumerate(figure.before, figure.amount.first - len(figure.before)):
+        is_name = sentence.written(at).istitle() and word not in language.small | language.now | verbs
+        if is_name and language.head != "capital" and has_cue(sentence.words[at + 1 : at + NEXT_TO], verbs):
+            return True
+    return False
+
+
+def tie_reading(tie: Tie, own_name: Cues = frozenset()) -> Reading:
+    doubt = "about someone else" if has_another_subject(tie, own_name) else weigh_alone(tie, own_name).doubt
+    return Reading(tie.fact, status_of(tie), tie.figure.snippet, doubt, is_rounding(tie))
+
+
+def figures_to_tie(statement: Statement) -> Sequence[Figure]:
+    """In the row of a table, each figure is labelled by its column and by the row's first cell."""
+    passage = statement.passage
+    if not any(is_bare_figure(text) for _, text in passage.cells):
+        return statement.figures
+    first = when(not is_bare_figure(passage.cells[0][1]), passage.cells[0][1])
+    figures: list[Figure] = []
+    for head, text in passage.cells:
+        labels = [label for label in (first, head) if label and is_bare_figure(text)]
+        if text in statement.text:
+            figures += figures_in(Passage(text, passage.where, passage.line, labels=labels), statement.language)
+    return figures
+
+
+def spot_reading(spot: Spot) -> Reading:
+    return Reading(spot.fact, spot.status, spot.snippet, spot.doubt)
 
 
 def list_evidence(readings: Iterable[Reading]) -> list[Evidence]:
@@ -6794,13 +7119,13 @@ def spots_of(statement: Statement, facts: Sequence[Fact]) -> list[Spot]:
     return spots_in(statement.passage._replace(text=statement.prose), facts)
 
 
-def judged_by_list(statement: Statement, config: Config) -> Judgement:
+def judged_by_list(statement: Statement, config: Config, own_name: Cues) -> Judgement:
     """Verified only if the list covers every figure of the sentence. A right name verifies nothing."""
     index, language = index_of(tuple(config.facts)), statement.language
-    ties = [tie for figure in statement.figures for tie in ties_of(figure, index.candidates(figure))]
+    figures = figures_to_tie(statement)
+    ties = [tie for figure in figures for tie in ties_of(figure, index.candidates(figure))]
     spots = [spot for spot in spots_of(statement, config.facts) if spot.status != OK or spot.has_digits]
-    name = SiteName(config.site).words()
-    sure = [tie_reading(tie, name) for tie in ties if not has_cue(tie.figure.before, language.hedges)]
+    sure = [tie_reading(tie, own_name) for tie in ties if not has_cue(tie.figure.before, language.hedges)]
     sure += map(spot_reading, spots)
     if wrong := [each for each in sure if each.status != OK and not each.doubt]:
         return contradicted_by_list(wrong)
@@ -6808,23 +7133,23 @@ def judged_by_list(statement: Statement, config: Config) -> Judgement:
     if not readings:
         return NOT_JUDGED
     evidence = list_evidence(readings)
-    if any(each.status != OK for each in readings) or any(map(is_qualified, ties)):
+    if any(each.status != OK for each in readings) or any(is_qualified(tie, own_name) for tie in ties):
         return Judgement(
             INCONCLUSIVE, "", "The facts list bears on it, but the sentence may mean something else.", evidence
         )
-    if uncovered := ", ".join(uncovered_figures(statement, ties, spots)):
+    if uncovered := ", ".join(uncovered_figures(figures, ties, spots)):
         return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but does not cover {uncovered}.", evidence)
     return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
-def is_qualified(tie: Tie) -> bool:
+def is_qualified(tie: Tie, own_name: Cues) -> bool:
     is_denied = has_cue(tie.figure.before[-LONGEST_CUE:], tie.language.negation)
-    return is_denied or any(cue.applies(tie) for cue in CUES)
+    return is_denied or has_another_subject(tie, own_name) or any(cue.applies(tie) for cue in CUES)
 
 
-def uncovered_figures(statement: Statement, ties: Sequence[Tie], spots: Sequence[Spot]) -> Iterator[str]:
+def uncovered_figures(figures: Iterable[Figure], ties: Sequence[Tie], spots: Sequence[Spot]) -> Iterator[str]:
     tied = [tie.figure for tie in ties]
-    for figure in filter(is_quantity, statement.figures):
+    for figure in filter(is_quantity, figures):
         if figure not in tied and not any(spot.start <= figure.span[0] < spot.end for spot in spots):
             yield figure.written
 
@@ -6876,7 +7201,7 @@ def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
     claims = []
     for draft in drafts:
         for statement in (each for each in draft.statements if draft.is_reviewed(each.lines)):
-            if claim := claim_of(statement, location_of(draft, statement), config):
+            if claim := claim_of(statement, draft, config):
                 claims.append(claim)
             if is_stance(statement):
                 review.stances.append((location_of(draft, statement), statement.text))
@@ -6895,23 +7220,60 @@ def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
             yield Remark("retired phrase", Location(draft.file, row.line), text, must_fix=not row.why)
 
 
-def added_lines(diff: str) -> dict[str, dict[int, str]]:
-    """By file and line number, the lines that a unified diff adds."""
-    added: dict[str, dict[int, str]] = {}
-    lines: dict[int, str] = {}
-    number = left = 0
-    for line in diff.split("\n"):
-        hunk = re.match(r"@@ -\S+ \+(\d{1,9})(?:,(\d{1,9}))? @@", line)
-        if hunk:
-            number, left = int(hunk[1]), int(hunk[2] or 1)
-        elif left and not line.startswith(("-", "\\", "diff ")):
-            lines.update({number: line[1:].strip()} if line.startswith("+") else {})
-            number, left = number + 1, left - 1
-        elif line.startswith("+++ "):
-            name = line[4:].partition("\t")[0].strip().strip('"')
-            name = unquote(re.sub(r"\\([0-3][0-7]{2})", lambda octal: f"%{int(octal[1], 8):02x}", name))
-            lines = added.setdefault(name.replace("\\", "/"), {})
-    return added
+class FileChange(NamedTuple):
+    paths: Sequence[str]  # as the diff spells it, and without its prefix if it has one
+    added: dict[int, str]  # by line number
+
+
+def diff_path(header: str) -> str:
+    """Git quotes a name beyond ASCII, and spells its bytes in octal."""
+    name = header[len("+++ ") :].partition("\t")[0].strip()
+    if not name.startswith('"'):
+        return name.replace("\\", "/")
+    escaped = name.strip('"').replace("%", "%25")
+    escaped = re.sub(r"\\([0-3][0-7]{2})", lambda octal: f"%{int(octal[1], 8):02x}", escaped)
+    return unquote(re.sub(r"\\(.)", r"\1", escaped))
+
+
+def file_change(old_header: str, new_header: str) -> FileChange:
+    old, new = diff_path(old_header), diff_path(new_header)
+    (old_prefix, _, _), (prefix, _, rest) = old.partition("/"), new.partition("/")
+    has_prefix = len(prefix) == 1 if old == "/dev/null" else prefix != old_prefix
+    return FileChange([new, rest] if has_prefix and rest else [new], {})
+
+
+def read_hunk(header: str, lines: Iterator[str], change: FileChange) -> None:
+    sizes = HUNK.match(header)
+    if not sizes:
+        raise ValueError(f"“{shortened(header, SHORT_TEXT)}” starts no plain hunk")
+    number, old_left, new_left = int(sizes["start"]), int(sizes["old"] or 1), int(sizes["new"] or 1)
+    while (old_left > 0 or new_left > 0) and (line := next(lines, None)) is not None:
+        mark = line[:1]
+        if mark not in "+- \\":
+            raise ValueError(f"“{shortened(line, SHORT_TEXT)}” stands inside a hunk")
+        if mark == "+":
+            change.added[number] = line[1:].strip()
+        if mark in ("", " ", "-"):
+            old_left -= 1
+        if mark in ("", " ", "+"):
+            number, new_left = number + 1, new_left - 1
+
+
+def read_diff(diff: str) -> list[FileChange]:
+    """What a unified diff adds. A ValueError says what is not understood."""
+    changes: list[FileChange] = []
+    lines, previous = iter(COLOUR.sub("", diff).split("\n")), ""
+    for line in lines:
+        if line.startswith("+++ "):
+            changes.append(file_change(previous, line))
+        elif line.startswith("@@") and changes:
+            read_hunk(line, lines, changes[-1])
+        elif line.startswith(("@@", "*** ", "> ")) or (line.startswith("+") and changes):
+            raise ValueError(f"“{shortened(line, SHORT_TEXT)}” belongs to no hunk of a file")
+        previous = line
+    if diff.strip() and not changes and "diff --git " not in diff:
+        raise ValueError("it names no file")
+    return changes
 
 
 # --- Parallel guides ---
@@ -6935,22 +7297,28 @@ def menu_paths(page: Page) -> dict[Words, tuple[str, int]]:
 
 
 def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]:
-    """The files beside a draft that share half their headings with it, if there are three."""
+    """The files beside a draft that have mostly the same headings, if the draft has some of them too."""
+    headings = {file: headings_of(page).keys() for file, page in beside.items()}
+    uses = Counter(chain.from_iterable(headings.values()))
+    common = {heading for heading, count in uses.items() if count >= FEWEST_GUIDES}
     ours = headings_of(draft.page).keys()
 
-    def is_parallel(page: Page) -> bool:
-        theirs = headings_of(page).keys()
-        return len(ours & theirs) >= max(1, (max(len(ours), len(theirs)) - 1) / 2)
+    def is_parallel(theirs: Collection[Words]) -> bool:
+        shared = common.intersection(theirs)
+        is_mostly_common = len(shared) >= max(1, (len(theirs) - 1) / 2)  # the title is its own
+        return is_mostly_common and len(shared.intersection(ours)) >= max(1, len(shared) / 3)
 
-    guides = {file: page for file, page in beside.items() if is_parallel(page)}
-    return guides if len(guides) >= 3 else {}
+    guides = {file: beside[file] for file in beside if is_parallel(headings[file])}
+    return guides if len(guides) >= FEWEST_GUIDES else {}
 
 
 def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
     """Where a draft differs from what its parallel guides have in common."""
     theirs, ours = [menu_paths(page) for page in guides], menu_paths(draft.page)
     uses = Counter(chain.from_iterable(theirs))
-    shared = [path for path, count in uses.items() if count >= max(3, 0.75 * len(guides)) and path not in ours]
+    shared = [
+        path for path, count in uses.items() if count >= max(FEWEST_GUIDES, 0.75 * len(guides)) and path not in ours
+    ]
     for path, (wording, line) in ours.items():
         usual = max(shared, key=lambda other: len({*other} & {*path}), default=())
         is_rival = {*usual} & {*path} or (usual and len(ours) == len(shared) == 1)
@@ -6965,41 +7333,16 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
             yield Remark("heading", Location(draft.file, 1), question, must_fix=False)
 
 
-# --- The spot-check of a cited claim ---
+# ==================================================================================================
+# 15. Citations
+# ==================================================================================================
+# A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
 
 # Chosen on labelled claims, for few wrong verdicts first. Shares are of the claim's weighted words.
 CONFIRMING_LEAD = 0.1  # of the claim's own figure over any rival, in affinity
 CONFIRMING_SHARE = 0.4  # next to the figure; all the rest must stand in two further sentences
 RIVAL_LEAD, CONTESTED_RIVAL_LEAD = 0.15, 0.45  # the second where the page has the claim's figure too
 RIVAL_SHARE_NEAR, RIVAL_SHARE_ON_PAGE = 0.3, 0.65
-
-
-def root_of(word: str) -> str:
-    """Coarser than `stem`: "announced" and "announcement" are one."""
-    return stem(re.sub(r"(?<=\w{3})(?:ed|ing|ly)$", "", word.lstrip("-")))[:5]
-
-
-@lru_cache(maxsize=20_000)
-def telling_root(word: str, language: Language) -> str:
-    """Empty for small words, number words and punctuation."""
-    word = word.lstrip("-")
-    empty = (
-        language.small,
-        language.over,
-        language.about,
-        language.nearly,
-        language.percent,
-        language.magnitudes,
-        language.fillers,
-        language.attribution,
-    )
-    if len(word) < 2 or not word[0].isalpha() or word in CITING or word in ORDINAL_ENDINGS:
-        return ""
-    return "" if any(word in each for each in empty) or spelled_value(word, language) else root_of(word)
-
-
-def roots_of(words: Iterable[str], language: Language) -> set[str]:
-    return {telling_root(word, language) for word in words} - {""}
 
 
 def sort_of(figure: Figure) -> str:
@@ -7242,14 +7585,6 @@ def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
     return is_of_a_size and not is_part and not cue_at_end(ours.lead, language.absolutes)
 
 
-def sense_of(statement: Statement) -> list[bool]:
-    """Whether it negates, speaks of a rise, and speaks of a fall. "More than 5" does none of these."""
-    language = statement.language
-    bounds = {word for figure in statement.figures for word in figure.before[len(figure.lead) :]}
-    words = [word for word in words_of(statement.text) if word not in bounds]
-    return [has_cue(words, among) for among in (language.negation, language.rising, language.falling)]
-
-
 def spot_check(text: str, address: str, source: Source) -> Judgement:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
     if not source.statements:
@@ -7273,25 +7608,6 @@ def unreadable(address: str, page: Unread) -> Judgement:
     return Judgement(UNVERIFIED, BY_LINK, f"{address} could not be read: {page.why}.")
 
 
-class Reading(NamedTuple):
-    """What a sentence on its own says of a fact, be that a figure, a phone number or a text."""
-
-    fact: Fact
-    status: str
-    snippet: Snippet
-    doubt: str
-    is_rounding: bool = False
-
-
-def tie_reading(tie: Tie, name: Cues = frozenset()) -> Reading:
-    doubt = weigh_alone(tie, name).doubt
-    return Reading(tie.fact, status_of(tie), tie.figure.snippet, doubt, is_rounding(tie))
-
-
-def spot_reading(spot: Spot) -> Reading:
-    return Reading(spot.fact, spot.status, spot.snippet, spot.doubt)
-
-
 def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
     """Does the address that a fact names as its source still state the approved value?"""
     if isinstance(page, Unread):
@@ -7312,7 +7628,11 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
     return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
 
 
-# --- The audit of an assistant's answers ---
+# ==================================================================================================
+# 16. Audit
+# ==================================================================================================
+# An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
+# if its quotes stand in those sources and state the figures at issue; else it is lowered.
 
 COMMAND = re.compile(  # a source that the script cannot open
     r"(?i)\$ |`|(?:command|cmd|shell|(?:re)?comput[a-z]*|calculat[a-z]*)(?::| |$)"
@@ -7369,10 +7689,38 @@ def added_claim(text: str, drafts: Sequence[Draft], config: Config) -> Claim:
     """A claim that the assistant added or split off, placed at the sentence most like it."""
     words = set(words_of(text))
     candidates = ((draft, statement) for draft in drafts for statement in draft.statements)
-    closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=None)
-    location = location_of(*closest) if closest else Location(drafts[0].file, 1)
-    claim = claim_of(lone_statement(text), location, config) or Claim("", text, [location])
-    return claim._replace(id=claim_id(text), part_of=claim_id(closest[1].text) if closest else "")
+    nowhere = drafts[0], lone_statement("")._replace(lines=range(1, 2))
+    draft, closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=nowhere)
+    claim = claim_of(lone_statement(text), draft, config) or Claim("", text, [])
+    return claim._replace(id=claim_id(text), locations=[location_of(draft, closest)], part_of=claim_id(closest.text))
+
+
+def is_split_off(part: Claim, whole: Claim) -> bool:
+    """As opposed to a claim of its own that merely stands near the sentence."""
+    language = lone_statement(whole.text).language
+    ours, theirs = (roots_of(words_of(each.text), language) for each in (part, whole))
+    return part.id != whole.id and len(ours & theirs) > len(ours) / 2
+
+
+def with_weakest_parts(claims: Sequence[Claim]) -> Iterator[Claim]:
+    """A sentence is no better than the weakest part that was split off it."""
+    parts = grouped((claim for claim in claims if claim.judgement.judge), lambda claim: claim.part_of)
+    for claim in claims:
+        own = [part for part in parts.get(claim.id, ()) if is_split_off(part, claim)]
+        weakest = min(own, key=strength_of, default=claim)
+        if must_fix(weakest) and own:
+            claim = claim._replace(is_told_by_part=True)
+        if strength_of(weakest) < strength_of(claim):
+            why = f"its part “{shortened(weakest.text, 80)}” is {weakest.judgement.verdict}"
+            judgement = lowered(claim.judgement, weakest.judgement.verdict, why)
+            correction = weakest.judgement.correction
+            claim = claim._replace(judgement=judgement._replace(judge=BY_ASSISTANT, correction=correction))
+        yield claim
+
+
+def strength_of(claim: Claim) -> int:
+    weakest_first = ((CONTRADICTED,), (DRIFT,), (UNVERIFIED, INCONCLUSIVE, UNVERIFIABLE), (VERIFIED, NOT_A_CLAIM))
+    return next(at for at, verdicts in enumerate(weakest_first) if claim.judgement.verdict in verdicts)
 
 
 def site_of(address: str) -> str:
@@ -7401,9 +7749,97 @@ def quote_problem(page: Page, quote: str) -> str:
 
 def is_filler(quote: str, claim: str) -> bool:
     """A word or a few that say nothing about the claim. A longer quote may be in another language."""
-    words, language = words_of(quote), lone_statement(claim).language
-    is_related = any(map(is_number, words)) or roots_of(words, language) & roots_of(words_of(claim), language)
-    return len(words) < (2 if is_related else 5)
+    words = words_of(quote)
+    is_related = any(map(is_number, words)) or shares_telling_word(quote, claim)
+    return len(words) < (2 if is_related else CLOSE_BY)
+
+
+def shares_telling_word(quote: str, claim: str) -> bool:
+    language = lone_statement(claim).language
+    return not roots_of(words_of(as_prose(quote)), language).isdisjoint(roots_of(words_of(as_prose(claim)), language))
+
+
+def as_prose(code: str) -> str:
+    """So that maxRedirects=30_000 reads like "max Redirects 30000"."""
+    code = re.sub(r"(?<=\d)_(?=\d{3})", "", code)
+    return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_=]", " ", code)
+
+
+def quoted_figures(quote: str) -> list[Figure]:
+    passage = Passage(tidy(as_prose(quote)), PAGE_TEXT, 0)
+    return list(figures_in(passage, lone_statement(passage.text).language))
+
+
+def states_value(theirs: Figure, ours: Figure) -> bool:
+    """In any notation: 0.5 for 50%, 2 days for 48 hours, or a figure of which ours is a rounding."""
+    readings = [theirs.value, theirs.other, converted(theirs.value, theirs.duration, ours.duration)]
+    if ours.unit == "%" and not theirs.unit and abs(theirs.value) < 1:
+        readings.append(theirs.value * 100)
+    if ours.unit and theirs.unit and sort_of(ours) != sort_of(theirs):
+        return False
+    positive = ours._replace(value=abs(ours.value))
+    return any(value == ours.other or allows_for(positive, abs(value)) for value in readings if value is not None)
+
+
+def states_version(quotes: str, version: str) -> bool:
+    parts = re.findall(r"\d+", version)
+    pattern = r"(?:\.|, ?)".join(parts)
+    return bool(re.search(rf"(?<!\d)(?<!\d\.){pattern}(?!\d)", quotes))
+
+
+def figures_and_versions(text: str) -> tuple[list[Figure], list[str]]:
+    """What a quote has to state. A small number that only names a step or an item is not among it."""
+    figures = [figure for figure in lone_statement(text).figures if not is_version(figure)]
+    versions = [
+        found[0] for version in VERSION.finditer(text) for found in re.finditer(r"\d[\d.]*$|\d[\d.]*(?=x)", version[0])
+    ]
+    needed = [each for each in figures if is_quantity(each) or (each.kind != "scale" and each.value >= 100)]
+    return needed, versions
+
+
+def unstated(text: str, quotes: Sequence[str]) -> list[str]:
+    """The figures and versions of a text that none of the quotes states."""
+    figures, versions = figures_and_versions(text)
+    theirs, together = [figure for quote in quotes for figure in quoted_figures(quote)], "\n".join(quotes)
+    says_one = any(spelled_value(word, language) == 1 for word in words_of(together) for language in BASE_LANGUAGES)
+    lacking = (ours for ours in figures if not any(states_value(other, ours) for other in theirs))
+    missing = [ours.written for ours in lacking if not (ours.value == 1 and says_one)]
+    return missing + [version for version in versions if not states_version(together, version)]
+
+
+def borrows_a_figure(text: str, quotes: Sequence[str]) -> bool:
+    """The quotes have the claim's figure for something else, and another one for the claim's own noun."""
+    theirs = [figure for quote in quotes for figure in quoted_figures(quote)]
+    for ours in figures_and_versions(text)[0]:
+        things = roots_of(ours.nouns[-1:], ours.language) if ours.is_count and sort_of(ours) != "year" else set()
+        alike = (each for each in theirs if sort_of(each) == sort_of(ours))
+        named = [each for each in alike if things & roots_of((*each.lead[-1:], *each.nouns[:2]), ours.language)]
+        if named and not any(states_value(each, ours) for each in named):
+            return True
+    return False
+
+
+def why_not_verified(text: str, quotes: Sequence[str]) -> str:
+    if missing := unstated(text, quotes):
+        return f'no quote states {", ".join(missing)}; give a figure that follows by arithmetic as "recomputed: …"'
+    return when(borrows_a_figure(text, quotes), "its quote gives another figure")
+
+
+def why_not_contradicted(text: str, correction: str, quotes: Sequence[str]) -> str:
+    if not correction:
+        return "contradicted needs a correction"
+    new = unstated(correction, [text])
+    if missing := [each for each in unstated(correction, quotes) if each in new]:
+        return f"no quote states the correction's {', '.join(missing)}"
+    if new or not any(figures_and_versions(text)) or unstated(text, quotes):
+        return ""
+    language = lone_statement(text).language
+    ours, corrected, theirs = (
+        roots_of(words_of(as_prose(each)), language) for each in (text, correction, " ".join(quotes))
+    )
+    return when(
+        not (corrected - ours) & theirs, "its quotes state the claim's own figures, and nothing of the correction"
+    )
 
 
 def is_copy(page: Page, draft: Draft, site: str) -> bool:
@@ -7484,26 +7920,28 @@ class Judge:
 
     def shortfall(self, text: str, answer: Judgement) -> str:
         """Why a decisive verdict with sound quotes is still only inconclusive."""
-        leanings = {leaning(text, evidence.quote) for evidence in answer.evidence}
-        verifies, contradicts = answer.verdict == VERIFIED, answer.verdict == CONTRADICTED
-        shortfalls = {
-            "its sources disagree": {VERIFIED, CONTRADICTED} <= leanings,
-            "its quote gives another figure": verifies and CONTRADICTED in leanings,
-            "verified needs one primary source, or two on different sites": verifies
-            and not self.is_enough(answer.evidence),
-            "contradicted needs a correction": contradicts and not answer.correction,
-            "pages of the owner's own site alone never contradict a text": (
-                contradicts and self.site and self.sites_of(answer.evidence) == {site_of(self.site)}
-            ),
-        }
-        return next((why for why, holds in shortfalls.items() if holds), "")
+        quotes = [evidence.quote for evidence in answer.evidence]
+        leanings = {leaning(text, quote) for quote in quotes}
+        if {VERIFIED, CONTRADICTED} <= leanings:
+            return "its sources disagree"
+        if answer.verdict == CONTRADICTED:
+            if self.site and self.sites_of(answer.evidence) == {site_of(self.site)}:
+                return "pages of the owner's own site alone never contradict a text"
+            return why_not_contradicted(text, answer.correction, quotes)
+        if answer.verdict != VERIFIED:
+            return ""
+        if CONTRADICTED in leanings:
+            return "its quote gives another figure"
+        if not self.is_enough(answer.evidence):
+            return "verified needs one primary source, or two on different sites"
+        return why_not_verified(text, quotes)
 
     def weighed(self, text: str, answer: Judgement) -> Judgement:
         objections = {evidence: self.objection(evidence, text) for evidence in answer.evidence}
         sound = [evidence for evidence, why in objections.items() if not why]
         audit = [f"{evidence.source} is no evidence: {why}." for evidence, why in objections.items() if why]
         answer = answer._replace(evidence=sound, audit=audit)
-        is_decisive = answer.verdict in (VERIFIED, CONTRADICTED, DRIFT)
+        is_decisive = answer.verdict in DECISIVE
         if not sound and (is_decisive or (audit and answer.verdict == INCONCLUSIVE)):
             return lowered(answer, UNVERIFIED, "no evidence is left")
         if is_decisive and (shortfall := self.shortfall(text, answer)):
@@ -7527,34 +7965,49 @@ class Judge:
         note = "The script's contradiction stands: only an answer that holds and gives a reason replaces it."
         return floor._replace(audit=[*result.audit, note])
 
+    def standing(self, claim: Claim) -> Judgement:
+        """What holds without a new answer. An earlier one holds while its quotes are in their sources."""
+        judgement = claim.judgement
+        if judgement.judge == BY_ASSISTANT and judgement.verdict in DECISIVE:
+            return self.weighed(claim.text, judgement)
+        return self.by_links(claim) if claim.links and not judgement.judge else judgement
+
     def decide(self, claim: Claim, answers: Mapping[str, Answer] | None) -> Judgement | None:
         """The claim's spot-check, then its audit; None if the time did not reach its sources."""
         if not all(source in self.opened for source in sources_needed(claim, answers or {})):
             return None
-        floor = self.by_links(claim) if claim.links and not claim.judgement.judge else claim.judgement
+        floor = self.standing(claim)
         if answers is None:
             return floor
-        return (
-            self.audited(claim.text, floor, answers[claim.id].judgement) if claim.id in answers else unanswered(floor)
-        )
+        if claim.id not in answers:
+            return unanswered(floor)
+        return self.audited(claim.text, floor, answers[claim.id].judgement)
 
 
 def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
-    given = answers[claim.id].judgement.evidence if claim.id in answers else ()
-    return [*(() if claim.judgement.judge else claim.links), *(each.source for each in given if each.checked)]
+    answer = answers[claim.id].judgement if claim.id in answers else claim.judgement
+    quoted = [each.source for each in answer.evidence if each.checked and answer.judge == BY_ASSISTANT]
+    return quoted if claim.judgement.judge else [*claim.links, *quoted]
 
 
 def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_audit: bool) -> None:
-    stopped = Judgement(reason="The run ended before it.")
-    review.claims = [claim._replace(judgement=new or stopped) for claim, new in zip_longest(review.claims, judgements)]
-    left = sum(claim.judgement is stopped for claim in review.claims)
-    lacking = sum(not claim.judgement.judge for claim in review.claims) - left if is_audit else 0
-    causes = {"--max-claims or --budget ended the run": left, "no answer that holds was given": lacking}
-    review.notes += [f"{counted(number, 'claim')} not checked: {cause}." for cause, number in causes.items() if number]
+    """A claim that the run did not reach keeps what the list or an earlier answer said of it."""
+    claims, unreached = [], 0
+    for claim, judgement in zip_longest(review.claims, judgements):
+        if not judgement and not claim.judgement.judge:
+            judgement = Judgement(reason="The run ended before it.")
+            unreached += 1
+        claims.append(claim._replace(judgement=judgement or claim.judgement))
+    review.claims = list(with_weakest_parts(claims))
+    if unreached:
+        review.notes.append(f"{counted(unreached, 'claim')} not checked: --max-claims or --budget ended the run.")
+    open_claims = [claim for claim in review.claims if not claim.judgement.judge]
+    if is_audit and (lacking := len(open_claims) - unreached) > 0:
+        review.notes.append(f"{counted(lacking, 'claim')} not checked: no answer that holds was given.")
 
 
 # ==================================================================================================
-# 14. Coverage
+# 17. Coverage
 # ==================================================================================================
 # The record of what was read goes in. Out comes the one judgement on it: whether anything was
 # checked, what must be told even by a quiet run, and where no finding may count as fixed.
@@ -7649,7 +8102,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines:
 
 
 # ==================================================================================================
-# 15. Changes
+# 18. Changes
 # ==================================================================================================
 
 # A run and the result of an earlier one go in. Each finding comes out as new or known, and each
@@ -7928,11 +8381,10 @@ def added_before(earlier: Mapping[str, Claim], drafts: Iterable[Draft]) -> dict[
 
 
 def with_earlier_verdict(claim: Claim, earlier: Mapping[str, Claim]) -> Claim:
-    """A dead link is tried again, and today's list judges afresh unless it was overruled."""
+    """Only an answer is kept. Links are read again, and today's list judges afresh unless it was overruled."""
     old, new = judged_before(claim, earlier), claim.judgement
-    is_kept = old.judge == BY_ASSISTANT or (old.judge == BY_LINK and old.verdict != UNVERIFIED)
     is_superseded = new.judge == BY_LIST and not (old.overruled and old.overruled == new.correction)
-    return claim._replace(judgement=old) if is_kept and not is_superseded else claim
+    return claim._replace(judgement=old) if old.judge == BY_ASSISTANT and not is_superseded else claim
 
 
 def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
@@ -7943,7 +8395,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 16. Decisions
+# 19. Decisions
 # ==================================================================================================
 # The decisions file and a run go in. What a person decided settles the findings that it names,
 # and the rest come out as rows for the file.
@@ -8033,7 +8485,7 @@ def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
 
 
 # ==================================================================================================
-# 17. Outline
+# 20. Outline
 # ==================================================================================================
 
 
@@ -8427,6 +8879,8 @@ def claim_entry(claim: Claim) -> Entry:
 
 def tier_of(claim: Claim) -> str:
     judgement = claim.judgement
+    if claim.is_told_by_part:
+        return "trail"
     if must_fix(claim):
         return "fix"
     if judgement.verdict == NOT_A_CLAIM and not judgement.overruled:
@@ -8476,8 +8930,22 @@ def trail_row(claim: Claim) -> list[str]:
     ]
 
 
+def review_digest(review: Review) -> Iterator[str]:
+    """For an assistant: a line for each claim that still needs it, and for each remark."""
+    for claim in review.claims:
+        judgement = claim.judgement
+        if judgement.judge == BY_ASSISTANT and not judgement.audit:
+            continue
+        places = [*claim.links, *(place for place in claim.look_in if place != "web")]
+        notes = (judgement.correction, *judgement.audit, when(places, f"look in: {', '.join(places)}"))
+        start = f"{claim.id} {shown_place(claim.locations[0])} [{shown_verdict(claim)}] {claim.text}"
+        yield " · ".join(filter(None, (start, *notes)))
+    yield from (f"{shown_place(remark.location)} {remark.text}" for remark in review.remarks)
+    yield from (f"Parallel guides of {file}: {', '.join(others)}" for file, others in review.siblings.items())
+
+
 # ==================================================================================================
-# 18. Writers
+# 21. Writers
 # ==================================================================================================
 
 HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
@@ -8555,7 +9023,7 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
         previous = node
 
 
-def as_summary(nodes: Iterable[Node], written: Iterable[str]) -> Iterator[str]:
+def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[str]) -> Iterator[str]:
     """The report's opening and the first of its changes, as a few lines of plain text."""
     opening = takewhile(lambda node: not isinstance(node, Heading) or node.level == 1 or node.is_news, nodes)
     for node in islice(opening, 12):
@@ -8564,6 +9032,7 @@ def as_summary(nodes: Iterable[Node], written: Iterable[str]) -> Iterator[str]:
             yield printable(when(isinstance(node, Entry), "  ") + text) + "\n"
         elif isinstance(node, Counts):
             yield counts_text(node) + "\n"
+    yield from (printable(line) + "\n" for line in digest)
     yield printable(f"Written: {', '.join(written)}") + "\n"
 
 
@@ -8889,6 +9358,7 @@ def review_json(review: Review) -> Json:
         "format": RESULT_FORMAT,
         "date": str(review.today),
         "files": review.files,
+        "inputs": review.inputs,
         "claims": map(claim_json, review.claims),
         "stances": [{"file": at.file, "line": at.line, "text": text} for at, text in review.stances],
         "remarks": [
@@ -8988,7 +9458,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 19. Robots and sitemaps
+# 22. Robots and sitemaps
 # ==================================================================================================
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
@@ -9179,7 +9649,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 20. Fetcher
+# 23. Fetcher
 # ==================================================================================================
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
@@ -9899,7 +10369,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 21. Sources
+# 24. Sources
 # ==================================================================================================
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
@@ -9954,7 +10424,7 @@ def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False
     if kind in PAGE_TYPES or is_html:
         page = read_html(text)
     else:
-        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, is_plain=True)._replace(is_llms=is_llms)
+        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, flavour="plain")._replace(is_llms=is_llms)
     if is_cut:
         page = page._replace(gaps=[*page.gaps, Gap("part", f"only its first {MAX_PAGE_BYTES // MB} MB were read")])
     why = why_unreadable(page)
@@ -10405,11 +10875,25 @@ def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
 
 
 def read_draft(text: str, file: str) -> Page:
-    name = file.lower()
-    is_markdown = name.endswith((".md", ".mdx", ".markdown"))
-    if name.endswith((".html", ".htm")) or (not is_markdown and looks_like_html(text)):
-        return read_html(text, keeps_anchors=True)
-    return read_markdown(text, is_plain=not is_markdown)
+    ending = os.path.splitext(file)[1].lower()
+    if ending in (".md", ".markdown", ".mdx"):
+        return read_markdown(text, flavour="mdx" if ending == ".mdx" else "markdown")
+    if ending in (".html", ".htm") or looks_like_html(text):
+        return read_html(text, is_draft=True)
+    return read_markdown(text, flavour="plain")
+
+
+def folders_up_from(folder: str) -> list[str]:
+    folders = [os.path.abspath(folder)]
+    while folders[-1] != os.path.dirname(folders[-1]):
+        folders.append(os.path.dirname(folders[-1]))
+    return folders
+
+
+def repository_of(file: str) -> str:
+    """The root of the checkout that holds a file; failing that, the working folder."""
+    roots = (each for each in folders_up_from(os.path.dirname(file)) if os.path.exists(os.path.join(each, ".git")))
+    return os.path.relpath(next(roots, "."))
 
 
 def files_beside(file: str) -> dict[str, Page]:
@@ -10424,21 +10908,35 @@ def files_beside(file: str) -> dict[str, Page]:
     return pages
 
 
+def is_page_in(folders: Iterable[str], path: str) -> bool:
+    """A file that a site generator would serve at this path."""
+    bare = re.sub(r"\.html?$", "", path.strip("/"))
+    spellings = [path.strip("/"), *(bare + ending for ending in (".md", ".mdx", ".html"))]
+    return any(os.path.exists(os.path.normpath(os.path.join(*each))) for each in product(folders, spellings))
+
+
+def dead_link(link: str, file: str) -> tuple[str, bool] | None:
+    """The link as written, and whether it is surely dead. One from the site's root may be served from anywhere."""
+    folders = folders_up_from(os.path.dirname(file))
+    path = unquote(re.sub("[?#].*", "", link.removeprefix(HUGO_REF))).replace("\0", "")
+    if not path or re.match(r"[a-zA-Z][\w+.-]*:|//|\{", path):
+        return None
+    if link.startswith(HUGO_REF):  # Hugo also finds a page by its name alone
+        content = [folder for folder in folders if os.path.basename(folder) == "content"][:1]
+        below = (folder for root in content for folder, _, _ in os.walk(root))
+        return None if is_page_in(chain(folders, below), path) else (path, bool(content))
+    if path.startswith("/"):
+        return None if is_page_in(folders, path) else (link, False)
+    served_as_folder = os.path.splitext(os.path.abspath(file))[0]  # team.md as team/
+    bases = folders[:1] if path.endswith((".md", ".mdx")) else [folders[0], served_as_folder]
+    return None if is_page_in(bases, path) else (link, True)
+
+
 def dead_links(draft: Draft) -> Iterator[Remark]:
-    """A link from the site's root may be served from anywhere, so it is only a question."""
-    folders = [os.path.dirname(os.path.abspath(draft.file))]
-    while folders[-1] != os.path.dirname(folders[-1]):
-        folders.append(os.path.dirname(folders[-1]))
     for link, line in draft.page.links.items():
-        path = unquote(re.sub("[?#].*", "", link)).replace("\0", "")
-        if not path or re.match(r"[a-zA-Z][\w+.-]*:|//|\{", path) or not draft.is_reviewed([line]):
-            continue
-        bare = re.sub(r"\.html?$", "", path.strip("/"))
-        spellings = [path.strip("/"), *(bare + ending for ending in (".md", ".mdx", ".html"))]
-        bases = folders if path.startswith("/") else folders[:1]
-        if not any(os.path.exists(os.path.join(base, name)) for base in bases for name in spellings):
-            text = f"The link {link} leads to no file."
-            yield Remark("dead link", Location(draft.file, line), text, must_fix=not path.startswith("/"))
+        if draft.is_reviewed([line]) and (dead := dead_link(link, draft.file)):
+            written, is_sure = dead
+            yield Remark("dead link", Location(draft.file, line), f"The link {written} leads to no file.", is_sure)
 
 
 def is_same_path(one: str | None, other: str | None) -> bool:
@@ -10482,7 +10980,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 22. Commands
+# 25. Commands
 # ==================================================================================================
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
@@ -10930,6 +11428,7 @@ def publish(
     result: Json,
     code: int,
     work_list: Iterable[str] = (),
+    digest: Iterable[str] = (),
     once_delivered: Callable[[], None] = lambda: None,
 ) -> int:
     """Writes each format that was asked for; stdout gets the report, or else a summary.
@@ -10944,7 +11443,7 @@ def publish(
     written = [*outputs, options.json] if is_baseline and code != NOT_CHECKED else list(outputs)
     is_silent = options.annotate or (options.quiet and code == CLEAN)
     if "-" not in outputs and not is_silent:
-        outputs["-"] = as_summary(nodes(), written) if options.out else formats["out"]
+        outputs["-"] = as_summary(nodes(), digest, written) if options.out else formats["out"]
     for path in sorted(outputs, key=lambda path: path == "-"):  # stdout is last, as a pipe may close
         write_out(path, outputs[path])
     if code == NOT_CHECKED:
@@ -11016,7 +11515,9 @@ def run_check(options: Options) -> int:
             append_rows(options.history, HISTORY, lambda _: [history_row(run)])
 
     trend = trend_of(history, run) if history and run.trust.holds else []
-    return publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), store)
+    return publish(
+        options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), once_delivered=store
+    )
 
 
 def annotate(findings: Iterable[Finding], run: Run) -> None:
@@ -11064,29 +11565,53 @@ def run_explain(options: Options) -> int:
     return publish(options, partial(explanation_outline, page, figures), explanation_json(figures), CLEAN)
 
 
+def load_diff(path: str) -> list[FileChange]:
+    try:
+        return read_diff(read_text(path))
+    except ValueError as error:
+        raise UsageError(f"{path} is no unified diff ({error}); make one with git diff A B, or diff -u") from None
+
+
+def read_draft_text(file: str) -> str:
+    if file.endswith(".json"):
+        raise UsageError(f"{file} is no draft; a facts file goes before --claims")
+    text = read_text(file)
+    if not tidy(text):
+        raise UsageError(f"{file} is empty, so nothing was checked; name the draft, or pipe it in")
+    if file.endswith((".diff", ".patch")) or DIFF_START.match(COLOUR.sub("", text[:MAX_SENTENCE])):
+        raise UsageError(f"{file} is a diff; name the changed file after --claims, and the diff with --diff")
+    return text
+
+
 def load_drafts(options: Options, config: Config) -> list[Draft]:
-    diff = read_text(options.diff) if options.diff else ""
-    added = added_lines(diff)
-    if diff.strip() and not added and not diff.startswith("diff "):
-        raise UsageError(f"{options.diff} is no unified diff; make one with git diff or diff -u")
+    changes = load_diff(options.diff) if options.diff else []
     drafts = []
     for file in dict.fromkeys(options.claims):
-        if file.endswith(".json"):
-            raise UsageError(f"{file} is no draft; a facts file goes before --claims")
-        text = read_text(file)
-        page, lines = read_draft(text, file), lines_added_to(file, text, added) if options.diff else None
-        drafts.append(Draft(printable(file), page, statements_in(page, config.language), lines))
+        text = read_draft_text(file)
+        page = read_draft(text, file)
+        lines = lines_added_to(text, change_of(file, changes, options.diff)) if options.diff else None
+        own_name = SiteName(config.site).words() & telling_stems(words_of(text), DEFAULT_LANGUAGE)
+        statements = statements_in(page, config.language)
+        drafts.append(Draft(printable(file), page, statements, lines, repository_of(file), own_name))
     return drafts
 
 
-def lines_added_to(file: str, text: str, added: Mapping[str, Mapping[int, str]]) -> set[int]:
-    """A diff names files from the repository's root, often behind "b/". Stdin is the diff's only file."""
-    path = os.path.abspath(file).replace(os.sep, "/")
-    endings = {name: "/" + re.sub(r"^(?:b|new|\.)/|^/", "", name) for name in added}
-    named = [name for name, end in endings.items() if path.endswith(end) or end.endswith(f"/{file}") or file == "-"]
-    lines, now = added[max(named, key=len)] if named else {}, dict(enumerate(map(str.strip, text.split("\n")), 1))
-    moved = {line for number, line in lines.items() if now.get(number) != line}  # edited since the diff was made
-    return {*lines, *(number for number, line in now.items() if line in moved)}
+def change_of(file: str, changes: Sequence[FileChange], diff: str) -> FileChange | None:
+    """A diff names files by their whole path, from the repository's root or from where it was made."""
+    if file == "-":
+        return max(changes, key=lambda change: len(change.added), default=None)
+    roots = (repository_of(file), *folders_up_from("."), os.path.dirname(diff))
+    for root, change in product(roots, changes):
+        if any(is_same_path(os.path.join(root, path), file) for path in change.paths):
+            return change
+    return None
+
+
+def lines_added_to(text: str, change: FileChange | None) -> set[int]:
+    added = change.added if change else {}
+    now = dict(enumerate(map(str.strip, text.split("\n")), 1))
+    moved = {line for number, line in added.items() if now.get(number) != line}  # edited since the diff was made
+    return {*added, *(number for number, line in now.items() if line in moved)}
 
 
 def floor_review(drafts: Sequence[Draft], config: Config) -> Review:
@@ -11115,15 +11640,41 @@ def opened_sources(
     }
 
 
+def inputs_of(options: Options) -> list[str]:
+    given = {"FACTS": options.facts, "--diff": options.diff, "--since": options.since}
+    return [name for name, path in given.items() if path]
+
+
+def warn_of_dropped_inputs(review: Review, options: Options) -> None:
+    """An audit that leaves out the first command's list or diff would overwrite its findings with fewer."""
+    if not options.evidence or not options.json or not os.path.isfile(options.json):
+        return
+    with contextlib.suppress(UsageError):
+        first = read_since(options.json, lambda data: (data["files"], list(data["inputs"])))
+        if first and first[0] == review.files and (dropped := set(first[1]) - set(review.inputs)):
+            review.notes.append(f"The run before had {', '.join(sorted(dropped))}, and this one lacks it; repeat it.")
+            warn(review.notes[-1])
+
+
+def load_answers(review: Review, drafts: Sequence[Draft], known: Mapping[str, str], path: str) -> dict[str, Answer]:
+    """An id may be that of any sentence, as an earlier release may have made it a claim."""
+    sentences = {claim_id(each.text): each.text for draft in drafts for each in draft.statements}
+    texts = {**sentences, **known, **{claim.id: claim.text for claim in review.claims}}
+    answers = read_answers(read_text(path), path, texts)
+    return {key: answer._replace(text=texts.get(key, answer.text)) for key, answer in answers.items()}
+
+
 def run_claims(options: Options) -> int:
     config = load_config(options, is_optional=True)
     drafts = load_drafts(options, config)
     earlier = read_since(options.since, read_earlier_claims) or {}
     review = floor_review(drafts, config)
-    ids = {claim.id for claim in review.claims}
+    review.inputs = inputs_of(options)
+    warn_of_dropped_inputs(review, options)
     added = added_before(earlier, drafts)
-    answers = read_answers(read_text(options.evidence), options.evidence, {*ids, *added}) if options.evidence else {}
-    added.update({key: answer.text for key, answer in answers.items() if key not in added})
+    answers = load_answers(review, drafts, added, options.evidence) if options.evidence else {}
+    added.update({key: answer.text for key, answer in answers.items()})
+    ids = {claim.id for claim in review.claims}
     review.claims += [added_claim(text, drafts, config) for key, text in added.items() if key not in ids]
     review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
     chosen = review.claims[: options.max_claims]
@@ -11133,7 +11684,8 @@ def run_claims(options: Options) -> int:
     file_judgements(review, judgements, is_audit=bool(options.evidence))
     review.claims = [dated(claim, earlier, config.today) for claim in review.claims]
     nodes = partial(review_outline, review, f"Claims in {shortened(', '.join(review.files), 100)}")
-    return publish(options, nodes, review_json(review), FINDINGS if review.has_faults else CLEAN)
+    code = FINDINGS if review.has_faults else CLEAN
+    return publish(options, nodes, review_json(review), code, digest=review_digest(review))
 
 
 def run_sources(options: Options) -> int:

@@ -130,6 +130,54 @@ class Audit(CommandTest):
         self.audit("verified", self.evidence(f"{self.one}/yes"), confidence="high")
         self.assertEqual(self.claim["confidence"], "high")
 
+    def test_the_quotes_must_state_the_figures(self):
+        cases = [
+            ("It retries 3 times.", "maxRetries=3", "maxRetries=30"),
+            ("It waits 30,000 ticks.", "WAIT = 30_000", "it waits for some ticks"),
+            ("It needs Python 3.9.", "python >= (3, 9)", "python >= 3.90"),
+            ("It keeps 50% of them.", "keep_ratio: 0.5", "keep_ratio: 5"),
+            ("It takes 48 hours.", "takes two days", "takes two weeks"),
+            ("It sent 1 boat in 2024.", "one boat left in 2024", "one boat left in 2023"),
+            ("It follows 5 redirects.", "tries = 9; redirects = 5", "tries = 5; redirects = 9"),
+            ("It moved over 400,000 crates.", "412,300 crates", "312,300 crates"),
+        ]
+        for text, honest, dishonest in cases:
+            self.write("draft.md", text)
+            for quote in (honest, dishonest):
+                for source in (self.write("notes.txt", quote), "command: cat notes.txt"):
+                    with self.subTest(quote=quote, source=source):
+                        verdict = self.audit("verified", self.evidence(source, quote), text=text)
+                        self.assertEqual(verdict == "verified", quote == honest)
+
+    def test_the_quotes_must_state_the_correction(self):
+        for path, quote, correction in (("/no", "has 70 pilots", "80 pilots"), ("/yes", QUOTE, "64 is wrong")):
+            evidence = self.evidence(self.one + path, quote)
+            self.assertEqual(self.audit("contradicted", evidence, correction=correction), "inconclusive")
+
+    def test_a_sentence_is_as_weak_as_its_part_and_one_error_counts_once(self):
+        text = "The harbour employs 64 pilots and runs 9 tugs."
+        self.write("draft.md", text)
+        wrong = [self.evidence(self.write("tugs.txt", "It runs 7 tugs."), "runs 7 tugs")]
+        part = {"text": "It runs 9 tugs", "verdict": "contradicted", "correction": "7 tugs", "evidence": wrong}
+        self.write("evidence.json", {"claims": [{"id": fc.claim_id(text), "verdict": "unverifiable"}, part]})
+        outcome = self.run_for_json("--claims", "draft.md", "--evidence", "evidence.json")
+        self.assertEqual([claim["verdict"] for claim in outcome.result["claims"]], ["contradicted"] * 2)
+        self.assertIn("1 to fix", outcome.out)
+
+    def test_a_kept_verdict_falls_with_its_quote(self):
+        self.audit("verified", self.evidence(self.write("notes.txt", QUOTE)))
+        self.write("notes.txt", QUOTE.replace("64", "70"))
+        claims = self.run_for_json("--claims", "draft.md", "--since", "result.json").result["claims"]
+        self.assertEqual(claims[0]["verdict"], "unverified")
+
+    def test_an_audit_that_drops_the_list_is_warned(self):
+        self.audit("unverifiable")
+        self.assertIn("had FACTS", self.run_for_json("--claims", "draft.md", "--evidence", "evidence.json").err)
+
+    def test_any_sentence_may_be_answered_by_its_id(self):
+        self.audit("unverifiable", text="Its quays are long and very old.")
+        self.assertEqual(self.outcome.result["claims"][1]["text"], "Its quays are long and very old.")
+
     def test_drift_must_be_fixed_only_in_a_social_field(self):
         self.assertEqual((self.audit("drift", self.evidence(f"{self.one}/yes")), self.outcome.code), ("drift", 1))
         self.write("draft.md", CLAIM)

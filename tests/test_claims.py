@@ -21,9 +21,12 @@ class Floor(unittest.TestCase):
             "It costs USD 4.99 in shops.": ["number"],
             "The app now supports maps.": ["temporal"],
             "According to the harbour office, trade is up.": ["attribution"],
-            "Might [this](https://a.example) be so?": ["citation"],
+            "Might [the ferry](https://a.example) be late?": ["citation"],
             "Open Settings → Access to invite people.": ["navigation"],
             "The timeout is `30` seconds.": ["number"],
+            "`--quiet` hides the summary.": ["behaviour"],
+            "The `serve` command opens a port.": ["behaviour"],
+            "Our world-class yard repairs wooden hulls.": ["statement"],
         }
         for text, types in cases.items():
             with self.subTest(text):
@@ -36,7 +39,13 @@ class Floor(unittest.TestCase):
             "Pull `app:latest` or `v1.2.3`.",
             "```\n40 vans\n```",
         ]
-        for text in [*skipped, "## Step 2", "Now open the file.", "We like boats."]:
+        for text in [
+            *skipped,
+            "## Step 2",
+            "Now open the file.",
+            "We like boats.",
+            "More details [here](https://a.example).",
+        ]:
             self.assertEqual(review(text).claims, [], text)
 
     def test_flags(self):
@@ -54,9 +63,11 @@ class Floor(unittest.TestCase):
                 self.assertEqual(review(text).claims[0].flags, flags)
 
     def test_hearsay_and_stances(self):
-        result = review("I heard they lost 3 ships. Rail is the fastest path.")
-        self.assertEqual([claim.judgement.verdict for claim in result.claims], [fc.UNVERIFIABLE])
-        self.assertEqual([text for _, text in result.stances], ["Rail is the fastest path."])
+        result = review(
+            "I heard they lost 3 ships. My cousin said it sank. Rail is the fastest. Unlike rail, we float."
+        )
+        self.assertEqual([claim.judgement.verdict for claim in result.claims], [fc.UNVERIFIABLE] * 2)
+        self.assertEqual([text for _, text in result.stances], ["Rail is the fastest.", "Unlike rail, we float."])
 
     def test_a_repeat_in_the_front_matter_is_one_claim(self):
         source = (
@@ -100,6 +111,8 @@ class Floor(unittest.TestCase):
             "Our rival has 95 clients.": fc.INCONCLUSIVE,
             "Our 95 clients may export their data.": fc.CONTRADICTED,
             "| Clients | 95 |": fc.CONTRADICTED,
+            "Clients | Vans\n--- | ---\n95 | 9": fc.CONTRADICTED,
+            "Before joining us, Jo served 95 clients.": fc.INCONCLUSIVE,
         }
         for text, verdict in cases.items():
             self.assertEqual(review(text, facts=[CLIENTS]).claims[0].judgement.verdict, verdict, text)
@@ -108,6 +121,21 @@ class Floor(unittest.TestCase):
     def test_a_retired_value_is_contradicted_even_on_weak_evidence(self):
         claim = review("The hall was booked by 9 clients that night.", facts=[{**CLIENTS, "retired": [9]}]).claims[0]
         self.assertEqual(claim.judgement.verdict, fc.CONTRADICTED)
+
+    def test_no_sentence_is_lost_in_markdown(self):
+        wrappings = [
+            "````\n```\n````\n\n{}", "```x``` is a span.\n\n{}", "```\nnever closed\n\n{}", "`<!--`\n\n{}\n\n`-->`",
+            "<!-- a\n\nb --> {}", "> [!TIP]\n> {}", '!!! note "A"\n\n    {}', ":::tip\n{}\n:::", "Hi.[^a]\n\n[^a]: {}",
+            "1. Go\n\n    {}", "<details>\n\n    {}", "[Note]: {}", "If a <b then\n{} > c", "- ```\n  x\n  ```\n- {}",
+        ]  # fmt: skip
+        for wrapping in wrappings:
+            with self.subTest(wrapping):
+                self.assertTrue(review(wrapping.format("We serve 9&#53; clients."), facts=[CLIENTS]).has_faults)
+
+    def test_what_is_not_published_claims_nothing(self):
+        for wrapping in ("<!--\n\n{}\n\n-->", "Hi <!-- {} -->", "{{/* {} */}}", "    {}", "> ~~~\n> {}\n> ~~~~"):
+            with self.subTest(wrapping):
+                self.assertEqual(review(wrapping.format("We serve 95 clients."), facts=[CLIENTS]).claims, [])
 
     def test_routes(self):
         routes = [{"keywords": [word], "source": f"{word}/"} for word in ("ferry", "api", "run", "we", "rail")]
@@ -119,7 +147,9 @@ class Floor(unittest.TestCase):
             "--- a/x\n+++ b/x.md\t2026\n@@ -1,2 +1,3 @@\n a\n-b\n+++ c\n+d\n--- /dev/null\n"
             '+++ "b/\\303\\274.md"\n@@ -0,0 +1 @@\n+e\n'
         )
-        self.assertEqual(fc.added_lines(diff), {"b/x.md": {2: "++ c", 3: "d"}, "b/ü.md": {1: "e"}})
+        self.assertEqual(
+            fc.read_diff(diff), [(["b/x.md", "x.md"], {2: "++ c", 3: "d"}), (["b/ü.md", "ü.md"], {1: "e"})]
+        )
 
 
 class SpotCheck(unittest.TestCase):
@@ -209,6 +239,48 @@ class WholeRuns(CommandTest):
         self.assertIn("adds no line", self.claims("We run 4 boats.", "--diff", "change.diff").out)
         self.assert_refused(self.claims("Hi", "--diff", self.write("no.diff", "words")), "no unified diff")
 
+    def test_a_diff_names_a_file_by_its_whole_path(self):
+        for prefixes, name, claims in (("i/ w/", "docs/d.md", 1), (" ", "docs/d.md", 1), ("a/ b/", "d.md", 0)):
+            old, new = prefixes.split(" ")
+            self.write("c.diff", f"--- {old}{name}\n+++ {new}{name}\n@@ -0,0 +1 @@\n+We own 5 docks.\n")
+            outcome = self.claims("We own 5 docks.", "--diff", "c.diff", name="docs/d.md")
+            self.assertEqual(len(outcome.result["claims"]), claims)
+
+    def test_what_was_not_checked_is_refused(self):
+        merge = "--- a/draft.md\n+++ b/draft.md\n@@@ -1 -1 +1 @@@\n++We own 5 docks.\n"
+        self.assert_refused(self.claims("We own 5 docks.", "--diff", self.write("m.diff", merge)), "no plain hunk")
+        self.assert_refused(self.claims(merge), "is a diff")
+        self.assert_refused(self.claims(" \n"), "is empty")
+
+    def test_the_furniture_of_an_html_draft_claims_nothing(self):
+        source = (
+            '<nav><a href="/a">Top 20 boats</a></nav><img alt="hull_2024.jpg"><p>We own 5 docks.</p>'
+            '<p><a href="#a">Report 2024</a> | <a href="#b">Report 2025</a><footer>© 2026</footer>'
+        )
+        result = self.claims(source, name="draft.html").result
+        self.assertEqual(([claim["text"] for claim in result["claims"]], result["remarks"]), (["We own 5 docks."], []))
+
+    def test_each_line_of_a_plain_list_is_a_claim(self):
+        self.assertEqual(self.verdicts(self.claims("Oak floats on water\nThe Ouse is tidal", name="a.txt")), [None] * 2)
+
+    def test_the_list_contradicts_no_other_firm(self):
+        self.write("facts.json", {"site": "https://skiff.example", "facts": [CLIENTS]})
+        self.write("draft.md", "Skiff serves 95 clients. Ketch Marine serves 95 clients.")
+        self.assertEqual(self.verdicts(self.run_for_json("facts.json", "--claims", "draft.md")), ["contradicted", None])
+
+    def test_with_a_report_file_stdout_has_the_open_claims(self):
+        self.write("repo/.git/HEAD", "")
+        outcome = self.claims("`--quiet` hides the summary.", "--out", "r.md", name="repo/docs/a.md")
+        self.assertRegex(outcome.out, r"\nc\w{8} repo/docs/a.md:1 \[not checked\] --quiet hides .* look in: repo\n")
+
+    def test_links_for_folders_and_for_hugo(self):
+        self.write("content/firm/prices.md", "")
+        links = (
+            '[a](../prices/) [b]({{< ref "prices" >}}) [c]({{< relref "/firm/prices.md#x" >}}) [d]({{< ref "no" >}})'
+        )
+        outcome = self.claims(links, name="content/firm/team.md")
+        self.assertEqual((outcome.code, [each["text"].split()[2] for each in outcome.result["remarks"]]), (1, ["no"]))
+
     def test_relative_links(self):
         self.write("there.md", "")
         outcome = self.claims("[a](there.md#x) [b](there) [c](#top) [d](mailto:a@b.example) [e](gone.md)")
@@ -230,6 +302,7 @@ class WholeRuns(CommandTest):
             [("navigation", True), ("heading", False)],
         )
         self.assertEqual(self.claims(guide.format("d", "Access")).code, 0)
+        self.assertEqual(self.claims(guide.format("d", "Security").replace("Steps", "How to")).code, 1)
 
     def test_max_claims_and_budget(self):
         release = threading.Event()

@@ -309,5 +309,5 @@ class Markdown(unittest.TestCase):
         self.assertEqual(set(page.links), wanted)
 
     def test_plain_text_is_a_claim_a_line_or_wrapped_prose(self):
-        self.assertEqual(len(self.read("We have 5 vans\nWe have 6 sites", is_plain=True)), 2)
-        self.assertEqual(len(self.read("We have 5 vans in\nLeeds and we have\nsix sites", is_plain=True)), 1)
+        self.assertEqual(len(self.read("We have 5 vans\nWe have 6 sites", flavour="plain")), 2)
+        self.assertEqual(len(self.read("We have 5 vans in\nLeeds and we have\nsix sites", flavour="plain")), 1)
