@@ -70,7 +70,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
-from itertools import accumulate, chain, dropwhile, islice, product, takewhile, zip_longest
+from itertools import accumulate, chain, cycle, dropwhile, islice, product, takewhile, zip_longest
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TypeVar, Union
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -107,7 +107,7 @@ MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
 SHORT_TEXT = 40  # characters
 CARD_WORDS = 3  # at most, in a line that is no sentence
-PRICE_SIGN = re.compile(r"[$€£¥₹]|\b(?:EUR|USD|GBP|CHF)\b")
+PRICE_SIGN = re.compile("[$€£¥₹]|EUR|USD|GBP|CHF")
 CERTAIN = 100  # a weight greater than that of all signals together
 
 OWN, ELSEWHERE = "own", "elsewhere"
@@ -156,7 +156,9 @@ class Passage(NamedTuple):
     @property
     def is_named_outside(self) -> bool:
         """Its figures may be named by a label, or its price by a heading."""
-        return self.is_labelled or (len(self.text) <= SHORT_TEXT and bool(PRICE_SIGN.search(self.text)))
+        if self.caption or self.labels or self.shared_labels:
+            return True
+        return len(self.text) <= SHORT_TEXT and bool(PRICE_SIGN.search(self.text))
 
     def links_in(self, start: int, end: int) -> list[tuple[int, str]]:
         """Where each link in a stretch ends, and where it leads."""
@@ -569,9 +571,8 @@ ENGLISH = Language(
     span=cues("""within after every next first in_just warranty guarantee contract term lease later ago earlier
         lifespan lifetime valid validity retention minimum lasts last_for plan"""),
     later=cues("with_us also certified accredited member client customer"),
-    past=cues("""back_then at_the_time originally initially started_with began_with used_to ago last_year
-        previously formerly had before_joining prior_to_joining
-        last_job previous_job previous_employer"""),
+    past=cues("""back_then at_the_time originally initially started_with began_with used_to ago last_year had
+        previously formerly before_joining prior_to_joining last_job previous_job previous_employer"""),
     now=cues("today now currently present to_date so_far has have"),
     we=cues("we our us ours i my"),
     we_endings=(),
@@ -610,8 +611,8 @@ ENGLISH = Language(
     hearsay=cues("""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored
         rumoured reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me word_is
         is_said"""),
-    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest unlike the_only right_way better_than
-        most_powerful most_popular most_reliable most_secure most_advanced"""),
+    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest unlike the_only right_way
+        better_than most_powerful most_popular most_reliable most_secure most_advanced"""),
     boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class cutting_edge
         state_of_the_art industry_leading market_leading next_generation game_changing game_changer revolutionary
         groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested"""),
@@ -1187,13 +1188,13 @@ REACH = 24  # tokens that a figure sees on either side
 
 def tidy(text: str) -> str:
     """Text as a reader sees it: composed, with single spaces and nothing invisible."""
-    if text.isascii():
-        plain = " ".join(text.split())
-        if plain.isprintable():
+    plain = " ".join(text.split())
+    if plain.isprintable():
+        if text.isascii():
             return plain
-    visible = INVISIBLE.sub("", text)
-    if len(visible) > MAX_SENTENCE:  # composing takes quadratic time on a heap of accents
-        visible = HEAP_OF_MARKS.sub(r"\1", visible)
+        if len(plain) <= MAX_SENTENCE and not GROUPING_SPACE.search(text):
+            return unicodedata.normalize("NFC", plain)
+    visible = HEAP_OF_MARKS.sub(r"\1", INVISIBLE.sub("", text))  # composing a heap takes quadratic time
     parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", visible))
     return GROUP_SPACE.join(" ".join(part.split()) for part in parts)
 
@@ -1264,27 +1265,26 @@ def has_cue(words: Sequence[str], among: Cues) -> bool:
     return not among.isdisjoint(words) or any(map(f" {' '.join(words)} ".__contains__, phrases_among(among)))
 
 
-def word_starts(starts: Iterable[str]) -> str:
-    """A pattern for a word that starts in one of these ways, after a character that is no letter.
-
-    Sorted by first letter, it costs about the same for 20 words as for 200.
-    """
-    by_letter = grouped(sorted(set(starts)), lambda start: start[0])
-    branches = (
-        f"{re.escape(letter)}(?:{'|'.join(re.escape(start[1:]) for start in same)})"
-        for letter, same in by_letter.items()
-    )
-    return f"[^a-z](?={'|'.join(branches) or '(?!)'})"
+def word_choice(words: Iterable[str]) -> str:
+    """A pattern for any of these words. Sorted by first letter, it costs about the same for 20 as for 200."""
+    branches = []
+    for letter, same in grouped(sorted(set(words)), lambda word: word[0]).items():
+        rests = "|".join(re.escape(word[1:]) for word in same)
+        branches.append(f"{re.escape(letter)}(?:{rests})")
+    return f"(?:{'|'.join(branches) or '(?!)'})"
 
 
 @cache
-def number_starts() -> re.Pattern[str]:
+def number_words() -> re.Pattern[str]:
+    """A word that is a number, or a compound that starts with one and goes on with another."""
     words = chain.from_iterable((*language.numbers, *language.magnitudes) for language in BASE_LANGUAGES)
-    return re.compile(word_starts(word for word in words if len(word) > 2))
+    numbers = {word for word in words if len(word) > 2}
+    following = word_choice({*numbers, *in_any_language("joins"), "un"})
+    return re.compile(f"[^a-z]{word_choice(numbers)}(?:(?![a-z])|{following}[a-z]{{0,60}}(?![a-z]))")
 
 
 def may_hold_number(text: str) -> bool:
-    return bool(DIGIT.search(text) or number_starts().search(" " + fold(text)))
+    return bool(DIGIT.search(text) or number_words().search(" " + fold(text)))
 
 
 def language_named(tag: str) -> Language | None:
@@ -1871,12 +1871,12 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
     """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
-    if passage.role in ("address", "telephone"):
+    if passage.role in ("address", "telephone") or not may_hold_number(passage.text):
         return
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
         text = passage.text[start:end]
-        if (passage.is_named_outside or wanted(text)) and may_hold_number(text):
+        if may_hold_number(text) and wanted(text):
             yield from figures_of(read_sentence(passage, start, end, notation))
 
 
@@ -2082,6 +2082,8 @@ class Term(NamedTuple):
 
     def resembles_at(self, words: Sequence[str], at: int) -> bool:
         """Also in the singular, as in "client base" for the term "clients"."""
+        if stem(self.words[0]) not in words[at]:
+            return False
         stems = tuple(map(stem, words[at : at + len(self.words)]))
         return self.matches_at(words, at) or (not self.whole and stems == tuple(map(stem, self.words)))
 
@@ -2830,11 +2832,14 @@ def as_facts_sheet(listed: Json) -> Iterator[str]:
 
 # While a block is being read, these characters stand in its text for the markup around it.
 OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION = MARKERS = "\1\2\3\4\5\6\7\10"
+TRAILING = MARKERS + " \t\n"
+INNER_MARKER = re.compile(f"[{MARKERS}\n]")
 MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
 
 # It matches whatever follows "<a", closed or not, so it never backtracks.
 TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,2000})[^>]*>?"""
 TAG_AND_TEXT = re.compile(TAG + r"([ \t\n]*)([^<]*)")
+QUICK_TAG_AND_TEXT = re.compile(r"<(/?)([a-zA-Z][^\s/>]*)([^>]*)>?([ \t\n]*)([^<]*)")  # unless a value holds a >
 ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 HREF = re.compile(r"""\s[hH][rR][eE][fF]\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 ENTITY = re.compile(r"&(#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};?|\w{2,32};|(?:amp|lt|gt|quot|nbsp)(?![\w=]))")
@@ -2868,7 +2873,7 @@ ROLE_OF_CLASS = re.compile(
     r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
     r"|(?P<biography>team[_-]member|member[_-](?:bio|card))|(?P<case>case[_-]stud)"
 )
-ROLE_HINT = re.compile("onial|quote|review|member|case|material-|line-through|aria-hidden")
+ROLE_HINTS = ("onial", "quote", "review", "member", "case", "material-", "line-through", "aria-hidden")
 ICON_FONT = re.compile("material-(?:icons|symbols)")
 STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
 RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
@@ -2882,10 +2887,10 @@ META_PLACES = {
 }
 TELLING_META = re.compile("og:|twitter:|description|author|refresh|itemprop")
 COUNT_UP = re.compile(
-    r"(?i)(?:aria-label|data-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
+    r"a(?:ria-label|(?<=da)ta-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
     r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
     r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent))"
-    r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[kKM]?[+%]?)(?=\s*(?:["']|$)|\s+[\w-]+=)"""
+    r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[km]?[+%]?)(?=\s*(?:["']|$)|\s+[\w-]+=)"""
 )
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
 NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
@@ -2917,6 +2922,7 @@ class Lexer(HTMLParser):
     """
 
     rawdata: str
+    drawing = re.compile("(?!)")  # the content of an <svg> that may be passed over
 
     def __init__(self) -> None:
         super().__init__()
@@ -2939,9 +2945,12 @@ class Lexer(HTMLParser):
 
     def parse_starttag(self, i: int) -> int:
         """Reads on through tags and the text between them, up to any other markup."""
-        source, match = self.rawdata, TAG_AND_TEXT.match
-        while found := match(source, i):
+        source, quick_match = self.rawdata, QUICK_TAG_AND_TEXT.match
+        while found := quick_match(source, i):
             slash, name, attrs, space, text = found.groups()
+            if attrs and (attrs.count('"') % 2 or "'" in attrs):
+                found = TAG_AND_TEXT.match(source, i) or found
+                slash, name, attrs, space, text = found.groups()
             tag, self.at, i = name.lower(), i, found.end()
             if slash:
                 self.on_end(tag)
@@ -2949,6 +2958,8 @@ class Lexer(HTMLParser):
                 return self.read_raw_text(tag, attrs, found.start(4))
             else:
                 self.on_start(tag, attrs)
+                if tag == "svg" and (drawing := self.drawing.match(source, found.start(4))):
+                    return self.passed_over(*drawing.span())
             if self.pieces and (space or "\n" in attrs):
                 self.pieces.append(HIDDEN_LINE_END * attrs.count("\n") + space)
             if text:
@@ -3064,7 +3075,7 @@ class CountUp(NamedTuple):
     suffix: str
     sure: bool  # else it counts only where a 0 is shown
     is_widget: bool  # its class says that it counts
-    depth: int
+    depth: int = 0
 
     def filled_in(self, shown: str) -> str:
         placeholder = NUMBER_TEXT.search(shown)
@@ -3079,9 +3090,9 @@ class CountUp(NamedTuple):
         return before + prefix + self.target + suffix + after
 
 
-def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
-    targets = list(COUNT_UP.finditer(attrs))
-    if not targets or tag in ("a", "button", "option"):
+def count_up_of(attrs: str, is_item: bool) -> CountUp | None:
+    targets = list(COUNT_UP.finditer(attrs.lower()))
+    if not targets:
         return None
     found = next((target for target in targets if target["sure"]), targets[0])
     named = attributes(attrs)
@@ -3090,9 +3101,9 @@ def count_up_of(tag: str, attrs: str, depth: int) -> CountUp | None:
         return next((text for name, text in named.items() if name.endswith(endings)), "")
 
     is_widget = bool(COUNTER_CLASS.search(named.get("class", "")))
-    is_sure = is_widget or (bool(found["sure"]) and tag != "li")
+    is_sure = is_widget or (bool(found["sure"]) and not is_item)
     prefix, suffix = affix("prefix", "prepend"), affix("suffix", "postfix", "append")
-    return CountUp(found["target"], prefix, suffix, is_sure, is_widget, depth)
+    return CountUp(found["target"].replace("m", "M"), prefix, suffix, is_sure, is_widget)
 
 
 def role_by_attributes(tag: str, lowered: str) -> str:
@@ -3110,11 +3121,34 @@ def role_by_attributes(tag: str, lowered: str) -> str:
     return str(classed.lastgroup) if classed else ""
 
 
+class Traits(NamedTuple):
+    """What an element's attributes mean to the reader."""
+
+    lang: str
+    role: str
+    count_up: CountUp | None
+
+
+@lru_cache(maxsize=5000)
+def traits_of(tag: str, attrs: str) -> Traits | None:
+    """A site repeats its tags, and most mean nothing: plain searches spare them the parsing."""
+    lowered = attrs.lower()
+    lang = declared_lang(attrs) if "lang=" in lowered and tag != "html" else ""
+    role = role_by_attributes(tag, lowered) if any(map(lowered.__contains__, ROLE_HINTS)) else ""
+    may_count = ("data-" in lowered or "aria-label" in lowered) and tag not in ("a", "button", "option")
+    count_up = count_up_of(attrs, is_item=tag == "li") if may_count else None
+    return Traits(lang, role, count_up) if lang or role or count_up else None
+
+
 class Reader(Lexer):
     """Records a page's blocks, how they nest, and the places outside its text.
 
     It runs for every tag of a site, so the common case takes as few calls as it can.
     """
+
+    drawing = re.compile(
+        r"(?:\s*</?(?:path|g|circle|rect|line|polyline|polygon|ellipse|use)\b[^<>]*>){1,200}\s*(?=</svg)"
+    )
 
     def __init__(self, is_draft: bool) -> None:
         super().__init__()
@@ -3179,8 +3213,9 @@ class Reader(Lexer):
         context = self.contexts[-1]
         if tag in NOTABLE:
             context = self.context_of(tag, attrs, context)
-        if attrs:
-            context = self.read_attributes(tag, attrs, context)
+        if attrs and context.role != "unseen":
+            traits = traits_of(tag, self.read_link(attrs) if tag == "a" else attrs)
+            context = self.with_traits(traits, context) if traits else context
         self.tags.append(tag)
         self.contexts.append(context)
         if "svg" in context.within and attrs.endswith("/"):
@@ -3208,26 +3243,26 @@ class Reader(Lexer):
             elif tag in BLOCKS:
                 return
 
+    def role_of(self, tag: str, attrs: str, outer: Context) -> str:
+        role = ROLE_OF_TAG.get(tag, "")
+        if role == "unseen":
+            return outer.role if tag == "template" and RENDERED_TEMPLATE.search(attrs) else role
+        if outer.role not in ("", "heading"):
+            return outer.role
+        is_page_footer = tag == "footer" and outer.within.isdisjoint(("article", "main"))
+        if self.is_draft and (tag == "nav" or is_page_footer):
+            return "furniture"
+        return role or outer.role
+
     def context_of(self, tag: str, attrs: str, outer: Context) -> Context:
         self.seen.add(tag)
         if tag == "html":
             self.firsts.setdefault("lang", declared_lang(attrs))
         elif tag == "iframe":
             self.frames.append(attributes(attrs).get("src", ""))
-        role = ROLE_OF_TAG.get(tag, "")
-        if tag == "template" and RENDERED_TEMPLATE.search(attrs):
-            role = ""
-        if (
-            tag in ("nav", "footer")
-            and self.is_draft
-            and outer.within.isdisjoint(("article", "main") if tag == "footer" else ())
-        ):
-            role = "furniture"
-        if not role or (outer.role not in ("", "heading") and role != "unseen"):
-            role = outer.role
         cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
         within = outer.within | {tag} if tag in LANDMARKS else outer.within
-        return Context(outer.lang, role, cell, within)
+        return Context(outer.lang, self.role_of(tag, attrs, outer), cell, within)
 
     def next_cell(self, tag: str, attrs: str) -> Cell | None:
         if tag == "table":
@@ -3238,22 +3273,20 @@ class Reader(Lexer):
             return self.grids[-1].next_cell(attrs)
         return None
 
-    def read_attributes(self, tag: str, attrs: str, context: Context) -> Context:
-        """Plain searches come first, so that few tags have their attributes parsed."""
-        if context.role == "unseen":
-            return context
-        if tag == "a" and (href := HREF.search(attrs)):
-            self.add_link(unescaped(href[href.lastindex or 0]))
-        lowered = attrs.lower()
-        if "data-" in lowered or "aria-label" in lowered:
-            self.count_up = count_up_of(tag, attrs, len(self.tags)) or self.count_up
-        if "lang=" in lowered and tag != "html":
-            context = context._replace(lang=declared_lang(attrs) or context.lang)
-        if ROLE_HINT.search(lowered):
-            role = role_by_attributes(tag, lowered)
-            if role and not (role == "decoration" and context.role not in ("", "heading")):
-                context = context._replace(role=role)
-        return context
+    def with_traits(self, traits: Traits, context: Context) -> Context:
+        if traits.count_up:
+            self.count_up = traits.count_up._replace(depth=len(self.tags))
+        keeps_role = traits.role == "decoration" and context.role not in ("", "heading")
+        role = context.role if keeps_role or not traits.role else traits.role
+        return context._replace(lang=traits.lang or context.lang, role=role)
+
+    def read_link(self, attrs: str) -> str:
+        """Returns the other attributes, which unlike the address are seldom new."""
+        href = HREF.search(attrs)
+        if not href:
+            return attrs
+        self.add_link(unescaped(href[href.lastindex or 0]))
+        return attrs[: href.start()] + attrs[href.end() :]
 
     def add_link(self, address: str) -> None:
         address = address.strip()
@@ -3349,10 +3382,10 @@ class Reader(Lexer):
         marked = "".join(self.pieces)
         if DECORATION in marked:
             marked = without_decoration(marked)
-        if "sup" in self.seen:
+        if "sup" in self.seen and not marked.isascii():
             marked = RAISED_CENTS.sub(lowered_cents, marked)
         line, context, depth = self.started
-        if self.is_draft and is_row_of_links(marked) and not context.role:
+        if self.is_draft and not context.role and is_row_of_links(marked):
             context = context._replace(role="links")
         self.blocks += blocks_of(marked, line, context, depth)
         self.pieces = []
@@ -3424,19 +3457,44 @@ def lowered_cents(price: re.Match[str]) -> str:
     return f"{price['sign'] or ''}{price['whole']}{price['mark'] or mark}{cents}{price['suffix'] or ''}"
 
 
+def without_seams(marked: str) -> str:
+    return marked.replace(OPENS, "").replace(CLOSES, "").replace(LINK_START + LINK_END, "")
+
+
+def plain_block(marked: str, line: int, context: Context, depth: int) -> Block | None:
+    """Most blocks are one line with no figure to set apart. None for any other."""
+    start = marked.lstrip()
+    inner = start.rstrip(TRAILING)
+    if INNER_MARKER.search(inner):
+        inner = without_seams(inner)
+        if INNER_MARKER.search(inner) or DIGIT.search(inner):
+            return None
+    elif inner[-1:] in "0123456789+%":
+        return None
+    if len(start) < len(marked):
+        line += marked.count("\n", 0, -len(start))
+    return Block(tidy(inner), line, context, depth)
+
+
 def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Block]:
     """One block as a rule; several where inline elements or line breaks set figures apart."""
-    plain = marked.rstrip(MARKERS + " \n")
-    if plain.isprintable() and not plain[-1:].isdigit() and not plain.endswith(("+", "%")):  # most blocks
-        return [Block(text, line, context, depth)] if (text := tidy(plain)) else []
+    if plain := plain_block(marked, line, context, depth):
+        return [plain] if plain.text else []
     blocks: list[Block] = []
     for box in boxes_of(marked) if DIGIT.search(marked) else [marked]:
-        mended = FILLS_ELEMENT.sub(lambda number: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, number[0]), OPENS + box)
-        block = settled(LOST_SPACE.sub(r"\g<0> ", mended), line, context, SAME_BLOCK if blocks else depth)
+        block = settled(mended(box), line, context, SAME_BLOCK if blocks else depth)
         if block.text:
             blocks.append(block)
         line += box.count("\n") + box.count(HIDDEN_LINE_END)
     return blocks
+
+
+def mended(box: str) -> str:
+    """With the digits of "12 500" joined where they fill an element, and "500Clients" parted."""
+    if not DIGIT.search(box):
+        return box
+    joined = FILLS_ELEMENT.sub(lambda number: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, number[0]), OPENS + box)
+    return LOST_SPACE.sub(r"\g<0> ", joined)
 
 
 def boxes_of(marked: str) -> list[str]:
@@ -3459,18 +3517,21 @@ def alternating_boxes(marked: str) -> list[str]:
 
 def settled(marked: str, line: int, context: Context, depth: int) -> Block:
     """A block with its text tidied, and its markers turned into offsets."""
-    marked = marked.replace(OPENS, "").replace(CLOSES, "").replace(BREAK, " ").replace(LINK_START + LINK_END, "")
+    bare = without_seams(marked).replace(BREAK, " ")
     texts, line_ends, marks = [], [], []
-    length, gap = 0, False  # with a gap, a space is due before the next word
-    for at, piece in enumerate(MARK.split(marked.rstrip())):
-        if at % 2 and piece in ("\n", HIDDEN_LINE_END):
+    length, is_space_due = 0, False
+    for is_mark, piece in zip(cycle((False, True)), MARK.split(bare.rstrip())):
+        if is_mark and piece in ("\n", HIDDEN_LINE_END):
             line_ends.append(length)
-        elif at % 2:
-            marks.append((length + (gap and piece == CODE and length > 0), piece.strip(LINK_START + LINK_END)))
-        elif words := tidy(piece):
-            texts.append(" " + words if length and (gap or piece[0].isspace()) else words)
-            length, gap = length + len(texts[-1]), False
-        gap = gap or piece[-1:].isspace()
+        elif is_mark:
+            opens_after_space = is_space_due and piece == CODE and length > 0
+            marks.append((length + 1 if opens_after_space else length, piece.strip(LINK_START + LINK_END)))
+        elif piece and not piece.isspace() and (words := tidy(piece)):
+            if length and (is_space_due or piece[0].isspace()):
+                words = " " + words
+            texts.append(words)
+            length, is_space_due = length + len(words), False
+        is_space_due = is_space_due or piece[-1:].isspace()
     leading = line_ends.count(0)
     return Block("".join(texts), line + leading, context, depth, line_ends[leading:], marks)
 
@@ -3913,9 +3974,8 @@ def meta_encoding(named: Mapping[str, str]) -> str:
 def declared_encoding(data: bytes) -> str:
     """From the first <meta> that names one, else from an XML declaration."""
     start = data[:100_000].decode("latin-1")
-    last = start.lower().rfind("charset")
-    tags = takewhile(lambda tag: tag.start() < last, re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG}", start))
-    metas = (meta_encoding(attributes(tag[3])) for tag in tags if not tag[1] and str(tag[2]).lower() == "meta")
+    tags = re.finditer(rf"(?si)<!--.*?(?:-->|\Z)|(?=<meta\b|<\w+\s[^<>]*<){TAG}", start)
+    metas = (meta_encoding(attributes(tag[3])) for tag in tags if str(tag[2]).lower() == "meta")
     declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:200])
     encoding = next(filter(None, metas), web_encoding(declaration[1]) if declaration else "")
     return "utf-8" if encoding.startswith("utf-16") else encoding  # or it could not have been read
@@ -4242,53 +4302,13 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
 NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # words from a figure
+LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # tokens
 FAR = 3  # times off
 LARGEST_SCORE = 10
 LONGEST_RANKING = 25  # "the 10 best"
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, OLD_VALUE = "phrase precedes", "property", "year word nearby", "old value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
-
-
-class TermIndex:
-    """Finds the facts that a text may name, at a cost that does not grow with the list."""
-
-    def __init__(self, facts: Sequence[Fact]) -> None:
-        self.facts = facts = [fact for fact in facts if not fact.wording]
-        self.by_start: dict[str, list[int]] = defaultdict(list)
-        self.by_ending: dict[str, list[int]] = defaultdict(list)
-        for at, fact in enumerate(facts):
-            for term in fact.all_terms:
-                (self.by_ending if term.is_ending else self.by_start)[stem(term.words[0])].append(at)
-            spellings = chain.from_iterable(map(spellings_of, (fact.value, *fact.telling_retired)))
-            for start in (*(max(phrase, key=len) for phrase in fact.before), *spellings):
-                self.by_start[start].append(at)
-        self.lengths = sorted(set(map(len, self.by_start)))
-        self.pattern = re.compile("|".join((word_starts(self.by_start), *map(re.escape, self.by_ending))))
-
-    def mentions_any(self, text: str) -> bool:
-        return bool(self.pattern.search(" " + fold(text)))
-
-    def candidates(self, figure: Figure) -> Sequence[Fact]:
-        if figure.passage.role == "property":
-            return self.facts
-        start, end = figure.span
-        near = figure.sentence.text[max(0, start - 300) : end + 300]
-        heading = figure.passage.heading if figure.is_price_tag else ""
-        text = fold(" ".join(("", heading, *figure.passage.all_labels, near)))
-        starts = (text[hit.start() + 1 :][:size] for hit in self.pattern.finditer(text) for size in self.lengths)
-        found = [*map(self.by_start.get, starts), *(facts for end, facts in self.by_ending.items() if end in text)]
-        return [self.facts[at] for at in sorted(set(chain(*filter(None, found))))]
-
-
-def spellings_of(value: Decimal) -> set[str]:
-    """How a value may start in a text. Where it stands untied, it is a near miss."""
-    digits = f"{abs(value).normalize():,f}"
-    spellings = {digits, digits.replace(",", ""), digits.replace(",", " ")}
-    if abs(value) >= 10_000 and digits.endswith(",000"):  # 27k, 1.5 million
-        short = digits.replace(",", ".", 1).replace(",", "").rstrip("0").rstrip(".")
-        spellings |= {short + ending for ending in " kmb"}
-    return spellings | {spelling.translate(str.maketrans(".,", ",.")) for spelling in spellings}
 
 
 def converted(value: Decimal, unit: str, wanted: str) -> Decimal | None:
@@ -4898,6 +4918,70 @@ def ties_of(figure: Figure, facts: Sequence[Fact]) -> list[Tie]:
     if any(tie.fact.lists(tie.value) for tie in ties):
         return ties
     return sound(old_value(figure, fact) for fact in facts) or ties
+
+
+def spellings_of(value: Decimal) -> set[str]:
+    """How a value may start in a text. Where it stands untied, it is a near miss."""
+    digits = f"{abs(value).normalize():,f}"
+    spellings = {digits, digits.replace(",", ""), digits.replace(",", " ")}
+    if abs(value) >= 10_000 and digits.endswith(",000"):  # 27k, 1.5 million
+        short = digits.replace(",", ".", 1).replace(",", "").rstrip("0").rstrip(".")
+        spellings |= {short + ending for ending in " kmb"}
+    return spellings | {spelling.translate(str.maketrans(".,", ",.")) for spelling in spellings}
+
+
+class TermIndex:
+    """Finds the facts that a text may name, at a cost that does not grow with the list."""
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.facts = [fact for fact in facts if not fact.wording]
+        self.by_start: dict[str, list[int]] = defaultdict(list)
+        self.by_ending: dict[str, list[int]] = defaultdict(list)
+        self.by_value: dict[Decimal, list[int]] = defaultdict(list)
+        for at, fact in enumerate(self.facts):
+            self.add(at, fact)
+        starts = word_choice(chain(self.by_start, *map(spellings_of, self.by_value)))
+        self.pattern = re.compile("|".join((f"[^a-z](?={starts})", *map(re.escape, self.by_ending))))
+        self.named_by_word = lru_cache(maxsize=20_000)(self.facts_of_word)
+        self.named_by_property = lru_cache(maxsize=1000)(self.facts_of_property)
+
+    def add(self, at: int, fact: Fact) -> None:
+        for term in fact.all_terms:
+            table = self.by_ending if term.is_ending else self.by_start
+            table[stem(term.words[0])].append(at)
+        for phrase in fact.before:
+            self.by_start[max(phrase, key=len)].append(at)
+        for value in (fact.value, *fact.telling_retired):
+            self.by_value[value].append(at)
+
+    def facts_of_word(self, word: str) -> frozenset[int]:
+        bare = word.lstrip("-")
+        starts = (self.by_start.get(start, ()) for start in accumulate(bare[:LONGEST_LABEL]))
+        endings = (facts for ending, facts in self.by_ending.items() if ending in bare)
+        return frozenset(chain(*starts, *endings))
+
+    def facts_of_property(self, name: str) -> frozenset[int]:
+        return frozenset().union(*(self.named_by_word(words[0]) for words in property_names(name) if words))
+
+    def mentions_any(self, text: str) -> bool:
+        return bool(self.pattern.search(" " + fold(text)))
+
+    def names_from_outside(self, passage: Passage) -> bool:
+        """A property, a label, a caption or the heading above a price may name a fact."""
+        if passage.role == "property" and self.named_by_property(passage.labels[0]):
+            return True
+        return self.mentions_any(" ".join((passage.heading, passage.caption, *passage.all_labels)))
+
+    def candidates(self, figure: Figure) -> list[Fact]:
+        """The facts with a term within a rule's reach, or with the figure's value."""
+        passage = figure.passage
+        words = [*figure.before[-LONGEST_REACH:], *figure.after[:LONGEST_REACH], *figure.label_words]
+        if figure.is_price_tag:
+            words += words_of(passage.heading)
+        found = set(self.by_value.get(figure.value, ())).union(*map(self.named_by_word, words))
+        if passage.role == "property":
+            found |= self.named_by_property(passage.labels[0])
+        return [self.facts[at] for at in sorted(found)]
 
 
 def times_apart(one: Decimal, other: Decimal) -> float:
@@ -5708,12 +5792,12 @@ class FactFinder:
 
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
-        language, text = page_language(page, self.config.language), folded_text(page)
-        chosen = {at for at, passage in enumerate(page.passages) if passage.is_named_outside}
-        chosen.update(passages_with(self.index.pattern, text))
-        for at in sorted(chosen):
+        index, language = self.index, page_language(page, self.config.language)
+        labelled = (at for at, passage in enumerate(page.passages) if passage.is_named_outside)
+        named = {at for at in labelled if index.names_from_outside(page.passages[at])}
+        for at in sorted(named.union(passages_with(index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
-            yield from figures_in(passage, language, self.index.mentions_any)
+            yield from figures_in(passage, language, bool if at in named else index.mentions_any)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
         facts = self.index.candidates(figure)
@@ -5853,7 +5937,9 @@ def spot_finding(spot: Spot, page: Page) -> Finding:
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
     if not phrases:
         return
-    text, addresses = folded_text(page), fold(shown_address("\n".join(page.links)))
+    in_data = [each for each in page.passages if each.role == "address"]
+    text = folded_text(page)
+    addresses = fold(shown_address("\n".join(chain(page.links, (each.text for each in in_data)))))
     for phrase in phrases:
         if any(phrase.scope) and not phrase.scope.covers(page_path(page.url)):
             continue
@@ -5861,8 +5947,8 @@ def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
         passages: list[Passage] = []
         if needle in text:
             passages += [each for each in page.passages if each.role != "address" and needle in fold(each.text)]
-        if in_address.search(addresses) or in_address.search(text):
-            passages += [each for each in page.passages if each.role == "address"]
+        if in_address.search(addresses):
+            passages += in_data
             passages += [Passage(shown_address(link), LINKS, at, role="address") for link, at in page.links.items()]
         for passage in passages:
             yield from phrase_mentions(phrase, passage, page)
