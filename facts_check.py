@@ -70,9 +70,10 @@ from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
+from http import HTTPStatus
 from itertools import accumulate, chain, cycle, dropwhile, islice, product, takewhile, zip_longest
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TypeVar, Union
+from typing import TYPE_CHECKING, Any, BinaryIO, Final, Literal, NamedTuple, TypeVar, Union, get_args
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
 
 if TYPE_CHECKING:
@@ -80,11 +81,12 @@ if TYPE_CHECKING:
     from email.message import Message
 
 __all__ = ["main"]
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 # ==================================================================================================
 # 1. Model
 # ==================================================================================================
+# The records that pass between the sections, and the limits on all input.
 
 NAME = "facts-check"
 RESULT_FORMAT = 1
@@ -110,8 +112,42 @@ CARD_WORDS = 3  # at most, in a line that is no sentence
 PRICE_SIGN = re.compile("[$€£¥₹]|EUR|USD|GBP|CHF")
 CERTAIN = 100  # a weight greater than that of all signals together
 
-OWN, ELSEWHERE = "own", "elsewhere"
-OK, MISMATCH, OUTDATED, RETIRED, LOST = "OK", "MISMATCH", "OUTDATED", "RETIRED", "LOST"
+LONGEST_LABEL = 80  # characters
+SHOWN_TEXT = 200  # characters of outside text in a message
+SNIFFED = 2000  # characters from which the kind of a file is told
+CACHED_WORDS = 20_000
+
+Origin = Literal["own", "elsewhere"]
+OWN: Final = "own"
+ELSEWHERE: Final = "elsewhere"
+
+Status = Literal["OK", "MISMATCH", "OUTDATED", "RETIRED", "LOST"]
+OK: Final = "OK"
+MISMATCH: Final = "MISMATCH"
+OUTDATED: Final = "OUTDATED"
+RETIRED: Final = "RETIRED"
+LOST: Final = "LOST"
+
+FindingKind = Literal["fact", "phrase", "positioning"]
+
+Role = Literal[
+    "",
+    "heading",
+    "quote",
+    "biography",
+    "case",  # a case study
+    "code",
+    "option",  # of a form
+    "step",  # the number of one
+    "property",  # of structured data; its label is its name
+    "telephone",  # the same, for the organisation's own
+    "address",  # of a link
+    "unseen",  # struck through, or in a template
+    "decoration",  # hidden from screen readers
+    "furniture",  # a draft's menus and footers
+    "links",  # in a draft: nothing but
+    "listed",  # a line of a plain list
+]
 PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
 SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
 STRUCTURED, LINKS, LLMS = "structured data", "link addresses", "llms.txt"
@@ -133,15 +169,15 @@ class Passage(NamedTuple):
     where: str
     line: int
     lang: str = ""
-    role: str = ""  # heading, quote, biography, case, option, code, step, property or address
+    role: Role = ""
     heading: str = ""  # the one it stands under
+    depth: int = 0  # of the innermost element that holds both it and the passage before
+    line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
+    marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
     caption: str = ""  # the label that follows a figure in its card
     labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
-    line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
-    marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
-    depth: int = 0  # of the innermost element that holds both it and the passage before
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
     cells: Sequence[tuple[str, str]] = ()  # for a row of a Markdown table: each column's head and text
 
@@ -156,7 +192,7 @@ class Passage(NamedTuple):
     @property
     def is_named_outside(self) -> bool:
         """Its figures may be named by a label, or its price by a heading."""
-        if self.caption or self.labels or self.shared_labels:
+        if self.is_labelled:
             return True
         return len(self.text) <= SHORT_TEXT and bool(PRICE_SIGN.search(self.text))
 
@@ -199,7 +235,7 @@ class Page(NamedTuple):
     gaps: Sequence[Gap] = ()  # what could not be read of it
     url: str = ""
     final_url: str = ""  # set only after a redirect
-    origin: str = OWN
+    origin: Origin = OWN
     file: str = ""
     is_llms: bool = False
 
@@ -213,7 +249,7 @@ Cause = Literal["failed", "gone", "no page"]
 class Unread(NamedTuple):
     url: str
     why: str
-    origin: str = OWN
+    origin: Origin = OWN
     skipped: bool = False  # left alone on purpose, as opposed to tried in vain
     cause: Cause = "failed"
 
@@ -222,7 +258,7 @@ class Visit(NamedTuple):
     """What is remembered of a page that was read."""
 
     url: str
-    origin: str = OWN
+    origin: Origin = OWN
     content: int = 0  # a hash of its text
     final_url: str = ""
 
@@ -248,14 +284,14 @@ class Unmet(NamedTuple):
 class Finding(NamedTuple):
     """One mention of a fact or phrase (a matching one too), or a page that lost its positioning."""
 
-    kind: str  # fact, phrase or positioning
-    status: str
+    kind: FindingKind
+    status: Status
     subject: str  # the fact's id, the phrase, or the audience
     url: str
     where: str
     snippet: Snippet
     value: Decimal | None = None
-    origin: str = OWN
+    origin: Origin = OWN
     final_url: str = ""
     file: str = ""
     line: int = 0
@@ -363,8 +399,14 @@ def when(condition: object, text: str) -> str:
     return text if condition else ""
 
 
+def noun_for(count: int, noun: str, plural: str = "") -> str:
+    if count == 1:
+        return noun
+    return plural or f"{noun}s"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count:,} {noun_for(count, noun, plural)}"
 
 
 def shortened(text: str, limit: int) -> str:
@@ -382,13 +424,17 @@ def unit_code(unit: str) -> str:
 
 
 def shown_number(value: Decimal, unit: str = "", is_year: bool = False) -> str:
-    digits = f"{value.normalize():{'' if is_year else ','}f}"
-    return digits + unit if unit in ("", "%") else f"{digits} {unit_code(unit)}"
+    digits = format(value.normalize(), "f" if is_year else ",f")
+    if unit in ("", "%"):
+        return digits + unit
+    return f"{digits} {unit_code(unit)}"
 
 
 # ==================================================================================================
 # 2. Languages
 # ==================================================================================================
+# Every word that a rule knows stands here. To add a language, write one Language and name it in
+# LANGUAGES. A cue list is words apart by spaces, with _ joining the words of a phrase.
 
 Cues = frozenset[str]
 
@@ -429,7 +475,9 @@ class Language:
     months: Cues
     abbreviations: Cues
     # Grammar
-    head: str  # the noun of a noun phrase is its "last", "first" or "capital" word
+    head: Literal[
+        "last", "first", "capital"
+    ]  # the noun of a noun phrase is its last, its first or its capitalised word
     plural: Words  # endings
     small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
     a: Cues
@@ -497,6 +545,10 @@ class Language:
     and_a_half: Cues = frozenset()
     working: Cues = frozenset()  # (3) working (days)
     imperial: Cues = frozenset()  # units that a translation converts
+    not_plural: Words = ()  # endings that only look so
+    verb_endings: Words = ()
+    dimensions: Cues = frozenset()  # (5m) long
+    fold: Cues = frozenset()  # (5)-fold
     acquaintances: Cues = frozenset()  # what they say is hearsay
     controls: Cues = frozenset()  # flag, setting, endpoint
     pointing: Cues = frozenset()  # see, read
@@ -624,6 +676,10 @@ ENGLISH = Language(
     controls=cues("flag flags option options setting settings command commands endpoint variable parameter default"),
     pointing=cues("see read learn click visit check"),
     pointed_at=cues("more details information info full further docs documentation available found find guide page"),
+    not_plural=("ss", "ous", "ics"),
+    verb_endings=("ed", "ing", "ly"),
+    dimensions=cues("long high wide tall deep away resolution video uhd"),
+    fold=cues("-fold"),
     ranking=cues("top most"),
 )
 
@@ -651,6 +707,8 @@ GERMAN = Language(
     controls=cues("option einstellung befehl schalter endpunkt variable parameter"),
     pointing=cues("siehe lesen klicken"),
     pointed_at=cues("mehr weitere details informationen infos hier dazu finden erfahren"),
+    dimensions=cues("lang hoch breit tief"),
+    fold=cues("-fach"),
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -1093,16 +1151,18 @@ PORTUGUESE = Language(
 
 def anywhere(own: Language, **changes: Any) -> Language:
     """A language, plus the English and German notation that pages in any language borrow."""
-    both = (GERMAN, ENGLISH, own)
-    shared: Json = {
-        name: frozenset().union(*(getattr(language, name) for language in both))
-        for name in ("percent", "months", "abbreviations", "numbering", "ranking", "measures", "since")
-    }
+    lenders = (GERMAN, ENGLISH, own)
+    borrowed = "percent months abbreviations numbering ranking measures since dimensions fold"
+    shared: Json = {name: frozenset().union(*(getattr(each, name) for each in lenders)) for name in borrowed.split()}
     shared["numbering"] -= own.small  # English "no." is a Portuguese preposition
     shared["measures"] -= own.small
     shared["abbreviations"] -= own.small - own.abbreviations
-    shared["magnitudes"] = {k: v for language in both for k, v in language.magnitudes.items()}
-    shared["magnitudes"].update(changes.pop("magnitudes", {}))
+    shared["magnitudes"] = {
+        **GERMAN.magnitudes,
+        **ENGLISH.magnitudes,
+        **own.magnitudes,
+        **changes.pop("magnitudes", {}),
+    }
     shared["currencies"] = {**ENGLISH.currencies, **own.currencies}
     return replace(own, **shared, **changes)
 
@@ -1134,8 +1194,20 @@ CURRENCY_SIGNS = {
 DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may stand for
 LEGAL_FORMS = cues("gmbh ag kg ug ltd llc inc plc pvt sarl sas srl spa bv nv lda")
 ANY_PEOPLE = cues("people menschen personen personnes personas persone mensen pessoas experts professionals")
+PLUS = cues("plus")
+COPYRIGHT = cues("© copyright")
+FAX = cues("fax telefax")
+SURE_BEFORE_YEAR = cues("in")
+BEFORE_MONTH = cues(". of de")
 ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
-DIMENSIONS = cues("long high wide tall deep away lang hoch breit tief resolution video uhd")
+
+# Turns of phrase in drafts that a list of words cannot tell apart
+INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
+CITATION = re.compile(r"(?i)[(\[][^()\[\]]{0,40}[)\]]\.?(?= |$)|(?:sources?|quelle|ref|link)(?::.{0,60}|\W*)$")
+CITING = cues("source sources link here quelle ref reference")
+MONTH_OF_MAY = re.compile(r"(?<=\w )May\b|\bMay(?= \d)")
+NO_STANCE = re.compile(r"(?i)best.(?:practice|regards|in.class)")
+BOUND = re.compile(r"\bat (?:least|most)")
 
 
 @cache
@@ -1147,6 +1219,8 @@ def in_any_language(*names: str) -> Cues:
 # ==================================================================================================
 # 3. Tokens
 # ==================================================================================================
+# A passage goes in and is cut into sentences and words. Figures come out: each a number with its
+# magnitude, unit and qualifier, what kind of number it is, and the words on either side.
 
 GROUP_SPACE = "\u202f"  # stands for every space that groups digits
 INVISIBLE = re.compile(
@@ -1184,6 +1258,24 @@ SEPARATORS = cues("/ : – — - | · •")
 LARGE_SUM = 10_000  # below it, money is a price
 LONGEST_CUE = 4  # words
 REACH = 24  # tokens that a figure sees on either side
+NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # words from a figure
+LONGEST_WORD = 60  # characters, of one that may be a number
+LONGEST_ABBREVIATION = 12  # characters; months count too
+SAMPLE_PASSAGES, SAMPLE_LENGTH = 60, 300  # from which a page's language is guessed
+SNIPPET_SIDE = 160  # characters on either side of a match
+SNIPPET_SLACK = 20  # so that cutting the start always saves a few words
+YEAR_RANGE = range(1000, 2100)
+OLDEST_LIKELY_YEAR, MILLENNIUM = 1800, 2000
+LONGEST_MONTH = 31
+SCALES = (5, 10, 100)  # as in "4.8 out of 5"
+SCREENS = (2, 4, 5, 8)  # as in "4K"
+
+Kind = Literal[  # what a number is, unless it is a plain quantity
+    "", "year", "decade", "day", "date", "time", "range", "ordinal", "multiplier", "score", "scale", "identifier"
+]
+Qualifier = Literal["", "over", "about", "nearly", "under"]
+QUALIFYING_SIGNS: dict[str, Qualifier] = {">": "over", "+": "over", "~": "about", "≈": "about", "<": "under"}
+SHAPE_KINDS: dict[object, Kind] = {"date": "date", "time": "time", "identifier": "identifier"}
 
 
 def tidy(text: str) -> str:
@@ -1214,7 +1306,7 @@ def words_of(text: str) -> Words:
     return tuple([word.lstrip("-") for word in words if word and word not in STOPS])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def stem(word: str) -> str:
     """What singular and plural share, roughly, in all our languages."""
     return re.sub(r"(?<=\w{3})(?:ies|[eoay]s|en|(?<=er)n|(?<!s)s|[eyiao])$", "", word.lstrip("-"))
@@ -1229,7 +1321,7 @@ def is_number(token: str) -> bool:
 
 
 def is_plural(word: str, language: Language) -> bool:
-    return word.endswith(language.plural) and not word.endswith(("ss", "ous", "ics"))
+    return word.endswith(language.plural) and not word.endswith(language.not_plural)
 
 
 def cue_at_start(words: Sequence[str], among: Cues) -> int:
@@ -1303,22 +1395,24 @@ def likeliest_language(words: Sequence[str], expected: Language) -> Language:
     if not foreign:
         return expected
     best = max(BASE_LANGUAGES, key=lambda language: len(foreign & language.small))
-    ours, theirs = len(expected.small.intersection(words)), len(best.small.intersection(words))
-    theirs += not best.we.isdisjoint(foreign)  # "wir" alone tells more than "die" does
-    return best if theirs > max(ours * 1.5, ours + 1) else expected
+    ours = len(expected.small.intersection(words))
+    theirs = len(best.small.intersection(words))
+    if best.we & foreign:  # "wir" alone tells more than "die" does
+        theirs += 1
+    is_clearly_more = theirs > ours + max(ours / 2, 1)
+    return best if is_clearly_more else expected
 
 
 def page_language(page: Page, listed: str = "") -> Language:
-    known = language_named(page.lang) or language_named(listed)
-    if known:
+    if known := language_named(page.lang) or language_named(listed):
         return known
-    sample = " ".join(islice((p.text[:300] for p in page.passages if len(p.text) > 12), 60))
+    texts = (passage.text for passage in page.passages if len(passage.text) > LONGEST_ABBREVIATION)
+    sample = " ".join(text[:SAMPLE_LENGTH] for text in islice(texts, SAMPLE_PASSAGES))
     return likeliest_language(fold(sample).split(), DEFAULT_LANGUAGE)
 
 
 def word_before(text: str, end: int) -> str:
-    longest = 12  # of the words that matter: abbreviations and months
-    return str(LAST_WORD.findall(text[max(0, end - longest) : end])[0]).lower()
+    return str(LAST_WORD.findall(text[max(0, end - LONGEST_ABBREVIATION) : end])[0]).lower()
 
 
 def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
@@ -1328,7 +1422,7 @@ def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
     if end[0] != ". ":
         return True
     word = word_before(text, end.start())
-    following = words_of(text[end.end() : end.end() + 12])[:1]
+    following = words_of(text[end.end() : end.end() + LONGEST_ABBREVIATION])[:1]
     if word.isdecimal():
         return not (len(word) <= 2 and language.months.intersection(following))
     if word in language.months:
@@ -1382,6 +1476,9 @@ class Sentence(NamedTuple):
     def past_plus(self, at: int) -> int:
         return at + 1 if self.word(at) == "+" else at
 
+    def words_before(self, at: int, count: int) -> Words:
+        return self.words[max(0, at - count) : at]
+
     def touches(self, at: int) -> bool:
         """No space stands between this token and the one before."""
         return 0 < at < len(self.words) and self.spans[at - 1][1] == self.spans[at][0]
@@ -1423,7 +1520,7 @@ class Amount(NamedTuple):
     step: Decimal = Decimal(1)  # what its last digit is worth
     other: Decimal | None = None  # the second reading of "1.234"
     unit: str = ""
-    kind: str = ""
+    kind: Kind = ""
 
 
 def digits_at(sentence: Sentence, at: int) -> Amount | None:
@@ -1451,10 +1548,10 @@ def number_parts(language: Language) -> re.Pattern[str]:
     return re.compile("|".join(parts))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def spelled_value(word: str, language: Language) -> int:
     """What one word is worth, also a compound like "einundzwanzig"; 0 if it is no number."""
-    parts = number_parts(language).findall(word) if len(word) < 60 else []
+    parts = number_parts(language).findall(word) if len(word) < LONGEST_WORD else []
     if not parts or "".join(parts) != word or not {parts[0], parts[-1]} <= language.numbers.keys():
         return 0
     total = 0
@@ -1463,24 +1560,28 @@ def spelled_value(word: str, language: Language) -> int:
     return total
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def starts_number(word: str, language: Language) -> bool:
     return is_number(word) or word in language.a or spelled_value(word, language) > 0
 
 
 def added_up(total: int, value: int) -> int:
+    """A hundred or a thousand multiplies what stands before it; any other number adds to it."""
     if value not in (100, 1000):
         return total + value
-    rest = total % (value * 10 if value == 100 else value)
-    return total - rest + (rest or 1) * value
+    multiplied = total % 1000
+    return total - multiplied + (multiplied or 1) * value
 
 
 def continues_number(total: int, value: int) -> bool:
     """As in "twenty five" or "soixante-douze"; not "two three"."""
-    if value in (100, 1000):
-        return total % 1000 < (20 if value == 100 else 1000)
-    room = 1000 if total % 1000 == 0 else 100 if total % 100 == 0 else 20 if total % 20 == 0 else 10
-    return total % 10 == 0 and 0 < value < room
+    score = 20  # French counts in these, and English says "nineteen hundred"
+    if value == 1000:
+        return True
+    if value == 100:
+        return total % 1000 < score
+    room = next((size for size in (1000, 100, score, 10) if total % size == 0), 0)
+    return 0 < value < room
 
 
 def spelled_at(sentence: Sentence, first: int) -> Amount | None:
@@ -1489,11 +1590,14 @@ def spelled_at(sentence: Sentence, first: int) -> Amount | None:
     total = spelled_value(word, language)
     if word in language.a and len(following) > 3 and following in sentence.notation.magnitudes:
         total = 1  # a million
+    if not total:
+        return None
     end = first + 1
-    while total:
-        at = end + (sentence.word(end).lstrip("-") in language.joins and total >= 20)
+    while True:
+        is_joined = total >= 20 and sentence.word(end).lstrip("-") in language.joins
+        at = end + 1 if is_joined else end
         part = sentence.word(at).lstrip("-")
-        fused = language.numbers.get(sentence.words[at - 1].lstrip("-") + part) if part else None
+        fused = part and language.numbers.get(sentence.words[at - 1].lstrip("-") + part)
         if fused:  # quatre-vingt
             total += fused - total % 10
         elif continues_number(total, spelled_value(part, language)):
@@ -1501,7 +1605,6 @@ def spelled_at(sentence: Sentence, first: int) -> Amount | None:
         else:
             return Amount(first, end, Decimal(total))
         end = at + 1
-    return None
 
 
 def currency_of(word: str, language: Language) -> str:
@@ -1515,17 +1618,17 @@ def letter_is_magnitude(sentence: Sentence, amount: Amount, at: int) -> bool:
     if after == "+" or currency_of(before, language) or currency_of(after, language):
         return True
     is_unit = letter in ("t", "l") or (letter in ("m", "b") and language.decimal_mark == ",")  # "5 m" is metres
-    if is_unit or before in language.a or after in DIMENSIONS or after.startswith("-"):
+    if is_unit or before in language.a or after in language.dimensions or after.startswith("-"):
         return False
-    if letter == "m" or (letter == "K" and amount.value in (2, 4, 5, 8)):  # a length, or a screen
-        nouns = noun_phrase(sentence.words[at + 1 : at + 5], language)
+    if letter == "m" or (letter == "K" and amount.value in SCREENS):  # may be a length, or a screen
+        nouns = noun_phrase(sentence.words[at + 1 : at + CLOSE_BY], language)
         return sentence.passage.is_labelled or any(is_plural(noun, language) for noun in nouns)
     return letter in "kKMB" or sentence.touches(at)
 
 
 def with_half(sentence: Sentence, amount: Amount) -> Amount:
     """Takes the "and a half" of "two and a half million"."""
-    size = cue_at_start(sentence.words[amount.end :][:LONGEST_CUE], sentence.language.and_a_half)
+    size = cue_at_start(sentence.words[amount.end : amount.end + LONGEST_CUE], sentence.language.and_a_half)
     if not size:
         return amount
     half = Decimal("0.5")
@@ -1558,23 +1661,39 @@ def as_decimal(sentence: Sentence, amount: Amount) -> Amount:
     return amount._replace(value=amount.other, other=amount.value, step=Decimal("0.001"))
 
 
+def with_percent(sentence: Sentence, amount: Amount) -> Amount | None:
+    at = amount.end
+    size = 1 if sentence.word(at) == "%" else cue_at_start(sentence.words[at : at + 2], sentence.language.percent)
+    if not size:
+        return None
+    return as_decimal(sentence, amount)._replace(unit="%", end=at + size)
+
+
+def with_currency_before(sentence: Sentence, amount: Amount) -> Amount | None:
+    at = amount.first - 1
+    if sentence.word(at) not in CURRENCY_SIGNS or is_suffix(sentence, at):
+        return None
+    is_named_again = sentence.word(amount.end) in CURRENCY_CODES  # $5 USD
+    end = amount.end + 1 if is_named_again else amount.end
+    return amount._replace(first=at, end=end, unit=CURRENCY_SIGNS[sentence.words[at]])
+
+
+def with_currency_after(sentence: Sentence, amount: Amount) -> Amount | None:
+    at = amount.end
+    has_magnitude = at > amount.first + 1
+    if has_magnitude and sentence.word(at) in sentence.language.of | {"us"}:  # 3 millions d'euros
+        at += 1
+    unit = currency_of(sentence.word(at), sentence.language)
+    return amount._replace(unit=unit, end=at + 1) if unit else None
+
+
 def with_unit(sentence: Sentence, amount: Amount) -> Amount:
-    language, first = sentence.language, amount.first
-    end = amount.end + (sentence.word(amount.end) == "+")
-    percent = 1 if sentence.word(end) == "%" else cue_at_start(sentence.words[end : end + 2], language.percent)
-    if percent:
-        amount = as_decimal(sentence, amount)._replace(unit="%")
-        end += percent
-    elif sentence.word(first - 1) in CURRENCY_SIGNS and not is_suffix(sentence, first - 1):
-        first -= 1
-        amount = amount._replace(unit=CURRENCY_SIGNS[sentence.words[first]])
-        end += sentence.word(end) in CURRENCY_CODES
-    else:
-        scaled = end > first + 1 and (sentence.word(end) in language.of or sentence.word(end) == "us")
-        unit = currency_of(sentence.word(end + scaled), language)  # 3 millions d'euros
-        if unit:
-            amount, end = amount._replace(unit=unit), end + scaled + 1
-    return Amount(first, end + (sentence.word(end) == "+"), *amount[2:])
+    """A plus may stand before the unit or after it."""
+    amount = amount._replace(end=sentence.past_plus(amount.end))
+    for take in (with_percent, with_currency_before, with_currency_after):
+        if taken := take(sentence, amount):
+            return taken._replace(end=sentence.past_plus(taken.end))
+    return amount
 
 
 def is_suffix(sentence: Sentence, at: int) -> bool:
@@ -1622,47 +1741,58 @@ def amounts_in(sentence: Sentence) -> list[Amount]:
 
 def could_be_year(sentence: Sentence, amount: Amount) -> bool:
     bare = amount.end == amount.first + 1 and sentence.words[amount.first].isdecimal()
-    return bare and 1000 <= amount.value < 2100
+    return bare and int(amount.value) in YEAR_RANGE
 
 
 def follows_year_cue(sentence: Sentence, amount: Amount) -> bool:
     """As after "since", "©" or "May 4th,"; "of" and "by" lead to round counts too."""
-    language, last = sentence.language, sentence.word(amount.first - 1).lstrip("-")
-    before = sentence.words[max(0, amount.first - 5) : amount.first]
-    if last in in_any_language("founding") or last in ("©", "copyright", "in") or cue_at_end(before, language.since):
+    language, before = sentence.language, sentence.words_before(amount.first, LONGEST_CUE)
+    last = sentence.word(amount.first - 1).lstrip("-")
+    if last in in_any_language("founding") | COPYRIGHT | SURE_BEFORE_YEAR or cue_at_end(before, language.since):
         return True
     if last in language.in_year:
-        return amount.value > 1800 and amount.value % 100 != 0
-    return not language.months.isdisjoint(before[-4:] if last == "," else [last])
+        return amount.value > OLDEST_LIKELY_YEAR and amount.value % 100 != 0
+    if last == ",":
+        return not language.months.isdisjoint(before)
+    return last in language.months
 
 
-def date_kind(sentence: Sentence, amount: Amount) -> str:
-    """It is "year" for a calendar year, and "day" for a day of a month."""
-    language, word, end = sentence.language, sentence.word, amount.end
-    if could_be_year(sentence, amount):
-        return "year" if word(end) != "s" and follows_year_cue(sentence, amount) else ""
-    if amount.unit or not 1 <= amount.value <= 31 or not is_number(word(amount.first)):
-        return ""
-    end += word(end) in ORDINAL_ENDINGS or word(end) in (".", "of", "de")
-    months = [at for at in (amount.first - 1, end) if word(at) in language.months]
-    return "day" if any(word(at) not in language.small or sentence.written(at).istitle() for at in months) else ""
+def is_day_of_month(sentence: Sentence, amount: Amount) -> bool:
+    language, after = sentence.language, amount.end
+    if amount.unit or not 1 <= amount.value <= LONGEST_MONTH or not is_number(sentence.word(amount.first)):
+        return False
+    if sentence.word(after) in ORDINAL_ENDINGS | BEFORE_MONTH:
+        after += 1
+    for at in (amount.first - 1, after):
+        word = sentence.word(at)
+        if word in language.months and (word not in language.small or sentence.written(at).istitle()):  # "May"
+            return True
+    return False
 
 
-def ending_kind(sentence: Sentence, amount: Amount) -> str:
+def date_kind(sentence: Sentence, amount: Amount) -> Kind:
+    if not could_be_year(sentence, amount):
+        return "day" if is_day_of_month(sentence, amount) else ""
+    is_decade = sentence.word(amount.end) == "s"
+    return "year" if not is_decade and follows_year_cue(sentence, amount) else ""
+
+
+def ending_kind(sentence: Sentence, amount: Amount) -> Kind:
     """What the letters right after a number make of it: "3rd", "5x", "1990s", "5G"."""
     language, ending = sentence.language, sentence.word(amount.end)
-    if ending in ("-fold", "-fach"):
+    if ending in language.fold:
         return "multiplier"
-    is_glued = sentence.touches(amount.end) or sentence.text.endswith(
-        ("'", "’"), 0, sentence.spans[amount.end - 1][1] + 1
-    )
-    if not is_glued or not is_number(sentence.word(amount.end - 1)):
+    has_apostrophe = sentence.text.startswith(("'", "’"), sentence.spans[amount.end - 1][1])
+    if not (sentence.touches(amount.end) or has_apostrophe) or not is_number(sentence.word(amount.end - 1)):
         return ""
-    if ending in ("x", "×", "s"):
-        return "multiplier" if ending != "s" else "decade" if amount.value % 10 == 0 else ""
+    if ending in ("x", "×"):
+        return "multiplier"
+    if ending == "s":
+        return "decade" if amount.value % 10 == 0 else ""
     if ending in ORDINAL_ENDINGS:
         return "ordinal"
-    return "identifier" if ending.isalpha() and len(ending) < 4 and ending not in language.measures else ""
+    is_short_code = ending.isalpha() and len(ending) <= 3 and ending not in language.measures
+    return "identifier" if is_short_code else ""
 
 
 def is_identifier(sentence: Sentence, amount: Amount) -> bool:
@@ -1678,39 +1808,52 @@ def is_identifier(sentence: Sentence, amount: Amount) -> bool:
     return word(first).isdecimal() and word(first)[0] == "0" and amount.value > 0
 
 
-def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[str, str] | None:
-    """Two numbers as one thing: "5 to 10" is a range, "4.8 out of 5" a score and its scale."""
-    language, gap = sentence.language, " ".join(sentence.words[left.end : right.first])
-    is_scale = right.value in (5, 10, 100) and left.value <= right.value and not left.unit and not right.unit
-    if is_scale and (gap == "/" or gap in language.of):
-        return "score", "scale"
-    before = sentence.words[max(0, left.first - 4) : left.first]
-    years = [could_be_year(sentence, amount) for amount in (left, right)]
-    is_dashed = gap in ("-", "–", "−", "/") and sentence.touches(left.end)
-    is_between = gap in language.joins and cue_at_end(before, language.between)
-    is_rising = (gap in ("-", "–") or gap in language.to) and left.value < right.value and years[0] == years[1]
+def is_range(sentence: Sentence, left: Amount, right: Amount, gap: str) -> bool:
+    language, before = sentence.language, sentence.words_before(left.first, LONGEST_CUE)
+    if gap in ("-", "–", "−", "/") and sentence.touches(left.end):
+        return True
+    if gap in language.joins and cue_at_end(before, language.between):
+        return True
+    if gap not in language.to | {"-", "–"} or left.value >= right.value:
+        return False
     has_grown = has_cue(before[:-1], language.rising)  # "grew from 50 to 120" states the 120
-    if is_dashed or is_between or (is_rising and not has_grown):
-        return ("year", "year") if all(years) else ("range", "range")
-    return None
+    return not has_grown and could_be_year(sentence, left) == could_be_year(sentence, right)
 
 
-def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[str]:
-    kinds = [
-        each.kind
-        or date_kind(sentence, each)
-        or ending_kind(sentence, each)
-        or when(is_identifier(sentence, each), "identifier")
-        for each in amounts
-    ]
+def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[Kind, Kind] | None:
+    """Two numbers as one thing: "5 to 10" is a range, "4.8 out of 5" a score and its scale."""
+    gap = " ".join(sentence.words[left.end : right.first])
+    is_scale = right.value in SCALES and left.value <= right.value and not left.unit and not right.unit
+    if is_scale and (gap == "/" or gap in sentence.language.of):
+        return "score", "scale"
+    if not is_range(sentence, left, right, gap):
+        return None
+    if could_be_year(sentence, left) and could_be_year(sentence, right):
+        return "year", "year"
+    return "range", "range"
+
+
+def kind_alone(sentence: Sentence, amount: Amount) -> Kind:
+    if kind := amount.kind or date_kind(sentence, amount) or ending_kind(sentence, amount):
+        return kind
+    return "identifier" if is_identifier(sentence, amount) else ""
+
+
+def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[Kind]:
+    """Each number on its own, then in pairs, then as part of a date, a time or a phone number."""
+    kinds = [kind_alone(sentence, amount) for amount in amounts]
+    if len(amounts) == 1:
+        return kinds
     for at, (left, right) in enumerate(zip(amounts, amounts[1:])):
-        if right.first - left.end <= 2 and kinds[at] in ("", "year"):
-            kinds[at : at + 2] = pair_kinds(sentence, left, right) or kinds[at : at + 2]
+        is_neighbour = right.first - left.end <= 2 and kinds[at] in ("", "year")
+        if is_neighbour and (pair := pair_kinds(sentence, left, right)):
+            kinds[at], kinds[at + 1] = pair
     starts = [sentence.spans[amount.first][0] for amount in amounts]
-    for shape in WHOLE_SHAPES.finditer(sentence.text) if len(amounts) > 1 else ():
+    for shape in WHOLE_SHAPES.finditer(sentence.text):
+        kind = SHAPE_KINDS[shape.lastgroup]
         for at in range(bisect_left(starts, shape.start()), bisect_left(starts, shape.end())):
-            is_year = shape.lastgroup == "date" and could_be_year(sentence, amounts[at])
-            kinds[at] = "year" if is_year else str(shape.lastgroup)
+            is_year = kind == "date" and could_be_year(sentence, amounts[at])
+            kinds[at] = "year" if is_year else kind
     return kinds
 
 
@@ -1721,8 +1864,8 @@ class Figure(NamedTuple):
     other: Decimal | None
     step: Decimal
     unit: str  # "", "%", a currency code, or "$" for any dollar
-    kind: str  # "" for a plain quantity; else year, day, date, time, range, ordinal, score, ...
-    qualifier: str  # over, about, nearly or under
+    kind: Kind
+    qualifier: Qualifier
     before: Words  # up to the number
     lead: Words  # up to its qualifier
     after: Words
@@ -1816,14 +1959,16 @@ class Figure(NamedTuple):
 
 def snippet_of(text: str, start: int, end: int) -> Snippet:
     before = text[:start]
-    if start > 160:
-        before = "…" + before[-140:].split(" ", 1)[-1]
-    return Snippet(before, text[start:end], shortened(text[end : end + 200], 160))
+    if start > SNIPPET_SIDE:
+        _, _, whole_words = before[SNIPPET_SLACK - SNIPPET_SIDE :].partition(" ")
+        before = "…" + (whole_words or before[SNIPPET_SLACK - SNIPPET_SIDE :])
+    return Snippet(before, text[start:end], shortened(text[end : end + 2 * SNIPPET_SIDE], SNIPPET_SIDE))
 
 
 def sentence_snippet(text: str, start: int, end: int) -> Snippet:
-    offset = max(0, start - 400)
-    near = text[offset : end + 400]
+    margin = 3 * SNIPPET_SIDE
+    offset = max(0, start - margin)
+    near = text[offset : end + margin]
     start, end = start - offset, end - offset
     spans = [span for span in sentence_spans(near, DEFAULT_LANGUAGE) if span[1] > start and span[0] < end]
     first, last = min(spans[0][0], start), max(spans[-1][1], end)
@@ -1838,18 +1983,16 @@ def marked_in(sentence: str, found: str) -> Snippet:
     return Snippet(sentence[: place.start()], found, sentence[place.end() :])
 
 
-def qualifier_of(sentence: Sentence, amount: Amount, before: Words) -> tuple[str, int]:
+def qualifier_of(sentence: Sentence, amount: Amount, before: Words) -> tuple[Qualifier, int]:
     """How exact the number claims to be, and how many words before it say so."""
-    language = sentence.language
-    signs = {">": "over", "+": "over", "~": "about", "≈": "about", "<": "under"}
-    if before and before[-1] in signs:
-        return signs[before[-1]], 1
-    named = ("over", "nearly", "about", "under")
-    size, name = max((cue_at_end(before, getattr(language, name)), name) for name in named)
+    if before and before[-1] in QUALIFYING_SIGNS:
+        return QUALIFYING_SIGNS[before[-1]], 1
+    named: list[Qualifier] = ["over", "nearly", "about", "under"]
+    size, name = max((cue_at_end(before, getattr(sentence.language, name)), name) for name in named)
     if size:
         return name, size
-    plus = "+" in sentence.words[amount.first : amount.end] or sentence.word(amount.end) == "-plus"
-    return ("over" if plus else ""), 0
+    has_plus = "+" in sentence.words[amount.first : amount.end] or sentence.word(amount.end) == "-plus"
+    return ("over", 0) if has_plus else ("", 0)
 
 
 def figures_of(sentence: Sentence) -> Iterator[Figure]:
@@ -1860,13 +2003,22 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
     for at, (amount, kind) in enumerate(zip(amounts, kinds_of(sentence, amounts))):
         if sentence.spans[amount.first][0] >= own_length:
             return  # the caption is a passage too, and its numbers are read there
-        before = sentence.words[max(0, amount.first - REACH) : amount.first]
+        before = sentence.words_before(amount.first, REACH)
         end = amounts[at + 1].end if kind == "score" else amount.end
-        after = sentence.words[end : end + REACH]
         qualifier, size = qualifier_of(sentence, amount, before)
-        lead = before[: len(before) - size]
-        value, step, other, unit = amount[2:6]
-        yield Figure(value, other, step, unit, kind, qualifier, before, lead, after, sentence, amount)
+        yield Figure(
+            value=amount.value,
+            other=amount.other,
+            step=amount.step,
+            unit=amount.unit,
+            kind=kind,
+            qualifier=qualifier,
+            before=before,
+            lead=before[: len(before) - size],
+            after=sentence.words[end : end + REACH],
+            sentence=sentence,
+            amount=amount,
+        )
 
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
@@ -1887,9 +2039,12 @@ def clause_of(words: Sequence[str]) -> Words:
 
 def noun_phrase(words: Sequence[str], language: Language) -> Words:
     """The words up to the first small one, unless that starts a compound: "on-time delivery"."""
-    clause = [*filter(is_word, clause_of(words)), ""]
-    ends = (at for at, word in enumerate(clause) if not word or (word in language.small and clause[at + 1][:1] != "-"))
-    return tuple(clause[: next(ends)])
+    clause = list(filter(is_word, clause_of(words)))
+    for at, word in enumerate(clause):
+        starts_compound = at + 1 < len(clause) and clause[at + 1].startswith("-")
+        if word in language.small and not starts_compound:
+            return tuple(clause[:at])
+    return tuple(clause)
 
 
 # ==================================================================================================
@@ -2030,6 +2185,7 @@ class Ledger(NamedTuple):
 # ==================================================================================================
 # 5. Facts file
 # ==================================================================================================
+# The JSON list goes in. A Config comes out, or one error that names every problem in the list.
 
 PLACEHOLDER_SITE = "https://www.your-site.example"
 NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
@@ -2196,7 +2352,7 @@ class Fact:
 
     @cached_property
     def is_year(self) -> bool:
-        if self.unit or self.value % 1 or not 1000 <= self.value < 2100:
+        if self.unit or self.value % 1 or int(self.value) not in YEAR_RANGE:
             return False
         if has_cue(self.words, in_any_language("founding", "since")):
             return True
@@ -2256,7 +2412,7 @@ class Positioning(NamedTuple):
 
 
 class Ignore(NamedTuple):
-    kind: str
+    kind: FindingKind
     subject: str
     value: Decimal | None
     scope: Scope
@@ -2383,7 +2539,7 @@ class Fields:
 
     def refuse(self, key: str, wanted: str) -> None:
         found = json.dumps(self.data.get(key), default=float, ensure_ascii=False)
-        self.complain(key, f"must be {wanted}, not {shortened(found, 60)}")
+        self.complain(key, f"must be {wanted}, not {shortened(found, LONGEST_LABEL)}")
 
     def has(self, key: str) -> bool:
         return self.data.get(key) not in (None, "", [], {})
@@ -2466,7 +2622,7 @@ class Fields:
 
 
 def suggestion(wrong: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(wrong.lower()[:60], known, 1)
+    close = difflib.get_close_matches(wrong.lower()[:LONGEST_WORD], known, 1)
     return f'did you mean "{close[0]}"?' if close else f"use one of: {', '.join(known)}"
 
 
@@ -2829,6 +2985,8 @@ def as_facts_sheet(listed: Json) -> Iterator[str]:
 # ==================================================================================================
 # 7. HTML
 # ==================================================================================================
+# Markup goes in, and a Page comes out. The Lexer finds tags, the Reader gathers the text between block
+# tags into Blocks, and `passages_of` lends each bare figure the labels of its card or table.
 
 # While a block is being read, these characters stand in its text for the markup around it.
 OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION = MARKERS = "\1\2\3\4\5\6\7\10"
@@ -2838,8 +2996,10 @@ MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK
 
 # It matches whatever follows "<a", closed or not, so it never backtracks.
 TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,2000})[^>]*>?"""
-TAG_AND_TEXT = re.compile(TAG + r"([ \t\n]*)([^<]*)")
-QUICK_TAG_AND_TEXT = re.compile(r"<(/?)([a-zA-Z][^\s/>]*)([^>]*)>?([ \t\n]*)([^<]*)")  # unless a value holds a >
+TAG_AND_TEXT = re.compile(TAG + r"(?P<space>[ \t\n]*)([^<]*)")
+QUICK_TAG_AND_TEXT = re.compile(
+    r"<(/?)([a-zA-Z][^\s/>]*)([^>]*)>?(?P<space>[ \t\n]*)([^<]*)"
+)  # unless a value holds a >
 ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 HREF = re.compile(r"""\s[hH][rR][eE][fF]\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 ENTITY = re.compile(r"&(#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};?|\w{2,32};|(?:amp|lt|gt|quot|nbsp)(?![\w=]))")
@@ -2858,26 +3018,29 @@ IMPLIED_ENDS = {
     **dict.fromkeys(("tbody", "tfoot"), cues("p td th tr thead tbody")),
     **{"tr": cues("p td th tr"), "li": cues("p li"), "option": cues("option")},
 }
-ROLE_OF_TAG = {
+ROLE_OF_TAG: dict[str, Role] = {
     **dict.fromkeys(HEADINGS, "heading"),
     **dict.fromkeys(("select", "option", "datalist", "label"), "option"),
     **dict.fromkeys(("template", "del", "s", "strike"), "unseen"),
-    **{"blockquote": "quote", "q": "quote", "pre": "code"},
+    **dict.fromkeys(("blockquote", "q"), "quote"),
+    "pre": "code",
 }
 LANDMARKS = cues("main article h1 p noscript svg sup")
 CONTAINERS = cues("div section article aside figure li p")
 TABLE_PARTS = cues("table tr td th")
 NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "nav", "footer"}
 MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
-ROLE_OF_CLASS = re.compile(
-    r"(?P<quote>testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card))"
-    r"|(?P<biography>team[_-]member|member[_-](?:bio|card))|(?P<case>case[_-]stud)"
-)
+ROLE_OF_CLASS: dict[Role, re.Pattern[str]] = {
+    "quote": re.compile("testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card)"),
+    "biography": re.compile("team[_-]member|member[_-](?:bio|card)"),
+    "case": re.compile("case[_-]stud"),
+}
 ROLE_HINTS = ("onial", "quote", "review", "member", "case", "material-", "line-through", "aria-hidden")
 ICON_FONT = re.compile("material-(?:icons|symbols)")
 STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
 RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
 FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
+LONGEST_PLACEHOLDER = 12  # characters
 NEAREST_TAGS = 8  # that are searched for an implied end, or for the link before
 META_PLACES = {
     "description": DESCRIPTION,
@@ -2955,10 +3118,10 @@ class Lexer(HTMLParser):
             if slash:
                 self.on_end(tag)
             elif tag in RAW_TEXT_ENDS and not attrs.endswith("/"):
-                return self.read_raw_text(tag, attrs, found.start(4))
+                return self.read_raw_text(tag, attrs, found.start("space"))
             else:
                 self.on_start(tag, attrs)
-                if tag == "svg" and (drawing := self.drawing.match(source, found.start(4))):
+                if tag == "svg" and (drawing := self.drawing.match(source, found.start("space"))):
                     return self.passed_over(*drawing.span())
             if self.pieces and (space or "\n" in attrs):
                 self.pieces.append(HIDDEN_LINE_END * attrs.count("\n") + space)
@@ -3012,7 +3175,7 @@ class Context(NamedTuple):
     """What an element hands down to its content."""
 
     lang: str = ""
-    role: str = ""
+    role: Role = ""
     cell: Cell | None = None
     within: Cues = frozenset()  # the LANDMARKS around it
 
@@ -3106,7 +3269,7 @@ def count_up_of(attrs: str, is_item: bool) -> CountUp | None:
     return CountUp(found["target"].replace("m", "M"), prefix, suffix, is_sure, is_widget)
 
 
-def role_by_attributes(tag: str, lowered: str) -> str:
+def role_by_attributes(tag: str, lowered: str) -> Role:
     """What an element's class, style or ARIA attributes make of its content."""
     if STRUCK_STYLE.search(lowered):
         return "unseen"
@@ -3117,15 +3280,17 @@ def role_by_attributes(tag: str, lowered: str) -> str:
         return "decoration"
     if named.get("itemprop") in ("review", "reviewrating"):
         return "quote"
-    classed = ROLE_OF_CLASS.search(named.get("class", "")) if tag in CONTAINERS else None
-    return str(classed.lastgroup) if classed else ""
+    for role, pattern in ROLE_OF_CLASS.items():
+        if tag in CONTAINERS and pattern.search(named.get("class", "")):
+            return role
+    return ""
 
 
 class Traits(NamedTuple):
     """What an element's attributes mean to the reader."""
 
     lang: str
-    role: str
+    role: Role
     count_up: CountUp | None
 
 
@@ -3194,7 +3359,7 @@ class Reader(Lexer):
     def counted_up(self, count_up: CountUp, shown: str) -> str:
         if DIGIT.search(shown) or shown.strip() in ("+", "%"):
             self.count_up = None
-            is_placeholder = len(shown.strip()) < 12 or shown.lstrip().startswith("0")
+            is_placeholder = len(shown.strip()) < LONGEST_PLACEHOLDER or shown.lstrip().startswith("0")
             return count_up.filled_in(shown) if is_placeholder else shown
         if any(map(str.isalpha, shown)):  # a wrapper: only a placeholder shows where it belongs
             self.count_up = count_up._replace(sure=count_up.is_widget)
@@ -3243,7 +3408,7 @@ class Reader(Lexer):
             elif tag in BLOCKS:
                 return
 
-    def role_of(self, tag: str, attrs: str, outer: Context) -> str:
+    def role_of(self, tag: str, attrs: str, outer: Context) -> Role:
         role = ROLE_OF_TAG.get(tag, "")
         if role == "unseen":
             return outer.role if tag == "template" and RENDERED_TEMPLATE.search(attrs) else role
@@ -3481,7 +3646,7 @@ def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Bloc
     if plain := plain_block(marked, line, context, depth):
         return [plain] if plain.text else []
     blocks: list[Block] = []
-    for box in boxes_of(marked) if DIGIT.search(marked) else [marked]:
+    for box in boxes_of(marked):
         block = settled(mended(box), line, context, SAME_BLOCK if blocks else depth)
         if block.text:
             blocks.append(block)
@@ -3498,6 +3663,8 @@ def mended(box: str) -> str:
 
 
 def boxes_of(marked: str) -> list[str]:
+    if not DIGIT.search(marked):
+        return [marked]
     lines = marked.split(BREAK)
     joined = lines[:1]
     for previous, line in zip(lines, lines[1:]):
@@ -3546,32 +3713,36 @@ def figure_trimmings() -> Cues:
 
 def is_bare_figure(text: str) -> bool:
     """Is it a figure that needs a label from its surroundings, like "500+", "über 40 Jahre" or "4.9/5"?"""
-    if len(text) > 30 or not DIGIT.search(text) or "(" in text[1:]:
+    if len(text) > LONGEST_BARE_FIGURE or not DIGIT.search(text) or "(" in text[1:]:
         return False
     words = words_of(text)
-    is_one = sum(map(is_number, words)) == 1 or re.fullmatch(
-        r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*", text
-    )
-    return bool(is_one) and all(word in figure_trimmings() for word in words if is_word(word))
+    if len(list(filter(is_number, words))) != 1 and not SCORE_OR_SPACED.fullmatch(text):
+        return False
+    return all(word in figure_trimmings() for word in words if is_word(word))
+
+
+def is_suffix_of(block: Block, figure: Block) -> bool:
+    if not figure.text[-1].isdigit() or not SUFFIX.fullmatch(block.text):
+        return False
+    return is_bare_figure(figure.text)
+
+
+def is_icon(block: Block) -> bool:
+    return len(block.text) <= 2 and not any(map(str.isalnum, block.text))
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
     """Makes one figure of "$", "200" and "M+" in boxes of their own, and drops mere icons."""
     joined: list[Block] = []
-    last = Block("...", 0, Context(), 0)
     for block in blocks:
-        if (
-            len(block.text) < 6
-            and SUFFIX.fullmatch(block.text)
-            and last.text[-1].isdigit()
-            and is_bare_figure(last.text)
-        ):
-            last = joined[-1] = last._replace(text=last.text + block.text)
-        elif len(last.text) < 3 and not any(map(str.isalnum, last.text)):
-            prefix = last.text if last.text in "$€£>~" and block.text[0].isdigit() else ""
-            last = joined[-1] = block._replace(text=prefix + block.text, depth=min(last.depth, block.depth))
+        if joined and is_suffix_of(block, joined[-1]):
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + block.text)
+        elif joined and is_icon(joined[-1]):
+            icon = joined[-1]
+            prefix = when(icon.text in "$€£>~" and block.text[0].isdigit(), icon.text)
+            joined[-1] = block._replace(text=prefix + block.text, depth=min(icon.depth, block.depth))
         else:
-            joined.append(last := block)
+            joined.append(block)
     return joined
 
 
@@ -3593,26 +3764,29 @@ def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int
     """In a flat row of labels and figures, the two ends show which belong together."""
     first = last = at
     depth = blocks[at].depth
-    while first > max(0, at - 40) and blocks[first].depth >= depth:
+    while first > max(0, at - LONGEST_ROW) and blocks[first].depth >= depth:
         first -= 1
-    while last + 1 < min(len(blocks), at + 40) and blocks[last + 1].depth >= depth:
+    while last + 1 < min(len(blocks), at + LONGEST_ROW) and blocks[last + 1].depth >= depth:
         last += 1
     return blocks[at - 1].text.endswith(":") or (last in figures and first not in figures)
 
 
 def small_print(blocks: Sequence[Block], at: int) -> str:
     """A short last line of a figure's card, after its caption: "700 / Customers / in Germany"."""
-    rest = list(takewhile(lambda block: block.depth >= blocks[at + 1].depth, blocks[at + 2 : at + 4]))
-    return (
-        CARD_LINE + rest[0].text
-        if len(rest) == 1 and len(rest[0].text) <= 40 and not is_bare_figure(rest[0].text)
-        else ""
-    )
+    caption, *following = blocks[at + 1 : at + 1 + NEXT_TO]
+    rest = list(takewhile(lambda block: block.depth >= caption.depth, following))
+    if len(rest) != 1 or len(rest[0].text) > SHORT_TEXT or is_bare_figure(rest[0].text):
+        return ""
+    return CARD_LINE + rest[0].text
 
 
 def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Labels:
     """A figure's labels are the neighbours with which it shares the innermost element."""
-    before, after = (blocks[n].text if 0 <= n < len(blocks) and n not in figures else "" for n in (at - 1, at + 1))
+
+    def words_at(other: int) -> str:
+        return blocks[other].text if 0 <= other < len(blocks) and other not in figures else ""
+
+    before, after = words_at(at - 1), words_at(at + 1)
     depth_before = blocks[at].depth if at else -1
     depth_after = blocks[at + 1].depth if at + 1 < len(blocks) else -1
     is_flat = depth_before == depth_after
@@ -3620,10 +3794,13 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
         after = ""
     elif not is_flat or (at - 2 in figures and blocks[at - 1].depth >= depth_before):
         before = ""  # it belongs to what came before
-    caption = after[: next(sentence_spans(after, DEFAULT_LANGUAGE))[1]]
-    caption += small_print(blocks, at) if caption and depth_after > depth_before else ""
-    is_label = 0 < len(before) <= LONGEST_LABEL and not (before.endswith(".") and before.count(" ") > 2)
-    return Labels(shortened(caption, 200), (before,) if is_label else ())
+    _, first_sentence_end = next(sentence_spans(after, DEFAULT_LANGUAGE))
+    caption = after[:first_sentence_end]
+    if caption and depth_after > depth_before:
+        caption += small_print(blocks, at)
+    is_sentence = before.endswith(".") and before.count(" ") >= CARD_WORDS
+    is_label = 0 < len(before) <= LONGEST_LABEL and not is_sentence
+    return Labels(shortened(caption, SHOWN_TEXT), (before,) if is_label else ())
 
 
 class Tables:
@@ -3644,63 +3821,79 @@ class Tables:
         text = self.texts.get(cell, "")
         return text[:LONGEST_LABEL] if cell not in self.figures or BARE_YEAR.fullmatch(text) else ""
 
+    def caption(self, cell: Cell) -> str | None:
+        """In a table that starts with a figure, captions stand beside or below. None in any other."""
+        table, y, x = cell
+        if (table, 0, 0) not in self.figures:
+            return None
+        if x == 0 and (table, y, 1) not in self.figures:
+            is_beside = (table, y, 1) in self.texts
+            return self.header((table, y, 1) if is_beside else (table, y + 1, 0))
+        return self.header((table, 1, x)) if y == 0 else None
+
     def labels(self, cell: Cell) -> Labels:
+        if (caption := self.caption(cell)) is not None:
+            return Labels(caption)
         table, y, x = cell
         row, column = self.rows[table, y], self.columns[table, x]
-        if (table, 0, 0) in self.figures and x == row[0][2] == 0 and (table, y, 1) not in self.figures:
-            is_beside = (table, y, 1) in self.texts
-            return Labels(self.header((table, y, 1) if is_beside else (table, y + 1, 0)))
-        if y == 0 and (table, 0, 0) in self.figures:  # a row of figures above a row of captions
-            return Labels(self.header((table, 1, x)))
-        across = self.header((table, y, 0)) if x else ""
-        above = self.header((table, 0, x)) if y and (len(row) > 1 or (table, 0, x) not in self.figures) else ""
+        across = when(x, self.header((table, y, 0)))
+        has_column_head = y > 0 and (len(row) > 1 or (table, 0, x) not in self.figures)
+        above = when(has_column_head, self.header((table, 0, x)))
         if not above:
-            return Labels(labels=tuple(filter(None, [self.header((table, y, x - 1)) or across])))
-        is_alone = {
-            across: speaks_for_all(above, [self.header((table, 0, c[2])) for c in row[:50] if c[2]]),
-            above: speaks_for_all(across, [self.header((table, c[1], 0)) for c in column[:50] if c[1]]),
-        }
-        own, shared = (
-            tuple(text for text in is_alone if text and is_alone[text] == wanted) for wanted in (True, False)
-        )
-        return Labels("", own, shared)
+            label = self.header((table, y, x - 1)) or across
+            return Labels(labels=(label,) if label else ())
+        column_heads = [self.header((table, 0, other)) for _, _, other in row[:MAX_PEERS] if other]
+        row_heads = [self.header((table, other, 0)) for _, other, _ in column[:MAX_PEERS] if other]
+        is_own = {across: speaks_for_all(above, column_heads), above: speaks_for_all(across, row_heads)}
+        is_own.pop("", None)
+        own = tuple(text for text in is_own if is_own[text])
+        return Labels("", own, tuple(text for text in is_own if text not in own))
 
 
 def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
     """Of the figures in a row or column, the only one, the total and the latest year's state the fact."""
-    is_total = has_cue(words_of(header), in_any_language("total", "now"))
-    return (
-        len(peers) < 2 or is_total or (header.isdecimal() and header == max(filter(str.isdecimal, peers), default=""))
-    )
+    if len(peers) < 2 or has_cue(words_of(header), in_any_language("total", "now")):
+        return True
+    return header.isdecimal() and header == max(filter(str.isdecimal, peers), default="")
 
 
 CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
-LONGEST_LABEL = 80  # characters
+LONGEST_BARE_FIGURE = 30  # characters
+SCORE_OR_SPACED = re.compile(r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*")
+LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
+MAX_PEERS = 50  # cells of a row or column that are looked at
 CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
 
 
 def lent_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Labels]:
-    tables = Tables(blocks if figures else (), figures)
+    if not figures:
+        return {}
+    tables = Tables(blocks, figures)
     in_tables = {at: tables.labels(cell) for cell, at in tables.figures.items()}
-    return {at: in_tables[at] if at in in_tables else card_labels(blocks, figures, at) for at in figures}
+    in_cards = {at: card_labels(blocks, figures, at) for at in figures if at not in in_tables}
+    return {**in_cards, **in_tables}
 
 
 def passages_of(read: Iterable[Block]) -> list[Passage]:
     """Blocks as passages, each with its heading, and each bare figure with its labels."""
     blocks = with_affixes_joined(read)
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
-    steps, labels, unlabelled = step_numbers(blocks, figures), lent_labels(blocks, figures), Labels()
+    steps, labels = step_numbers(blocks, figures), lent_labels(blocks, figures)
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading = ""
-    for at, (text, line, (lang, role, _, _), depth, ends, marks) in enumerate(blocks):
-        part = "step" if at in steps else role
+    for at, block in enumerate(blocks):
+        text, context = block.text, block.context
         above = years.get(at - 1) or years.get(at - 2) or heading
-        opens_with_figure = at in figures or text[0] in "+(0"  # or with a phone number
-        last_word = blocks[at - 1].text.rpartition(" ")[2] if at and opens_with_figure else ""
-        lent = labels.get(at, unlabelled)
-        passages.append(Passage(text, PAGE_TEXT, line, lang, part, above, *lent, ends, marks, last_word, depth))
-        if role == "heading":
+        passage = Passage(
+            text, PAGE_TEXT, block.line, context.lang, context.role, above, block.depth, block.line_ends, block.marks
+        )
+        if at in figures or text[0] in "+(0":  # or a phone number
+            role = "step" if at in steps else context.role
+            last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
+            passage = passage._replace(role=role, preceded_by=last_word, **labels.get(at, Labels())._asdict())
+        passages.append(passage)
+        if context.role == "heading":
             heading = text[:LONGEST_LABEL]
     return passages
 
@@ -3797,7 +3990,7 @@ def read_json_ld(source: str, line: int) -> list[Passage] | None:
     passages = []
     at = 0
     for path, raw in values:
-        found = source.find(raw[:40], at, at + 2000)  # they come in source order
+        found = source.find(raw[:SHORT_TEXT], at, at + MAX_SENTENCE)  # they come in source order
         if found >= 0:
             line, at = line + source.count("\n", at, found), found
         text = tidy(re.sub(r"</?[a-z][^<>]*>", " ", html.unescape(raw)))
@@ -3848,7 +4041,7 @@ def missing_content(reader: Reader) -> str:
     """Why what a visitor sees may not be in the page at all."""
     seconds, target = refresh_of(reader.firsts.get("refresh", ""))
     if target and seconds > LONGEST_REFRESH and is_stub(reader):
-        return f"it leads on to {shortened(tidy(target), 200)} after {seconds} s, which was not followed"
+        return f"it leads on to {shortened(tidy(target), SHOWN_TEXT)} after {seconds} s, which was not followed"
     if "frameset" in reader.seen:
         return "its content is in frames"
     if is_javascript_shell(reader):
@@ -3886,6 +4079,7 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
 
 
 STUB_BLOCKS, STUB_TEXT = 8, 200  # at most, in a page that only stands in for another
+CHALLENGE_PASSAGES, CHALLENGE_LINKS, CHALLENGE_TEXT = 30, 6, 800  # a bot challenge has fewer
 LONGEST_REFRESH = 10  # seconds, after which a stub is still followed
 SHELL_WORDS = re.compile(r"(?i)javascript|^loading\W*$|^skip to ")
 MOUNT_POINT = re.compile(r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</|<app-root""")
@@ -3903,12 +4097,10 @@ POLITE_OPENING = re.compile(r"(?i)(?:.*[|–-] )?(?:please |we(?:'re| are) |\w+ 
 
 def is_challenge(page: Page) -> bool:
     """A few short lines, one of which is the challenge. An article about one has paragraphs."""
-    if len(page.passages) >= 30 or len(page.links) >= 6:
+    if len(page.passages) >= CHALLENGE_PASSAGES or len(page.links) >= CHALLENGE_LINKS:
         return False
     texts = [passage.text for passage in page.passages]
-    if sum(map(len, texts)) > 4 * STUB_TEXT:
-        return False
-    return any(is_challenge_line(text) for text in texts)
+    return sum(map(len, texts)) <= CHALLENGE_TEXT and any(map(is_challenge_line, texts))
 
 
 def is_challenge_line(text: str) -> bool:
@@ -3936,6 +4128,7 @@ BROWSER_ENCODINGS = {
     **{"iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949", "big5": "big5hkscs"},
     "utf-16": "utf-16-le",
 }
+META_WITHIN = 100_000  # bytes in which a page may name its character set
 ODD_LABELS = {"user-defined": "cp1252", "cp31j": "cp932", "unicode-1-1-utf-8": "utf-8"}
 
 
@@ -3973,22 +4166,30 @@ def meta_encoding(named: Mapping[str, str]) -> str:
 
 def declared_encoding(data: bytes) -> str:
     """From the first <meta> that names one, else from an XML declaration."""
-    start = data[:100_000].decode("latin-1")
-    tags = re.finditer(rf"(?si)<!--.*?(?:-->|\Z)|(?=<meta\b|<\w+\s[^<>]*<){TAG}", start)
-    metas = (meta_encoding(attributes(tag[3])) for tag in tags if str(tag[2]).lower() == "meta")
-    declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:200])
-    encoding = next(filter(None, metas), web_encoding(declaration[1]) if declaration else "")
-    return "utf-8" if encoding.startswith("utf-16") else encoding  # or it could not have been read
+    start = data[:META_WITHIN].decode("latin-1")
+    last = start.lower().rfind("charset")
+    for tag in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG}", start):
+        if tag.start() > last:
+            break
+        slash, name, attrs = tag.groups("")
+        if not slash and name.lower() == "meta" and (encoding := meta_encoding(attributes(attrs))):
+            return encoding
+    declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:SNIFFED])
+    return web_encoding(declaration[1]) if declaration else ""
 
 
 def decoded_page(data: bytes, content_type: str = "") -> str:
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return decoded(data)
-    return decoded(data, encoding_in(content_type) or declared_encoding(data))
+    if encoding := encoding_in(content_type):
+        return decoded(data, encoding)
+    declared = declared_encoding(data)
+    is_false = declared.startswith("utf-16")  # or the declaration could not have been read
+    return decoded(data, "utf-8" if is_false else declared)
 
 
 def looks_like_html(text: str) -> bool:
-    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:2000])
+    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:SNIFFED])
     return bool(re.match(r"(?i)\s*<(?:!doctype|html|head|body|title|meta|div|main|p>|h1)", start))
 
 
@@ -4108,7 +4309,7 @@ Flavour = Literal["markdown", "mdx", "plain"]
 
 class MarkdownBlock(NamedTuple):
     line: int
-    role: str
+    role: Role | Literal["item", "row"]
     lines: list[str]
     heads: Sequence[str] = ()  # of the table that it is a row of
 
@@ -4179,7 +4380,7 @@ class BlockReader:
         elif alert := ALERT.match(text):
             self.is_alert, text = True, text[alert.end() :]
         if not self.read_divider(text):
-            self.read_text(at, text, when(is_quoted and not self.is_alert, "quote"))
+            self.read_text(at, text, "quote" if is_quoted and not self.is_alert else "")
         return at + 1
 
     def read_divider(self, text: str) -> bool:
@@ -4209,7 +4410,7 @@ class BlockReader:
         if self.is_head_row(at, text):
             self.heads = cells_of(text)
 
-    def read_text(self, at: int, text: str, role: str) -> None:
+    def read_text(self, at: int, text: str, role: Role) -> None:
         is_indented = text.startswith(("    ", "\t"))
         if is_indented and self.flavour == "markdown" and not self.paragraph and not self.is_nested:
             self.blocks.append(MarkdownBlock(at + 1, "code", [text]))
@@ -4226,11 +4427,14 @@ class BlockReader:
             self.add_row(at, text)
         elif self.paragraph and not item and role in ("", self.paragraph.role):
             self.paragraph.lines.append(text.lstrip())
+        elif item:
+            self.start_paragraph(MarkdownBlock(at + 1, role or "item", [text[item.end() :]]))
         else:
-            self.paragraph = MarkdownBlock(
-                at + 1, role or when(item, "item"), [text[item.end() if item else 0 :].lstrip()]
-            )
-            self.blocks.append(self.paragraph)
+            self.start_paragraph(MarkdownBlock(at + 1, role, [text.lstrip()]))
+
+    def start_paragraph(self, block: MarkdownBlock) -> None:
+        self.paragraph = block
+        self.blocks.append(block)
 
 
 def plain_text_blocks(block: MarkdownBlock) -> list[MarkdownBlock]:
@@ -4241,7 +4445,7 @@ def plain_text_blocks(block: MarkdownBlock) -> list[MarkdownBlock]:
     runs_on = any(text.endswith(",") or text.rpartition(" ")[2] in in_any_language("small") for text in texts[:-1])
     if runs_on or any(text[:1].islower() for text in texts[1:]):
         return [block._replace(role="")]
-    role = when(len(texts) > 1 or block.role == "item", "listed")
+    role: Role = "listed" if len(texts) > 1 or block.role == "item" else ""
     return [MarkdownBlock(block.line + at, role, [text]) for at, text in enumerate(block.lines)]
 
 
@@ -4261,7 +4465,8 @@ def block_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, st
         return Passage(tidy(text), where, block.line, role="code")
     if block.role == "row":
         return row_passage(block, where, definitions)
-    return markdown_passage(text, where, block.line, definitions)._replace(role=when(block.role != "item", block.role))
+    passage = markdown_passage(text, where, block.line, definitions)
+    return passage if block.role == "item" else passage._replace(role=block.role)
 
 
 def link_definitions(source: str) -> dict[str, str]:
@@ -4301,7 +4506,6 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 # facts. The "Yes" and "No" lines in the docstrings are tests; tests/test_tying.py has their facts.
 
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
-NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # words from a figure
 LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # tokens
 FAR = 3  # times off
 LARGEST_SCORE = 10
@@ -4510,7 +4714,8 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
         if distance >= window:
             break
         is_loose = is_tenure(figure) if is_appended else is_caption_of_one_noun(figure)
-        for term in fact.all_terms if distance < 2 else fact.terms:
+        terms = fact.all_terms if distance < 2 else fact.terms  # a `before` word counts only close by
+        for term in terms:
             if term.matches_at(after, at) or (is_loose and term.resembles_at(after, at)):
                 end = at + len(term.words)
                 return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
@@ -4942,7 +5147,7 @@ class TermIndex:
             self.add(at, fact)
         starts = word_choice(chain(self.by_start, *map(spellings_of, self.by_value)))
         self.pattern = re.compile("|".join((f"[^a-z](?={starts})", *map(re.escape, self.by_ending))))
-        self.named_by_word = lru_cache(maxsize=20_000)(self.facts_of_word)
+        self.named_by_word = lru_cache(maxsize=CACHED_WORDS)(self.facts_of_word)
         self.named_by_property = lru_cache(maxsize=1000)(self.facts_of_property)
 
     def add(self, at: int, fact: Fact) -> None:
@@ -4992,15 +5197,18 @@ def times_apart(one: Decimal, other: Decimal) -> float:
 
 
 def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
-    """ "500+" or "about 500" for 520, and "1.2M" for 1,234,567; not "600+", nor "100+"."""
+    """As "500+" or "about 500" is for 520, and "1.2M" for 1,234,567; not "600+", nor "100+"."""
     value = figure.value
-    roundness = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))
+    roundness = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))  # 100 for 500
+    twentieth, tenth, fifth = (abs(value) * Decimal(share) for share in ("0.05", "0.1", "0.2"))
     if figure.qualifier == "over":
-        return value <= exact < value + max(roundness, value / 5 if value % 5 == 0 else 0)
+        is_round = value % 5 == 0
+        slack = max(roundness, fifth) if is_round else roundness
+        return value <= exact < value + slack
     if figure.qualifier in ("nearly", "under"):
-        return value * Decimal("0.9") <= exact <= value
+        return value - tenth <= exact <= value
     if figure.qualifier == "about":
-        return abs(exact - value) <= max(abs(value) / 20, min(roundness / 2, abs(value) / 5))
+        return abs(exact - value) <= max(twentieth, min(roundness / 2, fifth))
     return abs(exact - value) <= figure.step / 2
 
 
@@ -5013,7 +5221,7 @@ def is_rounding(tie: Tie) -> bool:
     return any(is_honest_rounding(tie.figure, true) for true in fact.accepted)
 
 
-def status_of(tie: Tie) -> str:
+def status_of(tie: Tie) -> Status:
     if has_another_unit(tie):
         return MISMATCH
     if tie.value in tie.fact.accepted:
@@ -5235,8 +5443,8 @@ class Mention(NamedTuple):
     """All that weighing needs of a tie. It is small, as it is kept until the site is read."""
 
     value: Decimal
-    status: str
-    qualifier: str
+    status: Status
+    qualifier: Qualifier
     frame: Frame
     words: frozenset[str]  # the telling ones around it, but for the fact's own
     cues: Sequence[Cue]
@@ -5505,7 +5713,7 @@ class Spot(NamedTuple):
     passage: Passage
     start: int
     end: int
-    status: str
+    status: Status
     rule: str
     doubt: str = ""
 
@@ -5520,10 +5728,13 @@ class Spot(NamedTuple):
         return bool(DIGIT.search(self.passage.text, self.start, self.end))
 
 
-def listed_wordings(fact: Fact) -> list[tuple[str, str]]:
+def listed_wordings(fact: Fact) -> list[tuple[str, Status]]:
     """Each with its status, the longest first."""
     assert fact.wording
-    listed = [*((text, OK) for text in fact.wording.accepted), *((text, OUTDATED) for text in fact.wording.retired)]
+    listed: list[tuple[str, Status]] = [
+        *((text, OK) for text in fact.wording.accepted),
+        *((text, OUTDATED) for text in fact.wording.retired),
+    ]
     return sorted(listed, key=lambda pair: -len(pair[0]))
 
 
@@ -5567,7 +5778,7 @@ def other_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | No
     if passage.role == "telephone":
         return Spot(fact, passage, start, end, MISMATCH, PROPERTY)
     between = words_after_term(fact, passage, start) if passage.role != "address" else None
-    if between is None or "fax" in between:
+    if between is None or not FAX.isdisjoint(between):
         return None
     is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
     return Spot(
@@ -5682,8 +5893,11 @@ def spots_in(passage: Passage, facts: Iterable[Fact]) -> list[Spot]:
 # ==================================================================================================
 # 12. Checks
 # ==================================================================================================
+# Pages go in, one at a time, and a Run comes out: every mention of a fact or a retired phrase, with
+# its weight and its id, and every page that lost its positioning.
 
 INSIDE_WORD = "inside a longer word"
+STALE_DAYS = 365
 TEMPLATE_PAGES = 3  # from which a card is part of the site's template
 
 
@@ -6008,7 +6222,7 @@ def unmet_on(page: Page, rule: PositioningRule) -> Iterator[Unmet]:
         lacking = [any_of for any_of in requirements if not any(fold(word) in text for word in any_of)]
         if lacking:
             wanted = ", and ".join(" or ".join(f"“{word}”" for word in any_of) for any_of in lacking)
-            yield Unmet(surface, wanted, shortened(now, 200))
+            yield Unmet(surface, wanted, shortened(now, SHOWN_TEXT))
 
 
 def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterator[Finding]:
@@ -6101,7 +6315,7 @@ def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
 def stale_fact_warnings(config: Config) -> Iterator[str]:
     for fact in config.facts:
         checked = date_in(fact.checked)
-        if checked and (config.today - checked).days > 365:
+        if checked and (config.today - checked).days > STALE_DAYS:
             yield (
                 f"“{fact.label}” was last checked on {fact.checked}, over a year ago; "
                 f"ask {fact.owner or 'its owner'} whether it still holds."
@@ -6163,8 +6377,15 @@ class Totals(NamedTuple):
 
 def totals(run: Run) -> Totals:
     count = Counter(row.status for row in run.rows)
-    statuses = (MISMATCH, OUTDATED, RETIRED, OK, LOST)
-    return Totals(len(run.coverage.read), run.coverage.not_read, *map(count.__getitem__, statuses))
+    return Totals(
+        pages_read=len(run.coverage.read),
+        pages_not_read=run.coverage.not_read,
+        mismatches=count[MISMATCH],
+        outdated=count[OUTDATED],
+        retired_phrases=count[RETIRED],
+        matches=count[OK],
+        positioning_lost=count[LOST],
+    )
 
 
 class Explanation(NamedTuple):
@@ -6347,7 +6568,7 @@ def head_noun(words: Words, text: str, language: Language) -> str:
     while opens_without_noun(words, language):
         words = words[1:]
     phrase = (word.lstrip("-") for word in noun_phrase(words, language)[: CLOSE_BY + 1])
-    no_nouns = language.negation | language.extra | language.about | LEGAL_FORMS | {"plus"}
+    no_nouns = language.negation | language.extra | language.about | LEGAL_FORMS | PLUS
     nouns = [word for word in phrase if len(word) > 2 and word not in no_nouns]
     if language.head == "capital":
         nouns = [noun for noun in nouns if f" {noun}" not in text]
@@ -6437,7 +6658,8 @@ def is_price(figure: Figure) -> bool:
 def reads_as_year(figure: Figure) -> bool:
     if not figure.could_be_year:
         return False
-    return bool(figure.kind) or (figure.value > 1900 and figure.value != 2000 and not figure.qualifier)
+    is_recent = BARE_YEAR.fullmatch(figure.written) and figure.value % 100 != 0
+    return bool(figure.kind) or (bool(is_recent) and not figure.qualifier)
 
 
 def subject_of(figure: Figure) -> Subject | None:
@@ -6763,6 +6985,8 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 # ==================================================================================================
 # 14. Claims
 # ==================================================================================================
+# Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
+# to it. Nothing here opens a source.
 
 VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
 INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE = "inconclusive", "unverified", "unverifiable"
@@ -6887,8 +7111,6 @@ ARROW = r"(?: ?(?:→|->|›|▸) ?| [>»] )"
 NAVIGATION = re.compile(
     rf"\b[^\W\d]\w*(?:{ARROW}[A-ZÄÖÜ]\w*(?: [\w&]+){{0,3}}?(?={ARROW})){{0,8}}{ARROW}[A-ZÄÖÜ]\w*(?: [A-Z]\w*){{0,3}}"
 )
-INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
-CITATION = re.compile(r"(?i)[(\[][^()\[\]]{0,40}[)\]]\.?(?= |$)|(?:sources?|quelle|ref|link)(?::.{0,60}|\W*)$")
 FILE_NAME = re.compile(r"(?i).*\.(?:png|jpe?g|gif|svg|webp|avif)|[\w@.-]+")
 CONTROL = re.compile(r"--?[a-zA-Z]|/\w|[A-Z][A-Z\d_]{2}|[a-zA-Z][\w-]*(?:[_.][a-zA-Z]|\(| +[a-z-]|[a-z][A-Z])")
 BARE_FLAG = re.compile(r"(?<!\S)--[a-z]{2}")
@@ -6896,44 +7118,48 @@ HUNK = re.compile(r"@@ -\d+(?:,(?P<old>\d{1,9}))? \+(?P<start>\d{1,9})(?:,(?P<ne
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 DIFF_START = re.compile(r"\s*(?:diff -|(?:commit|From) [0-9a-f]{40}|--- .*\n\+\+\+ )")
 MAX_PLACES = 3  # to look in
-FEWEST_GUIDES = 3
-CITING = cues("source sources link here quelle ref reference")
+FEWEST_GUIDES, MOST_GUIDES = 3, 0.75  # a number, and a share
+ROOT_LETTERS = 5
+LARGE_COUNT, LARGE_MONEY = 1000, 100_000  # from which a figure is a statistic
+ROUND_COUNTS, ROUND_MULTIPLES, SMALL_MULTIPLE = 50, 5, 12
+WORDS_PER_REPLACED, KEPT_SHARE = 6, 0.6  # in a restatement
+MAX_TWINS = 300  # claims that one in the front matter is held against
 
 
 def root_of(word: str) -> str:
     """Coarser than `stem`: "announced" and "announcement" are one."""
-    return stem(re.sub(r"(?<=\w{3})(?:ed|ing|ly)$", "", word.lstrip("-")))[:5]
+    endings = "|".join(chain.from_iterable(language.verb_endings for language in BASE_LANGUAGES))
+    return stem(re.sub(rf"(?<=\w{{3}})(?:{endings})$", "", word.lstrip("-")))[:ROOT_LETTERS]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def telling_root(word: str, language: Language) -> str:
     """Empty for small words, number words and punctuation."""
     word = word.lstrip("-")
-    empty = (
-        language.small,
-        language.over,
-        language.about,
-        language.nearly,
-        language.percent,
-        language.magnitudes,
-        language.fillers,
-        language.attribution,
-    )
-    if len(word) < 2 or not word[0].isalpha() or word in CITING or word in ORDINAL_ENDINGS:
+    if len(word) < 2 or not word[0].isalpha() or word in CITING | ORDINAL_ENDINGS:
         return ""
-    return "" if any(word in each for each in empty) or spelled_value(word, language) else root_of(word)
+    empty = ("small", "over", "about", "nearly", "percent", "magnitudes", "fillers", "attribution")
+    if any(word in getattr(language, name) for name in empty) or spelled_value(word, language):
+        return ""
+    return root_of(word)
 
 
 def roots_of(words: Iterable[str], language: Language) -> set[str]:
     return {telling_root(word, language) for word in words} - {""}
 
 
-def sense_of(statement: Statement) -> list[bool]:
-    """Whether it negates, speaks of a rise, and speaks of a fall. "More than 5" does none of these."""
+class Sense(NamedTuple):
+    negates: bool
+    trends: Collection[str]  # whether it speaks of a rise, and of a fall
+
+
+def sense_of(statement: Statement) -> Sense:
+    """A bound like "more than 5" is no rise."""
     language = statement.language
     bounds = {word for figure in statement.figures for word in figure.before[len(figure.lead) :]}
     words = [word for word in words_of(statement.text) if word not in bounds]
-    return [has_cue(words, among) for among in (language.negation, language.rising, language.falling)]
+    trends = {name for name in ("rising", "falling") if has_cue(words, getattr(language, name))}
+    return Sense(has_cue(words, language.negation), trends)
 
 
 def without_code(passage: Passage) -> str:
@@ -7068,15 +7294,20 @@ def is_unrounded(figure: Figure) -> bool:
     """37.4%, 41x or 2,347: more exact than a writer would be without a source."""
     value = figure.value
     if figure.kind == "multiplier":
-        return value % (5 if value > 12 else Decimal("0.5")) != 0
+        step = ROUND_MULTIPLES if value > SMALL_MULTIPLE else Decimal("0.5")
+        return value % step != 0
     if figure.unit == "%":
         return value % 1 != 0
-    return not figure.kind and not figure.could_be_year and value >= 1000 and value % 50 != 0
+    if figure.kind or figure.could_be_year:
+        return False
+    return value >= LARGE_COUNT and value % ROUND_COUNTS != 0
 
 
 def is_statistic(figure: Figure) -> bool:
-    is_large = figure.value >= (100_000 if figure.is_money else 1000) and not figure.could_be_year
-    return figure.unit == "%" or figure.kind in ("multiplier", "score") or (is_large and not figure.kind)
+    if figure.unit == "%" or figure.kind in ("multiplier", "score"):
+        return True
+    large = LARGE_MONEY if figure.is_money else LARGE_COUNT
+    return figure.value >= large and not figure.could_be_year and not figure.kind
 
 
 def flags_of(statement: Statement, types: Collection[str]) -> list[str]:
@@ -7093,12 +7324,12 @@ def flags_of(statement: Statement, types: Collection[str]) -> list[str]:
 
 def asserts_nothing(statement: Statement) -> bool:
     """A question or a hedge."""
-    words = words_of(re.sub(r"(?<=\w )May\b|\bMay(?= \d)", "", statement.prose))
+    words = words_of(MONTH_OF_MAY.sub("", statement.prose))
     return statement.text.rstrip("\"'”)").endswith("?") or has_cue(words, statement.language.hedges)
 
 
 def is_stance(statement: Statement) -> bool:
-    words = words_of(re.sub(r"(?i)best.(?:practice|regards|in.class)", "", statement.prose))
+    words = words_of(NO_STANCE.sub("", statement.prose))
     return has_cue(words, statement.language.stances) and not statement.text.endswith("?")
 
 
@@ -7145,7 +7376,7 @@ class Reading(NamedTuple):
     """What a sentence on its own says of a fact, be that a figure, a phone number or a text."""
 
     fact: Fact
-    status: str
+    status: Status
     snippet: Snippet
     doubt: str
     is_rounding: bool = False
@@ -7251,7 +7482,8 @@ def is_restatement(one: Claim, other: Claim) -> bool:
     """The same figures in the same sense, with a few words added or left out and none replaced."""
     (point, roots), (other_point, other_roots) = gist_of(one.text), gist_of(other.text)
     fewer, more = sorted((roots, other_roots), key=len)
-    return point == other_point and len(fewer - more) <= len(fewer) // 6 and len(fewer) >= 0.6 * len(more)
+    replaced_allowed = len(fewer) // WORDS_PER_REPLACED
+    return point == other_point and len(fewer - more) <= replaced_allowed and len(fewer) >= KEPT_SHARE * len(more)
 
 
 def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
@@ -7260,7 +7492,7 @@ def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
     if same or place.where == BODY or claim.links:
         return same
     in_file = (other for other in kept.values() if other.locations[0].file == place.file)
-    return next((other for other in islice(in_file, 300) if is_restatement(claim, other)), None)
+    return next((other for other in islice(in_file, MAX_TWINS) if is_restatement(claim, other)), None)
 
 
 def merged(claims: Iterable[Claim]) -> list[Claim]:
@@ -7372,14 +7604,12 @@ def headings_of(page: Page) -> dict[Words, str]:
 
 def menu_paths(page: Page) -> dict[Words, tuple[str, int]]:
     """Each navigation path, by its steps, with its wording and line."""
-    return {
-        tuple(re.split(ARROW, fold(found[0]))): (
-            found[0],
-            passage.line_at(found.start()),
-        )
-        for passage in page.passages
-        for found in NAVIGATION.finditer(passage.text[:MAX_SENTENCE])
-    }
+    paths = {}
+    for passage in page.passages:
+        for found in NAVIGATION.finditer(passage.text[:MAX_SENTENCE]):
+            steps = tuple(re.split(ARROW, fold(found[0])))
+            paths[steps] = found[0], passage.line_at(found.start())
+    return paths
 
 
 def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]:
@@ -7398,23 +7628,26 @@ def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]
     return guides if len(guides) >= FEWEST_GUIDES else {}
 
 
-def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
-    """Where a draft differs from what its parallel guides have in common."""
+def other_menu_paths(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
     theirs, ours = [menu_paths(page) for page in guides], menu_paths(draft.page)
     uses = Counter(chain.from_iterable(theirs))
-    shared = [
-        path for path, count in uses.items() if count >= max(FEWEST_GUIDES, 0.75 * len(guides)) and path not in ours
-    ]
+    needed = max(FEWEST_GUIDES, MOST_GUIDES * len(guides))
+    shared = [path for path, count in uses.items() if count >= needed and path not in ours]
     for path, (wording, line) in ours.items():
         usual = max(shared, key=lambda other: len({*other} & {*path}), default=())
         is_rival = {*usual} & {*path} or (usual and len(ours) == len(shared) == 1)
         if is_rival and uses[path] < 2 and draft.is_reviewed([line]):
-            said = next(paths[usual][0] for paths in theirs if usual in paths)
+            said, _ = next(paths[usual] for paths in theirs if usual in paths)
             text = f"It says “{wording}”, where {uses[usual]} parallel guides say “{said}”."
             yield Remark("navigation", Location(draft.file, line), text)
-    headings = [headings_of(page) for page in guides]
-    for key, text in headings[0].items() if headings else ():
-        if all(key in each for each in headings) and key not in headings_of(draft.page):
+
+
+def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
+    """Where a draft differs from what its parallel guides have in common."""
+    yield from other_menu_paths(draft, guides)
+    first, *others = map(headings_of, guides)
+    for key, text in first.items():
+        if all(key in each for each in others) and key not in headings_of(draft.page):
             question = f"Its parallel guides all have a section “{text}”. Should this one?"
             yield Remark("heading", Location(draft.file, 1), question, must_fix=False)
 
@@ -7428,26 +7661,34 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 CONFIRMING_LEAD = 0.1  # of the claim's own figure over any rival, in affinity
 CONFIRMING_SHARE = 0.4  # next to the figure; all the rest must stand in two further sentences
 RIVAL_LEAD, CONTESTED_RIVAL_LEAD = 0.15, 0.45  # the second where the page has the claim's figure too
-RIVAL_SHARE_NEAR, RIVAL_SHARE_ON_PAGE = 0.3, 0.65
+RIVAL_SHARE_NEAR, RIVAL_SHARE_ON_PAGE, SAME_SENTENCE_SHARE = 0.3, 0.65, 0.9
+NEIGHBOURS_WEIGHT, FIGURES_WEIGHT, COMPANY_WEIGHT = 0.3, 0.6, 0.2
+FADING = 0.8  # of a word's closeness, with each telling word before it
+PUNCTUATION_DISTANCE = {",": 3, ";": 3, ".": 9}
+SLIPPED_YEARS = 30
+CITED_YEARS = range(1501, 2050)
+MONTH_LETTERS = 3
+SORT_OF_KIND = {"range": "", "score": "", "date": "day"}
 
 
 def sort_of(figure: Figure) -> str:
     """Only figures of one sort are compared."""
-    if (
-        figure.could_be_year
-        and (figure.kind in ("year", "decade") or 1500 < figure.value < 2050)
-        and not figure.qualifier
-    ):
+    is_likely_year = figure.kind in ("year", "decade") or int(figure.value) in CITED_YEARS
+    if is_likely_year and figure.could_be_year and not figure.qualifier:
         return "year"
-    return figure.unit.replace("USD", "$") or {"range": "", "score": "", "date": "day"}.get(figure.kind, figure.kind)
+    if figure.unit:
+        return figure.unit.replace("USD", "$")
+    return SORT_OF_KIND.get(figure.kind, figure.kind)
 
 
 def counted_things(figure: Figure) -> set[str]:
     """What a count counts; failing that, the word that it follows. For a day, its month."""
     language = figure.language
     if sort_of(figure) == "day":
-        return {word[:3] for word in (*figure.before[-1:], *figure.after[:3]) if word in language.months}
-    nouns = noun_phrase(figure.after[figure.kind == "ordinal" :], language)[:3]
+        around = (*figure.before[-1:], *figure.after[:NEXT_TO])
+        return {word[:MONTH_LETTERS] for word in around if word in language.months}
+    after = figure.after[1:] if figure.kind == "ordinal" else figure.after
+    nouns = noun_phrase(after, language)[:NEXT_TO]
     return roots_of(nouns or figure.label_words or figure.lead[-1:], language)
 
 
@@ -7457,22 +7698,29 @@ def is_same_thing(ours: Figure, theirs: Figure) -> bool | None:
         return False
     if sort_of(ours) == "year" or ours.unit or counted_things(ours) & counted_things(theirs):
         return True
-    return False if sort_of(ours) == "day" or (ours.nouns and theirs.nouns and not ours.kind) else None
+    both_say = ours.nouns and theirs.nouns and not ours.kind
+    if both_say or sort_of(ours) == "day":
+        return False
+    return None
 
 
 def allows_for(figure: Figure, exact: Decimal) -> bool:
     """The figure is that value, an honest rounding of it, or its decade."""
     if figure.kind == "decade":
-        return 0 <= exact - figure.value < (100 if figure.value % 100 == 0 and figure.value < 2000 else 10)
-    return figure.value == exact or (not figure.kind and not figure.could_be_year and is_honest_rounding(figure, exact))
+        is_century = figure.value % 100 == 0 and figure.value < MILLENNIUM  # "the 1800s"
+        return 0 <= exact - figure.value < (100 if is_century else 10)
+    if figure.value == exact:
+        return True
+    return not figure.kind and not figure.could_be_year and is_honest_rounding(figure, exact)
 
 
 def bears_out(theirs: Figure, ours: Figure) -> bool:
-    is_opposed = {ours.qualifier, theirs.qualifier} in ({"over", "under"}, {"over", "nearly"})
-    is_opposed = (
-        is_opposed or (theirs.kind == "range" and not ours.kind) or theirs.qualifier == "under" != ours.qualifier
-    )
-    return allows_for(ours, theirs.value) and not is_opposed and is_same_thing(ours, theirs) is not False
+    if {ours.qualifier, theirs.qualifier} in ({"over", "under"}, {"over", "nearly"}):
+        return False
+    is_only_a_limit = theirs.qualifier == "under" and ours.qualifier != "under"
+    if is_only_a_limit or (theirs.kind == "range" and not ours.kind):
+        return False
+    return allows_for(ours, theirs.value) and is_same_thing(ours, theirs) is not False
 
 
 def is_rival(theirs: Figure, ours: Figure) -> bool:
@@ -7480,26 +7728,26 @@ def is_rival(theirs: Figure, ours: Figure) -> bool:
     if {ours.kind, theirs.kind} & {"range", "decade"} or not is_same_thing(ours, theirs):
         return False
     low, high = sorted((ours, theirs), key=attrgetter("value"))
-    if (
-        low.qualifier == "over"
-        or high.qualifier == "under"
-        or allows_for(low, high.value)
-        or allows_for(high, low.value)
-    ):
+    if low.qualifier == "over" or high.qualifier == "under":
         return False
-    return ours.kind != "identifier" or ours.before[-1:] == theirs.before[-1:] != ("the",)
+    if allows_for(low, high.value) or allows_for(high, low.value):
+        return False
+    if ours.kind != "identifier":
+        return True
+    name = ours.before[-1:]
+    return name == theirs.before[-1:] and ours.language.the.isdisjoint(name)
 
 
 def closeness(figure: Figure) -> dict[str, float]:
     """The telling words around a figure, each the more the nearer it stands."""
     near: dict[str, float] = {}
     for side in (figure.after, figure.before[::-1], figure.label_words):
-        distance = 0.0
+        distance = 0
         for word in side:
-            root = telling_root(word, figure.language)
-            if root:
-                near[root] = max(near.get(root, 0), 0.8**distance)
-            distance += 3 if word in (",", ";") else 9 if word == "." else bool(root)
+            distance += PUNCTUATION_DISTANCE.get(word, 0)
+            if root := telling_root(word, figure.language):
+                near[root] = max(near.get(root, 0), FADING**distance)
+                distance += 1
     return near
 
 
@@ -7508,18 +7756,20 @@ class Source:
 
     def __init__(self, page: Page) -> None:
         shown = [passage for passage in page.passages if passage.where in (PAGE_TEXT, LLMS)] or page.passages
-        self.text, self.language = " ".join(passage.text for passage in shown), page_language(page)
+        self.text = " ".join(passage.text for passage in shown)
+        self.language = page_language(page)
         self.statements = statements_in(page._replace(passages=shown))
-        self.roots = [
-            roots_of(
-                (*words_of(re.sub(WEB_ADDRESS, "", each.text)), *chain(*(f.label_words for f in each.figures[:1]))),
-                each.language,
-            )
-            for each in self.statements
-        ]
+        self.roots = list(map(self.roots_in, self.statements))
         self.figures = [(at, figure) for at, each in enumerate(self.statements) for figure in each.figures]
         self.title = roots_of(words_of(f"{page.text_of(TITLE)} {page.h1}"), self.language)
         self.frequency = Counter(chain(self.title, *self.roots))
+
+    @staticmethod
+    def roots_in(statement: Statement) -> set[str]:
+        words = words_of(re.sub(WEB_ADDRESS, "", statement.text))
+        if statement.figures:
+            words += statement.figures[0].label_words
+        return roots_of(words, statement.language)
 
     def weight(self, root: str) -> float:
         """Rare words tell most, and a word that the page lacks counts as rare."""
@@ -7568,7 +7818,7 @@ class Comparison:
 
     def likeness(self, at: int) -> float:
         figures = self.share_of_figures(self.figures, at)
-        return self.share(self.source.roots[at]) + 0.3 * self.share_near(at, 1) + 0.6 * figures
+        return self.share(self.source.roots[at]) + NEIGHBOURS_WEIGHT * self.share_near(at, 1) + FIGURES_WEIGHT * figures
 
     def affinity(self, ours: Figure, theirs: Figure, at: int) -> float:
         """By the two sentences, by the words next to the two figures, and by the other figures there."""
@@ -7576,7 +7826,7 @@ class Comparison:
         other = closeness(theirs)
         local = sum(weight * other.get(root, 0) for root, weight in mine.items()) / (sum(mine.values()) or 1)
         company = self.share_of_figures([figure for figure in self.figures if figure is not ours], at)
-        return (self.share_near(at, 0) + local) / 2 + company / 5
+        return (self.share_near(at, 0) + local) / 2 + COMPANY_WEIGHT * company
 
     def is_spare_rival(self, theirs: Figure, ours: Figure) -> bool:
         return is_rival(theirs, ours) and not any(bears_out(theirs, figure) for figure in self.figures)
@@ -7591,10 +7841,11 @@ class Comparison:
 
     def leads(self) -> list[float]:
         """For each figure of the claim, by how much its best echo is ahead of its best rival."""
-        return [
-            (echo.affinity if echo else 0) - (rival.affinity if rival else 0)
-            for echo, rival in zip(self.echoes, self.rivals)
-        ]
+
+        def affinity(match: Match | None) -> float:
+            return match.affinity if match else 0
+
+        return [affinity(echo) - affinity(rival) for echo, rival in zip(self.echoes, self.rivals)]
 
     def has_its_names(self) -> bool:
         language = self.claim.language
@@ -7603,14 +7854,15 @@ class Comparison:
 
     def has_same_sense(self, at: int) -> bool:
         """Neither negates or reverses what the other says."""
-        (negated, *ours), (their_negated, *theirs) = map(sense_of, (self.claim, self.source.statements[at]))
-        return negated == their_negated and not (any(ours) and any(theirs) and not any(map(min, ours, theirs)))
+        ours, theirs = sense_of(self.claim), sense_of(self.source.statements[at])
+        is_reversed = ours.trends and theirs.trends and set(ours.trends).isdisjoint(theirs.trends)
+        return ours.negates == theirs.negates and not is_reversed
 
     def overstates(self, at: int) -> bool:
         """The claim adds "only" or "before" to the passage, or states as fact what is a goal there."""
-        language, words = self.claim.language, words_of(re.sub(r"\bat (?:least|most)", "", self.claim.text))
+        language, words = self.claim.language, words_of(BOUND.sub("", self.claim.text))
         nearby = chain(*(words_of(each.text) for each in self.source.statements[max(0, at - 1) : at + 2]))
-        wishes = [has_cue(figure.before[-8:], language.advice) for figure in self.source.statements[at].figures]
+        wishes = [has_cue(figure.before[-IN_REACH:], language.advice) for figure in self.source.statements[at].figures]
         is_mere_wish = bool(wishes) and all(wishes) and not has_cue(words, language.advice)
         return is_mere_wish or not language.absolutes.intersection(words).issubset(nearby)
 
@@ -7618,9 +7870,15 @@ class Comparison:
         echoes = list(filter(None, self.echoes))
         if len(echoes) < len(self.figures) or min(self.leads(), default=1) < CONFIRMING_LEAD or not self.weights:
             return None
-        at = max(echoes, key=attrgetter("affinity")).at if echoes else closest
-        is_near = self.share_near(at, 2) >= CONFIRMING_SHARE if echoes else self.share_near(at, 0) > 0.999
-        return at if is_near and self.is_all_there(at) and self.has_same_sense(at) and not self.overstates(at) else None
+        if echoes:
+            at = max(echoes, key=attrgetter("affinity")).at
+            is_near = self.share_near(at, 2) >= CONFIRMING_SHARE
+        else:
+            at = closest
+            is_near = math.isclose(self.share_near(at, 0), 1)
+        if is_near and self.is_all_there(at) and self.has_same_sense(at) and not self.overstates(at):
+            return at
+        return None
 
     def contradiction(self) -> tuple[Figure, Match] | None:
         """The one figure of the claim for which the source has another, and that other."""
@@ -7631,42 +7889,44 @@ class Comparison:
         if not rival or not all(echo for at, echo in enumerate(self.echoes) if at != weakest):
             return None
         is_contested = ours.qualifier or any(theirs.value == ours.value for _, theirs in self.source.figures)
-        is_ahead = -lead >= (CONTESTED_RIVAL_LEAD if is_contested else RIVAL_LEAD)
-        near = self.share_near(rival.at, 1)
-        is_likely = is_likely_slip(ours, rival.figure) or (not is_contested and self.share_near(rival.at, 0) > 0.9)
-        return (
-            (ours, rival)
-            if is_ahead and is_likely and near >= RIVAL_SHARE_NEAR and self.has_same_sense(rival.at)
-            else None
-        )
+        needed = CONTESTED_RIVAL_LEAD if is_contested else RIVAL_LEAD
+        if -lead < needed or self.share_near(rival.at, 1) < RIVAL_SHARE_NEAR or not self.has_same_sense(rival.at):
+            return None
+        is_same_sentence = not is_contested and self.share_near(rival.at, 0) > SAME_SENTENCE_SHARE
+        return (ours, rival) if is_same_sentence or is_likely_slip(ours, rival.figure) else None
 
     def quote(self, at: int, with_context: bool = False) -> str:
         """A sentence, or the part of a long one that shares most with the claim."""
         text, language = self.source.statements[at].text, self.source.language
         if len(text) <= LONGEST_QUOTE:
             return self.in_context(at) if with_context else text
-        starts = [0, *(space.end() for space in re.finditer(" ", text[: 40 - LONGEST_QUOTE]))][::8]
-        parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts)
+        latest = len(text) - LONGEST_QUOTE + SHORT_TEXT
+        starts = [0, *(space.end() for space in re.finditer(" ", text[:latest]))]
+        parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts[::IN_REACH])
         return max(parts, key=lambda part: self.share(roots_of(words_of(part), language)))
+
+    def bears_on_claim(self, at: int) -> bool:
+        if not 0 <= at < len(self.source.statements):
+            return False
+        return bool(self.share(self.source.roots[at]) or self.share_of_figures(self.figures, at))
 
     def in_context(self, at: int) -> str:
         """A sentence with its neighbours, as far as they bear on the claim and fit."""
-        statements, first, last = self.source.statements, at, at
-        for other in (at + 1, at - 1, at + 2, at - 2, at + 3, at - 3):
+        quote, first, last = self.source.statements[at].text, at, at
+        neighbours = (at + side * step for step in range(1, NEXT_TO + 1) for side in (1, -1))
+        for other in filter(self.bears_on_claim, neighbours):
             start, end = min(first, other), max(last, other)
-            if 0 <= other < len(statements) and (
-                self.share(self.source.roots[other]) or self.share_of_figures(self.figures, other)
-            ):
-                text = " ".join(each.text for each in statements[start : end + 1])
-                first, last = (start, end) if len(text) <= LONGEST_QUOTE and text in self.source.text else (first, last)
-        return " ".join(each.text for each in statements[first : last + 1])
+            text = " ".join(each.text for each in self.source.statements[start : end + 1])
+            if len(text) <= LONGEST_QUOTE and text in self.source.text:
+                quote, first, last = text, start, end
+        return quote
 
 
 def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
     """The two are of a size, and neither is a bound ("after 1921") or a part ("the last four years")."""
     language = ours.language
     low, high = sorted((abs(ours.value), abs(theirs.value)))
-    is_of_a_size = high - low <= 30 if sort_of(ours) == "year" else high <= 10 * low
+    is_of_a_size = high - low <= SLIPPED_YEARS if sort_of(ours) == "year" else high <= 10 * low
     is_part = cue_at_end(theirs.lead, language.part) and theirs.lead[-1] not in ours.lead
     return is_of_a_size and not is_part and not cue_at_end(ours.lead, language.absolutes)
 
@@ -7724,6 +7984,9 @@ COMMAND = re.compile(  # a source that the script cannot open
     r"(?i)\$ |`|(?:command|cmd|shell|(?:re)?comput[a-z]*|calculat[a-z]*)(?::| |$)"
     r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
 )
+SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
+MAX_SAMPLED = 40  # sentences of a draft, or places of a quote
+COPIED_SENTENCES = 4
 ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
 
 
@@ -7797,7 +8060,7 @@ def with_weakest_parts(claims: Sequence[Claim]) -> Iterator[Claim]:
         if must_fix(weakest) and own:
             claim = claim._replace(is_told_by_part=True)
         if strength_of(weakest) < strength_of(claim):
-            why = f"its part “{shortened(weakest.text, 80)}” is {weakest.judgement.verdict}"
+            why = f"its part “{shortened(weakest.text, LONGEST_LABEL)}” is {weakest.judgement.verdict}"
             judgement = lowered(claim.judgement, weakest.judgement.verdict, why)
             correction = weakest.judgement.correction
             claim = claim._replace(judgement=judgement._replace(judge=BY_ASSISTANT, correction=correction))
@@ -7817,8 +8080,8 @@ def site_of(address: str) -> str:
     labels = str(parts.hostname).split(".")
     if len(labels) == 1 or labels[-1].isdecimal():
         return parts.netloc
-    has_long_ending = len(labels[-1]) == 2 and labels[-2] in ("co", "com", "org", "net", "gov", "ac", "edu")
-    return ".".join(labels[-2 - has_long_ending :])
+    has_long_ending = len(labels[-1]) == 2 and labels[-2] in SECOND_LEVELS
+    return ".".join(labels[-3:] if has_long_ending else labels[-2:])
 
 
 def quote_problem(page: Page, quote: str) -> str:
@@ -7826,11 +8089,15 @@ def quote_problem(page: Page, quote: str) -> str:
     everything = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
     wanted, text = (re.sub("[–—−]", "-", fold(each)) for each in (quote, everything))
     pattern = re.escape(wanted.strip("….'\" "))
-    found = islice(re.finditer(rf"(?<!\w)(?<!\d[.,]){pattern}(?!\w|[.,]\d)", text), 20)
-    leads = [words_of(re.split("[.,;:!?]", text[max(0, each.start() - 40) : each.start()])[-1]) for each in found]
-    if all(has_cue(lead[-4:], page_language(page).negation) for lead in leads):
-        return "is cut out of a negation" if leads else "is not in it"
-    return ""
+    places = list(islice(re.finditer(rf"(?<!\w)(?<!\d[.,]){pattern}(?!\w|[.,]\d)", text), MAX_SAMPLED))
+    if not places:
+        return "is not in it"
+
+    def is_denied(place: re.Match[str]) -> bool:
+        clause = re.split("[.,;:!?]", text[max(0, place.start() - SHORT_TEXT) : place.start()])[-1]
+        return has_cue(words_of(clause)[-LONGEST_CUE:], page_language(page).negation)
+
+    return when(all(map(is_denied, places)), "is cut out of a negation")
 
 
 def is_filler(quote: str, claim: str) -> bool:
@@ -7930,13 +8197,19 @@ def why_not_contradicted(text: str, correction: str, quotes: Sequence[str]) -> s
 
 def is_copy(page: Page, draft: Draft, site: str) -> bool:
     """The text under review itself, or a page that repeats half of it. A true source may share a sentence or two."""
-    prose = (each.text for each in draft.statements if each.passage.where == PAGE_TEXT and each.text.count(" ") > 2)
-    sentences, text = set(map(fold, islice(prose, 40))), fold(page.text_of(PAGE_TEXT))
+    if page.file == draft.file:
+        return True
+    body = (each.text for each in draft.statements if each.passage.where == PAGE_TEXT)
+    sentences = set(islice((fold(text) for text in body if text.count(" ") >= CARD_WORDS), MAX_SAMPLED))
+    text = fold(page.text_of(PAGE_TEXT))
     repeated = [sentence for sentence in sentences if sentence in text]
+    if not repeated or len(repeated) < len(sentences) / 2:
+        return False
     slug = re.sub(r".*[/\\]|\.\w+$", "", draft.file)
-    is_home = page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site))
-    enough = 1 if is_home else 2 if sum(map(len, repeated)) > len(text) / 2 else 4
-    return page.file == draft.file or len(repeated) >= max(enough, len(sentences) / 2)
+    if page_path(page.url).endswith(f"/{slug}") or (site and site_of(page.url) == site_of(site)):
+        return True
+    fills_the_page = sum(map(len, repeated)) > len(text) / 2
+    return len(repeated) >= (2 if fills_the_page else COPIED_SENTENCES)
 
 
 def leaning(text: str, quote: str) -> str:
@@ -7995,7 +8268,7 @@ class Judge:
             return "it is the text under review, or a copy of it"
         problem = quote_problem(page, evidence.quote)
         problem = problem or when(is_filler(evidence.quote, claim), "is too short to say anything")
-        return problem and f"the quote “{shortened(evidence.quote, 80)}” {problem}"
+        return problem and f"the quote “{shortened(evidence.quote, LONGEST_LABEL)}” {problem}"
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
@@ -8229,18 +8502,22 @@ def checked_result(data: Any, key: str) -> Json:
     return data
 
 
+def one_of(stored: object, known: Sequence[T]) -> T:
+    return known[known.index(stored)]  # else a ValueError, as for any damaged result
+
+
 def earlier_finding(row: Json, day: str) -> Finding:
     kind, value = row.get("kind", "positioning"), row.get("found_value")
     text = tidy(row.get("snippet", ""))
     return Finding(
-        kind=kind,
-        status=tidy(row.get("status", LOST)),
+        kind=one_of(kind, get_args(FindingKind)),
+        status=one_of(row.get("status", LOST), get_args(Status)),
         subject=tidy(row.get(kind) or row.get("audience", "")),
         url=tidy(row["url"]),
         where=tidy(row.get("where", "")),
         snippet=marked_in(text, tidy(row.get("found", ""))),
         value=None if value is None else Decimal(value),
-        origin=tidy(row.get("origin", OWN)),
+        origin=one_of(row.get("origin", OWN), get_args(Origin)),
         why=tidy(row.get("why", "")),
         first_seen=tidy(row.get("first_seen") or day),
         unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
@@ -8477,7 +8754,8 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
     """A verdict is as old as the evidence for it."""
     old, new = judged_before(claim, earlier), claim.judgement
     is_same = old.date and (old.verdict, [*old.evidence]) == (new.verdict, [*new.evidence])
-    return claim._replace(judgement=new._replace(date=old.date if is_same else str(today) if new.judge else ""))
+    day = old.date if is_same else when(new.judge, str(today))
+    return claim._replace(judgement=new._replace(date=day))
 
 
 # ==================================================================================================
@@ -8547,8 +8825,9 @@ def apply_decisions(run: Run, decisions: Mapping[str, Decision]) -> None:
 
 
 def subject_name(finding: Finding, config: Config) -> str:
-    fact = config.fact_of(finding)
-    return fact.label if fact else "Positioning" if finding.status == LOST else f"“{finding.subject}”"
+    if fact := config.fact_of(finding):
+        return fact.label
+    return "Positioning" if finding.status == LOST else f"“{finding.subject}”"
 
 
 def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
@@ -8573,6 +8852,8 @@ def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
 # ==================================================================================================
 # 20. Outline
 # ==================================================================================================
+# A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
+# grouping, sorting and wording of a report happens here.
 
 
 class Strong(NamedTuple):
@@ -8604,8 +8885,14 @@ class Paragraph(NamedTuple):
     line: Line
 
 
+class Count(NamedTuple):
+    number: int
+    label: str
+    is_bad: bool
+
+
 class Counts(NamedTuple):
-    items: Sequence[tuple[int, str, bool]]  # number, what it counts, and whether it is bad news
+    items: Sequence[Count]
 
 
 class Table(NamedTuple):
@@ -8635,8 +8922,8 @@ class Trend(NamedTuple):
 Node = Union[Heading, Paragraph, Counts, Table, Entry, Trend]
 
 
-def count(number: int, noun: str, plural: str = "", is_bad: bool = True) -> tuple[int, str, bool]:
-    return number, counted(number, noun, plural).partition(" ")[2], is_bad and number > 0
+def count(number: int, noun: str, plural: str = "", is_bad: bool = True) -> Count:
+    return Count(number, noun_for(number, noun, plural), is_bad and number > 0)
 
 
 def section(title: str, nodes: Iterable[Node], intro: str = "") -> Iterator[Node]:
@@ -8778,14 +9065,13 @@ def positioning_findings(run: Run) -> Iterator[Node]:
 
 def fact_table(run: Run) -> Iterator[Node]:
     tally = Counter((row.subject, row.status) for row in run.rows if row.kind == "fact")
-    tally.update((row.subject, "") for row in run.doubtful if row.kind == "fact")
-    columns = {"Mismatches": MISMATCH, "Outdated": OUTDATED, "Matches": OK, "Doubtful": ""}
-    rows: list[list[int | str]] = [
-        [fact.label, fact.shown_value, *(tally[fact.id, status] for status in columns.values())]
-        for fact in run.config.facts
-    ]
+    doubtful = Counter(row.subject for row in run.doubtful if row.kind == "fact")
+    rows: list[list[int | str]] = []
+    for fact in run.config.facts:
+        counts = [tally[fact.id, status] for status in (MISMATCH, OUTDATED, OK)]
+        rows.append([fact.label, fact.shown_value, *counts, doubtful[fact.id]])
     if rows:
-        yield Table(["Fact", "Approved", *columns], rows)
+        yield Table(["Fact", "Approved", "Mismatches", "Outdated", "Matches", "Doubtful"], rows)
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
@@ -8934,33 +9220,38 @@ def shown_place(location: Location) -> str:
 
 
 def shown_verdict(claim: Claim) -> str:
-    verdict, judge = claim.judgement[:2]
-    is_time_bound = verdict == VERIFIED and {"temporal", "version"}.intersection(claim.types)
-    return "not checked" if not judge else f"{verdict} as of {claim.judgement.date}" if is_time_bound else verdict
+    judgement = claim.judgement
+    if not judgement.judge:
+        return "not checked"
+    is_time_bound = judgement.verdict == VERIFIED and {"temporal", "version"}.intersection(claim.types)
+    return judgement.verdict + when(is_time_bound, f" as of {judgement.date}")
 
 
-def claim_entry(claim: Claim) -> Entry:
-    judgement, places = claim.judgement, ", ".join(map(shown_place, claim.locations))
-    confidence = f", {judgement.confidence} confidence" if judgement.judge else ""
-    question = QUESTIONS.get(judgement.verdict, QUESTIONS[""]) if places and tier_of(claim) == "ask" else ""
+def claim_details(claim: Claim) -> Iterator[Line]:
+    judgement = claim.judgement
+    confidence = when(judgement.judge, f", {judgement.confidence} confidence")
+    yield [Strong(shown_verdict(claim)), f"{confidence}. {judgement.reason}"]
+    question = QUESTIONS.get(judgement.verdict, QUESTIONS[""])
     labelled = {
         "Correction": judgement.correction,
         "This overrules the script, which found": judgement.overruled,
-        "Also worded": " · ".join(filter(None, (place.wording for place in claim.locations))),
+        "Also worded": " · ".join(place.wording for place in claim.locations if place.wording),
         "Framing": judgement.framing,
         "Searched": ", ".join(judgement.searched),
         "Shape": ", ".join(claim.flags),
-        "Question for the author": question,
+        "Question for the author": when(claim.locations and tier_of(claim) == "ask", question),
     }
-    details: list[Line] = [[Strong(shown_verdict(claim)), f"{confidence}. {judgement.reason}"]]
-    details += ([f"{label}: {text}"] for label, text in labelled.items() if text)
-    details += (
-        [f"“{e.quote}” · ", Link(e.source), when(not e.checked, " · not checked by the script")]
-        for e in judgement.evidence
-    )
-    details += ([f"Audit: {note}"] for note in judgement.audit if note != judgement.reason)
-    status = judgement.verdict if judgement.judge else "not checked"
-    return Entry([Code(places), f" {claim.text}"] if places else [claim.text], details, facets={"status": status})
+    yield from ([f"{label}: {text}"] for label, text in labelled.items() if text)
+    for each in judgement.evidence:
+        yield [f"“{each.quote}” · ", Link(each.source), when(not each.checked, " · not checked by the script")]
+    yield from ([f"Audit: {note}"] for note in judgement.audit if note != judgement.reason)
+
+
+def claim_entry(claim: Claim) -> Entry:
+    places = ", ".join(map(shown_place, claim.locations))
+    line: Line = [Code(places), f" {claim.text}"] if places else [claim.text]
+    status = claim.judgement.verdict if claim.judgement.judge else "not checked"
+    return Entry(line, list(claim_details(claim)), facets={"status": status})
 
 
 def tier_of(claim: Claim) -> str:
@@ -9011,7 +9302,7 @@ def trail_row(claim: Claim) -> list[str]:
     return [
         claim.id,
         "".join(map(shown_place, claim.locations[:1])),
-        shortened(claim.text, 90),
+        shortened(claim.text, LONGEST_LABEL),
         shown_verdict(claim) + reason,
     ]
 
@@ -9033,7 +9324,11 @@ def review_digest(review: Review) -> Iterator[str]:
 # ==================================================================================================
 # 21. Writers
 # ==================================================================================================
+# Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
+# escaped here, so that it stays text in every format.
 
+WEEKS, SHORT_TREND = 52, 8  # runs in a chart, and in a line of text
+SUMMARY_NODES = 12
 HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
@@ -9052,16 +9347,22 @@ def markdown_text(text: str) -> str:
     )
 
 
+def markdown_code(text: str) -> str:
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence, padding = "`" * (longest + 1), when(longest, " ")
+    return fence + padding + printable(text) + padding + fence
+
+
 def markdown_span(span: Span) -> str:
     if isinstance(span, Strong):
-        return f"**{markdown_text(span.text)}**" if span.text else ""
+        return when(span.text, f"**{markdown_text(span.text)}**")
     if isinstance(span, Code):
-        fence = "`" * (1 + max(map(len, re.findall("`+", span.text)), default=0))
-        return fence + (" {} " if len(fence) > 1 else "{}").format(printable(span.text)) + fence
-    if isinstance(span, Link):
-        address = "" if span.text else safe_address(span.url)
-        return f"<{address}>" if address else markdown_span(Code(span.text or span.url))
-    return markdown_text(span)
+        return markdown_code(span.text)
+    if not isinstance(span, Link):
+        return markdown_text(span)
+    if not span.text and (address := safe_address(span.url)):
+        return f"<{address}>"
+    return markdown_code(span.text or span.url)
 
 
 def markdown_line(line: Line) -> str:
@@ -9075,7 +9376,7 @@ def cell_text(cell: int | str) -> str:
 
 
 def counts_text(counts: Counts) -> str:
-    return ", ".join(f"{number:,} {label}" for number, label, _ in counts.items)
+    return ", ".join(f"{each.number:,} {each.label}" for each in counts.items)
 
 
 def markdown_node(node: Node) -> Iterator[str]:
@@ -9086,7 +9387,7 @@ def markdown_node(node: Node) -> Iterator[str]:
     elif isinstance(node, Counts):
         yield f"**{counts_text(node)}**"
     elif isinstance(node, Trend):
-        yield "Findings in the last runs: " + ", ".join(f"{total:,}" for _, total in node.points[-8:])
+        yield "Findings in the last runs: " + ", ".join(f"{total:,}" for _, total in node.points[-SHORT_TREND:])
     elif isinstance(node, Table):
         rule = ["--:" if isinstance(cell, int) else "---" for cell in node.rows[0]]
         rows = ([markdown_text(cell_text(cell)) for cell in row] for row in node.rows)
@@ -9112,7 +9413,7 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
 def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[str]) -> Iterator[str]:
     """The report's opening and the first of its changes, as a few lines of plain text."""
     opening = takewhile(lambda node: not isinstance(node, Heading) or node.level == 1 or node.is_news, nodes)
-    for node in islice(opening, 12):
+    for node in islice(opening, SUMMARY_NODES):
         if isinstance(node, (Paragraph, Entry)):
             text = "".join(span if isinstance(span, str) else span.text for span in node.line)
             yield printable(when(isinstance(node, Entry), "  ") + text) + "\n"
@@ -9220,35 +9521,32 @@ def html_entry(entry: Entry) -> str:
 
 
 def html_table(table: Table) -> str:
-    styles = [' class="n"' if isinstance(cell, int) else "" for cell in table.rows[0]]
+    styles = [when(isinstance(cell, int), ' class="n"') for cell in table.rows[0]]
 
     def row(cells: Sequence[int | str], tag: str) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{style}>{html_text(cell_text(cell))}</{tag}>" for style, cell in zip(styles, cells))
-            + "</tr>"
-        )
+        texts = (html_text(cell_text(cell)) for cell in cells)
+        inner = "".join(f"<{tag}{style}>{text}</{tag}>" for style, text in zip(styles, texts))
+        return f"<tr>{inner}</tr>"
 
     body = "\n".join(row(cells, "td") for cells in table.rows)
     return f'<div class="wide"><table><thead>{row(table.head, "th")}</thead>\n{body}</table></div>'
 
 
 def html_trend(trend: Trend) -> str:
-    points = trend.points[-52:]
+    """A bar for each run, in a box that is 100 high and has 10 of width for each."""
+    points = trend.points[-WEEKS:]
     top = max(1, *(total for _, total in points))
-    bars = "".join(
-        f'<rect x="{at * 10}" y="{99 - 99 * total // top}" width="8" height="{1 + 99 * total // top}">'
-        f"<title>{html_text(day)}: {total:,}</title></rect>"
-        for at, (day, total) in enumerate(points)
-    )
+    bars = []
+    for at, (day, total) in enumerate(points):
+        height = max(1, 100 * total // top)
+        title = f"<title>{html_text(day)}: {total:,}</title>"
+        bars.append(f'<rect x="{at * 10}" y="{100 - height}" width="8" height="{height}">{title}</rect>')
     (first_day, first), (last_day, last) = points[0], points[-1]
-    caption = html_text(
-        f"Findings in the last {len(points)} runs: from {first:,} on {first_day} to {last:,} on {last_day}"
-    )
-    size = f'viewBox="0 0 {10 * max(len(points), 26)} 100" preserveAspectRatio="none"'
-    return (
-        f'<figure><svg {size} role="img" aria-label="{caption}">{bars}</svg><figcaption>{caption}</figcaption></figure>'
-    )
+    span = f"from {first:,} on {first_day} to {last:,} on {last_day}"
+    caption = html_text(f"Findings in the last {len(points)} runs: {span}")
+    size = f'viewBox="0 0 {10 * max(len(points), WEEKS // 2)} 100" preserveAspectRatio="none"'
+    chart = f'<svg {size} role="img" aria-label="{caption}">{"".join(bars)}</svg>'
+    return f"<figure>{chart}<figcaption>{caption}</figcaption></figure>"
 
 
 def html_node(node: Node) -> str:
@@ -9326,26 +9624,20 @@ def row_json(finding: Finding, why: str = "why") -> Json:
     return {**row, **{key: value for key, value in optional.items() if value}}
 
 
+def placement_json(placement: Placement, lost: Finding | None) -> Json:
+    page = {**placement._asdict(), "missing": [], "unmet": []}
+    if lost:
+        page["missing"] = [each.surface for each in lost.unmet]
+        page["unmet"] = [each._asdict() for each in lost.unmet]
+        shared = ("id", "snippet", "file", "line", "change", "first_seen")
+        page.update((key, value) for key, value in row_json(lost).items() if key in shared)
+    return page
+
+
 def positioning_json(run: Run) -> Json:
     lost = {row.url: row for row in run.rows if row.status == LOST}
-
-    def page_json(placement: Placement) -> Json:
-        row = lost.get(placement.url)
-        told = (
-            {k: v for k, v in row_json(row).items() if k in ("id", "snippet", "file", "line", "change", "first_seen")}
-            if row
-            else {}
-        )
-        unmet = row.unmet if row else ()
-        return {
-            **placement._asdict(),
-            "missing": [each.surface for each in unmet],
-            "unmet": [each._asdict() for each in unmet],
-            **told,
-        }
-
     return {
-        "pages": list(map(page_json, run.placements)),
+        "pages": [placement_json(each, lost.get(each.url)) for each in run.placements],
         "uncovered": run.uncovered,
         "redirected": [{"url": url, "final": final} for url, final in run.redirected],
     }
@@ -9546,6 +9838,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 # ==================================================================================================
 # 22. Robots and sitemaps
 # ==================================================================================================
+# The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
 URL_SAFE = "%/:=&?+!$,;'@()*~[]|^"
@@ -9628,8 +9921,10 @@ class Robots(NamedTuple):
 
 def robots_rule(pattern: str, allows: bool) -> RobotsRule:
     parts = tuple(map(robots_spelling, pattern.removesuffix("$").split("*")))
-    length = len("*".join(parts)) + pattern.endswith("$")
-    return RobotsRule(length, allows, parts if pattern.endswith("$") else (*parts, ""))
+    length = len("*".join(parts))
+    if pattern.endswith("$"):
+        return RobotsRule(length + 1, allows, parts)
+    return RobotsRule(length, allows, (*parts, ""))
 
 
 def robots_lines(data: bytes) -> Iterator[tuple[str, str]]:
@@ -9640,27 +9935,35 @@ def robots_lines(data: bytes) -> Iterator[tuple[str, str]]:
             yield key.strip(" \t").lower(), value.strip(" \t")
 
 
+def robots_groups(data: bytes) -> Iterator[tuple[set[str], str, str]]:
+    """Each line's key and value, after the agents that it speaks to: facts-check, everyone, or neither."""
+    agents: set[str] = set()
+    has_rules = False
+    for key, value in robots_lines(data):
+        if key == "user-agent":
+            if has_rules:  # a new group starts
+                agents, has_rules = set(), False
+            name = re.split("[^a-z_-]", value.lower())[0] or value.partition(" ")[0]
+            agents |= {name} & {NAME, "*"}
+        elif key in ("allow", "disallow"):
+            has_rules = True
+        yield agents, key, value
+
+
 def parse_robots(data: bytes) -> Robots:
     """The rules for facts-check, else those for everyone (RFC 9309, 2.2.1)."""
     rules: dict[str, list[RobotsRule]] = {}
     delays: dict[str, float] = {}
     sitemaps = []
-    agents: set[str] = set()
-    has_rules = False
-    for key, value in robots_lines(data):
-        if key == "user-agent":
-            name = re.split("[^a-z_-]", value.lower())[0] or value.partition(" ")[0]
-            agents = (set() if has_rules else agents) | ({name} & {NAME, "*"})
-            has_rules = False
-            rules.update({agent: rules.get(agent, []) for agent in agents})
-        elif key in ("allow", "disallow"):
-            has_rules = True
-            for agent in agents if value else ():
-                rules[agent].append(robots_rule(value, allows=key == "allow"))
-        elif key == "crawl-delay" and re.fullmatch(r"[0-9]*\.?[0-9]+", value[:20]):
-            delays = {**dict.fromkeys(agents, float(value[:20])), **delays}
-        elif key == "sitemap" and value:
+    for agents, key, value in robots_groups(data):
+        if key == "sitemap" and value:
             sitemaps.append(decoded(value.encode("latin-1")))
+        for agent in agents:
+            rules.setdefault(agent, [])
+            if key in ("allow", "disallow") and value:
+                rules[agent].append(robots_rule(value, allows=key == "allow"))
+            elif key == "crawl-delay" and re.fullmatch(r"[0-9]*\.?[0-9]+", value[:MAX_DIGITS]):
+                delays.setdefault(agent, float(value[:MAX_DIGITS]))
     agent = NAME if NAME in rules else "*"
     return Robots(sorted(rules.get(agent, []), reverse=True), delays.get(agent, 0), sitemaps)
 
@@ -9737,10 +10040,14 @@ def family_of(url: str) -> tuple[str, float]:
 # ==================================================================================================
 # 23. Fetcher
 # ==================================================================================================
+# A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
+# which paces them. Every redirect passes the address and robots checks again.
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
 REDIRECTS, BUSY = (301, 302, 303, 307, 308), (429, 502, 503, 504)
-REQUEST_TIMEOUT = 408
+FIRST_NON_SUCCESS, FIRST_SERVER_ERROR = 300, 500
+GZIP_MARK, GZIP_WINDOW = b"\x1f\x8b", 31
+BUFFER_BYTES = 65536
 STATUS_HINTS = {401: "; pass credentials with --headers", 429: "; raise --delay"}
 META_REFRESH = re.compile(rb"-(?i:equiv\s{0,9}=\W{0,9}refresh)")
 LOGIN = re.compile(r"(?i)/(?:wp-)?(?:log-?in|sign[-_]?in|sso|oauth2?|authorize)(?:[/.?]|$)")
@@ -9770,7 +10077,7 @@ class Validators(NamedTuple):
 class Request(NamedTuple):
     url: str
     via: str = ""  # where the address was found; empty if the user gave it
-    origin: str = OWN
+    origin: Origin = OWN
     limit: int = MAX_PAGE_BYTES
     is_page: bool = True  # robots.txt and sitemaps are read wherever they lead
     known: Validators | None = None
@@ -9805,7 +10112,7 @@ class Connection(io.RawIOBase):
 
     def __init__(self, sock: socket.socket, deadline: float) -> None:
         self.sock, self.deadline = sock, deadline
-        self.stream = io.BufferedReader(self, 65536)
+        self.stream = io.BufferedReader(self, BUFFER_BYTES)
         self.is_reusable = False
 
     def readable(self) -> bool:
@@ -9843,7 +10150,7 @@ class Connection(io.RawIOBase):
             status, headers = int(start["status"]), self.read_headers()
             if start["minor"] == b"0":
                 headers.setdefault("connection", "close")
-            if status >= 200:
+            if status >= HTTPStatus.OK:
                 return status, headers
 
     def read_headers(self) -> dict[str, str]:
@@ -9864,7 +10171,7 @@ class Connection(io.RawIOBase):
 
     def read_body(self, status: int, headers: Mapping[str, str], limit: int) -> tuple[bytes, bool]:
         """Up to one byte more than `limit`, and whether the server broke off."""
-        if status in (204, 304):
+        if status in (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED):
             body, is_whole = b"", True
         elif "chunked" in headers.get("transfer-encoding", "").lower():
             body, is_whole = self.read_chunks(limit)
@@ -9878,7 +10185,7 @@ class Connection(io.RawIOBase):
 
     def read_chunks(self, limit: int) -> tuple[bytes, bool]:
         body = bytearray()
-        while len(body) <= limit and (size := re.match(b"[0-9a-fA-F]+", self.stream.readline(999))):
+        while len(body) <= limit and (size := re.match(b"[0-9a-fA-F]+", self.stream.readline(SNIFFED))):
             if not int(size[0], 16):
                 self.read_headers()  # the trailer
                 return bytes(body), True
@@ -9906,29 +10213,34 @@ def inflated(data: bytes, window_bits: int, limit: int) -> tuple[bytes, bool]:
     unpacker = zlib.decompressobj(window_bits)
     body = unpacker.decompress(data, limit + 1)
     for _ in range(1000):  # a gzip file may have several members
-        if not unpacker.unused_data.startswith(b"\x1f\x8b") or len(body) > limit:
+        if not unpacker.unused_data.startswith(GZIP_MARK) or len(body) > limit:
             break
         rest, unpacker = unpacker.unused_data, zlib.decompressobj(window_bits)
         body += unpacker.decompress(rest, limit + 1 - len(body))
-    return body, unpacker.eof and not unpacker.unused_data.startswith(b"\x1f\x8b")
+    return body, unpacker.eof and not unpacker.unused_data.startswith(GZIP_MARK)
+
+
+def deflate_window(body: bytes) -> int:
+    """Servers send "deflate" with the zlib header (RFC 1950, 2.2) and without it."""
+    method, check = 8, 31
+    has_header = body[:1] and body[0] % 16 == method and int.from_bytes(body[:2], "big") % check == 0
+    return zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS
 
 
 def unpacked(answer: Response, limit: int) -> Response:
     """Gzip is known by its content: servers mislabel it both ways, and pack .gz files twice."""
     body, coding, is_whole = answer.body, answer.header("content-encoding").lower(), True
-    over_limit = len(body) > limit
     if re.search("br|zstd|compress", coding):
         raise FetchError(f"it is packed as {coding}, which was not asked for and cannot be read")
     try:
-        if "deflate" in coding and not body.lstrip().startswith((b"<", b"\x1f\x8b")):
-            has_header = body[:1] and body[0] & 15 == 8 and int.from_bytes(body[:2], "big") % 31 == 0
-            body, is_whole = inflated(body, 15 if has_header else -15, limit)
+        if "deflate" in coding and not body.lstrip().startswith((b"<", GZIP_MARK)):
+            body, is_whole = inflated(body, deflate_window(body), limit)
         for _ in range(2):
-            if body.startswith(b"\x1f\x8b"):
-                body, is_whole = inflated(body, 31, limit)
+            if body.startswith(GZIP_MARK):
+                body, is_whole = inflated(body, GZIP_WINDOW, limit)
     except zlib.error:
         raise FetchError("its packed body is damaged") from None
-    over_limit = over_limit or len(body) > limit
+    over_limit = max(len(answer.body), len(body)) > limit
     cut_off = not over_limit and (answer.cut_off or not is_whole)
     return answer._replace(body=body[:limit], over_limit=over_limit, cut_off=cut_off)
 
@@ -10002,8 +10314,8 @@ def failure_text(error: OSError, timeout: float) -> str:
 
 def retry_pause(answer: Response, tries: int) -> float:
     asked = answer.header("retry-after")
-    if asked[:9].isascii() and asked.isdecimal():
-        return int(asked[:9])
+    if asked.isascii() and asked.isdecimal():
+        return int(asked[:MAX_DIGITS])
     from email.utils import mktime_tz, parsedate_tz  # slow to load, and seldom needed
 
     with contextlib.suppress(ValueError, OverflowError, IndexError):
@@ -10089,8 +10401,10 @@ class Host:
 
     def open_socket(self, deadline: float) -> socket.socket:
         if self.proxy:
-            return socket.create_connection((self.proxy.hostname, self.proxy.port or 80), time_left(deadline))
-        port = self.parts.port or (443 if self.parts.scheme == "https" else 80)
+            return socket.create_connection(
+                (self.proxy.hostname, self.proxy.port or DEFAULT_PORTS["http"]), time_left(deadline)
+            )
+        port = self.parts.port or DEFAULT_PORTS[self.parts.scheme]
         if not self.addresses:
             raise FetchError(f"the host {self.parts.hostname} is not known; check the address")
         for address in self.addresses[:-1]:
@@ -10136,7 +10450,7 @@ class Fetcher:
                 return checked_answer(answer, request)
             url, via = web_address(target, url), url
             if not url:
-                raise FetchError(f"it redirects to {shortened(target, 200)}, which is not http(s)")
+                raise FetchError(f"it redirects to {shortened(target, SHOWN_TEXT)}, which is not http(s)")
         raise FetchError(f"it redirects in a loop, or more than {MAX_REDIRECTS} times")
 
     def check_allowed(self, url: str, via: str, request: Request) -> None:
@@ -10168,7 +10482,7 @@ class Fetcher:
             if answer.cut_off:
                 raise FetchError("the answer broke off before its end")
         except FetchError as error:
-            has_no_rules = 300 <= error.status < 500 and error.status != 429
+            has_no_rules = error.status in range(FIRST_NON_SUCCESS, FIRST_SERVER_ERROR) and error.status not in BUSY
             return Robots(
                 barred="" if has_no_rules else f"robots.txt could not be read, which keeps the host out: {error}"
             )
@@ -10215,7 +10529,7 @@ class Fetcher:
                 continue
             cookies.remember(answer)
             host.heed(answer, tries)
-            if answer.status not in (*BUSY, REQUEST_TIMEOUT) and not answer.cut_off:
+            if answer.status not in (*BUSY, HTTPStatus.REQUEST_TIMEOUT) and not answer.cut_off:
                 break
         return answer
 
@@ -10233,14 +10547,14 @@ class Fetcher:
             if host.proxy:
                 authority = host.parts.netloc if host.parts.port else f"{host.parts.netloc}:443"
                 connection.send(f"CONNECT {authority}", {"Host": authority, **proxy_headers(host.proxy)})
-                if (status := connection.read_head()[0]) != 200:
+                if (status := connection.read_head()[0]) != HTTPStatus.OK:
                     raise FetchError(f"the proxy refused the connection with HTTP {status}")
             return Connection(tls_context().wrap_socket(connection.sock, server_hostname=host.parts.hostname), deadline)
 
 
 def is_partial(status: int, headers: Mapping[str, str]) -> bool:
     """A 206 is whole only if its range runs from the first byte to the last."""
-    if status != 206:
+    if status != HTTPStatus.PARTIAL_CONTENT:
         return False
     span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", headers.get("content-range", ""))
     return not span or int(span[1]) + 1 < int(span[2])
@@ -10264,13 +10578,13 @@ def exchange(
         else:
             connection.close()
     answer = Response(url, status, received, body, cut_off=cut_off or is_partial(status, received))
-    return unpacked(answer, limit) if status < 300 else answer._replace(cut_off=False)
+    return unpacked(answer, limit) if status < FIRST_NON_SUCCESS else answer._replace(cut_off=False)
 
 
 def redirect_target(answer: Response, request: Request) -> str:
     if answer.status in REDIRECTS:
         return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
-    if not request.is_page or answer.status != 200:
+    if not request.is_page or answer.status != HTTPStatus.OK:
         return ""
     if not answer.header("refresh") and not META_REFRESH.search(answer.body):
         return ""
@@ -10280,8 +10594,8 @@ def redirect_target(answer: Response, request: Request) -> str:
 
 
 def checked_answer(answer: Response, request: Request) -> Response:
-    is_unchanged = answer.status == 304 and request.known and request.known.url == answer.url
-    if answer.status >= 300 and not is_unchanged:
+    is_unchanged = answer.status == HTTPStatus.NOT_MODIFIED and request.known and request.known.url == answer.url
+    if answer.status >= FIRST_NON_SUCCESS and not is_unchanged:
         hint = ", a bot challenge" if "cf-mitigated" in answer.headers else STATUS_HINTS.get(answer.status, "")
         raise FetchError(f"HTTP {answer.status}{hint}", status=answer.status)
     if not request.is_page:
@@ -10351,7 +10665,9 @@ class Cache:
     """What was read from each page, never what was found: a changed list needs no new download."""
 
     SCHEMA = "CREATE TABLE facts_check_pages (url TEXT PRIMARY KEY, final, etag, modified, page, stored)"
-    APPLICATION_ID = b"fchk"
+    SQLITE_MARK = b"SQLite format 3\0"
+    APPLICATION_ID, ID_IN_HEADER = b"fchk", slice(68, 72)
+    PAGES_PER_COMMIT = 200
     TRUSTED_SECONDS = 20 * 24 * 3600
 
     def __init__(self, path: str) -> None:
@@ -10367,11 +10683,13 @@ class Cache:
     def check_is_ours(self) -> None:
         try:
             with open(self.path, "rb") as file:
-                start = file.read(65536)
+                start = file.read(BUFFER_BYTES)
         except OSError:  # it is new, or the first query will tell the trouble
             return
-        is_marked = start[68:72] == self.APPLICATION_ID or (b"\0" in start and self.SCHEMA.encode() in start)
-        is_begun = len(start) < 72 and b"SQLite format 3\0".startswith(start[:16])
+        is_marked = start[self.ID_IN_HEADER] == self.APPLICATION_ID or (
+            b"\0" in start and self.SCHEMA.encode() in start
+        )
+        is_begun = len(start) < self.ID_IN_HEADER.stop and self.SQLITE_MARK.startswith(start[: len(self.SQLITE_MARK)])
         if not is_marked and not is_begun:
             raise UsageError(f"{self.path} is not a facts-check cache, and was left alone; name a new file")
 
@@ -10433,7 +10751,7 @@ class Cache:
                 "REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?, ?)", url, *validators, packed, time.time()
             )
             self.unsaved += 1
-            if self.unsaved % 200 == 0:
+            if self.unsaved % self.PAGES_PER_COMMIT == 0:
                 self.query("COMMIT")
 
     def close(self) -> None:
@@ -10457,12 +10775,15 @@ def cached_page(stored: bytes) -> Page:
 # ==================================================================================================
 # 24. Sources
 # ==================================================================================================
+# A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
+# records all that was not read.
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
 ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file that is not there
 
 
 GONE = (404, 410)
+MAX_GUIDES, MAX_GUIDE_BYTES = 200, MB // 4  # files beside a draft
 SHORT_PAGE = 40  # passages
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
 SERIAL = re.compile(r"\b(?:(?=(?:[a-zA-Z.-]{0,9}\d){6})[\w.-]{6,40}|\d\d?:\d\d[\d:]*)")
@@ -10502,11 +10823,11 @@ def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False
     if kind not in PAGE_TYPES + TEXT_TYPES:
         return Unread(url, f"it is {kind}, not a web page", cause="no page")
     text = decoded_page(data, content_type)
-    if text.count("\0", 0, 2000) > 20:
+    if text.count("\0", 0, SNIFFED) > 20:
         return Unread(url, "it is binary data, not a web page", cause="no page")
     if kind in PAGE_TYPES and is_json(text):
         return Unread(url, "it is JSON data, not a web page", cause="no page")
-    is_html = WHOLE_PAGE.search(text, 0, 2000) if is_llms else looks_like_html(text)
+    is_html = WHOLE_PAGE.search(text, 0, SNIFFED) if is_llms else looks_like_html(text)
     if kind in PAGE_TYPES or is_html:
         page = read_html(text)
     else:
@@ -10554,7 +10875,7 @@ def fetched_pages(
         return waiting.popleft()._replace(known=known), stored
 
     for (request, stored), answer in in_order(lambda task: answered(fetcher, task[0]), next_request, jobs, deadline):
-        if isinstance(answer, Response) and answer.status == 304:
+        if isinstance(answer, Response) and answer.status == HTTPStatus.NOT_MODIFIED:
             yield cached_page(stored)._replace(origin=request.origin)
             continue
         page = page_of(request, answer)
@@ -10644,13 +10965,13 @@ class Listing:
                 return
         self.waiting.append(request)
 
-    def add_given(self, texts: Iterable[str], origin: str) -> None:
+    def add_given(self, texts: Iterable[str], origin: Origin) -> None:
         for text in texts:
             if url := self.address(text) if origin == OWN else web_address(text):
                 self.add(Request(url, origin=origin))
             else:
                 why = f"it is not an http(s) address of at most {MAX_ADDRESS_BYTES:,} bytes"
-                self.coverage.unread.append(Unread(shortened(text, 200), why, origin))
+                self.coverage.unread.append(Unread(shortened(text, SHOWN_TEXT), why, origin))
 
     def tell_left_out(self) -> None:
         self.coverage.gaps += [Gap("aside", f"{what}: {number:,}.") for what, number in self.left_out.items()]
@@ -10705,7 +11026,7 @@ class SitemapWalk:
         first = next(entries, None)
         if not first:
             empty = EmptySitemap if re.search("<(?:urlset|sitemapindex)", text) else FetchError
-            raise empty("it lists no addresses", status=404)
+            raise empty("it lists no addresses", status=HTTPStatus.NOT_FOUND)
         further = []
         for is_sitemap, entry in chain([first], entries):
             address = self.listing.address(entry, answer.url)
@@ -10870,7 +11191,7 @@ def optional_text(fetcher: Fetcher, request: Request) -> Page | Unread:
     """A text file that may well be absent, in any of the ways in which servers say so."""
     answer = answered(fetcher, request)
     page = page_of(request, answer)
-    is_absent = answer.status in ABSENT or (isinstance(answer, Response) and b"<" in answer.body[:99])
+    is_absent = answer.status in ABSENT or (isinstance(answer, Response) and b"<" in answer.body[:LONGEST_LABEL])
     return page._replace(cause="gone") if is_absent and isinstance(page, Unread) else page
 
 
@@ -10950,8 +11271,9 @@ def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
         return file_page(path, request.url)
 
     listing.add_given(config.pages, OWN)
-    for url in () if config.pages else files:
-        listing.add(Request(url))
+    if not config.pages:
+        for url in files:
+            listing.add(Request(url))
     yield from map(read, listing.waiting)
     yield from (Unread(url, "--root makes no request", ELSEWHERE, skipped=True) for url in config.extra_urls)
     llms = os.path.normpath(os.path.join(root, "llms.txt"))
@@ -10987,8 +11309,9 @@ def files_beside(file: str) -> dict[str, Page]:
     pages = {}
     with contextlib.suppress(OSError):
         names = sorted(name for name in os.listdir(folder or ".") if ending and name.endswith(ending))
-        for path in (os.path.join(folder, name) for name in names[:200] if name != os.path.basename(file)):
-            if os.path.isfile(path) and os.path.getsize(path) < MB // 4:
+        for name in names[:MAX_GUIDES]:
+            path = os.path.join(folder, name)
+            if name != os.path.basename(file) and os.path.isfile(path) and os.path.getsize(path) < MAX_GUIDE_BYTES:
                 with open(path, "rb") as beside:
                     pages[path] = read_draft(decoded(beside.read()), path)
     return pages
@@ -11068,6 +11391,7 @@ def opened_addresses(
 # ==================================================================================================
 # 25. Commands
 # ==================================================================================================
+# The command line goes in, and files, messages and an exit code come out. Its options go no further up.
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
 USAGE_EXAMPLES = """examples:
@@ -11384,7 +11708,7 @@ def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
 
 def read_plain_file(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
     data = read_bytes(path, limit)
-    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:2000]):
+    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:SNIFFED]):
         raise UsageError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
     return data
 
@@ -11774,6 +12098,12 @@ def run_claims(options: Options) -> int:
     return publish(options, nodes, review_json(review), code, digest=review_digest(review))
 
 
+def sources_exit_code(verdicts: set[str]) -> int:
+    if verdicts == {UNVERIFIED}:
+        return NOT_CHECKED
+    return CLEAN if verdicts == {VERIFIED} else FINDINGS
+
+
 def run_sources(options: Options) -> int:
     config = load_config(options)
     facts = [fact for fact in config.facts if is_web_address(fact.source)]
@@ -11788,7 +12118,7 @@ def run_sources(options: Options) -> int:
     if others := [fact.id for fact in config.facts if fact not in facts]:
         review.notes.append(f"Not checked, as their source is no web address: {', '.join(others)}.")
     verdicts = {claim.judgement.verdict for claim in review.claims}
-    code = CLEAN if verdicts == {VERIFIED} else NOT_CHECKED if verdicts == {UNVERIFIED} else FINDINGS
+    code = sources_exit_code(verdicts)
     return publish(options, partial(review_outline, review, f"Sources of {options.facts}"), review_json(review), code)
 
 
