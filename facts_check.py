@@ -549,6 +549,8 @@ class Language:
     verb_endings: Words = ()
     dimensions: Cues = frozenset()  # (5m) long
     fold: Cues = frozenset()  # (5)-fold
+    amounts: Cues = frozenset()  # figures without a number
+    denials: Cues = frozenset()  # (it is) false (that)
     acquaintances: Cues = frozenset()  # what they say is hearsay
     controls: Cues = frozenset()  # flag, setting, endpoint
     pointing: Cues = frozenset()  # see, read
@@ -680,6 +682,8 @@ ENGLISH = Language(
     verb_endings=("ed", "ing", "ly"),
     dimensions=cues("long high wide tall deep away resolution video uhd"),
     fold=cues("-fold"),
+    amounts=cues("doubled tripled halved twice dozen half_of third_of quarter_of"),
+    denials=cues("false untrue myth wrong deny denies denied"),
     ranking=cues("top most"),
 )
 
@@ -709,6 +713,8 @@ GERMAN = Language(
     pointed_at=cues("mehr weitere details informationen infos hier dazu finden erfahren"),
     dimensions=cues("lang hoch breit tief"),
     fold=cues("-fach"),
+    amounts=cues("verdoppelt verdreifacht halbiert dutzend hälfte drittel"),
+    denials=cues("falsch mythos bestreitet"),
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -7152,6 +7158,10 @@ class Sense(NamedTuple):
     negates: bool
     trends: Collection[str]  # whether it speaks of a rise, and of a fall
 
+    def opposes(self, other: Sense) -> bool:
+        is_reversed = self.trends and other.trends and set(self.trends).isdisjoint(other.trends)
+        return self.negates != other.negates or bool(is_reversed)
+
 
 def sense_of(statement: Statement) -> Sense:
     """A bound like "more than 5" is no rise."""
@@ -7232,6 +7242,12 @@ def is_quantity(figure: Figure) -> bool:
     return figure.kind not in ("identifier", "scale") and not is_version(figure) and not is_name
 
 
+def is_checkable(figure: Figure) -> bool:
+    """A quantity, or the number of a standard like "ISO 27001"."""
+    name = figure.sentence.written(figure.amount.first - 1)
+    return is_quantity(figure) or (len(name) > 2 and name.isupper() and not is_version(figure))
+
+
 def code_in(statement: Statement) -> list[str]:
     spans = (statement.text[slice(*blank.span())] for blank in re.finditer("_{2,}", statement.prose))
     return [code for code in spans if code.strip("_")]
@@ -7271,7 +7287,7 @@ def is_mere_praise(statement: Statement) -> bool:
 def types_of(statement: Statement) -> list[str]:
     language, words = statement.language, words_of(INSTRUCTION.sub("", statement.prose))
     tests = {
-        "number": any(map(is_quantity, statement.figures)),
+        "number": any(map(is_checkable, statement.figures)) or has_cue(words, language.amounts),
         "version": VERSION.search(statement.prose),
         "temporal": has_cue(words, language.timely),
         "attribution": has_cue(words, language.attribution | language.hearsay),
@@ -7510,7 +7526,8 @@ def merged(claims: Iterable[Claim]) -> list[Claim]:
 
 def location_of(draft: Draft, statement: Statement) -> Location:
     where = BODY if statement.passage.where == PAGE_TEXT else statement.passage.where
-    return Location(draft.file, statement.lines[0], where)
+    with_heads = ", ".join(f"{head}: {text}" for head, text in statement.passage.cells if text in statement.text)
+    return Location(draft.file, statement.lines[0], where, with_heads)
 
 
 def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
@@ -7586,7 +7603,7 @@ def read_diff(diff: str) -> list[FileChange]:
             changes.append(file_change(previous, line))
         elif line.startswith("@@") and changes:
             read_hunk(line, lines, changes[-1])
-        elif line.startswith(("@@", "*** ", "> ")) or (line.startswith("+") and changes):
+        elif line.startswith("@@") or (line.startswith("+") and changes):
             raise ValueError(f"“{shortened(line, SHORT_TEXT)}” belongs to no hunk of a file")
         previous = line
     if diff.strip() and not changes and "diff --git " not in diff:
@@ -7853,10 +7870,7 @@ class Comparison:
         return language.head == "capital" or all(self.source.frequency[root] for root in roots_of(names, language))
 
     def has_same_sense(self, at: int) -> bool:
-        """Neither negates or reverses what the other says."""
-        ours, theirs = sense_of(self.claim), sense_of(self.source.statements[at])
-        is_reversed = ours.trends and theirs.trends and set(ours.trends).isdisjoint(theirs.trends)
-        return ours.negates == theirs.negates and not is_reversed
+        return not sense_of(self.claim).opposes(sense_of(self.source.statements[at]))
 
     def overstates(self, at: int) -> bool:
         """The claim adds "only" or "before" to the passage, or states as fact what is a goal there."""
@@ -7987,6 +8001,7 @@ COMMAND = re.compile(  # a source that the script cannot open
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
 MAX_SAMPLED = 40  # sentences of a draft, or places of a quote
 COPIED_SENTENCES = 4
+ONE_NUMBER = re.compile(r"[\d.]+(?:,\d{1,3})?|\d{1,3}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?")
 ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
 
 
@@ -8093,18 +8108,38 @@ def quote_problem(page: Page, quote: str) -> str:
     if not places:
         return "is not in it"
 
+    language = page_language(page)
+
     def is_denied(place: re.Match[str]) -> bool:
         clause = re.split("[.,;:!?]", text[max(0, place.start() - SHORT_TEXT) : place.start()])[-1]
-        return has_cue(words_of(clause)[-LONGEST_CUE:], page_language(page).negation)
+        return has_cue(words_of(clause)[-LONGEST_CUE:], language.negation | language.denials)
 
     return when(all(map(is_denied, places)), "is cut out of a negation")
 
 
 def is_filler(quote: str, claim: str) -> bool:
     """A word or a few that say nothing about the claim. A longer quote may be in another language."""
-    words = words_of(quote)
-    is_related = any(map(is_number, words)) or shares_telling_word(quote, claim)
-    return len(words) < (2 if is_related else CLOSE_BY)
+    words = words_of(as_prose(quote))
+    both_have_figures = any(map(is_number, words)) and may_hold_number(claim)
+    return len(words) < (2 if both_have_figures or shares_telling_word(quote, claim) else CLOSE_BY)
+
+
+def bears_on(quote: str, claim: str) -> bool:
+    """A setting that has neither a word nor a figure of the claim is no second source."""
+    states_a_figure = len(unstated(claim, [quote])) < len(unstated(claim, []))
+    return states_a_figure or shares_telling_word(quote, claim) or len(words_of(quote)) >= CLOSE_BY
+
+
+def says_the_opposite(quote: str, claim: str) -> bool:
+    """A sentence of the quote has all the claim's words, but denies it or reverses its trend."""
+    ours = lone_statement(claim)
+    language, sense = ours.language, sense_of(ours)
+    turning = roots_of(language.rising | language.falling | language.negation, language)
+    wanted = roots_of(words_of(claim), language) - turning
+    sentences = (lone_statement(quote[start:end]) for start, end in sentence_spans(quote, language))
+    senses = [sense_of(each) for each in sentences if wanted <= roots_of(words_of(each.text), language)]
+    is_short = len(quote) <= 2 * len(claim)  # in a long one, a "not" may be about something else
+    return bool(senses) and is_short and all(sense.opposes(each) for each in senses)
 
 
 def shares_telling_word(quote: str, claim: str) -> bool:
@@ -8113,8 +8148,12 @@ def shares_telling_word(quote: str, claim: str) -> bool:
 
 
 def as_prose(code: str) -> str:
-    """So that maxRedirects=30_000 reads like "max Redirects 30000"."""
-    code = re.sub(r"(?<=\d)_(?=\d{3})", "", code)
+    """So that maxRedirects=30_000 reads like "max Redirects 30000", and a line of CSV as its numbers."""
+
+    def parted(digits: re.Match[str]) -> str:
+        return digits[0] if ONE_NUMBER.fullmatch(digits[0]) else digits[0].replace(",", " ; ")
+
+    code = re.sub(r"\d[\d.,]*\d", parted, re.sub(r"(?<=\d)_(?=\d{3})", "", code))
     return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_=]", " ", code)
 
 
@@ -8123,13 +8162,30 @@ def quoted_figures(quote: str) -> list[Figure]:
     return list(figures_in(passage, lone_statement(passage.text).language))
 
 
+def measure_of(figure: Figure) -> str:
+    """The "GB" of "50 GB", or the "month" of "£9 per month"."""
+    language = figure.language
+    words = (word.lstrip("-") for word in figure.after[:2] if word not in language.per | {"/"})
+    first = next(words, "")
+    return language.durations.get(first) or when(first in language.measures, first)
+
+
+def is_other_measure(theirs: Figure, ours: Figure) -> bool:
+    if ours.unit and theirs.unit and sort_of(ours) != sort_of(theirs):
+        return True
+    if theirs.kind in ("date", "day", "time") and not ours.kind:
+        return True
+    initials = {measure_of(figure)[:1] for figure in (ours, theirs)}  # the same for "s", "sec" and "seconds"
+    return len(initials - {""}) > 1
+
+
 def states_value(theirs: Figure, ours: Figure) -> bool:
     """In any notation: 0.5 for 50%, 2 days for 48 hours, or a figure of which ours is a rounding."""
-    readings = [theirs.value, theirs.other, converted(theirs.value, theirs.duration, ours.duration)]
+    readings = [converted(theirs.value, theirs.duration, ours.duration)]
+    if not is_other_measure(theirs, ours):
+        readings += [theirs.value, theirs.other]
     if ours.unit == "%" and not theirs.unit and abs(theirs.value) < 1:
         readings.append(theirs.value * 100)
-    if ours.unit and theirs.unit and sort_of(ours) != sort_of(theirs):
-        return False
     positive = ours._replace(value=abs(ours.value))
     return any(value == ours.other or allows_for(positive, abs(value)) for value in readings if value is not None)
 
@@ -8172,9 +8228,12 @@ def borrows_a_figure(text: str, quotes: Sequence[str]) -> bool:
     return False
 
 
-def why_not_verified(text: str, quotes: Sequence[str]) -> str:
+def why_not_verified(text: str, evidence: Sequence[Evidence]) -> str:
+    quotes = [each.quote for each in evidence]
     if missing := unstated(text, quotes):
         return f'no quote states {", ".join(missing)}; give a figure that follows by arithmetic as "recomputed: …"'
+    if any(says_the_opposite(quote, text) for quote in quotes):
+        return "its quote says the opposite"
     return when(borrows_a_figure(text, quotes), "its quote gives another figure")
 
 
@@ -8259,8 +8318,11 @@ class Judge:
         return results[min(results, key=VERDICTS.index)]
 
     def objection(self, evidence: Evidence, claim: str) -> str:
-        if not evidence.quote or not evidence.checked:
-            return "" if evidence.quote else "it has no quote"
+        if not evidence.quote:
+            return "it has no quote"
+        if not evidence.checked:
+            names_draft = any(draft.file.rpartition("/")[2] in evidence.source for draft in self.drafts)
+            return when(names_draft and fold(claim) in fold(evidence.quote), "it prints the text under review")
         page = self.opened[evidence.source]
         if isinstance(page, Unread):
             return f"it could not be read ({page.why})"
@@ -8274,8 +8336,9 @@ class Judge:
         pages = (self.opened.get(each.source) for each in evidence)
         return {site_of(page.final_url or page.url) if isinstance(page, Page) else site_of("") for page in pages}
 
-    def is_enough(self, evidence: Sequence[Evidence]) -> bool:
-        return any(each.primary for each in evidence) or len(self.sites_of(evidence)) > 1
+    def is_enough(self, evidence: Sequence[Evidence], claim: str) -> bool:
+        bearing = [each for each in evidence if not each.checked or bears_on(each.quote, claim)]
+        return any(each.primary for each in bearing) or len(self.sites_of(bearing)) > 1
 
     def shortfall(self, text: str, answer: Judgement) -> str:
         """Why a decisive verdict with sound quotes is still only inconclusive."""
@@ -8291,9 +8354,24 @@ class Judge:
             return ""
         if CONTRADICTED in leanings:
             return "its quote gives another figure"
-        if not self.is_enough(answer.evidence):
+        if not self.is_enough(answer.evidence, text):
             return "verified needs one primary source, or two on different sites"
-        return why_not_verified(text, quotes)
+        return why_not_verified(text, answer.evidence)
+
+    def with_due_confidence(self, text: str, answer: Judgement) -> Judgement:
+        seen = [evidence for evidence in answer.evidence if evidence.checked]
+        quotes = [evidence.quote for evidence in seen]
+        if len(seen) < len(answer.evidence):
+            rests_on_seen = self.is_enough(seen, text) and not unstated(answer.correction or text, quotes)
+            if answer.confidence != "high" or rests_on_seen:
+                return answer
+            confidence, why = "medium", "the script cannot check a command or a recomputation"
+        elif not any(shares_telling_word(quote, text) for quote in quotes):
+            confidence, why = "low", "no quote has a word of the claim"
+        else:
+            return answer
+        notes = dict.fromkeys((*answer.audit, f"Confidence lowered: {why}."))
+        return answer._replace(confidence=confidence, audit=list(notes))
 
     def weighed(self, text: str, answer: Judgement) -> Judgement:
         objections = {evidence: self.objection(evidence, text) for evidence in answer.evidence}
@@ -8303,13 +8381,11 @@ class Judge:
         is_decisive = answer.verdict in DECISIVE
         if not sound and (is_decisive or (audit and answer.verdict == INCONCLUSIVE)):
             return lowered(answer, UNVERIFIED, "no evidence is left")
-        if is_decisive and (shortfall := self.shortfall(text, answer)):
+        if not is_decisive:
+            return answer
+        if shortfall := self.shortfall(text, answer):
             return lowered(answer, INCONCLUSIVE, shortfall)
-        seen = [evidence for evidence in sound if evidence.checked]
-        if answer.confidence == "high" and len(seen) < len(sound) and not self.is_enough(seen):
-            note = "Confidence lowered: the script cannot check a command or a recomputation."
-            return answer._replace(confidence="medium", audit=[*audit, note])
-        return answer
+        return self.with_due_confidence(text, answer)
 
     def audited(self, text: str, floor: Judgement, answer: Judgement) -> Judgement:
         if answer.verdict == UNVERIFIED and not answer.searched:
@@ -8319,7 +8395,8 @@ class Judge:
         result = self.weighed(text, answer)
         if floor.verdict != CONTRADICTED or result.verdict == CONTRADICTED:
             return result
-        if answer.reason and result.verdict == answer.verdict:
+        is_on_trust = result.verdict == VERIFIED and not any(each.checked for each in result.evidence)
+        if answer.reason and result.verdict == answer.verdict and not is_on_trust:
             return result._replace(overruled=floor.correction)
         note = "The script's contradiction stands: only an answer that holds and gives a reason replaces it."
         return floor._replace(audit=[*result.audit, note])
@@ -9311,10 +9388,17 @@ def review_digest(review: Review) -> Iterator[str]:
     """For an assistant: a line for each claim that still needs it, and for each remark."""
     for claim in review.claims:
         judgement = claim.judgement
-        if judgement.judge == BY_ASSISTANT and not judgement.audit:
+        if judgement.judge == BY_ASSISTANT and not judgement.audit and not judgement.overruled:
             continue
         places = [*claim.links, *(place for place in claim.look_in if place != "web")]
-        notes = (judgement.correction, *judgement.audit, when(places, f"look in: {', '.join(places)}"))
+        overruled = when(judgement.overruled, f"overrules: {judgement.overruled}")
+        notes = (
+            claim.locations[0].wording,
+            judgement.correction,
+            overruled,
+            *judgement.audit,
+            when(places, f"look in: {', '.join(places)}"),
+        )
         start = f"{claim.id} {shown_place(claim.locations[0])} [{shown_verdict(claim)}] {claim.text}"
         yield " · ".join(filter(None, (start, *notes)))
     yield from (f"{shown_place(remark.location)} {remark.text}" for remark in review.remarks)
@@ -9435,7 +9519,7 @@ h1{font-size:1.6rem;margin:1rem 0 0}h3{font-size:1.05rem;margin:1.5rem 0 .25rem}
 h2{font-size:1.25rem;margin:2.25rem 0 .5rem;border-bottom:1px solid var(--rule)}
 p{margin:.25rem 0 .5rem}section>p,article ul,summary,figcaption,article>p code{color:var(--soft)}
 a{color:var(--link)}code{font-size:.85em}
-.counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(7rem,1fr));gap:.5rem;
+.counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(5.5rem,1fr));gap:.5rem;
 list-style:none;padding:0;margin:1rem 0}
 .counts li{background:var(--card);border-radius:.5rem;padding:.6rem .75rem;font-size:.85rem}
 .counts b{display:block;font-size:1.7rem;line-height:1.2}.bad b{color:var(--bad)}

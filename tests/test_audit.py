@@ -120,6 +120,8 @@ class Audit(CommandTest):
         self.write("draft.md", text)
         self.assertEqual(self.audit("unverifiable", text=text), "contradicted")
         self.assertEqual(self.audit("verified", text=text, reason="trust me"), "contradicted")
+        on_trust = self.evidence("recomputed: 90 + 5", "95")
+        self.assertEqual(self.audit("verified", on_trust, text=text, reason="trust me"), "contradicted")
         self.assertEqual(self.audit("not-a-claim", text=text, reason="a sample sentence"), "not-a-claim")
         self.assertRegex(self.outcome.out, r"(?s)a sample sentence.*overrules the script.*120, not 95")
 
@@ -139,6 +141,11 @@ class Audit(CommandTest):
             ("It takes 48 hours.", "takes two days", "takes two weeks"),
             ("It sent 1 boat in 2024.", "one boat left in 2024", "one boat left in 2023"),
             ("It follows 5 redirects.", "tries = 9; redirects = 5", "tries = 5; redirects = 9"),
+            ("It holds 50 GB.", "holds 50 GB", "holds 50 MB"),
+            ("It costs £9 a year.", "costs £9/year", "costs £9 per month"),
+            ("Its lag is 12 ticks.", "lag,2.4,12,25", "lag on 2026-03-12"),
+            ("Churn rose 8%.", "churn grew 8%", "churn fell 8%"),
+            ("It is SOC 2 certified.", "We are SOC 2 certified", "It is not SOC 2 certified"),
             ("It moved over 400,000 crates.", "412,300 crates", "312,300 crates"),
         ]
         for text, honest, dishonest in cases:
@@ -153,6 +160,15 @@ class Audit(CommandTest):
         for path, quote, correction in (("/no", "has 70 pilots", "80 pilots"), ("/yes", QUOTE, "64 is wrong")):
             evidence = self.evidence(self.one + path, quote)
             self.assertEqual(self.audit("contradicted", evidence, correction=correction), "inconclusive")
+
+    def test_an_unrelated_quote_lends_no_weight(self):
+        setting = self.evidence(self.write("a.ini", "workers: 4"), "workers: 4")
+        self.assertEqual(
+            self.audit("verified", self.evidence(f"{self.one}/yes", primary=False), setting), "inconclusive"
+        )
+        self.audit("contradicted", setting, correction="4", confidence="high")
+        self.assertEqual(self.claim["confidence"], "low")
+        self.assertEqual(self.audit("verified", self.evidence("command: cat draft.md", CLAIM)), "unverified")
 
     def test_a_sentence_is_as_weak_as_its_part_and_one_error_counts_once(self):
         text = "The harbour employs 64 pilots and runs 9 tugs."

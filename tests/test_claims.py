@@ -24,6 +24,8 @@ class Floor(unittest.TestCase):
             "Might [the ferry](https://a.example) be late?": ["citation"],
             "Open Settings → Access to invite people.": ["navigation"],
             "The timeout is `30` seconds.": ["number"],
+            "The yard is ISO 9001 certified.": ["number"],
+            "Freight doubled.": ["number"],
             "`--quiet` hides the summary.": ["behaviour"],
             "The `serve` command opens a port.": ["behaviour"],
             "Our world-class yard repairs wooden hulls.": ["statement"],
