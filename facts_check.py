@@ -4733,6 +4733,7 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
 def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
     """Yes: Our client base has grown to 95.
     Yes: Clients: 95
+    Yes: Clients served 95+
     Yes: Meet all clients (95)
     No: Our clients in 12 cities
     """
@@ -4768,7 +4769,8 @@ def leads_to_number(between: Words, figure: Figure) -> bool:
     if has_grown_to or not language.of.isdisjoint(links):
         adjectives_allowed = 1 if language.head == "first" else 0  # facturación (anual) de
         return len(others) <= adjectives_allowed
-    if others or not language.small.isdisjoint(between):
+    is_participle = len(others) == 1 and others[0].endswith(language.participle)  # Clients served 500
+    if (others and not is_participle) or not language.small.isdisjoint(between):
         return False
     is_numbered = figure.value < 10 and not figure.unit and figure.step == 1  # Project 3
     return len(figure.lead) < CLOSE_BY and not clause_of(figure.after) and not is_numbered
@@ -6491,6 +6493,7 @@ class Subject(NamedTuple):
     term: str
     is_before: bool = False  # the term stands before the number
     near: str = ""  # the name of what a price is for
+    kind: str = ""  # the word before the noun: "service" of "service partners"
 
     @property
     def name(self) -> str:
@@ -6504,7 +6507,7 @@ class Seen(NamedTuple):
     weight: float  # of the signals that need no other page
 
 
-@dataclass
+@dataclass(eq=False)
 class Sighting:
     """One value of a topic, with its best sentence."""
 
@@ -6599,7 +6602,7 @@ def phrase_before(figure: Figure) -> Subject | None:
         links |= language.in_year
     if link not in links or not word[2:].isalpha() or word in language.small | language.linking:
         return None
-    return Subject(stem(word), f"{word} {link}".rstrip(" :"), is_before=True)
+    return Subject(key_of(word), f"{word} {link}".rstrip(" :"), is_before=True)
 
 
 def founding_subject(figure: Figure) -> Subject | None:
@@ -6657,6 +6660,11 @@ def noun_of(figure: Figure) -> str:
     return ""
 
 
+def word_before_noun(figure: Figure, noun: str) -> str:
+    nouns = figure.nouns
+    return nouns[nouns.index(noun) - 1] if noun in nouns[1:] and figure.language.head == "last" else ""
+
+
 def is_price(figure: Figure) -> bool:
     return figure.is_money and figure.value < LARGE_SUM
 
@@ -6685,7 +6693,7 @@ def subject_of(figure: Figure) -> Subject | None:
     if led and figure.sentence.written(figure.amount.first - 2).isupper():  # NPS of
         return led
     noun = noun_of(figure)
-    return Subject(key_of(noun), noun) if noun else led
+    return Subject(key_of(noun), noun, kind=word_before_noun(figure, noun)) if noun else led
 
 
 def is_part_of_name(figure: Figure) -> bool:
@@ -6870,6 +6878,19 @@ def topic_of(unit: str, seen: Iterable[Sighting], today: date, name: Cues) -> To
     return Topic(subjects[0].name, unit, bool(rivals), [best, *rivals], subjects, score)
 
 
+def topics_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Iterator[Topic]:
+    """The topic of one noun, and one for each kind of it that the site firmly counts apart."""
+    main = topic_of(unit, seen, today, name)
+    yield main
+    told_kinds = {"", *(subject.kind for each in main.values for subject in each.subjects)}
+    firm = (each for each in seen if each.weight >= FIRM and each not in main.values)
+    for kind, same in grouped(firm, lambda each: next(iter(each.subjects)).kind).items():
+        if kind not in told_kinds:
+            topic = topic_of(unit, same, today, name)
+            subject = topic.subjects[0]._replace(near=kind)
+            yield topic._replace(term=f"{kind} {subject.term}", subjects=[subject], score=topic.score - 1)
+
+
 class Survey:
     """Collects a site's figures page by page."""
 
@@ -6916,10 +6937,9 @@ class Survey:
     def topics(self) -> list[Topic]:
         in_name, name = self.numbers_in_name(), self.name.words()
         keys = (key for key in self.sightings if (key[0], key[2]) not in in_name)
-        topics = [
-            topic_of(unit, map(self.sightings.__getitem__, same), self.config.today, name)
-            for (_, unit), same in grouped(keys, lambda key: key[:2]).items()
-        ]
+        topics: list[Topic] = []
+        for (_, unit), same in grouped(keys, lambda key: key[:2]).items():
+            topics += topics_of(unit, [self.sightings[key] for key in same], self.config.today, name)
         return with_translations(list(filter(is_worth_telling, topics)), self.translations.topics)
 
 

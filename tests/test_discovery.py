@@ -57,6 +57,10 @@ class Discovery(unittest.TestCase):
         cards = (f"<div><h3>{number}+</h3><p>Clients</p></div>" for number in (900, 300, 400, 500))
         self.assertEqual([each.conflict for each in discovered(*cards).topics], [False])
 
+    def test_a_kind_that_is_counted_apart_is_a_topic_of_its_own(self):
+        page = "<div><h3>3,000+</h3><p>Service partners</p></div><div><h3>40+</h3><p>OEM partners</p></div>"
+        self.assertEqual(topics(page), [("partners", "", [3000]), ("oem partners", "", [40])])
+
     def test_a_repeated_price_and_one_plan_at_two_prices(self):
         page = "<p>Home support is £{}/month.<div><h3>Office</h3><p>£29 a month</p></div><p>Parking costs £{}."
         found = discovered(page.format(18, 3).replace("Parking", "Tea"), page.format(19, 4))
