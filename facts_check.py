@@ -2229,6 +2229,7 @@ class Term(NamedTuple):
     words: Words
     whole: bool = False
     is_ending: bool = False  # written "*kunden"
+    is_name: bool = False  # written with a capital
 
     def matches_at(self, words: Sequence[str], at: int) -> bool:
         if at >= len(words) or self.words[0] not in words[at]:
@@ -2608,7 +2609,7 @@ class Fields:
         return day
 
     def terms(self, key: str, whole: bool = False) -> list[Term]:
-        terms = [Term(words_of(text), whole, text.startswith("*")) for text in self.texts(key)]
+        terms = [Term(words_of(text), whole, text.startswith("*"), text[0].isupper()) for text in self.texts(key)]
         return [term for term in terms if term.words]
 
     def patterns(self, key: str) -> list[PathPattern]:
@@ -3059,7 +3060,7 @@ COUNT_UP = re.compile(
     r"a(?:ria-label|(?<=da)ta-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
     r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
     r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent))"
-    r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[km]?[+%]?)(?=\s*(?:["']|$)|\s+[\w-]+=)"""
+    r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[km]?[+%]?)(?=\s*(?:["']|$)|\s+(?:[\w-]+=|[^\W\d]{4}))"""
 )
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
 NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
@@ -3827,6 +3828,12 @@ class Tables:
         text = self.texts.get(cell, "")
         return text[:LONGEST_LABEL] if cell not in self.figures or BARE_YEAR.fullmatch(text) else ""
 
+    def heads(self, cell: Cell) -> list[str]:
+        """Those of its row and its column."""
+        table, y, x = cell
+        others = {(table, y, 0), (table, 0, x)} - {cell}
+        return list(filter(None, map(self.header, sorted(others, reverse=True))))
+
     def caption(self, cell: Cell) -> str | None:
         """In a table that starts with a figure, captions stand beside or below. None in any other."""
         table, y, x = cell
@@ -3871,10 +3878,7 @@ MAX_PEERS = 50  # cells of a row or column that are looked at
 CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
 
 
-def lent_labels(blocks: Sequence[Block], figures: Collection[int]) -> dict[int, Labels]:
-    if not figures:
-        return {}
-    tables = Tables(blocks, figures)
+def lent_labels(blocks: Sequence[Block], figures: Collection[int], tables: Tables) -> dict[int, Labels]:
     in_tables = {at: tables.labels(cell) for cell, at in tables.figures.items()}
     in_cards = {at: card_labels(blocks, figures, at) for at in figures if at not in in_tables}
     return {**in_cards, **in_tables}
@@ -3884,7 +3888,8 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     """Blocks as passages, each with its heading, and each bare figure with its labels."""
     blocks = with_affixes_joined(read)
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
-    steps, labels = step_numbers(blocks, figures), lent_labels(blocks, figures)
+    tables = Tables(blocks, figures)
+    steps, labels = step_numbers(blocks, figures), lent_labels(blocks, figures, tables)
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading = ""
@@ -3898,6 +3903,8 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
             passage = passage._replace(role=role, preceded_by=last_word, **labels.get(at, Labels())._asdict())
+        if context.cell:
+            passage = passage._replace(titles=tables.heads(context.cell))
         passages.append(passage)
         if context.role == "heading":
             heading = text[:LONGEST_LABEL]
@@ -3913,7 +3920,7 @@ def could_be_title(text: str) -> bool:
 def with_titles(passages: Sequence[Passage], at: int) -> Passage:
     """A passage with the title of its card: its headings and first lines, nearest first."""
     passage = passages[at]
-    if passage.where != PAGE_TEXT:
+    if passage.where != PAGE_TEXT or passage.titles:
         return passage
     before = [each for each in passages[max(0, at - CARD_LENGTH) : at] if each.where == PAGE_TEXT]
     inside: list[Passage] = []
@@ -4205,6 +4212,7 @@ def looks_like_html(text: str) -> bool:
 # Markdown, MDX or plain text goes in, and a Page comes out. Blocks are read first, in one pass, and
 # then what is inside them, as CommonMark orders it. Whatever is not understood is prose.
 
+CAPTION = re.compile(r'\s(?:title|subtitle|description|caption|label|text|alt)="([^"]+)"')
 HUGO_REF = "hugo-ref:"  # marks a link target that a Hugo shortcode names
 WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
 INLINE_MARKDOWN = re.compile(
@@ -4245,6 +4253,12 @@ def marked_link(found: re.Match[str], definitions: Mapping[str, str]) -> str:
     return shown if found["image"] else shown + link_mark(target)
 
 
+def captions_in(tag: str) -> str:
+    """What a component or a shortcode shows of its attributes, as sentences."""
+    texts = CAPTION.findall(tag) if re.match(r"<[A-Z]|\{\{", tag) else ()
+    return "".join(f" {text.rstrip('.')}. " for text in texts)
+
+
 def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
     """Inline Markdown as text, with markers for code and links."""
 
@@ -4254,6 +4268,8 @@ def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
         if found["code"]:
             return CODE + found["code"] + CODE
         target = found["bare"] or found["cited"] or attributes(found["attrs"] or "").get("href", "")
+        if found[0].startswith(("<", "{{")) and (captions := captions_in(found[0])):
+            return captions + HIDDEN_LINE_END * (found[0].count("\n") - captions.count("\n"))
         if found["raised"]:
             return found["raised"].translate(SUPERSCRIPT)
         shown = found["escaped"] or found["anchor"] or when(found[0].lower().startswith("<br"), " ")
@@ -4937,20 +4953,28 @@ def words_between(words: Words, first: int, end: int, language: Language) -> int
     return len(between) + len(parts) * LONGEST_WINDOW
 
 
-def nearness(tie: Tie) -> tuple[int, int] | None:
-    """Where the nearest of the fact's `near` names stands: in the sentence, a label or a title."""
-    figure, near, words = tie.figure, tie.fact.near, tie.figure.sentence.words
-    distances = [
-        words_between(words, min(at + len(term.words), figure.amount.end), max(at, figure.amount.first), tie.language)
-        for at, term in product(range(len(words)), near)
-        if term.matches_at(words, at)
-    ]
-    if distances:
-        return 0, min(distances)
+class Nearness(NamedTuple):
+    tier: int  # 0 in the sentence, 1 in a label, 2 in a title, 3 as a mere word like the "pro" of "pro Monat"
+    distance: int = 0
+
+
+def nearness_in_sentence(tie: Tie) -> Iterator[Nearness]:
+    figure, words = tie.figure, tie.figure.sentence.words
+    for at, term in product(range(len(words)), tie.fact.near):
+        if term.matches_at(words, at):
+            first, end = min(at + len(term.words), figure.amount.end), max(at, figure.amount.first)
+            is_mere_word = term.is_name and figure.sentence.written(at).islower()
+            yield Nearness(3 if is_mere_word else 0, words_between(words, first, end, tie.language))
+
+
+def nearness(tie: Tie) -> Nearness | None:
+    """Where the nearest of the fact's `near` names stands."""
+    figure, near = tie.figure, tie.fact.near
+    places = list(nearness_in_sentence(tie))
     if names(near, figure.label_words):
-        return 1, 0
-    titled = (at for at, title in enumerate(figure.passage.titles) if names(near, words_of(title)))
-    return next(((2, at) for at in titled), None)
+        places.append(Nearness(1))
+    places += (Nearness(2, at) for at, title in enumerate(figure.passage.titles) if names(near, words_of(title)))
+    return min(places, default=None)
 
 
 def fails_near_or_not_near(tie: Tie) -> bool:
@@ -5459,6 +5483,7 @@ class Mention(NamedTuple):
     is_plain: bool
     in_own_voice: bool
     is_headline: bool
+    is_named_price: bool  # by one of the fact's `near` names
     is_led: bool  # by one of the fact's `before` phrases
     setting: Setting
 
@@ -5490,6 +5515,7 @@ def mention_of(tie: Tie) -> Mention:
         is_plain=is_plain_statement(tie),
         in_own_voice=in_own_voice(figure),
         is_headline=is_headline(figure),
+        is_named_price=figure.is_money and bool(tie.fact.near),
         is_led=tie.rule == PHRASE_PRECEDES,
         setting=Setting(),
     )
@@ -5586,6 +5612,10 @@ def shares_words_with_the_site(mention: Mention, profile: Profile) -> float:
     return min(len(mention.words & profile.words) / 2, 1)
 
 
+def is_price_with_its_name(mention: Mention, profile: Profile) -> float:
+    return mention.is_named_price
+
+
 def has_qualifier(mention: Mention, profile: Profile) -> float:
     return mention.qualifier in ("over", "about", "nearly")
 
@@ -5648,6 +5678,7 @@ SIGNALS = (
     Signal(lacks_approved_value, +1, "the site keeps stating this fact, but never with the approved value"),
     Signal(is_worded_like_the_site, +2, "worded as where the site states this fact"),
     Signal(shares_words_with_the_site, +1, "shares words with a place that states this fact"),
+    Signal(is_price_with_its_name, +3, "a price beside the name that the list gives it"),
     Signal(has_qualifier, +1, "has a qualifier, like “over” or “+”"),
     Signal(speaks_of_the_site, +0.5, "in the site's own voice, or beside its name"),
     Signal(stands_out, +0.5, "in a card or a headline"),
@@ -5817,7 +5848,7 @@ def is_one_slip(ours: str, theirs: str) -> bool:
 
 
 def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
-    if theirs.startswith(ours) or min(len(ours), len(theirs)) < CHANCE_LENGTH:  # a plural, a genitive
+    if min(len(ours), len(theirs)) < CHANCE_LENGTH:
         return False
     if is_whole_name and (len(ours) < SHORTEST_MISSPELT or ours[0] != theirs[0] or ours[:-1] in theirs):
         return False
@@ -5838,6 +5869,8 @@ def is_near_miss(approved: str, written: str) -> bool:
     one, other = differing[0]
     if one[0].isdigit() and other[0].isdigit():
         return len(ours) > 1 and abs(len(one) - len(other)) <= 1
+    if one == ours[-1] and other.startswith(one):  # a plural, a genitive
+        return False
     return is_misspelling(one, other, is_whole_name=len(ours) == 1)
 
 

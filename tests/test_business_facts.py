@@ -30,6 +30,9 @@ class WhoseFigure(Cases):
         card = "<div><b>Popular</b><div>{}</div><div><p>from</p><p>£{}/month</p></div><p>Backups</p></div>".format
         self.assert_told([HOME, OFFICE], {
             "Home is yours for no more than £18.50 a month, Office for £27 a month": "home OK, office MISMATCH",
+            "Office is £290 a month if you work at home": "office MISMATCH",
+            "<table><tr><th>Home<th>Office<tr><td>£18.50 a month, billed yearly<td>£29 a month, billed yearly</table>":
+                "home OK, office OK",
             "£29 a month for Home and £29 a month for Office": "home MISMATCH, office OK",
             f"<div>{card('Home', 18.5)}{card('Office', 31)}{card('Works', 40)}</div>": "home OK, office MISMATCH",
             "<table><tr><th><th>Home<th>Office<tr><th>A month<td>£18.50<td>£31</table>": "home OK, office MISMATCH",
@@ -80,6 +83,7 @@ class Wordings(Cases):
             "MARROWBY<br>freight, MarrowbyFreight and Marrowby Fracht": "name OK, name OK, name OK",
             "Marrowby Frieght at Quellenweg 84": "name MISMATCH, street MISMATCH",
             "Marowby Freight at Quellenweg 48a": "name MISMATCH, street MISMATCH",
+            "Marrowbys Freight": "name MISMATCH",
             "It was Marrowby Haulage.": "name OUTDATED",
             "Marrowby Freights, Marrowby Freigh…, Marrowby weight, Marktplatz 48, Quellenweg. 3 stops": "",
         })  # fmt: skip

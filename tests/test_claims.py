@@ -129,6 +129,7 @@ class Floor(unittest.TestCase):
             "````\n```\n````\n\n{}", "```x``` is a span.\n\n{}", "```\nnever closed\n\n{}", "`<!--`\n\n{}\n\n`-->`",
             "<!-- a\n\nb --> {}", "> [!TIP]\n> {}", '!!! note "A"\n\n    {}', ":::tip\n{}\n:::", "Hi.[^a]\n\n[^a]: {}",
             "1. Go\n\n    {}", "<details>\n\n    {}", "[Note]: {}", "If a <b then\n{} > c", "- ```\n  x\n  ```\n- {}",
+            '<Card title="{}" />', "<div>\n\n{}\n\n</div>",
         ]  # fmt: skip
         for wrapping in wrappings:
             with self.subTest(wrapping):

@@ -196,6 +196,7 @@ class Structure(unittest.TestCase):
             "<p>We serve <b aria-hidden=true>95</b> clients": [95],
             "<div aria-hidden=true><p>We serve 95 clients</p></div>": [95],
             f"<p>We serve <b aria-label=95><b ARIA-HIDDEN=true>{wheel * 2}</b></b> clients": [95],
+            '<p>We serve <b aria-label="95 clients"><b aria-hidden=true>0</b></b> clients': [95],
             '<div><b DATA-TARGET=" 95 ">0</b><p>Clients</p></div>': [95],
             "<template><p>We serve 95 clients<img alt='90 clients'></template>": [],
             "<template shadowrootmode=open><p>We serve 95 clients</template>": [95],

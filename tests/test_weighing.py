@@ -4,6 +4,7 @@ import facts_check as fc
 from tests.support import CLIENTS, CURRENT, STALE, check_pages, config, values
 
 HOME = "<title>Skiff boats</title><p>Around the harbour, 120 clients moor their boats."
+PRICE = {"id": "price", "value": 120, "unit": "USD", "terms": ["month"], "near": ["summer"]}
 
 
 def weighed(*others, home=HOME, fact=CLIENTS, path="/a"):
@@ -25,6 +26,7 @@ class Signals(unittest.TestCase):
             fc.lacks_approved_value: weight(bare, bare, home="<p>Hello"),
             fc.is_worded_like_the_site: weight(HOME.replace("120", "100")) - 1,  # it shares words too
             fc.shares_words_with_the_site: weight(bare.replace("together", "to the harbour")),
+            fc.is_price_with_its_name: weight(bare.replace("100 clients", "$100 monthly"), fact=PRICE),
             fc.has_qualifier: weight(bare.replace("exactly", "over")),
             fc.speaks_of_the_site: weight(bare.replace("exactly", "us")),
             fc.stands_out: weight(bare.replace("<p>", "<h2>")),
