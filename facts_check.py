@@ -6508,14 +6508,16 @@ def told_weighing(weighing: Weighing) -> str:
 MAX_TOPICS = 100  # that a discovery reports
 MAX_DRAFTED = 12  # facts in a drafted list
 MAX_RIVALS = 7  # values beside a topic's best
+MAX_ALSO_STATED = 3  # the same, where none disagrees with it
 MAX_PASSING_FIGURES = 20_000  # weak ones that it keeps in mind
 MAX_WORDINGS = 4  # of one value, that are weighed
 MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
 ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
 FIRM = 1  # a weight that takes more than the absence of doubt
+WHOLE = 1  # what it adds to a value's strength that the others could be its parts
 LONG_SERIES = 3  # further values in the same words: branches, products or plans
 KEY_LETTERS = 7
-FOUNDED, YEARS = "founded", "years"  # the keys of all founding years, and of all years in business
+FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 
 
@@ -6566,6 +6568,11 @@ class Sighting:
         del self.mentions[MAX_WORDINGS:]
 
     @property
+    def subject(self) -> Subject:
+        """As it was first seen."""
+        return next(iter(self.subjects))
+
+    @property
     def strength(self) -> float:
         home_bonus = 1 if any(page_path(url) == "/" for url in self.urls[:2]) else 0
         return self.weight + math.log2(min(len(self.urls), ENOUGH_PAGES)) + home_bonus
@@ -6605,6 +6612,16 @@ def opens_without_noun(words: Words, language: Language) -> bool:
     return words[0] in language.of | language.we or (words[0] in language.heads and words[1] in language.of)
 
 
+def capital_noun(words: Words, nouns: Sequence[str], text: str, language: Language) -> str:
+    """The first word with a capital, or the last part of its compound: "Analysen" of "PCR-Analysen"."""
+    nouns = [noun for noun in nouns if f" {noun}" not in text]
+    opens_caption = len(nouns) > 1 and words[:2] == tuple(nouns[:2])
+    if opens_caption and nouns[0].endswith(language.adjective):
+        del nouns[0]
+    compound = [*nouns[:1], *takewhile(lambda noun: f"-{noun}" in words, nouns[1:])]
+    return next(reversed(compound), "")
+
+
 def head_noun(words: Words, text: str, language: Language) -> str:
     """The noun of the phrase that the words start with: "clients" of "happy clients served"."""
     while opens_without_noun(words, language):
@@ -6613,11 +6630,7 @@ def head_noun(words: Words, text: str, language: Language) -> str:
     no_nouns = language.negation | language.extra | language.about | LEGAL_FORMS | PLUS
     nouns = [word for word in phrase if len(word) > 2 and word not in no_nouns]
     if language.head == "capital":
-        nouns = [noun for noun in nouns if f" {noun}" not in text]
-        opens_caption = len(nouns) > 1 and words[:2] == tuple(nouns[:2])
-        if opens_caption and nouns[0].endswith(language.adjective):
-            return nouns[1]
-        return next(iter(nouns), "")
+        return capital_noun(words, nouns, text, language)
     plurals = [noun for noun in nouns if is_plural(noun, language)]
     if plurals or language.head == "first":
         return next(iter(plurals or nouns), "")
@@ -6639,12 +6652,27 @@ def phrase_before(figure: Figure) -> Subject | None:
 
 
 def founding_subject(figure: Figure) -> Subject | None:
+    if has_cue(figure.before[-NEXT_TO:], COPYRIGHT):
+        return None
     labels = words_of(" ".join(figure.passage.labels).replace("Date", " date"))
     around = (*labels, *clause_of(figure.before[::-1])[:CLOSE_BY], *clause_of(figure.after)[:CLOSE_BY])
     founding = (word for word in around if word in in_any_language("founding"))
     since = (word for word in (*labels, *figure.before)[-NEXT_TO:] if word in figure.language.since)
     word = next(chain(founding, since), "")
     return Subject(FOUNDED, word, is_before=True) if word else None
+
+
+def rating_subject(figure: Figure) -> Subject | None:
+    """All scores are one topic: "rated 4.9", "4.8 stars", "4.7/5 on Google"."""
+    is_score = figure.kind == "score" or figure.step < 1
+    if not is_score or figure.unit or figure.value > LARGEST_SCORE:
+        return None
+    rating = in_any_language("rating")
+    after = [word.lstrip("-") for word in figure.after[:CLOSE_BY]]
+    if word := next(filter(rating.__contains__, (*after, *figure.label_words)), ""):
+        return Subject(RATING, word)
+    word = next(filter(rating.__contains__, figure.lead[-NEXT_TO:]), "")
+    return Subject(RATING, word, is_before=True) if word else None
 
 
 def tenure_subject(figure: Figure) -> Subject:
@@ -6664,7 +6692,7 @@ def rate_of(figure: Figure) -> str:
 def price_subject(figure: Figure) -> Subject | None:
     """A price is about the name before it in its clause, or else about its label or its card's title."""
     language, passage = figure.language, figure.passage
-    empty = language.small | language.linking | language.sums | language.under | language.fillers
+    empty = language.small | language.linking | language.sums | language.under | language.fillers | CURRENCY_CODES
     lead = figure.lead[:-1] if figure.lead[-1:] and figure.lead[-1] in SEPARATORS else figure.lead
     places = [clause_of(lead[::-1])[::-1], *map(words_of, (*passage.all_labels, *passage.titles))]
     for words in places:
@@ -6694,8 +6722,10 @@ def noun_of(figure: Figure) -> str:
 
 
 def word_before_noun(figure: Figure, noun: str) -> str:
-    nouns = figure.nouns
-    return nouns[nouns.index(noun) - 1] if noun in nouns[1:] and figure.language.head == "last" else ""
+    if noun not in figure.nouns or figure.language.head != "last":
+        return ""
+    leading = " ".join(figure.nouns[: figure.nouns.index(noun)])
+    return leading.replace(" -", "-").rpartition(" ")[2]
 
 
 def is_price(figure: Figure) -> bool:
@@ -6720,6 +6750,8 @@ def subject_of(figure: Figure) -> Subject | None:
         return price_subject(figure)
     if is_span_of_years(figure):
         return tenure_subject(figure)
+    if rating := rating_subject(figure):
+        return rating
     led = phrase_before(figure)
     if figure.nouns and figure.nouns[0].lstrip("-") in figure.language.measures and not passage.caption:
         return led
@@ -6741,8 +6773,13 @@ def is_part_of_name(figure: Figure) -> bool:
     name = figure.sentence.written(figure.amount.first - 1)
     if not name.isalpha() or fold(name) in figure.language.small or text.isupper():
         return False
-    is_running_text = figure.language.head != "capital" and len(figure.before) > 1 and not text.istitle()
-    return name.isupper() or (name.istitle() and is_running_text)
+    if name.isupper():
+        return True
+    if not name.istitle() or figure.language.head == "capital":
+        return False
+    is_running_text = len(figure.before) > 1 and not text.istitle()
+    is_ungrouped = figure.value >= 1000  # a count that size mostly has a comma
+    return is_running_text or (is_ungrouped and not name.endswith(figure.language.participle))
 
 
 def is_passing(figure: Figure) -> bool:
@@ -6877,7 +6914,7 @@ class Translations:
 
 def rivals_of(best: Sighting, others: Sequence[Sighting], unit: str, today: date, name: Cues) -> list[Sighting]:
     """The values that a check would report, were the best one approved."""
-    fact = trial_fact(next(iter(best.subjects)), best.value, unit, today)
+    fact = trial_fact(best.subject, best.value, unit, today)
     differing = {each.value: [m._replace(status=MISMATCH) for m in each.mentions] for each in others}
     profile = Profile(fact, best.value, [*best.mentions, *chain.from_iterable(differing.values())], name)
 
@@ -6903,21 +6940,45 @@ def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
     return sorted(uses, key=rank)
 
 
-def topic_of(unit: str, seen: Iterable[Sighting], today: date, name: Cues) -> Topic:
-    best, *others = sorted(seen, key=lambda each: -each.strength)
+def strongest_first(seen: Sequence[Sighting], unit: str) -> list[Sighting]:
+    """A whole is more than its parts, and a firm is older than what it started."""
+    firm = [each.value for each in seen if each.weight >= FIRM and not unit and each.subject.key != RATING]
+    utmost = min if seen[0].subject.key == FOUNDED else max
+    whole = utmost(firm, default=None)
+    return sorted(seen, key=lambda each: each.strength + (WHOLE if each.value == whole else 0), reverse=True)
+
+
+def topic_name(subject: Subject, unit: str) -> str:
+    """The noun of a share or a sum says little alone: "guarantee" of "uptime guarantee"."""
+    return f"{subject.kind} {subject.term}" if unit and subject.kind else subject.name
+
+
+def topic_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Topic:
+    """Firm values that are no rivals are still told: the strongest may be only a part."""
+    best, *others = strongest_first(seen, unit)
     rivals = rivals_of(best, others, unit, today, name)[:MAX_RIVALS]
+    also_stated = [each for each in others if each.strength >= FIRM and each.subject.kind in ("", best.subject.kind)]
     subjects = subjects_by_use([best, *rivals])
     score = best.strength + (1 if rivals else 0)
-    return Topic(subjects[0].name, unit, bool(rivals), [best, *rivals], subjects, score)
+    values = [best, *(rivals or also_stated[:MAX_ALSO_STATED])]
+    return Topic(topic_name(subjects[0], unit), unit, bool(rivals), values, subjects, score)
+
+
+def is_counted_apart(sighting: Sighting, best: Sighting) -> bool:
+    """One page states it beside the best value, as another kind: "OEM partners", "service partners"."""
+    is_other_kind = sighting.subject.kind not in ("", best.subject.kind)
+    return is_other_kind and not set(sighting.urls).isdisjoint(best.urls)
 
 
 def topics_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Iterator[Topic]:
     """The topic of one noun, and one for each kind of it that the site firmly counts apart."""
-    main = topic_of(unit, seen, today, name)
+    best, *_ = strongest_first(seen, unit)
+    apart = {each.subject.kind for each in seen if is_counted_apart(each, best)}
+    main = topic_of(unit, [each for each in seen if each.subject.kind not in apart], today, name)
     yield main
     told_kinds = {"", *(subject.kind for each in main.values for subject in each.subjects)}
     firm = (each for each in seen if each.weight >= FIRM and each not in main.values)
-    for kind, same in grouped(firm, lambda each: next(iter(each.subjects)).kind).items():
+    for kind, same in grouped(firm, lambda each: each.subject.kind).items():
         if kind not in told_kinds:
             topic = topic_of(unit, same, today, name)
             subject = topic.subjects[0]._replace(near=kind)
@@ -6961,15 +7022,14 @@ class Survey:
         if key in self.sightings:
             self.sightings[key].add(seen, page)
 
-    def numbers_in_name(self) -> set[tuple[str, Decimal]]:
-        """The 247 of a site whose titles keep ending in "247 Fixers", with the word after it."""
+    def numbers_in_name(self) -> set[Decimal]:
+        """The 247 of a site whose titles keep ending in "247 Fixers"."""
         common = (part for part, uses in self.title_parts.items() if uses > max(1, len(self.name.titles) / 2))
-        pairs = (pair for part in common if len(part) <= NEXT_TO for pair in zip(part, part[1:]))
-        return {(stem(word), Decimal(number)) for number, word in pairs if number.isdecimal()}
+        return {Decimal(word) for part in common if len(part) <= NEXT_TO for word in part if word.isdecimal()}
 
     def topics(self) -> list[Topic]:
         in_name, name = self.numbers_in_name(), self.name.words()
-        keys = (key for key in self.sightings if (key[0], key[2]) not in in_name)
+        keys = (key for key in self.sightings if key[2] not in in_name)
         topics: list[Topic] = []
         for (_, unit), same in grouped(keys, lambda key: key[:2]).items():
             topics += topics_of(unit, [self.sightings[key] for key in same], self.config.today, name)
@@ -9323,7 +9383,8 @@ def discovery_outline(discovery: Discovery) -> Iterator[Node]:
     ])  # fmt: skip
     intro = "Questions for the owner: is this one thing, and which value is right?"
     yield from section("Where the pages disagree", map(topic_entry, conflicts), intro)
-    yield from section("Stated with one value", (topic_entry(t) for t in topics if not t.conflict))
+    intro = "Where one has several values, they seem to be about different things."
+    yield from section("Other figures", (topic_entry(t) for t in topics if not t.conflict), intro)
     yield from section("Not checked, and other notes", gaps(coverage))
 
 

@@ -11,7 +11,8 @@ def discovered(*sources, **keys):
 
 def topics(*sources, **keys):
     return [
-        (each.term, each.unit, [value.value for value in each.values]) for each in discovered(*sources, **keys).topics
+        (each.term, each.unit, [float(value.value) for value in each.values])
+        for each in discovered(*sources, **keys).topics
     ]
 
 
@@ -27,15 +28,19 @@ class Discovery(unittest.TestCase):
         cases = {
             "<p>We were founded in 2009.": ("founded", "", [2009]),
             "<p>Over 20 years of experience": ("years of experience", "", [20]),
-            "<h3>98%</h3><p>Client satisfaction</p>": ("satisfaction", "%", [98]),
+            "<h3>98%</h3><p>Client satisfaction</p>": ("client satisfaction", "%", [98]),
             "<p>We made €4m in revenue.": ("revenue", "EUR", [4000000]),
             "<p>We have an NPS of 72.": ("nps of", "", [72]),
             "<dl><dt>Employees<dd>40</dl>": ("employees", "", [40]),
             '<html lang="de"><h3>500</h3><p>Zufriedene Kunden</p>': ("kunden", "", [500]),
             "<p>Our NPS of 68 makes us proud.": ("nps of", "", [68]),
-            "<p>We have 98% on-time delivery.": ("delivery", "%", [98]),
+            "<p>We have 98% on-time delivery.": ("on-time delivery", "%", [98]),
             "<p>We have 3 offices.<p>We have 4 offices.": ("offices", "", [3, 4]),
             "<p>We have 30 members.": ("members", "", [30]),
+            "<p>We are rated 4.9 on Google.": ("rated", "", [4.9]),
+            "<p>Guests give us 4.5 out of 5 stars.": ("stars", "", [4.5]),
+            '<html lang="de"><p>Wir schaffen 900 DNA-Analysen.': ("analysen", "", [900]),
+            "<p>Founded in 1970<p>© 2024 Foundation for Boats": ("founded", "", [1970]),
         }
         for source, topic in cases.items():
             with self.subTest(source):
@@ -51,6 +56,7 @@ class Discovery(unittest.TestCase):
 
     def test_names_with_numbers_count_nothing(self):
         page = "<title>{} | 247 Fixers</title><h1>247 Fixers</h1><p>Ring 19, 1090 Wien<p>We sell Latitude 5420 laptops."
+        page += "<h3>Vostro 3000 Series</h3>"
         self.assertEqual(topics(*map(page.format, ("Home", "Team", "Prices"))), [])
 
     def test_a_series_is_no_conflict(self):
@@ -60,6 +66,18 @@ class Discovery(unittest.TestCase):
     def test_a_kind_that_is_counted_apart_is_a_topic_of_its_own(self):
         page = "<div><h3>3,000+</h3><p>Service partners</p></div><div><h3>40+</h3><p>OEM partners</p></div>"
         self.assertEqual(topics(page), [("partners", "", [3000]), ("oem partners", "", [40])])
+
+    def test_kinds_that_one_page_counts_apart_do_not_disagree(self):
+        page = "<div><h3>500+</h3><p>Service partners</p></div><div><h3>400+</h3><p>OEM partners</p></div>"
+        found = discovered(page, "<div><h3>450+</h3><p>OEM partners</p></div>").topics
+        told = [(each.term, each.conflict, sorted(value.value for value in each.values)) for each in found]
+        self.assertCountEqual(told, [("partners", False, [500]), ("oem partners", True, [400, 450])])
+
+    def test_the_whole_leads_and_firm_parts_are_still_told(self):
+        (topic,) = discovered("<h2>Over 20 years of lasers</h2>", "<h2>Over 90 years of lenses</h2>").topics
+        self.assertEqual((topic.conflict, [each.value for each in topic.values]), (False, [90, 20]))
+        founded = topics("<h3>2024</h3><p>Launched an app</p>", "<p>We were founded in 1990.")
+        self.assertEqual(founded, [("founded", "", [1990, 2024])])
 
     def test_a_repeated_price_and_one_plan_at_two_prices(self):
         page = "<p>Home support is £{}/month.<div><h3>Office</h3><p>£29 a month</p></div><p>Parking costs £{}."
