@@ -540,6 +540,7 @@ class Language:
     stances: Cues
     boilerplate: Cues
     # What only some languages need
+    compounds: bool = False  # it writes a noun and what describes it as one word
     adjective: Words = ()  # endings, where nouns have capitals
     participle: Words = ()  # endings, where the noun comes last
     and_a_half: Cues = frozenset()
@@ -715,6 +716,7 @@ GERMAN = Language(
     fold=cues("-fach"),
     amounts=cues("verdoppelt verdreifacht halbiert dutzend hälfte drittel"),
     denials=cues("falsch mythos bestreitet"),
+    compounds=True,
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -724,7 +726,7 @@ GERMAN = Language(
     to=cues("bis oder"),
     between=cues("zwischen"),
     over=cues("über mehr_als mindestens weit_über gut"),
-    about=cues("rund etwa ca circa zirka ungefähr rd"),
+    about=cues("rund etwa ca circa zirka ungefähr rd ø"),
     nearly=cues("fast knapp nahezu beinahe annähernd"),
     under=cues("begrenzt_auf bis_zu bis unter weniger_als höchstens maximal max ab"),
     vague=cues("mehrere mehreren einige einigen viele paar halbe"),
@@ -734,7 +736,7 @@ GERMAN = Language(
         wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen jahrzehnte jahrzehnten mal uhr
         metern kilometer qm quadratmeter tonnen grad cent punkte sterne sternen schritte schritten gründe tipps
         wege fragen fehler dinge"""),
-    durations=durations("""minute minuten min, stunde stunden std h, tag tage tagen werktage werktagen,
+    durations=durations("""minute minuten min, stunde stunden std h, tag tage tagen werktag werktage werktagen,
         woche wochen, monat monate monaten, jahr jahre jahren"""),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
     age=cues("jahre_alt jahren_alt alter alter_von"),
@@ -949,7 +951,7 @@ ITALIAN = Language(
         nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è sono era ha hanno abbiamo siamo
         non noi ci nostro nostra nostri nostre suo sua loro si questo questa ogni tutto tutti già"""),
     a=cues("un uno una"),
-    the=cues("il la l"),
+    the=cues("il la l i gli le"),
     per=cues("per"),
     of=cues("del dei di d su"),
     joins=cues("e ed o &"),
@@ -1018,6 +1020,7 @@ DUTCH = Language(
     abbreviations=cues("nr ca bijv ong dhr mevr mln mld bln"),
     head="last",
     plural=("en", "s"),
+    compounds=True,
     small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om zonder en of maar
         als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan kunnen niet wij we ons onze u uw
         je jouw zij ze hun hij ik deze dit elke alle ook al er wereldwijd"""),
@@ -1036,7 +1039,8 @@ DUTCH = Language(
     numbering=cues("stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen"),
     measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar jaren keer
         kilometer sterren stappen redenen manieren fouten"""),
-    durations=durations("""minuut minuten min, uur uren, dag dagen werkdagen, week weken, maand maanden, jaar jaren"""),
+    durations=durations("""minuut minuten min, uur uren, dag dagen werkdag werkdagen, week weken, maand maanden,
+        jaar jaren"""),
     years=cues("jaar jaren"),
     age=cues("jaar_oud leeftijd leeftijd_van"),
     heads=cues("aantal totaal als koppig"),
@@ -1259,6 +1263,7 @@ WHOLE_SHAPES = re.compile(
     r"|(?P<identifier>(?:\+\d{1,3}[ (-]|\(?0[1-9]\d{0,4}[ )/-])[ ()/-]{0,3}(?:\d[ ()/.\u202f-]{0,2}){5,13}\d"
     r"|\(?\d{3}\)?[-. ]\d{3}[-.]\d{4}))(?!\d)"
 )
+NO_CENTS = re.compile(r"[.,][-–—]{1,2}(?![-\d])")  # each of its signs is a token
 CLAUSE_ENDS = cues(", ; – — |")
 SEPARATORS = cues("/ : – — - | · •")
 LARGE_SUM = 10_000  # below it, money is a price
@@ -1693,6 +1698,12 @@ def with_currency_after(sentence: Sentence, amount: Amount) -> Amount | None:
     return amount._replace(unit=unit, end=at + 1) if unit else None
 
 
+def with_no_cents(sentence: Sentence, amount: Amount) -> Amount:
+    """Takes the dash of "39,– €"."""
+    dash = NO_CENTS.match(sentence.text, sentence.spans[amount.end - 1][1])
+    return amount._replace(end=amount.end + len(dash[0])) if dash else amount
+
+
 def with_unit(sentence: Sentence, amount: Amount) -> Amount:
     """A plus may stand before the unit or after it."""
     amount = amount._replace(end=sentence.past_plus(amount.end))
@@ -1727,7 +1738,7 @@ def amount_at(sentence: Sentence, at: int) -> Amount | None:
         return amount
     if sentence.passage.role == "property" and not COUNTING_PROPERTY.search(sentence.passage.labels[0]):
         amount = as_decimal(sentence, amount)  # structured data groups no thousands
-    for take in (with_half, with_magnitude, with_unit, with_sign):
+    for take in (with_half, with_magnitude, with_no_cents, with_unit, with_sign):
         amount = take(sentence, amount)
     if is_spelled and amount.value == 1:  # "one" is more often a pronoun
         return None
@@ -2043,12 +2054,15 @@ def clause_of(words: Sequence[str]) -> Words:
     return tuple(takewhile(lambda word: word not in STOPS and not is_number(word), words))
 
 
+def starts_compound(words: Sequence[str], at: int) -> bool:
+    return at + 1 < len(words) and words[at + 1].startswith("-") and is_word(words[at + 1])
+
+
 def noun_phrase(words: Sequence[str], language: Language) -> Words:
     """The words up to the first small one, unless that starts a compound: "on-time delivery"."""
     clause = list(filter(is_word, clause_of(words)))
     for at, word in enumerate(clause):
-        starts_compound = at + 1 < len(clause) and clause[at + 1].startswith("-")
-        if word in language.small and not starts_compound:
+        if word in language.small and not starts_compound(clause, at):
             return tuple(clause[:at])
     return tuple(clause)
 
@@ -2197,6 +2211,8 @@ PLACEHOLDER_SITE = "https://www.your-site.example"
 NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
 DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
 TELLING_DIGITS = 4  # significant ones
+TELLING_STEM = 4  # letters
+LONGEST_ENDING = 2  # letters that a plural or a case adds
 WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f–-]{0,3}\d){6,16}")
 SURFACES = ("title", "desc", "h1", "body")
 STARTER = {
@@ -2240,7 +2256,7 @@ class Term(NamedTuple):
     def fits(self, wanted: str, word: str) -> bool:
         word = word.lstrip("-")
         if self.is_ending and wanted == self.words[0]:
-            return word.endswith(wanted) or (not self.whole and word[:-1].endswith(wanted))
+            return word.endswith(wanted) or (not self.whole and wanted in word[-len(wanted) - LONGEST_ENDING :])
         return word == wanted if self.whole else word.startswith(wanted)
 
     def resembles_at(self, words: Sequence[str], at: int) -> bool:
@@ -2351,6 +2367,12 @@ class Fact:
         empty = in_any_language("small", "since", "over", "about", "in_year")
         telling = (tuple(word for word in phrase if word not in empty) for phrase in self.before)
         return [*self.terms, *(Term(words, whole=True) for words in dict.fromkeys(telling) if words)]
+
+    @cached_property
+    def stems(self) -> list[Term]:
+        """Its terms without their endings, where enough of them is left."""
+        stems = (term._replace(words=tuple(map(stem, term.words))) for term in self.terms if not term.whole)
+        return [term for term in stems if len(term.words[0]) >= TELLING_STEM]
 
     @cached_property
     def words(self) -> Words:
@@ -3064,7 +3086,7 @@ COUNT_UP = re.compile(
 )
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
 NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
-SUFFIX = re.compile(r"(?:[kKMB%€$]|Mio\.?)?\+?")
+SUFFIX = re.compile(r"[kKMB%€$]?\+?")
 SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -3582,7 +3604,7 @@ SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
 NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
 BOX_SEAM = re.compile(  # elements that must be boxes of their own, or the page would read "500Clients"
     rf"{CLOSES}(?:(?<=[\d+%].)(?={NEXT_ELEMENT}{LETTER}{{3}})|(?<={LETTER}{{2}}.)(?={NEXT_ELEMENT}[\d$€£>~])"
-    rf"|(?<=[a-z]{{3}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ]))"
+    rf"|(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ]))"
 )
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
 LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
@@ -3728,10 +3750,17 @@ def is_bare_figure(text: str) -> bool:
     return all(word in figure_trimmings() for word in words if is_word(word))
 
 
+@cache
+def long_magnitudes() -> Cues:
+    return frozenset(word for word in in_any_language("magnitudes") if len(word) > 1)
+
+
 def is_suffix_of(block: Block, figure: Block) -> bool:
-    if not figure.text[-1].isdigit() or not SUFFIX.fullmatch(block.text):
+    """A sign, or a magnitude like "million", in a box of its own."""
+    if not figure.text[-1].isdigit():
         return False
-    return is_bare_figure(figure.text)
+    is_suffix = SUFFIX.fullmatch(block.text) or block.text.rstrip(".+").lower() in long_magnitudes()
+    return bool(is_suffix) and is_bare_figure(figure.text)
 
 
 def is_icon(block: Block) -> bool:
@@ -3743,7 +3772,8 @@ def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
     joined: list[Block] = []
     for block in blocks:
         if joined and is_suffix_of(block, joined[-1]):
-            joined[-1] = joined[-1]._replace(text=joined[-1].text + block.text)
+            gap = when(not SUFFIX.fullmatch(block.text), " ")
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + gap + block.text)
         elif joined and is_icon(joined[-1]):
             icon = joined[-1]
             prefix = when(icon.text in "$€£>~" and block.text[0].isdigit(), icon.text)
@@ -4530,11 +4560,13 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
 LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # tokens
 FAR = 3  # times off
+YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 LARGEST_SCORE = 10
 LONGEST_RANKING = 25  # "the 10 best"
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, OLD_VALUE = "phrase precedes", "property", "year word nearby", "old value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
+TERM_NEARBY = "term nearby"
 
 
 def converted(value: Decimal, unit: str, wanted: str) -> Decimal | None:
@@ -4554,6 +4586,7 @@ class Tie(NamedTuple):
     term: Words = ()  # as the page has it
     beyond: Words = ()  # the words after the term
     label: str = ""
+    is_loose: bool = False  # other words part the term, or stand between it and the figure
 
     @property
     def language(self) -> Language:
@@ -4669,9 +4702,11 @@ def is_span_of_years(figure: Figure) -> bool:
     return bool(figure.after) and figure.after[0].lstrip("-") in figure.language.years
 
 
-def is_tenure(figure: Figure) -> bool:
-    """As in "a 20-year history", which the term "years" would miss."""
-    return is_span_of_years(figure) and has_cue(figure.after[:NEXT_TO], figure.language.tenure)
+def is_attribute(figure: Figure, at: int) -> bool:
+    """As in "a 64-bed home" or "a 20-year history", which the terms "beds" and "years" would miss."""
+    if is_span_of_years(figure):
+        return has_cue(figure.after[:NEXT_TO], figure.language.tenure)
+    return at == 0 and figure.after[0].lstrip("-") not in figure.language.measures
 
 
 def is_caption_of_one_noun(figure: Figure) -> bool:
@@ -4709,7 +4744,7 @@ def is_between_adjectives(figure: Figure, at: int) -> bool:
 def ends_search(figure: Figure, at: int) -> bool:
     word = figure.after[at]
     if word not in STOPS:
-        return is_number(word)
+        return is_number(word) and not starts_compound(figure.after, at)  # "5-star"
     if at == 0 and (figure.passage.caption or word == "/"):
         return False
     is_alone = not figure.lead and not any(map(is_word, figure.after[:at]))
@@ -4718,10 +4753,22 @@ def ends_search(figure: Figure, at: int) -> bool:
     return not is_between_adjectives(figure, at)
 
 
+def is_scattered(term: Term, figure: Figure, at: int) -> bool:
+    """Its first word stands here and the rest close by, as "people helped" does in "helped 80 people"."""
+    first, *rest = term.words
+    if not rest or not term.fits(first, figure.after[at]):
+        return False
+    around = (*clause_of(figure.lead[::-1])[:NEXT_TO], *clause_of(figure.after[at + 1 :])[:NEXT_TO])
+    telling = [word for word in rest if word not in figure.language.small]
+    return bool(telling) and all(any(term.fits(wanted, word) for word in around) for wanted in telling)
+
+
 def term_follows(figure: Figure, fact: Fact) -> Tie | None:
     """Yes: 95 happy clients
     Yes: 210 wonderful, hard-working clients
     Yes (de): 95 zufriedene, treue Kunden
+    Yes: 95 5-star clients
+    Yes: a 95-berth marina
     No: 95 offices, happy clients say
     """
     if fact.is_year:
@@ -4735,12 +4782,14 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
             distance += 1
         if distance >= window:
             break
-        is_loose = is_tenure(figure) if is_appended else is_caption_of_one_noun(figure)
+        allows_singular = is_attribute(figure, at) if is_appended else is_caption_of_one_noun(figure)
         terms = fact.all_terms if distance < 2 else fact.terms  # a `before` word counts only close by
         for term in terms:
-            if term.matches_at(after, at) or (is_loose and term.resembles_at(after, at)):
+            if term.matches_at(after, at) or (allows_singular and term.resembles_at(after, at)):
                 end = at + len(term.words)
                 return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
+        if any(is_scattered(term, figure, at) for term in terms):
+            return Tie(figure, fact, rule, distance, after[:at], (word,), after[at + 1 :], is_loose=True)
         if ends_search(figure, at):
             break
     return None
@@ -4837,12 +4886,70 @@ def is_measured_in(unit: str, fact: Fact) -> bool:
     return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
 
 
-RULES = (phrase_precedes, property_names_fact, year_word_nearby, term_follows, term_precedes, label_names_fact)
+def is_like_the_value(figure: Figure, fact: Fact) -> bool:
+    if fact.is_year:
+        return abs(figure.value - fact.value) <= YEARS_LIKE_DOUBLE
+    return times_apart(Tie(figure, fact, "").value, fact.value) < FAR
+
+
+def counts_another_noun(figure: Figure, fact: Fact) -> bool:
+    """As in "clients in 95 cities"; not in "a team of 95 engineers", whose term is one whole."""
+    language = figure.language
+    if fact.unit or not figure.is_count or not any(is_plural(noun, language) for noun in figure.nouns):
+        return False
+    last = [word for word in figure.lead[-CLOSE_BY:] if word not in language.small | language.links]
+    return not last or is_plural(last[-1], language) or last[-1] not in fact.words
+
+
+def term_nearby(figure: Figure, fact: Fact) -> Tie | None:
+    """The weakest rule: a term earlier in the clause, before a figure that is like the fact's.
+
+    Yes: Founded by the brothers Tom and Neil Hart in 2009
+    Yes: Our revenue came to an incredible €5m
+    No: Our revenue came to an incredible €50m
+    No: Our clients sent us all of 95 letters
+    """
+    lead = [word for word in figure.lead if not BARE_YEAR.fullmatch(word)]
+    if lead and lead[-1] in SEPARATORS | {"("}:
+        lead.pop()
+    clause = clause_of((*figure.label_words, *lead)[::-1])[:LONGEST_WINDOW][::-1]
+    if figure.passage.role == "property" or not names(fact.all_terms, clause):
+        return None
+    if not is_like_the_value(figure, fact) or counts_another_noun(figure, fact):
+        return None
+    return Tie(figure, fact, TERM_NEARBY, BEFORE_FIGURE, is_loose=True)
+
+
+RULES = (
+    phrase_precedes,
+    property_names_fact,
+    year_word_nearby,
+    term_follows,
+    term_precedes,
+    label_names_fact,
+    term_nearby,
+)
+
+
+def first_proposal(figure: Figure, fact: Fact) -> Tie | None:
+    ties = (rule(figure, fact) for rule in RULES)
+    return next(filter(None, ties), None)
+
+
+@lru_cache(maxsize=1000)
+def loosened(fact: Fact, in_compounds: bool) -> Fact:
+    """With "Kunden" found in "Firmenkunden", and "ahorro" in "ahorra"."""
+    endings = [term._replace(is_ending=True) for term in fact.stems if in_compounds]
+    return replace(fact, terms=[*fact.stems, *endings], before=())
 
 
 def proposal(figure: Figure, fact: Fact) -> Tie | None:
-    ties = (rule(figure, fact) for rule in RULES)
-    return next(filter(None, ties), None)
+    """A figure that is like the fact's gets a second try, with other forms of the terms."""
+    tie = first_proposal(figure, fact)
+    if tie or fact.is_year or not is_like_the_value(figure, fact):
+        return tie
+    tie = first_proposal(figure, loosened(fact, figure.language.compounds))
+    return tie and tie._replace(fact=fact, is_loose=True)
 
 
 # --- Object ---
@@ -5060,7 +5167,8 @@ def is_claimed_by_noun(tie: Tie) -> bool:
         return False
     nouns = noun_phrase(tie.between, language)
     link = next((word for word in tie.between if figure.is_small_word(word)), "")
-    if link in language.joins | language.heads:
+    is_inverted = tie.between == (link,) and link in language.the  # "sono 95 i clienti"
+    if is_inverted or link in language.joins | language.heads:
         return False
     if not nouns:  # "10,000 across several countries"
         return bool(link) and link not in language.of and not figure.passage.caption
@@ -5115,9 +5223,9 @@ def describes_another_noun(tie: Tie) -> bool:
     return any(is_plural(noun, language) and noun not in language.heads for noun in nouns)
 
 
-def rank_of(tie: Tie) -> tuple[bool, int]:
+def rank_of(tie: Tie) -> tuple[bool, bool, int, bool]:
     words_away = tie.distance if tie.term_follows else tie.distance + len(tie.between)
-    return describes_another_noun(tie), words_away
+    return tie.rule == TERM_NEARBY, describes_another_noun(tie), words_away, tie.is_loose
 
 
 def narrowest(ties: Sequence[Tie]) -> Sequence[Tie]:
@@ -5170,15 +5278,15 @@ def spellings_of(value: Decimal) -> set[str]:
 class TermIndex:
     """Finds the facts that a text may name, at a cost that does not grow with the list."""
 
-    def __init__(self, facts: Sequence[Fact]) -> None:
-        self.facts = [fact for fact in facts if not fact.wording]
+    def __init__(self, facts: Sequence[Fact], in_compounds: bool) -> None:
+        self.facts, self.in_compounds = [fact for fact in facts if not fact.wording], in_compounds
         self.by_start: dict[str, list[int]] = defaultdict(list)
         self.by_ending: dict[str, list[int]] = defaultdict(list)
         self.by_value: dict[Decimal, list[int]] = defaultdict(list)
         for at, fact in enumerate(self.facts):
             self.add(at, fact)
         starts = word_choice(chain(self.by_start, *map(spellings_of, self.by_value)))
-        self.pattern = re.compile("|".join((f"[^a-z](?={starts})", *map(re.escape, self.by_ending))))
+        self.pattern = re.compile(f"[^a-z](?={starts})" + when(self.by_ending, f"|{word_choice(self.by_ending)}"))
         self.named_by_word = lru_cache(maxsize=CACHED_WORDS)(self.facts_of_word)
         self.named_by_property = lru_cache(maxsize=1000)(self.facts_of_property)
 
@@ -5186,6 +5294,8 @@ class TermIndex:
         for term in fact.all_terms:
             table = self.by_ending if term.is_ending else self.by_start
             table[stem(term.words[0])].append(at)
+        for term in fact.stems if self.in_compounds else ():
+            self.by_ending[term.words[0]].append(at)
         for phrase in fact.before:
             self.by_start[max(phrase, key=len)].append(at)
         for value in (fact.value, *fact.telling_retired):
@@ -5276,7 +5386,6 @@ MAX_TITLES = 200  # that a site's name is taken from
 SHORT_LINE = 12  # words
 SLUG_HYPHENS = 3  # from which an address reads like the headline of an article
 LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
-YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 
 
 # --- What a sentence says of itself ---
@@ -5307,7 +5416,17 @@ def is_plain_statement(tie: Tie) -> bool:
     figure, language = tie.figure, tie.language
     if not is_boasted(figure) or not says_we(figure.lead[-CLOSE_BY:], language):
         return False
-    return not tie.between
+    return not tie.between and not tie.is_loose
+
+
+def boaster_of(tie: Tie) -> frozenset[str]:
+    """Who states it plainly of itself: the "Skiff" of "Skiff now serves 700 clients"."""
+    figure, language = tie.figure, tie.language
+    if not is_boasted(figure) or tie.between or tie.is_loose:
+        return frozenset()
+    no_names = last_words(language.having) | language.now | language.small
+    words = [word for word in figure.lead if word not in no_names]
+    return telling_stems(words, language) if len(words) <= NEXT_TO else frozenset()
 
 
 def is_prominent(figure: Figure) -> bool:
@@ -5481,10 +5600,12 @@ class Mention(NamedTuple):
     words: frozenset[str]  # the telling ones around it, but for the fact's own
     cues: Sequence[Cue]
     is_plain: bool
+    boaster: frozenset[str]
     in_own_voice: bool
     is_headline: bool
     is_named_price: bool  # by one of the fact's `near` names
     is_led: bool  # by one of the fact's `before` phrases
+    is_loose: bool
     setting: Setting
 
 
@@ -5513,12 +5634,20 @@ def mention_of(tie: Tie) -> Mention:
         words=telling_stems(around, language) - own_words,
         cues=tuple(cue for cue in CUES if cue.applies(tie)),
         is_plain=is_plain_statement(tie),
+        boaster=boaster_of(tie),
         in_own_voice=in_own_voice(figure),
         is_headline=is_headline(figure),
         is_named_price=figure.is_money and bool(tie.fact.near),
         is_led=tie.rule == PHRASE_PRECEDES,
+        is_loose=tie.is_loose,
         setting=Setting(),
     )
+
+
+def without_value(mention: Mention, value: Decimal) -> Mention:
+    """As if its page did not state this value."""
+    others = set(mention.setting.values) - {value}
+    return mention._replace(setting=mention.setting._replace(values=others))
 
 
 def topic_words(page: Page) -> frozenset[str]:
@@ -5636,6 +5765,10 @@ def has_unusual_cue(mention: Mention, profile: Profile) -> float:
     return bool(unusual_cues(mention, profile))
 
 
+def is_loosely_tied(mention: Mention, profile: Profile) -> float:
+    return mention.is_loose and not profile.is_model(mention)
+
+
 def is_unusual_limit(mention: Mention, profile: Profile) -> float:
     return mention.qualifier == "under" and "under" not in profile.qualifiers
 
@@ -5683,6 +5816,7 @@ SIGNALS = (
     Signal(speaks_of_the_site, +0.5, "in the site's own voice, or beside its name"),
     Signal(stands_out, +0.5, "in a card or a headline"),
     Signal(has_unusual_cue, -4, "{cues}"),
+    Signal(is_loosely_tied, -2, "its term is not right beside it"),
     Signal(is_unusual_limit, -2, "an upper limit"),
     Signal(is_one_of_a_series, -2.5, "the same words stand with other figures too"),
     Signal(stands_beside_the_fact, -2, "its page states the approved value too"),
@@ -5710,7 +5844,8 @@ def certainty_of(mention: Mention, profile: Profile) -> str:
     """What makes a figure a finding, whatever the signals say."""
     if mention.status == OUTDATED:
         return "a retired value"
-    if mention.is_plain and not unusual_cues(mention, profile):
+    is_by_name = bool(mention.boaster) and mention.boaster <= profile.name
+    if (mention.is_plain or is_by_name) and not unusual_cues(mention, profile):
         return "a plain statement in the site's own voice"
     return ""
 
@@ -6041,21 +6176,25 @@ class FactFinder:
 
     def __init__(self, config: Config, remembered: Collection[SentenceKey] = ()) -> None:
         self.config, self.remembered = config, remembered
-        self.index = TermIndex(config.facts)
+        self.index_for = cache(partial(TermIndex, config.facts))  # languages with or without compounds
         self.needs_titles = any(fact.near for fact in config.facts)
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
-        index, language = self.index, page_language(page, self.config.language)
+        language = page_language(page, self.config.language)
+        index = self.index_for(language.compounds)
         labelled = (at for at, passage in enumerate(page.passages) if passage.is_named_outside)
         named = {at for at in labelled if index.names_from_outside(page.passages[at])}
         for at in sorted(named.union(passages_with(index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
             yield from figures_in(passage, language, bool if at in named else index.mentions_any)
 
+    def named_by(self, figure: Figure) -> list[Fact]:
+        return self.index_for(figure.language.compounds).candidates(figure)
+
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
-        facts = self.index.candidates(figure)
+        facts = self.named_by(figure)
         return [f for f in facts if not any(f.scope) or f.scope.covers(page_path(page.url))]
 
     def ties(self, page: Page) -> Iterator[Tie]:
@@ -6140,13 +6279,20 @@ class Scales:
             if len(models) < MAX_MODELS and finding.snippet not in models:
                 models[finding.snippet] = mention_of(tie)
 
+    def stating_pages(self) -> set[tuple[str, str]]:
+        """Each fact with the pages that state it in words of their own, and not just in a footer."""
+        same = grouped(self.matches, lambda row: (row.subject, row.snippet))
+        own = (rows for rows in same.values() if len({row.url for row in rows}) < TEMPLATE_PAGES)
+        return {(row.subject, row.url) for row in chain.from_iterable(own)}
+
     def findings(self) -> Iterator[Finding]:
-        name = self.name.words()
+        name, stating = self.name.words(), self.stating_pages()
         for subject, pairs in grouped(self.differing, lambda pair: pair[0].subject).items():
             mentions = [*self.models[subject].values(), *(mention for _, mention in pairs)]
             profile = profile_of(self.config.fact_by_id[subject], mentions, name)
             for finding, mention in pairs:
-                weighing = weigh(mention, profile)
+                is_stating = (subject, finding.url) in stating
+                weighing = weigh(mention if is_stating else without_value(mention, profile.fact.value), profile)
                 yield finding._replace(weight=weighing.total, why=weighing.doubt)
         yield from self.matches
 
@@ -6456,7 +6602,7 @@ def explain(page: Page, config: Config) -> Iterator[Explanation]:
 def outcomes_of(figure: Figure, page: Page, finder: FactFinder, weighings: Weighings) -> str:
     rivals = finder.candidates(figure, page)
     taken = {tie.fact: tie for tie in ties_of(figure, rivals)}
-    proposed = (taken.get(fact) or proposal(figure, fact) for fact in finder.index.candidates(figure))
+    proposed = (taken.get(fact) or proposal(figure, fact) for fact in finder.named_by(figure))
     outcomes = [outcome_of(tie, rivals, weighings) for tie in proposed if tie]
     untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
     return "; ".join(outcomes) or f"not tied: {untied}"
@@ -7493,8 +7639,8 @@ def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None
 
 
 @lru_cache(maxsize=4)
-def index_of(facts: tuple[Fact, ...]) -> TermIndex:
-    return TermIndex(facts)
+def index_of(facts: tuple[Fact, ...], in_compounds: bool) -> TermIndex:
+    return TermIndex(facts, in_compounds)
 
 
 def approved(fact: Fact) -> str:
@@ -7567,7 +7713,8 @@ def spots_of(statement: Statement, facts: Sequence[Fact]) -> list[Spot]:
 
 def judged_by_list(statement: Statement, config: Config, own_name: Cues) -> Judgement:
     """Verified only if the list covers every figure of the sentence. A right name verifies nothing."""
-    index, language = index_of(tuple(config.facts)), statement.language
+    language = statement.language
+    index = index_of(tuple(config.facts), language.compounds)
     figures = figures_to_tie(statement)
     ties = [tie for figure in figures for tie in ties_of(figure, index.candidates(figure))]
     spots = [spot for spot in spots_of(statement, config.facts) if spot.status != OK or spot.has_digits]
@@ -7590,7 +7737,9 @@ def judged_by_list(statement: Statement, config: Config, own_name: Cues) -> Judg
 
 def is_qualified(tie: Tie, own_name: Cues) -> bool:
     is_denied = has_cue(tie.figure.before[-LONGEST_CUE:], tie.language.negation)
-    return is_denied or has_another_subject(tie, own_name) or any(cue.applies(tie) for cue in CUES)
+    if is_denied or tie.is_loose:
+        return True
+    return has_another_subject(tie, own_name) or any(cue.applies(tie) for cue in CUES)
 
 
 def uncovered_figures(figures: Iterable[Figure], ties: Sequence[Tie], spots: Sequence[Spot]) -> Iterator[str]:

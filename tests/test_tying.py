@@ -110,10 +110,35 @@ class MoreWordings(unittest.TestCase):
             ((json_ld(foundingDate="2009-06-01"), FOUNDED), 2009),
             (("1.234 clients", {**CLIENTS, "also_accept": [1.234]}), 1.234),
             ('<p lang="fr">Nous avons 5 120 clients</p>', 5120),
+            (("39,– € im Monat", {"value": 49, "unit": "EUR", "terms": ["Monat"]}, "de"), 39),
+            (("39,- € im Monat", {"value": 49, "unit": "EUR", "terms": ["Monat"]}, "de"), 39),
+            (("Sono oltre 95 i clienti", {"value": 120, "terms": ["clienti"]}, "it"), 95),
+            (("<div><b>2</b><b>million</b><p>Users</p></div>", {"value": 3000000, "terms": ["users"]}), 2000000),
         ]
         for case, value in cases:
             with self.subTest(case):
                 self.assertEqual(values(run(case).rows), [value])
+
+    def test_terms_that_stand_apart_or_in_another_form(self):
+        cases = [
+            ("Our advisers helped {} people in debt.", ["people helped"], "en"),
+            ("<div><h3>{}</h3><p>Solar roofs installed</p></div>", ["solar installed"], "en"),
+            ("A big team of {} engineers waits for your call.", ["team"], "en"),
+            ("Boats mended in 2026: {}", ["boats mended"], "en"),
+            ("Die Kita am Markt bietet ganze {} Betreuungsplätze in vier Gruppen.", ["Plätze"], "de"),
+            ("Este año hay {} plaza libre más en el puerto.", ["plazas"], "es"),
+        ]
+        for source, terms, lang in cases:
+            with self.subTest(source):
+                fact = {"value": 120, "terms": terms}
+                self.assertEqual(values(run((source.format(120), fact, lang)).rows), [120])
+                differing = run((f"<p>{source.format(120)}<p>Also: {source.format(60)}", fact, lang))
+                self.assertEqual(values(differing.findings + differing.doubtful), [60])
+
+    def test_a_loose_tie_needs_a_figure_like_the_facts(self):
+        for case in [("Wir haben 7 Neukunden.", CLIENTS, "de"), "Our clients all came to 7"]:
+            with self.subTest(case):
+                self.assertEqual(run(case).rows + run(case).doubtful, [])
 
     def test_no_statements(self):
         cases = [

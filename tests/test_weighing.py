@@ -31,6 +31,7 @@ class Signals(unittest.TestCase):
             fc.speaks_of_the_site: weight(bare.replace("exactly", "us")),
             fc.stands_out: weight(bare.replace("<p>", "<h2>")),
             fc.has_unusual_cue: weight(bare.replace("<p>", "<blockquote>")),
+            fc.is_loosely_tied: weight(bare.replace("100 clients together", "clients in a total by then of 100")),
             fc.is_unusual_limit: weight(bare.replace("exactly", "up to")),
             fc.is_one_of_a_series: weight(bare, bare.replace("100", "90")),
             fc.stands_beside_the_fact: weight(bare + HOME),
@@ -51,6 +52,15 @@ class Signals(unittest.TestCase):
     def test_a_site_is_known_by_the_words_common_to_its_titles(self):
         named = "<title>Skiff news</title><p>The long summer evening brought Skiff 100 clients together."
         self.assertGreater(weight(named), weight(named.replace("Skiff 100", "Ketch 100")))
+
+    def test_a_plain_statement_under_the_sites_name_is_a_finding_however_far_off(self):
+        page = "<title>Skiff news</title><p>{} now serves 12,000 clients, as the harbour's long report shows."
+        self.assertEqual(values(weighed(page.format("Skiff")).findings), [12000])
+        self.assertEqual(values(weighed(page.format("Ketch")).doubtful), [12000])
+
+    def test_a_footer_with_the_approved_value_excuses_no_sentence(self):
+        footer = "<footer>Home to 120 clients</footer>"
+        self.assertEqual(weight(self.BARE + footer, footer, footer), weight(self.BARE, footer, footer, footer))
 
     def test_a_cue_that_the_sites_own_statements_have_is_none(self):
         advice = "<p>A regatta requires {} clients."
