@@ -523,6 +523,7 @@ class Language:
     part: Cues
     extra: Cues  # (20) new (clients)
     sums: Cues  # a fact with one of these words is money
+    offers: Cues  # beside the name of what a price is for: (Growth) plan, kostet
     # Names for schema.org properties
     staff: Cues
     rating: Cues
@@ -646,6 +647,7 @@ ENGLISH = Language(
     extra=cues("new more additional further extra fewer less are_added were_added increase"),
     sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings price prices cost
         costs fee fees budget assets aum valuation profit capital value worth volume arr donated paid salary"""),
+    offers=cues("plan package tier edition"),
     staff=cues("workforce employees staff people team colleagues workers specialists experts professionals"),
     rating=cues("rating rated stars score"),
     reviews=cues("reviews ratings testimonials"),
@@ -767,6 +769,7 @@ GERMAN = Language(
     extra=cues("neue neuen weitere zusätzliche mehr weniger"),
     sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert
         gewinn budget"""),
+    offers=cues("tarif paket kostet"),
     staff=cues("""belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte
         kollegen"""),
     rating=cues("bewertung bewertet sterne sternen note"),
@@ -843,6 +846,7 @@ FRENCH = Language(
     part=cues("dont parmi premiers derniers interrogés sondage"),
     extra=cues("nouveaux nouvelles supplémentaires de_plus"),
     sums=cues("chiffre affaires ca prix coût levés investis économisés montant"),
+    offers=cues("formule offre forfait pack coûte"),
     staff=cues("employés salariés collaborateurs effectif personnes équipe"),
     rating=cues("note noté étoiles"),
     reviews=cues("avis évaluations"),
@@ -917,6 +921,7 @@ SPANISH = Language(
     part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
     extra=cues("nuevos nuevas adicionales más menos"),
     sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
+    offers=cues("plan paquete tarifa cuesta"),
     staff=cues("empleados trabajadores profesionales plantilla personas equipo"),
     rating=cues("valoración puntuación calificación estrellas"),
     reviews=cues("reseñas opiniones valoraciones"),
@@ -991,6 +996,7 @@ ITALIAN = Language(
     part=cues("di_cui tra_cui primi ultimi intervistati sondaggio"),
     extra=cues("nuovi nuove aggiuntivi in_più"),
     sums=cues("fatturato ricavi prezzo costo investiti risparmio risparmiati"),
+    offers=cues("piano pacchetto costa"),
     staff=cues("dipendenti collaboratori professionisti persone addetti"),
     rating=cues("valutazione voto punteggio stelle"),
     reviews=cues("recensioni valutazioni"),
@@ -1066,6 +1072,7 @@ DUTCH = Language(
     part=cues("waarvan waaronder alleen_al eerste laatste ondervraagde"),
     extra=cues("nieuwe extra meer erbij"),
     sums=cues("omzet prijs kosten bespaard besparing geïnvesteerd"),
+    offers=cues("pakket abonnement kost"),
     staff=cues("medewerkers werknemers collega mensen"),
     rating=cues("beoordeling waardering cijfer sterren"),
     reviews=cues("beoordelingen recensies"),
@@ -1142,6 +1149,7 @@ PORTUGUESE = Language(
     part=cues("dos_quais incluindo primeiros últimos entrevistados"),
     extra=cues("novos novas adicionais a_mais"),
     sums=cues("faturamento faturação receita vendas preço custo investidos economia"),
+    offers=cues("plano pacote custa"),
     staff=cues("funcionários colaboradores empregados profissionais pessoas equipe equipa"),
     rating=cues("avaliação nota classificação estrelas"),
     reviews=cues("avaliações opiniões"),
@@ -2116,6 +2124,7 @@ class Row(NamedTuple):
     number: int  # as a spreadsheet counts
     lines: slice  # of the file
     cells: Mapping[str, str]  # by column
+    has_surplus: bool = False  # filled cells beyond the header's
 
     def cell(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -2171,6 +2180,11 @@ def records_of(text: str, delimiter: str) -> Iterator[tuple[int, slice, list[str
         start = reader.line_num
 
 
+def row_of(number: int, lines: slice, cells: Sequence[str], columns: Sequence[str]) -> Row:
+    values = list(map(cell_value, cells))
+    return Row(number, lines, dict(zip(columns, values)), any(values[len(columns) :]))
+
+
 def read_sheet(data: bytes, needed: Collection[str]) -> Sheet | None:
     """None unless it has a header with the `needed` columns."""
     text = decoded(data)
@@ -2179,7 +2193,7 @@ def read_sheet(data: bytes, needed: Collection[str]) -> Sheet | None:
         with contextlib.suppress(csv.Error):
             headers = (list(map(column_name, cells)) for _, _, cells in islice(records, HEADER_WITHIN))
             if columns := next((header for header in headers if set(needed).issubset(header)), None):
-                rows = (Row(at, lines, dict(zip(columns, map(cell_value, cells)))) for at, lines, cells in records)
+                rows = (row_of(*record, columns) for record in records)
                 return Sheet(data, delimiter, columns, [row for row in rows if any(row.cells.values())])
     return None
 
@@ -2678,10 +2692,12 @@ def read_unit(fields: Fields) -> str:
 def read_values(fields: Fields, today: date) -> list[Decimal]:
     """The approved value, then the other true ones."""
     value, since = fields.number("value"), fields.whole_number("since", 1000, today.year)
+    if value is None and WRITTEN_PHONE.fullmatch(str(fields.data.get("value"))):
+        fields.complain("value", 'if it is a phone number, write "phone" in place of "value"')
     if fields.has("value") and fields.has("since"):
         fields.complain("since", 'stands in place of "value"; keep one of the two')
     if not fields.has("since"):
-        fields.require("value", "ask whoever owns this fact, and write the approved number")
+        fields.require("value", f"ask whoever owns “{fields.data.get('id')}”, and write the approved number")
     if since is None:
         return [value or Decimal(0), *fields.numbers("also_accept")]
     years = Decimal(today.year - since)  # one less until the anniversary
@@ -2962,6 +2978,9 @@ def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
 
 def sheet_entry(row: Row, delimiter: str, problems: list[str]) -> SheetEntry | None:
     entry = SheetEntry(row)
+    if row.has_surplus:
+        problems.append(f'{entry.place}: more cells than the header; put "quotes" around one that holds a {delimiter}')
+        return None
     for column in filter(row.cell, SHEET_COLUMNS):
         try:
             entry[column] = cell_content(column, row, entry, delimiter)
@@ -6079,6 +6098,7 @@ TEMPLATE_PAGES = 3  # from which a card is part of the site's template
 
 class NearMiss(NamedTuple):
     url: str
+    file: str  # and line, with --root
     snippet: Snippet
     hint: str
 
@@ -6147,6 +6167,10 @@ def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
         number += folded.count("\n", at, hit.end())
         at = hit.end()
         yield number
+
+
+def place_in(page: Page, figure: Figure) -> str:
+    return when(page.file, f"{page.file}:{figure.line}")
 
 
 def near_miss_hint(figure: Figure, fact: Fact) -> str:
@@ -6219,7 +6243,7 @@ class FactFinder:
         misses = self.near_misses[fact.id]
         hint = near_miss_hint(figure, fact) if len(misses) < 3 else ""
         if hint and all(hint != miss.hint for miss in misses):
-            misses.append(NearMiss(page.url, figure.snippet, hint))
+            misses.append(NearMiss(page.url, place_in(page, figure), figure.snippet, hint))
 
 
 def fact_finding(tie: Tie, page: Page) -> Finding:
@@ -6663,6 +6687,7 @@ FIRM = 1  # a weight that takes more than the absence of doubt
 WHOLE = 1  # what it adds to a value's strength that the others could be its parts
 LONG_SERIES = 3  # further values in the same words: branches, products or plans
 KEY_LETTERS = 7
+SLIP_YEARS = 2  # between two founding years
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 
@@ -6722,10 +6747,6 @@ class Sighting:
     def strength(self) -> float:
         home_bonus = 1 if any(page_path(url) == "/" for url in self.urls[:2]) else 0
         return self.weight + math.log2(min(len(self.urls), ENOUGH_PAGES)) + home_bonus
-
-
-def place_in(page: Page, figure: Figure) -> str:
-    return when(page.file, f"{page.file}:{figure.line}")
 
 
 def sighting_of(figure: Figure, page: Page) -> Sighting:
@@ -6838,14 +6859,16 @@ def rate_of(figure: Figure) -> str:
 def price_subject(figure: Figure) -> Subject | None:
     """A price is about the name before it in its clause, or else about its label or its card's title."""
     language, passage = figure.language, figure.passage
-    empty = language.small | language.linking | language.sums | language.under | language.fillers | CURRENCY_CODES
+    empty = language.small | language.linking | language.sums | language.under | language.fillers
+    empty |= language.offers | CURRENCY_CODES
     lead = figure.lead[:-1] if figure.lead[-1:] and figure.lead[-1] in SEPARATORS else figure.lead
     places = [clause_of(lead[::-1])[::-1], *map(words_of, (*passage.all_labels, *passage.titles))]
     for words in places:
-        name = " ".join(noun_phrase(tuple(dropwhile(empty.__contains__, words)), language))
+        phrase = noun_phrase(tuple(dropwhile(empty.__contains__, words)), language)
+        name = " ".join(takewhile(lambda word: word not in language.sums | language.offers, phrase))
         if name and len(words) <= CLOSE_BY and not empty.issuperset(name.split()):
             rate = rate_of(figure)
-            return Subject(f"{name}/{rate}", rate or name, near=when(rate, name))
+            return Subject(f"{name}/", rate or name, near=when(rate, name))
     return None
 
 
@@ -7058,6 +7081,13 @@ class Translations:
 # --- Topics ---
 
 
+def is_slipped_year(sighting: Sighting, best: Sighting) -> bool:
+    """As "founded in 2012" is beside "since 2011"; not a step of a timeline."""
+    says_founded = sighting.subject.key == FOUNDED and sighting.subject.term in in_any_language("founding")
+    is_sentence = any(not each.cues for each in sighting.mentions) and bool(sighting.snippet.before)
+    return says_founded and is_sentence and abs(sighting.value - best.value) <= SLIP_YEARS
+
+
 def rivals_of(best: Sighting, others: Sequence[Sighting], unit: str, today: date, name: Cues) -> list[Sighting]:
     """The values that a check would report, were the best one approved."""
     fact = trial_fact(best.subject, best.value, unit, today)
@@ -7067,11 +7097,11 @@ def rivals_of(best: Sighting, others: Sequence[Sighting], unit: str, today: date
     # Years are spans and starts of so many things that their word alone tells nothing.
     needed = FIRM if fact.id in (YEARS, FOUNDED) else THRESHOLD
 
-    def is_reported(mention: Mention) -> bool:
-        is_series = len(profile.values_by_frame[mention.frame]) >= LONG_SERIES
-        return not is_series and weigh(mention, profile).total >= needed
+    def is_rival(sighting: Sighting) -> bool:
+        alone = (each for each in differing[sighting.value] if len(profile.values_by_frame[each.frame]) < LONG_SERIES)
+        return is_slipped_year(sighting, best) or any(weigh(mention, profile).total >= needed for mention in alone)
 
-    return [each for each in others if any(map(is_reported, differing[each.value]))]
+    return list(filter(is_rival, others))
 
 
 def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
@@ -8783,6 +8813,13 @@ def decline_alerts(now: Reach, before: Reach, config: Config) -> Iterator[str]:
         yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
 
 
+def idle_fact_alerts(now: Reach, known_definitions: Collection[str], config: Config) -> Iterator[str]:
+    """A mistyped term would keep a weekly run silent for good, so it is told once."""
+    new = (fact for fact in config.facts if fact.definition not in known_definitions)
+    if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.named]:
+        yield f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses."
+
+
 def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines: Iterable[str] = ()) -> Trust:
     groups = stand_ins(coverage, before)
     spots = blind_spots_of(coverage, chain.from_iterable(groups))
@@ -9413,13 +9450,16 @@ def fact_table(run: Run) -> Iterator[Node]:
         yield Table(["Fact", "Approved", "Mismatches", "Outdated", "Matches", "Doubtful"], rows)
 
 
+def near_miss_line(miss: NearMiss) -> Line:
+    return ["Near miss: ", *quoted(miss.snippet), " ", Link(miss.url, miss.file), f" {miss.hint}"]
+
+
 def unnamed_facts(run: Run) -> Iterator[Node]:
     named = run.reach.named
     for fact in run.config.facts:
         if fact.id not in named:
             misses = run.near_misses.get(fact.id, ())
-            details = [["Near miss: ", *quoted(each.snippet), " ", Link(each.url), f" {each.hint}"] for each in misses]
-            yield Entry([approved(fact)], details)
+            yield Entry([approved(fact)], list(map(near_miss_line, misses)))
 
 
 def gaps(coverage: Coverage) -> Iterator[Node]:
@@ -11917,9 +11957,26 @@ def check_outputs(options: Options) -> None:
         others = taken if name == "json" else [*taken, options.since]
         if any(is_same_path(path, other) for other in others):
             raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
+        if name in REPORT_FLAGS and (kind := kept_by_hand(path)):
+            raise UsageError(f"--{name} {path} would overwrite {kind}; choose another name")
         if name != "cache":  # trouble with that costs only a note
             check_writable(path)
         taken.append(path)
+
+
+def kept_by_hand(path: str) -> str:
+    """What a file is, if it holds work that no run can make again."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(SNIFFED)
+    except OSError:
+        return ""
+    text = decoded(start).lstrip()
+    is_json_list = text.startswith("{") and '"facts"' in text and '"format"' not in text
+    if is_json_list or read_sheet(start, ("id", "terms")):
+        return "a facts list"
+    ledgers = (each for each in (DECISIONS, HISTORY) if read_sheet(start, each.needed))
+    return next((f"a {each.name}" for each in ledgers), "")
 
 
 def check_writable(path: str) -> None:
@@ -12064,9 +12121,11 @@ def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
     return decoded(read_plain_file(path, limit))
 
 
-def refuse_existing(path: str) -> None:
+def check_new_list(path: str) -> None:
     if os.path.lexists(path):
         raise UsageError(f"{path} exists already, and was left alone; choose another name")
+    if path.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise UsageError(f"cannot write {path}; for a spreadsheet, end its name in .csv")
 
 
 def is_sheet(path: str) -> bool:
@@ -12074,7 +12133,7 @@ def is_sheet(path: str) -> bool:
 
 
 def write_facts_file(path: str, listed: Json) -> None:
-    refuse_existing(path)
+    check_new_list(path)
     if is_sheet(path):
         write_out(path, as_facts_sheet(listed))
     else:
@@ -12122,6 +12181,8 @@ def load_config(options: Options, is_optional: bool = False) -> Config:
         raise UsageError(f"{options.facts} is a folder; to read a built site, pass it with --root")
     if options.discover and not os.path.exists(options.facts) and not options.facts.endswith((".json", ".csv")):
         raise UsageError(f"{options.facts} is neither a file nor an address; did you mean https://{options.facts}?")
+    if options.facts.lower().endswith((".md", ".mdx", ".html")) and "{" not in read_text(options.facts)[:SHORT_TEXT]:
+        raise UsageError(f"{options.facts} is no facts file; to check a draft, put --claims before it")
     if is_sheet(options.facts):
         return read_facts_sheet(read_plain_file(options.facts), options.facts, today())
     return read_config(read_text(options.facts), options.facts, today())
@@ -12236,7 +12297,9 @@ def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     if options.since:
         recall_matches(run, earlier, {name for name in decisions if decisions[name].word == IGNORE})
     apply_decisions(run, decisions)
-    declines = decline_alerts(run.reach, earlier.reach, config)
+    declines = list(decline_alerts(run.reach, earlier.reach, config))
+    if options.since and not declines:
+        declines += idle_fact_alerts(run.reach, earlier.definitions, config)
     run.trust = judge_coverage(coverage, options.min_read or 0, earlier.reach, declines)
     if options.since:
         compare(run, earlier)
@@ -12286,21 +12349,29 @@ def annotate(findings: Iterable[Finding], run: Run) -> None:
         warn(remark)
 
 
+def drafted_note(options: Options, coverage: Coverage) -> str:
+    note = f"A list was drafted; fill in its values, then check the site against {options.draft}"
+    if options.root:
+        return f"{note}, with --root {options.root}."
+    if is_sheet(options.draft):
+        return f"{note}, with --site and its address{when(coverage.was_crawled, ', and --crawl')}."
+    return f"{note}."
+
+
 def run_discovery(options: Options) -> int:
     listed = load_config(options, is_optional=True)
     if not (options.facts or options.root or options.site):
         raise UsageError("--discover needs a site: --discover https://example.com, or --root DIR")
     config = with_site(listed, options)
     if options.draft:
-        refuse_existing(options.draft)
+        check_new_list(options.draft)
     coverage = Coverage()
     discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
     discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0, Reach()))
     if options.draft and discovery.trust.holds:
         site = PLACEHOLDER_SITE if config.site == NAMELESS_SITE else config.site
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))
-        flags = f" --site {site}" + when(coverage.was_crawled, " --crawl") if is_sheet(options.draft) else ""
-        coverage.notes.append(f"A list was drafted; fill in its values, then run: {NAME} {options.draft}{flags}")
+        coverage.notes.append(drafted_note(options, coverage))
     code = exit_code(discovery.trust, has_findings=False)
     return publish(options, partial(discovery_outline, discovery), discovery_json(discovery), code)
 
@@ -12535,8 +12606,9 @@ def run_review(options: Options) -> int:
     rows = undecided(load_sheet(path, DECISIONS), path)
     if sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
         walk_through(path, rows)
-    else:
+    elif rows:
         write_stdout(map(undecided_line, rows))
+        write_stdout(["Write fix or ignore in the file's decision column, or run this in a terminal.\n"])
     left = len(undecided(load_sheet(path, DECISIONS), path))
     write_stdout([printable(f"{counted(left, 'line awaits', 'lines await')} a decision in {path}.") + "\n"])
     return CLEAN

@@ -99,6 +99,8 @@ class CommandLine(CommandTest):
             ".": "--root",
             "big.json": "5 MB",
             "list.xlsx": "not a text file",
+            self.write("post.md", "# News"): "--claims",
+            self.write("phone.json", {"facts": [{"id": "a", "value": "0113 496 0123"}]}): '"phone" in place',
         }
         for args, words in {
             **cases,
@@ -111,6 +113,19 @@ class CommandLine(CommandTest):
         self.assertEqual(self.run_command("--init", "facts.json").code, 0)
         self.assert_refused(self.run_command("--init", "facts.json"), "exists already")
         self.assert_refused(self.run_command("facts.json"), "placeholder")
+        self.assert_refused(self.run_command("--init", "facts.xlsx"), ".csv")
+
+    def test_no_report_replaces_what_people_keep(self):
+        site = self.publish({"/": STALE})
+        self.check(site, "--decisions", "decisions.csv", "--history", "history.csv", "--csv", "todo.csv")
+        for name in ("other.json", "other.csv"):
+            self.run_command("--init", name)
+        for name in ("decisions.csv", "history.csv", "other.json", "other.csv"):
+            with self.subTest(name):
+                kept = Path(name).read_bytes()
+                self.assert_refused(self.check(site, "--csv", name), "would overwrite a")
+                self.assertEqual(Path(name).read_bytes(), kept)
+        self.assertEqual(self.check(site, "--csv", "todo.csv").code, 1)
 
     def test_exit_codes_and_what_is_written(self):
         site = self.publish({"/a": CURRENT + "<blockquote>We have 30 clients</blockquote>"})

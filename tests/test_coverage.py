@@ -118,6 +118,11 @@ class Alerts(Weekly):
         self.site.routes.update({path: f"<p>On {path}, 95 accounts." for path in PATHS})
         self.assert_alerts("No page names “clients”")
 
+    def test_a_new_fact_that_no_page_names_is_told_once(self):
+        facts = [CLIENTS, {"id": "vans", "value": 40, "terms": ["vnas"]}]
+        self.assertIn("No page names “vans”", self.week(facts=facts).err)
+        self.assertEqual(self.week(facts=facts)[:3], (0, "", ""))
+
 
 class Told(Weekly):
     def test_documents_frames_and_noscript(self):

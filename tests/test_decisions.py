@@ -88,7 +88,8 @@ class TheFile(WithDecisions):
         self.decide("95", "fix")
         printed = self.run_command("--review", "decisions.csv").out.splitlines()
         self.assertRegex(printed[0], r"^f\w+ clients \(approved: 120\) · In 2019 we had \*\*12\*\* .*/b · doubtful")
-        self.assertEqual(printed[1:], ["1 line awaits a decision in decisions.csv."])
+        self.assertIn("run this in a terminal", printed[1])
+        self.assertEqual(printed[2:], ["1 line awaits a decision in decisions.csv."])
         self.assert_refused(self.run_command("--review", "none.csv"), "--decisions")
 
 

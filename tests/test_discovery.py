@@ -86,6 +86,15 @@ class Discovery(unittest.TestCase):
         told = [(fact["near"], fact["terms"], [each["value"] for each in fact["_seen"]]) for fact in facts]
         self.assertCountEqual(told, [(["home support"], ["month"], [18, 19]), (["office"], ["month"], [29])])
 
+    def test_a_plan_is_known_by_its_name_in_any_wording(self):
+        table = "<table><tr><th>Plan<th>Price per month<tr><td>Starter<td>£19<tr><td>Growth<td>£49</table>"
+        (topic,) = discovered(table, "<p>Growth is £49 a month.", "<p>The Growth plan costs £45 per month.").topics
+        self.assertEqual((topic.term, topic.conflict), ("growth", True))
+
+    def test_founding_years_that_are_a_slip_apart_disagree(self):
+        (topic,) = discovered("<p>Founded in 2011.", "<p>Founded in 2012, Skiff builds boats by the sea.").topics
+        self.assertTrue(topic.conflict)
+
     def test_translations_state_the_same_figures(self):
         def conflicts(*german):
             head = f'<link rel=alternate hreflang=en href="{SITE}/0"><link rel=alternate hreflang=de href="/1">'

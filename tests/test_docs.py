@@ -49,10 +49,15 @@ class Docs(CommandTest):
     def test_the_json_examples_are_accepted(self):
         self.write("evidence.json", blocks(README, "json")[0])
         outcome = self.run_for_json("--claims", "tests/draft.md", "--evidence", "evidence.json")
-        self.assertEqual(outcome.result["claims"][0]["verdict"], "contradicted")
+        claim = outcome.result["claims"][0]
+        self.assertEqual((claim["verdict"], claim["confidence"]), ("contradicted", "high"))
         facts, evidence = blocks(SKILL, "json")
         self.assertEqual(len(fc.read_config(facts, "SKILL.md", TODAY).phrases), 1)
         self.assertEqual(len(fc.read_answers(evidence, "SKILL.md", [json.loads(evidence)["claims"][0]["id"]])), 2)
+
+    def test_the_sheet_example_is_accepted(self):
+        facts = fc.read_facts_sheet(blocks(README, "csv")[0].encode(), "README.md", TODAY).facts
+        self.assertEqual([fact.shown_value for fact in facts], ["49 GBP", "+44 20 7946 0018", "14 Park Row"])
 
     def test_flags_and_keys_are_real_and_documented(self):
         usage = self.run_command("--help").out

@@ -55,6 +55,10 @@ class Cells(unittest.TestCase):
             with self.subTest(cell), self.assertRaisesRegex(fc.UsageError, f"row 2, column {column}"):
                 fact(**{column: cell})
 
+    def test_a_comma_outside_quotes_shifts_no_cell_unnoticed(self):
+        self.assertRaisesRegex(fc.UsageError, "row 2: more cells", read, "id,value,terms\na,2,400,clients")
+        self.assertEqual(read("id,value,terms\na,2,clients,,").facts[0].value, 2)
+
     def test_columns(self):
         self.assertRaisesRegex(fc.UsageError, 'did you mean "retired"', fact, retierd="9")
         self.assertIn("remarks", read("id,value,terms,Remarks\na,1,b,ask").notes[0])
