@@ -6671,7 +6671,6 @@ def told_weighing(weighing: Weighing) -> str:
 # ==================================================================================================
 # 13. Discovery
 # ==================================================================================================
-
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
 # subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
 
@@ -7283,10 +7282,9 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 # Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
 # to it. Nothing here opens a source.
 
-VERIFIED, CONTRADICTED, DRIFT = "verified", "contradicted", "drift"
-INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE = "inconclusive", "unverified", "unverifiable"
-NOT_A_CLAIM = "not-a-claim"
-VERDICTS = (VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM)
+Verdict = Literal["verified", "contradicted", "drift", "inconclusive", "unverified", "unverifiable", "not-a-claim"]
+VERDICTS: Sequence[Verdict] = get_args(Verdict)
+VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM = VERDICTS
 DECISIVE = (VERIFIED, CONTRADICTED, DRIFT)
 BY_LIST, BY_LINK, BY_WORDING, BY_ASSISTANT = "list", "link", "wording", "assistant"
 CONFIDENCES = ("low", "medium", "high")
@@ -7309,7 +7307,7 @@ class Evidence(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    verdict: str = UNVERIFIED
+    verdict: Verdict = UNVERIFIED
     judge: str = ""  # one of the BY_ names; empty while the claim is not checked
     reason: str = "It links to no source, and no facts list covers it."
     evidence: Sequence[Evidence] = ()
@@ -8123,7 +8121,8 @@ class Comparison:
 
     def share_of_figures(self, figures: Sequence[Figure], at: int) -> float:
         here = self.source.statements[at].figures
-        return sum(any(bears_out(theirs, ours) for theirs in here) for ours in figures) / (len(figures) or 1)
+        borne_out = [ours for ours in figures if any(bears_out(theirs, ours) for theirs in here)]
+        return len(borne_out) / (len(figures) or 1)
 
     def likeness(self, at: int) -> float:
         figures = self.share_of_figures(self.figures, at)
@@ -8310,8 +8309,9 @@ def read_evidence(fields: Fields) -> Evidence:
 
 def read_judgement(fields: Fields) -> Judgement:
     fields.require("verdict", f"use one of: {', '.join(VERDICTS)}")
+    verdict = fields.choice("verdict", VERDICTS)
     return Judgement(
-        verdict=fields.choice("verdict", VERDICTS),
+        verdict=next((known for known in VERDICTS if known == verdict), UNVERIFIED),
         judge=BY_ASSISTANT,
         reason=fields.text("reason"),
         evidence=list(map(read_evidence, fields.objects("evidence", "source quote primary"))),
@@ -8574,7 +8574,7 @@ def leaning(text: str, quote: str) -> str:
     return VERIFIED if len(missing) < len(ours) else ""
 
 
-def lowered(judgement: Judgement, verdict: str, why: str) -> Judgement:
+def lowered(judgement: Judgement, verdict: Verdict, why: str) -> Judgement:
     note = f"Lowered from {judgement.verdict} to {verdict}: {why}."
     return judgement._replace(verdict=verdict, confidence="low", reason=note, audit=[*judgement.audit, note])
 
@@ -8839,7 +8839,6 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines:
 # ==================================================================================================
 # 18. Changes
 # ==================================================================================================
-
 # A run and the result of an earlier one go in. Each finding comes out as new or known, and each
 # earlier one as fixed or carried along. A sentence that matched then and differs now is certain.
 
@@ -8909,7 +8908,7 @@ def read_earlier(data: Any) -> Earlier:
     lost = [page for page in placed if page["missing"]]
     stored = chain(result["rows"], lost, *(result.get(key, ()) for key in ("doubtful", "carried", "unread_matches")))
     rows = [earlier_finding(row, day) for row in stored]
-    matches = sum(row["status"] == OK for row in result["rows"])
+    matches = [row["status"] for row in result["rows"]].count(OK)
     named = {tidy(row["fact"]) for row in result["rows"] if row["kind"] == "fact"}
     return Earlier(
         site=site,
@@ -12516,7 +12515,7 @@ def run_claims(options: Options) -> int:
     return publish(options, nodes, review_json(review), code, digest=review_digest(review))
 
 
-def sources_exit_code(verdicts: set[str]) -> int:
+def sources_exit_code(verdicts: set[Verdict]) -> int:
     if verdicts == {UNVERIFIED}:
         return NOT_CHECKED
     return CLEAN if verdicts == {VERIFIED} else FINDINGS
