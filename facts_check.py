@@ -606,9 +606,8 @@ ENGLISH = Language(
         mph meter meters metre metres mile miles feet foot ft inch inches sq sqm square acres hectares ton tons
         tonnes litres liters degrees cents points dozen star stars steps ways reasons tips things questions
         mistakes signs lessons"""),
-    durations=durations(
-        """minute minutes min mins, hour hours hr hrs h, day days, week weeks, month months, year years"""
-    ),
+    durations=durations("""minute minutes min mins, hour hours hr hrs h, day days, week weeks wk, month months mo mth,
+        year years yr yrs"""),
     years=cues("year years yrs"),
     age=cues("years_old year_old years_of_age aged age ages age_of"),
     heads=cues("""number count total base size rate score rating average avg companies firms businesses
@@ -738,8 +737,9 @@ GERMAN = Language(
         wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen jahrzehnte jahrzehnten mal uhr
         metern kilometer qm quadratmeter tonnen grad cent punkte sterne sternen schritte schritten gründe tipps
         wege fragen fehler dinge"""),
-    durations=durations("""minute minuten min, stunde stunden std h, tag tage tagen werktag werktage werktagen,
-        woche wochen, monat monate monaten, jahr jahre jahren"""),
+    durations=durations("""minute minuten min, stunde stunden std h,
+        tag tage tagen werktag werktage werktagen tägige tägigen tägiges tägiger, woche wochen wöchige wöchigen,
+        monat monate monaten mtl monatige monatigen, jahr jahre jahren jährige jährigen jähriger jähriges"""),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
     age=cues("jahre_alt jahren_alt alter alter_von"),
     heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
@@ -1045,8 +1045,8 @@ DUTCH = Language(
     numbering=cues("stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen"),
     measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar jaren keer
         kilometer sterren stappen redenen manieren fouten"""),
-    durations=durations("""minuut minuten min, uur uren, dag dagen werkdag werkdagen, week weken, maand maanden,
-        jaar jaren"""),
+    durations=durations("""minuut minuten min, uur uren, dag dagen werkdag werkdagen daagse, week weken,
+        maand maanden mnd, jaar jaren"""),
     years=cues("jaar jaren"),
     age=cues("jaar_oud leeftijd leeftijd_van"),
     heads=cues("aantal totaal als koppig"),
@@ -2227,7 +2227,7 @@ DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
 TELLING_DIGITS = 4  # significant ones
 TELLING_STEM = 4  # letters
 LONGEST_ENDING = 2  # letters that a plural or a case adds
-WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f–-]{0,3}\d){6,16}")
+WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f‐‑–-]{0,3}\d){6,16}")
 SURFACES = ("title", "desc", "h1", "body")
 STARTER = {
     "_help": "Replace the examples with your own. Keys that start with _ are comments.",
@@ -2279,6 +2279,17 @@ class Term(NamedTuple):
             return False
         stems = tuple(map(stem, words[at : at + len(self.words)]))
         return self.matches_at(words, at) or (not self.whole and stems == tuple(map(stem, self.words)))
+
+
+def other_spellings(term: Term) -> Iterator[Term]:
+    """Of a unit of time: "mo" for "month", and "jährige" for "Jahre"."""
+    first, *rest = term.words
+    for language in BASE_LANGUAGES:
+        same = (word for word, unit in language.durations.items() if unit == language.durations.get(first))
+        others = (
+            word for word in same if len(word) > 1 and stem(first) not in word and word not in in_any_language("small")
+        )
+        yield from (Term((word, *rest), whole=True) for word in others)
 
 
 class PathPattern(NamedTuple):
@@ -2376,11 +2387,16 @@ class Fact:
     wording: Wording | None = None  # in place of a number
 
     @cached_property
+    def spelled_terms(self) -> list[Term]:
+        others = chain.from_iterable(other_spellings(term) for term in self.terms if not term.whole)
+        return [*self.terms, *dict.fromkeys(others)]
+
+    @cached_property
     def all_terms(self) -> list[Term]:
         """The terms, and what tells in each `before` phrase: "founded" of "founded in"."""
         empty = in_any_language("small", "since", "over", "about", "in_year")
         telling = (tuple(word for word in phrase if word not in empty) for phrase in self.before)
-        return [*self.terms, *(Term(words, whole=True) for words in dict.fromkeys(telling) if words)]
+        return [*self.spelled_terms, *(Term(words, whole=True) for words in dict.fromkeys(telling) if words)]
 
     @cached_property
     def stems(self) -> list[Term]:
@@ -2412,6 +2428,10 @@ class Fact:
             return digits >= TELLING_DIGITS and not BARE_YEAR.fullmatch(str(value))
 
         return set() if self.is_year else set(filter(is_telling, self.retired))
+
+    @property
+    def is_named_price(self) -> bool:
+        return bool(self.near) and self.unit.lower() in CURRENCY_CODES
 
     @property
     def is_narrow(self) -> bool:
@@ -3960,10 +3980,13 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     return passages
 
 
-def could_be_title(text: str) -> bool:
+def could_be_title(passage: Passage) -> bool:
+    """Not the price itself, nor the "from" above it. A plan may be called "Pro"."""
+    text = passage.text
     if len(text) > LONGEST_LABEL or is_bare_figure(text) or PRICE_SIGN.search(text):
         return False
-    return not in_any_language("small", "under").issuperset(words_of(text))
+    lead_ins = in_any_language("small", "under") - in_any_language("per")
+    return passage.role == "heading" or not lead_ins.issuperset(words_of(text))
 
 
 def with_titles(passages: Sequence[Passage], at: int) -> Passage:
@@ -3976,10 +3999,10 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
     depth = passage.depth
     for each in reversed(before):
         inside.append(each)
-        if each.role == "heading" and could_be_title(each.text):
+        if each.role == "heading" and could_be_title(each):
             return passage._replace(titles=[each.text])
         if each.depth < depth:  # the element that holds them all starts here
-            if titles := [line.text for line in inside[-2:] if could_be_title(line.text)]:
+            if titles := [line.text for line in inside[-2:] if could_be_title(line)]:
                 return passage._replace(titles=titles)
             depth = each.depth
     return passage
@@ -3987,6 +4010,7 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
 
 JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
 UNREAD_PROPERTIES = ("@context", "@type", "@id", "@language")
+PRICE_PROPERTY = "price"
 DEEPEST_PROPERTY = 3  # names above a value that are remembered
 OWN_PROPERTIES = {"@graph", "publisher", "provider", "mainEntity", "about", "contactPoint", "address"}
 REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
@@ -4006,19 +4030,36 @@ def sloppy_json(text: str) -> Any:
     return json.loads(f"[{text.strip().rstrip(';,')}]", strict=False, parse_float=str, parse_int=str)
 
 
-def json_values(data: Any, path: Words = ()) -> Iterator[tuple[Words, str]]:
-    """Each string and number, with the last few property names that lead to it."""
+class JsonValue(NamedTuple):
+    path: Words  # the last few property names that lead to it
+    text: str
+    owner: str  # the name of the nearest object around it that has one
+    currency: str = ""  # of a price
+
+
+def text_at(holder: Json, key: str) -> str:
+    return tidy(holder[key][:LONGEST_LABEL]) if isinstance(holder.get(key), str) else ""
+
+
+def json_values(data: Any, path: Words = (), owner: str = "") -> Iterator[JsonValue]:
+    """Each string and number."""
     if isinstance(data, str):
-        yield path, data
+        yield JsonValue(path, data, owner)
     elif isinstance(data, list):
         for item in data:
-            yield from json_values(item, path)
+            yield from json_values(item, path, owner)
     elif isinstance(data, dict):
-        if re.search(r"\b(?:Person|Place)\b", str(data.get("@type"))[:LONGEST_LABEL]):
-            path = (*path, "other")  # its telephone is not the organisation's
-        for key, item in data.items():
-            if key not in UNREAD_PROPERTIES:
-                yield from json_values(item, (*path[-DEEPEST_PROPERTY:], property_name(key, data, path)))
+        yield from object_values(data, path, text_at(data, "name") or owner)
+
+
+def object_values(data: Json, path: Words, owner: str) -> Iterator[JsonValue]:
+    if re.search(r"\b(?:Person|Place)\b", str(data.get("@type"))[:LONGEST_LABEL]):
+        path = (*path, "other")  # its telephone is not the organisation's
+    for key, item in data.items():
+        if key == PRICE_PROPERTY and isinstance(item, str):
+            yield JsonValue((*path, key), item, owner, text_at(data, "priceCurrency"))
+        elif key not in UNREAD_PROPERTIES:
+            yield from json_values(item, (*path[-DEEPEST_PROPERTY:], property_name(key, data, path)), owner)
 
 
 def property_name(key: str, holder: Json, path: Words) -> str:
@@ -4051,12 +4092,14 @@ def read_json_ld(source: str, line: int) -> list[Passage] | None:
         return None
     passages = []
     at = 0
-    for path, raw in values:
+    for path, raw, owner, currency in values:
         found = source.find(raw[:SHORT_TEXT], at, at + MAX_SENTENCE)  # they come in source order
         if found >= 0:
             line, at = line + source.count("\n", at, found), found
         text = tidy(re.sub(r"</?[a-z][^<>]*>", " ", html.unescape(raw)))
-        if text:
+        if text and currency:
+            passages.append(structured_passage(path, f"{text} {currency}", line)._replace(titles=[owner]))
+        elif text:
             passages.append(structured_passage(path, text, line))
     return passages
 
@@ -4582,6 +4625,7 @@ FAR = 3  # times off
 YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 LARGEST_SCORE = 10
 LONGEST_RANKING = 25  # "the 10 best"
+LONGEST_SUFFIX = 5  # letters that make no other noun of a term
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, OLD_VALUE = "phrase precedes", "property", "year word nearby", "old value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
@@ -4677,6 +4721,8 @@ def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     if figure.passage.role != "property" or figure.amount.first > 1:
         return None
     name = figure.passage.labels[0]
+    if name == PRICE_PROPERTY and fact.is_named_price:  # `near` then asks whose it is
+        return Tie(figure, fact, PROPERTY)
     if not suits_meaning(fact, SCHEMA_PROPERTIES.get(name.lower(), "")):
         return None
     for term, words in product(fact.all_terms, property_names(name)):
@@ -4766,10 +4812,18 @@ def ends_search(figure: Figure, at: int) -> bool:
         return is_number(word) and not starts_compound(figure.after, at)  # "5-star"
     if at == 0 and (figure.passage.caption or word == "/"):
         return False
+    if figure.is_money and word in ("/", "(", ")"):  # "$9 (plus tax) per user / month"
+        return False
     is_alone = not figure.lead and not any(map(is_word, figure.after[:at]))
     if is_alone and word in SEPARATORS:  # "4.9 ★ · Google rating"
         return False
     return not is_between_adjectives(figure, at)
+
+
+def opens_compound(term: Term, word: str, figure: Figure) -> bool:
+    """As "Kunden" opens "Kundenbewertungen", which counts something else; not "Kundinnen"."""
+    _, _, rest = word.partition(term.words[-1])
+    return figure.language.compounds and figure.is_count and len(rest) > LONGEST_SUFFIX
 
 
 def is_scattered(term: Term, figure: Figure, at: int) -> bool:
@@ -4802,11 +4856,12 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
         if distance >= window:
             break
         allows_singular = is_attribute(figure, at) if is_appended else is_caption_of_one_noun(figure)
-        terms = fact.all_terms if distance < 2 else fact.terms  # a `before` word counts only close by
+        terms = fact.all_terms if distance < 2 else fact.spelled_terms  # a `before` word counts only close by
         for term in terms:
             if term.matches_at(after, at) or (allows_singular and term.resembles_at(after, at)):
                 end = at + len(term.words)
-                return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
+                tie = Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
+                return tie._replace(is_loose=opens_compound(term, after[end - 1], figure))
         if any(is_scattered(term, figure, at) for term in terms):
             return Tie(figure, fact, rule, distance, after[:at], (word,), after[at + 1 :], is_loose=True)
         if ends_search(figure, at):
@@ -5079,8 +5134,11 @@ def words_between(words: Words, first: int, end: int, language: Language) -> int
     return len(between) + len(parts) * LONGEST_WINDOW
 
 
+IN_SENTENCE, IN_LABEL, IN_TITLE, IN_PASSING = range(4)  # where a name stands, the most telling first
+
+
 class Nearness(NamedTuple):
-    tier: int  # 0 in the sentence, 1 in a label, 2 in a title, 3 as a mere word like the "pro" of "pro Monat"
+    tier: int
     distance: int = 0
 
 
@@ -5089,8 +5147,8 @@ def nearness_in_sentence(tie: Tie) -> Iterator[Nearness]:
     for at, term in product(range(len(words)), tie.fact.near):
         if term.matches_at(words, at):
             first, end = min(at + len(term.words), figure.amount.end), max(at, figure.amount.first)
-            is_mere_word = term.is_name and figure.sentence.written(at).islower()
-            yield Nearness(3 if is_mere_word else 0, words_between(words, first, end, tie.language))
+            is_mere_word = term.is_name and figure.sentence.written(at).islower()  # the "pro" of "pro Monat"
+            yield Nearness(IN_PASSING if is_mere_word else IN_SENTENCE, words_between(words, first, end, tie.language))
 
 
 def nearness(tie: Tie) -> Nearness | None:
@@ -5098,8 +5156,10 @@ def nearness(tie: Tie) -> Nearness | None:
     figure, near = tie.figure, tie.fact.near
     places = list(nearness_in_sentence(tie))
     if names(near, figure.label_words):
-        places.append(Nearness(1))
-    places += (Nearness(2, at) for at, title in enumerate(figure.passage.titles) if names(near, words_of(title)))
+        is_tagline = len(figure.label_words) > NEXT_TO  # "Everything in Starter, plus reports"
+        places.append(Nearness(IN_PASSING if is_tagline else IN_LABEL))
+    titles = enumerate(figure.passage.titles)
+    places += (Nearness(IN_TITLE, at) for at, title in titles if names(near, words_of(title)))
     return min(places, default=None)
 
 
@@ -5317,6 +5377,8 @@ class TermIndex:
             self.by_ending[term.words[0]].append(at)
         for phrase in fact.before:
             self.by_start[max(phrase, key=len)].append(at)
+        if fact.is_named_price:
+            self.by_start[PRICE_PROPERTY].append(at)
         for value in (fact.value, *fact.telling_retired):
             self.by_value[value].append(at)
 
@@ -5891,9 +5953,10 @@ def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
 # A passage and the list's phone numbers and texts go in. Out come the spots where it states one of
 # them: as approved, as retired, or nearly right. A false near miss is worse than none.
 
-PHONE = re.compile(r"(?<![\w+])\(?\+?\d(?:[ ()./\u202f–-]{0,3}\d){5,40}")
+PHONE = re.compile(r"(?<![\w+])\(?\+?\d(?:[ ()./\u202f‐‑–-]{0,3}\d){5,40}")
 NO_PHONE = re.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}\b.*|\d{4}-\d\d-\d\d.*|\d{4} ?[–-] ?\d{4}")
 SHORTEST_PHONE, LONGEST_PHONE = 6, 15  # digits
+LOCAL_DIGITS = 8  # the last ones, which any notation has
 LONGEST_PREFIX = 4  # digits of a country's code and an area's that a national number leaves out
 NAME_PART = re.compile(r"\d+(?:[a-zA-Z]\b)?|[^\W\d_]+")
 CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
@@ -5954,13 +6017,13 @@ def listed_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | N
 
 
 def words_after_term(fact: Fact, passage: Passage, start: int) -> Words | None:
-    """The words between one of the fact's terms and a number; None if no term leads to it."""
+    """The words between one of the fact's terms and a number; None if no term leads to it, or "fax" does."""
     lead = passage.text[max(0, start - LONGEST_LABEL) : start] or " ".join(passage.all_labels) or passage.preceded_by
-    words = words_of(re.split(r"\d|[|;]|(?<=\w{5})[.!?] ", lead)[-1])[-CLOSE_BY:]
+    words = words_of(re.split(r"\d|[|;]|(?<=\w{5})[.!?] ", lead)[-1])[-IN_REACH:]
     terms = [*fact.terms, *map(Term, fact.before)]
     for at, term in product(reversed(range(len(words))), terms):
         if term.matches_at(words, at):
-            return words[at + len(term.words) :]
+            return words[at + len(term.words) :] if FAX.isdisjoint(words[at:]) else None
     return None
 
 
@@ -5970,8 +6033,12 @@ def other_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | No
         return None
     if passage.role == "telephone":
         return Spot(fact, passage, start, end, MISMATCH, PROPERTY)
-    between = words_after_term(fact, passage, start) if passage.role != "address" else None
-    if between is None or not FAX.isdisjoint(between):
+    if passage.role == "address":
+        is_slip = is_one_slip(*(dialled(each)[-LOCAL_DIGITS:] for each in (fact.shown_value, written)))
+        doubt = "it is one digit off, and may be another line"
+        return Spot(fact, passage, start, end, MISMATCH, "nearly the number", doubt) if is_slip else None
+    between = words_after_term(fact, passage, start)
+    if between is None:
         return None
     is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
     return Spot(
@@ -6035,10 +6102,11 @@ def text_spot(fact: Fact, passage: Passage, parts: Sequence[re.Match[str]]) -> S
     for text, status in listed_wordings(fact):
         if (wanted := "".join(name_parts(text))) in joined:
             return Spot(fact, passage, start, parts[joined.index(wanted)].end(), status, "text")
-    end = parts[: len(name_parts(fact.shown_value))][-1].end()
-    is_cut_short = passage.text.startswith(("…", "..."), end)
-    if not is_cut_short and is_near_miss(fact.shown_value, passage.text[start:end]):
-        return Spot(fact, passage, start, end, MISMATCH, "nearly the text")
+    for text, status in listed_wordings(fact):
+        end = parts[: len(name_parts(text))][-1].end()
+        is_cut_short = passage.text.startswith(("…", "..."), end)
+        if status == OK and not is_cut_short and is_near_miss(text, passage.text[start:end]):
+            return Spot(fact, passage, start, end, MISMATCH, "nearly the text")
     return None
 
 
@@ -6266,6 +6334,17 @@ def fact_finding(tie: Tie, page: Page) -> Finding:
     )
 
 
+def card_of(tie: Tie) -> tuple[Fact, Words]:
+    return tie.fact, tuple(tie.figure.passage.titles)
+
+
+def is_further_price(tie: Tie, priced_cards: Collection[tuple[Fact, Words]]) -> bool:
+    """An add-on or a yearly rate: its card has the approved price, and its own clause lacks the name."""
+    if not tie.fact.near or card_of(tie) not in priced_cards:
+        return False
+    return not any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie))
+
+
 def mentions_on(page: Page, ties: Sequence[Tie]) -> dict[int, Mention]:
     """The differing ones among a page's ties, by their position."""
     mentions = {at: mention_of(tie) for at, tie in enumerate(ties) if status_of(tie) != OK}
@@ -6276,9 +6355,11 @@ def mentions_on(page: Page, ties: Sequence[Tie]) -> dict[int, Mention]:
         elif not mentions[at].cues:
             stated[tie.fact].add(tie.value)
     topic = topic_words(page) if mentions else frozenset()
+    priced_cards = {card_of(tie) for at, tie in enumerate(ties) if at not in mentions}
     for at, mention in mentions.items():
         setting = Setting(page.url, topic & mention.words, stated[ties[at].fact])
-        mentions[at] = mention._replace(setting=setting)
+        is_named_price = mention.is_named_price and not is_further_price(ties[at], priced_cards)
+        mentions[at] = mention._replace(setting=setting, is_named_price=is_named_price)
     return mentions
 
 

@@ -39,6 +39,29 @@ class WhoseFigure(Cases):
             "<table><tr><th><th>A month<tr><td>Home<td>£19<tr><td>Office<td>£29</table>": "home MISMATCH, office OK",
         })  # fmt: skip
 
+    def test_price_cards_as_sites_build_them(self):
+        pro = {**OFFICE, "id": "pro", "near": ["Pro"]}
+        card = "<div><h3>Home</h3><p>From £18.50 a month</p></div><div><h3>Pro</h3>{}</div>".format
+        self.assert_told([HOME, pro], {
+            card("<p>From £18.50 a month</p>"): "home OK, pro MISMATCH",
+            card("<p>Everything in Home, plus reports</p><p>£29/month</p>"): "home OK, pro OK",
+            card("<div>£31</div><div>per user / month</div>"): "home OK, pro MISMATCH",
+            card("<p>£31/mo</p>"): "home OK, pro MISMATCH",
+            card("<p>£31 (plus tax) per month</p>"): "home OK, pro MISMATCH",
+            card("<p>£29/month<p>£24/month, billed yearly<p>Save £5 a month"): "home OK, pro OK, doubtful, doubtful",
+            "<p>Pro is £29 a month.<p>Pro costs £31 a month.": "pro OK, pro MISMATCH",
+        })  # fmt: skip
+
+    def test_an_offer_in_structured_data(self):
+        def offer(name, price, currency="GBP"):
+            return json_ld({"name": name, "offers": {"@type": "Offer", "price": price, "priceCurrency": currency}})
+
+        self.assert_told([HOME, OFFICE], {
+            offer("Home", "18.50") + offer("Office plan", 31): "home OK, office MISMATCH",
+            "<p>Office is £29 a month" + offer("Office", 31): "office OK, office MISMATCH",
+            offer("Works", 40) + offer("Office", 35, "EUR"): "",
+        })  # fmt: skip
+
     def test_a_narrow_fact_comes_first(self):
         everyone = {"id": "all", "value": 120, "terms": ["client"]}
         for narrowing in ({"near": ["Leeds"]}, {"pages": ["/"]}):
@@ -71,9 +94,20 @@ class Wordings(Cases):
             "<dl><dt>Phone<dd>020 7946 0081</dl>": "phone MISMATCH",
             "Call the council on 0113 496 0777": "doubtful",
             "The council is on 0113 496 0777. Call 12.03.2026": "",
+            "Call our big and busy sales desk on 020 7946 0081": "phone MISMATCH",
+            "Call +44 20 7946\u20110018": "phone OK",
+            '<a href="tel:+442079460081">Ring</a> <a href="tel:01134960777">Ring</a>': "doubtful",
             json_ld({"@type": "Organization", "telephone": "+44-20-7946-0900"}): "phone MISMATCH",
             json_ld({"@graph": [{"@type": "Person", "telephone": "+44-20-7946-0900"}]}): "",
         })  # fmt: skip
+
+    def test_a_fax_is_no_phone(self):
+        self.assert_told(
+            [{**PHONE, "terms": ["Tel"]}], {"Telefon: 020 7946 0018<br>Telefax: 020 7946 0099": "phone OK"}
+        )
+
+    def test_a_near_miss_of_another_accepted_spelling(self):
+        self.assert_told([{**STREET, "also_accept": ["Quellenw. 48"]}], {"Quellenw. 84": "street MISMATCH"})
 
     def test_a_number_that_another_fact_lists_is_no_mismatch(self):
         self.assert_told([PHONE, {"id": "shop", "phone": "0113 496 0777"}], {"Call 0113 496 0777": "shop OK"})

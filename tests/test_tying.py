@@ -112,6 +112,9 @@ class MoreWordings(unittest.TestCase):
             ('<p lang="fr">Nous avons 5 120 clients</p>', 5120),
             (("39,– € im Monat", {"value": 49, "unit": "EUR", "terms": ["Monat"]}, "de"), 39),
             (("39,- € im Monat", {"value": 49, "unit": "EUR", "terms": ["Monat"]}, "de"), 39),
+            (("14-tägiges Rückgaberecht", {"value": 14, "unit": "days", "terms": ["Rückgabe"]}, "de"), 14),
+            (("Unsere 20-jährige Erfahrung", {"value": 25, "terms": ["Jahre"]}, "de"), 20),
+            (("20+ Yrs Experience", YEARS), 20),
             (("Sono oltre 95 i clienti", {"value": 120, "terms": ["clienti"]}, "it"), 95),
             (("<div><b>2</b><b>million</b><p>Users</p></div>", {"value": 3000000, "terms": ["users"]}), 2000000),
         ]
@@ -134,6 +137,10 @@ class MoreWordings(unittest.TestCase):
                 self.assertEqual(values(run((source.format(120), fact, lang)).rows), [120])
                 differing = run((f"<p>{source.format(120)}<p>Also: {source.format(60)}", fact, lang))
                 self.assertEqual(values(differing.findings + differing.doubtful), [60])
+
+    def test_a_compound_that_only_starts_with_the_term_is_doubtful(self):
+        result = run(("<p>Wir haben 120 Kunden.<p>Wir haben 95 Kundenbewertungen.", CLIENTS, "de"))
+        self.assertEqual((values(result.rows), values(result.doubtful)), ([120], [95]))
 
     def test_a_loose_tie_needs_a_figure_like_the_facts(self):
         for case in [("Wir haben 7 Neukunden.", CLIENTS, "de"), "Our clients all came to 7"]:
