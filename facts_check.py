@@ -5898,7 +5898,7 @@ SIGNALS = (
     Signal(stands_out, +0.5, "in a card or a headline"),
     Signal(has_unusual_cue, -4, "{cues}"),
     Signal(is_loosely_tied, -2, "its term is not right beside it"),
-    Signal(is_unusual_limit, -2, "an upper limit"),
+    Signal(is_unusual_limit, -2, "a limit, like “up to”"),
     Signal(is_one_of_a_series, -2.5, "the same words stand with other figures too"),
     Signal(stands_beside_the_fact, -2, "its page states the approved value too"),
     Signal(stands_among_others, -1, "its page has yet other figures for this term"),
