@@ -3123,6 +3123,7 @@ COUNT_UP = re.compile(
     r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent))"
     r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[km]?[+%]?)(?=\s*(?:["']|$)|\s+(?:[\w-]+=|[^\W\d]{4}))"""
 )
+NUMERIC_ATTRIBUTE = re.compile(r"""=[\s"'$€£]{0,12}\d""")
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
 NUMBER_TEXT = re.compile(r"\d(?:[\d.,'’\xa0\u202f]*\d)?")
 SUFFIX = re.compile(r"[kKMB%€$]?\+?")
@@ -3368,7 +3369,8 @@ def traits_of(tag: str, attrs: str) -> Traits | None:
     lowered = attrs.lower()
     lang = declared_lang(attrs) if "lang=" in lowered and tag != "html" else ""
     role = role_by_attributes(tag, lowered) if any(map(lowered.__contains__, ROLE_HINTS)) else ""
-    may_count = ("data-" in lowered or "aria-label" in lowered) and tag not in ("a", "button", "option")
+    has_data = ("data-" in lowered or "aria-label" in lowered) and tag not in ("a", "button", "option")
+    may_count = has_data and NUMERIC_ATTRIBUTE.search(attrs)
     count_up = count_up_of(attrs, is_item=tag == "li") if may_count else None
     return Traits(lang, role, count_up) if lang or role or count_up else None
 
@@ -4941,21 +4943,25 @@ def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
         return None
     if figure.is_price_tag and fact.unit:
         labels = (*figure.passage.all_labels, figure.passage.heading)
-    elif not has_own_noun(figure, fact):
+    elif figure.passage.all_labels and not has_own_noun(figure, fact):
         labels = figure.passage.all_labels
     else:
         return None
     return next(filter(None, (label_tie(figure, fact, label) for label in labels)), None)
 
 
+@cache
+def stems_of(cue_name: str) -> Cues:
+    return frozenset(map(stem, in_any_language(cue_name)))
+
+
 def is_measured_in(unit: str, fact: Fact) -> bool:
     """The fact's own words name this unit, as "experience" does years, and "team" does people."""
     unit = unit.lstrip("-")
     if fact.unit in DURATION_UNITS:
-        return any(unit in language.durations or unit in language.working for language in BASE_LANGUAGES)
+        return unit in in_any_language("durations", "working")
     for units, nouns in (("years", "tenure"), ("rating", "rating"), ("staff", "staff")):
-        is_such_a_unit = stem(unit) in map(stem, in_any_language(units))
-        if is_such_a_unit and has_cue(fact.words, in_any_language(units, nouns)):
+        if stem(unit) in stems_of(units) and has_cue(fact.words, in_any_language(units, nouns)):
             return True
     return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
 
@@ -4983,13 +4989,13 @@ def term_nearby(figure: Figure, fact: Fact) -> Tie | None:
     No: Our revenue came to an incredible €50m
     No: Our clients sent us all of 95 letters
     """
+    if figure.passage.role == "property" or not is_like_the_value(figure, fact):
+        return None
     lead = [word for word in figure.lead if not BARE_YEAR.fullmatch(word)]
     if lead and lead[-1] in SEPARATORS | {"("}:
         lead.pop()
     clause = clause_of((*figure.label_words, *lead)[::-1])[:LONGEST_WINDOW][::-1]
-    if figure.passage.role == "property" or not names(fact.all_terms, clause):
-        return None
-    if not is_like_the_value(figure, fact) or counts_another_noun(figure, fact):
+    if not names(fact.all_terms, clause) or counts_another_noun(figure, fact):
         return None
     return Tie(figure, fact, TERM_NEARBY, BEFORE_FIGURE, is_loose=True)
 
@@ -5017,10 +5023,17 @@ def loosened(fact: Fact, in_compounds: bool) -> Fact:
     return replace(fact, terms=[*fact.stems, *endings], before=())
 
 
+def has_other_form(figure: Figure, fact: Fact) -> bool:
+    """Some word holds the stem of a term, and starts with none."""
+    stems, terms = [term.words[0] for term in fact.stems], tuple(term.words[0] for term in fact.terms)
+    words = (*figure.label_words, *figure.lead, *figure.after)
+    return any(root in word and not word.startswith(terms) for root, word in product(stems, words))
+
+
 def proposal(figure: Figure, fact: Fact) -> Tie | None:
     """A figure that is like the fact's gets a second try, with other forms of the terms."""
     tie = first_proposal(figure, fact)
-    if tie or fact.is_year or not is_like_the_value(figure, fact):
+    if tie or fact.is_year or not is_like_the_value(figure, fact) or not has_other_form(figure, fact):
         return tie
     tie = first_proposal(figure, loosened(fact, figure.language.compounds))
     return tie and tie._replace(fact=fact, is_loose=True)
@@ -6759,7 +6772,7 @@ MAX_TOPICS = 100  # that a discovery reports
 MAX_DRAFTED = 12  # facts in a drafted list
 MAX_RIVALS = 7  # values beside a topic's best
 MAX_ALSO_STATED = 3  # the same, where none disagrees with it
-MAX_PASSING_FIGURES = 20_000  # weak ones that it keeps in mind
+MAX_PASSING_FIGURES = 10_000  # weak ones that it keeps in mind
 MAX_WORDINGS = 4  # of one value, that are weighed
 MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
 ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
