@@ -2270,7 +2270,7 @@ class Term(NamedTuple):
     def fits(self, wanted: str, word: str) -> bool:
         word = word.lstrip("-")
         if self.is_ending and wanted == self.words[0]:
-            return word.endswith(wanted) or (not self.whole and wanted in word[-len(wanted) - LONGEST_ENDING :])
+            return word.endswith(wanted) if self.whole else wanted in word[-len(wanted) - LONGEST_ENDING :]
         return word == wanted if self.whole else word.startswith(wanted)
 
     def resembles_at(self, words: Sequence[str], at: int) -> bool:
@@ -3982,13 +3982,17 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     return passages
 
 
+@cache
+def lead_ins() -> Cues:
+    return in_any_language("small", "under") - in_any_language("per")
+
+
 def could_be_title(passage: Passage) -> bool:
     """Not the price itself, nor the "from" above it. A plan may be called "Pro"."""
     text = passage.text
     if len(text) > LONGEST_LABEL or is_bare_figure(text) or PRICE_SIGN.search(text):
         return False
-    lead_ins = in_any_language("small", "under") - in_any_language("per")
-    return passage.role == "heading" or not lead_ins.issuperset(words_of(text))
+    return passage.role == "heading" or not lead_ins().issuperset(words_of(text))
 
 
 def with_titles(passages: Sequence[Passage], at: int) -> Passage:
@@ -4838,6 +4842,21 @@ def is_scattered(term: Term, figure: Figure, at: int) -> bool:
     return bool(telling) and all(any(term.fits(wanted, word) for word in around) for wanted in telling)
 
 
+def term_at(figure: Figure, fact: Fact, at: int, distance: int) -> Tie | None:
+    """The tie by a term that starts at this word after the figure."""
+    after, rule = figure.after, CARD_CAPTION if figure.passage.caption else TERM_FOLLOWS
+    allows_singular = is_attribute(figure, at) if after[at].startswith("-") else is_caption_of_one_noun(figure)
+    terms = fact.all_terms if distance < 2 else fact.spelled_terms  # a `before` word counts only close by
+    for term in terms:
+        if term.matches_at(after, at) or (allows_singular and term.resembles_at(after, at)):
+            end = at + len(term.words)
+            is_loose = opens_compound(term, after[end - 1], figure)
+            return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:], is_loose=is_loose)
+    if any(is_scattered(term, figure, at) for term in terms):
+        return Tie(figure, fact, rule, distance, after[:at], (after[at],), after[at + 1 :], is_loose=True)
+    return None
+
+
 def term_follows(figure: Figure, fact: Fact) -> Tie | None:
     """Yes: 95 happy clients
     Yes: 210 wonderful, hard-working clients
@@ -4848,24 +4867,15 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
     """
     if fact.is_year:
         return None
-    after, window = figure.after, window_of(figure, fact)
-    rule = CARD_CAPTION if figure.passage.caption else TERM_FOLLOWS
-    distance = -1
-    for at, word in enumerate(after):
+    window, distance = window_of(figure, fact), -1
+    for at, word in enumerate(figure.after):
         is_appended = word.startswith("-")  # the second half of a compound
         if word not in STOPS and (at == 0 or (is_word(word) and not is_appended)):
             distance += 1
         if distance >= window:
             break
-        allows_singular = is_attribute(figure, at) if is_appended else is_caption_of_one_noun(figure)
-        terms = fact.all_terms if distance < 2 else fact.spelled_terms  # a `before` word counts only close by
-        for term in terms:
-            if term.matches_at(after, at) or (allows_singular and term.resembles_at(after, at)):
-                end = at + len(term.words)
-                tie = Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:])
-                return tie._replace(is_loose=opens_compound(term, after[end - 1], figure))
-        if any(is_scattered(term, figure, at) for term in terms):
-            return Tie(figure, fact, rule, distance, after[:at], (word,), after[at + 1 :], is_loose=True)
+        if tie := term_at(figure, fact, at, distance):
+            return tie
         if ends_search(figure, at):
             break
     return None
@@ -5425,6 +5435,11 @@ class TermIndex:
         return [self.facts[at] for at in sorted(found)]
 
 
+@lru_cache(maxsize=4)
+def index_of(facts: tuple[Fact, ...], in_compounds: bool) -> TermIndex:
+    return TermIndex(facts, in_compounds)
+
+
 def times_apart(one: Decimal, other: Decimal) -> float:
     low, high = sorted((abs(one), abs(other)))
     if low == high:
@@ -5502,21 +5517,23 @@ def in_own_voice(figure: Figure) -> bool:
     return says_we(words, figure.language) or is_boasted(figure)
 
 
+def is_bare_boast(tie: Tie) -> bool:
+    """A word like "serves", the figure and the term, with nothing between them."""
+    return is_boasted(tie.figure) and not tie.between and not tie.is_loose
+
+
 def is_plain_statement(tie: Tie) -> bool:
     """Yes: Today we serve 700 clients.
     No: We invited 700 clients.
     No: We serve 70 dental clients.
     """
-    figure, language = tie.figure, tie.language
-    if not is_boasted(figure) or not says_we(figure.lead[-CLOSE_BY:], language):
-        return False
-    return not tie.between and not tie.is_loose
+    return is_bare_boast(tie) and says_we(tie.figure.lead[-CLOSE_BY:], tie.language)
 
 
 def boaster_of(tie: Tie) -> frozenset[str]:
     """Who states it plainly of itself: the "Skiff" of "Skiff now serves 700 clients"."""
     figure, language = tie.figure, tie.language
-    if not is_boasted(figure) or tie.between or tie.is_loose:
+    if not is_bare_boast(tie):
         return frozenset()
     no_names = last_words(language.having) | language.now | language.small
     words = [word for word in figure.lead if word not in no_names]
@@ -6110,12 +6127,12 @@ def is_near_miss(approved: str, written: str) -> bool:
 
 def text_spot(fact: Fact, passage: Passage, parts: Sequence[re.Match[str]]) -> Spot | None:
     """The listed text that starts with the first of these parts, in any case and spacing."""
-    start = parts[0].start()
+    start, listed = parts[0].start(), listed_wordings(fact)
     joined = list(accumulate(fold(part[0]) for part in parts))
-    for text, status in listed_wordings(fact):
+    for text, status in listed:
         if (wanted := "".join(name_parts(text))) in joined:
             return Spot(fact, passage, start, parts[joined.index(wanted)].end(), status, "text")
-    for text, status in listed_wordings(fact):
+    for text, status in listed:
         end = parts[: len(name_parts(text))][-1].end()
         is_cut_short = passage.text.startswith(("…", "..."), end)
         if status == OK and not is_cut_short and is_near_miss(text, passage.text[start:end]):
@@ -6281,7 +6298,7 @@ class FactFinder:
 
     def __init__(self, config: Config, remembered: Collection[SentenceKey] = ()) -> None:
         self.config, self.remembered = config, remembered
-        self.index_for = cache(partial(TermIndex, config.facts))  # languages with or without compounds
+        self.index_for = partial(index_of, tuple(config.facts))  # languages with or without compounds
         self.needs_titles = any(fact.near for fact in config.facts)
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
@@ -6780,6 +6797,7 @@ FIRM = 1  # a weight that takes more than the absence of doubt
 WHOLE = 1  # what it adds to a value's strength that the others could be its parts
 LONG_SERIES = 3  # further values in the same words: branches, products or plans
 KEY_LETTERS = 7
+GROUPED_FROM = 1000  # a count of that size mostly has a comma
 SLIP_YEARS = 2  # between two founding years
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
@@ -6942,9 +6960,14 @@ def tenure_subject(figure: Figure) -> Subject:
     return Subject(YEARS, " ".join(words[: end + 1]).lstrip("-"))
 
 
+def past_per(figure: Figure) -> list[str]:
+    """The next two words, less any "per" or slash."""
+    return [word for word in figure.after[:2] if word != "/" and word not in figure.language.per]
+
+
 def rate_of(figure: Figure) -> str:
     """The "month" of "£9 a month" and "£9/month"."""
-    words = [word for word in figure.after[:2] if word not in figure.language.per | {"/"}]
+    words = past_per(figure)
     is_rate = len(words) == 1 and len(figure.after) > 1 and words[0].isalpha()
     return words[0] if is_rate else ""
 
@@ -6952,13 +6975,13 @@ def rate_of(figure: Figure) -> str:
 def price_subject(figure: Figure) -> Subject | None:
     """A price is about the name before it in its clause, or else about its label or its card's title."""
     language, passage = figure.language, figure.passage
-    empty = language.small | language.linking | language.sums | language.under | language.fillers
-    empty |= language.offers | CURRENCY_CODES
+    after_name = language.sums | language.offers
+    empty = after_name | language.small | language.linking | language.under | language.fillers | CURRENCY_CODES
     lead = figure.lead[:-1] if figure.lead[-1:] and figure.lead[-1] in SEPARATORS else figure.lead
     places = [clause_of(lead[::-1])[::-1], *map(words_of, (*passage.all_labels, *passage.titles))]
     for words in places:
         phrase = noun_phrase(tuple(dropwhile(empty.__contains__, words)), language)
-        name = " ".join(takewhile(lambda word: word not in language.sums | language.offers, phrase))
+        name = " ".join(takewhile(lambda word: word not in after_name, phrase))
         if name and len(words) <= CLOSE_BY and not empty.issuperset(name.split()):
             rate = rate_of(figure)
             return Subject(f"{name}/", rate or name, near=when(rate, name))
@@ -7040,7 +7063,7 @@ def is_part_of_name(figure: Figure) -> bool:
     if not name.istitle() or figure.language.head == "capital":
         return False
     is_running_text = len(figure.before) > 1 and not text.istitle()
-    is_ungrouped = figure.value >= 1000  # a count that size mostly has a comma
+    is_ungrouped = figure.value >= GROUPED_FROM
     return is_running_text or (is_ungrouped and not name.endswith(figure.language.participle))
 
 
@@ -7758,11 +7781,6 @@ def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None
         judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Hearsay names no source to check.", (), "medium")
     text, look_in = statement.text, places_to_look(statement, config.routes, draft.repository)
     return Claim(claim_id(text), text, [location_of(draft, statement)], types, flags, links, look_in, judgement)
-
-
-@lru_cache(maxsize=4)
-def index_of(facts: tuple[Fact, ...], in_compounds: bool) -> TermIndex:
-    return TermIndex(facts, in_compounds)
 
 
 def approved(fact: Fact) -> str:
@@ -8551,8 +8569,7 @@ def quoted_figures(quote: str) -> list[Figure]:
 def measure_of(figure: Figure) -> str:
     """The "GB" of "50 GB", or the "month" of "£9 per month"."""
     language = figure.language
-    words = (word.lstrip("-") for word in figure.after[:2] if word not in language.per | {"/"})
-    first = next(words, "")
+    first = next(iter(past_per(figure)), "").lstrip("-")
     return language.durations.get(first) or when(first in language.measures, first)
 
 
@@ -8614,8 +8631,7 @@ def borrows_a_figure(text: str, quotes: Sequence[str]) -> bool:
     return False
 
 
-def why_not_verified(text: str, evidence: Sequence[Evidence]) -> str:
-    quotes = [each.quote for each in evidence]
+def why_not_verified(text: str, quotes: Sequence[str]) -> str:
     if missing := unstated(text, quotes):
         return f'no quote states {", ".join(missing)}; give a figure that follows by arithmetic as "recomputed: …"'
     if any(says_the_opposite(quote, text) for quote in quotes):
@@ -8742,7 +8758,7 @@ class Judge:
             return "its quote gives another figure"
         if not self.is_enough(answer.evidence, text):
             return "verified needs one primary source, or two on different sites"
-        return why_not_verified(text, answer.evidence)
+        return why_not_verified(text, quotes)
 
     def with_due_confidence(self, text: str, answer: Judgement) -> Judgement:
         seen = [evidence for evidence in answer.evidence if evidence.checked]
