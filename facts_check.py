@@ -6,8 +6,8 @@ each figure is tied to the fact it states. What differs from the list becomes a 
 outline words the report, and the writers spell it. Nothing is edited, and nothing here decides
 what is true.
 
-Each section has one job and uses only the sections above it. Only the last three touch the
-network, the disk, the clock, the environment or the terminal.
+Each section has one job and uses only the sections above it. Only those from Fetcher on touch
+the network, the disk, the clock, the environment or the terminal.
 
  1. Model: shared records and limits
  2. Languages: what is known about each language, as data
@@ -18,22 +18,28 @@ network, the disk, the clock, the environment or the terminal.
  7. HTML: markup to a Page
  8. Markdown: Markdown or plain text to a Page
  9. Tying: which fact a figure states
-10. Weighing: whether a differing figure is a finding
+10. Weighing: the evidence that a differing figure is about its fact
 11. Wordings: phone numbers, names and addresses
-12. Checks: facts, retired phrases and positioning
-13. Discovery: figures that disagree, without a list
-14. Claims: what a draft asserts, and what the list says to it
-15. Citations: whether a cited page bears a claim out
-16. Audit: whether an assistant's answers hold
-17. Coverage: what the gaps of a run mean
-18. Changes: new, known and fixed findings
-19. Decisions: what a person made of each finding
-20. Outline: what a report says
-21. Writers: how each format spells it
-22. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-23. Fetcher: connections, pacing, redirects and the cache
-24. Sources: a site or a folder as a stream of pages
-25. Commands: arguments, files, progress and the exit code
+12. Mentions: facts, retired phrases and positioning, page by page
+13. Coverage: what the gaps of a run mean
+14. Memory: ids, and the earlier row that each of today's continues
+15. Rulings: what people decided
+16. Judge: the one judgement that every task asks for
+17. Questions: the lines that await a decision
+18. Explanations: why each figure was judged as it was
+19. Discovery: figures that disagree, without a list
+20. Claims: what a draft asserts, and what the list says to it
+21. Citations: whether a cited page bears a claim out
+22. Audit: whether an assistant's answers hold
+23. Outline: what a report says
+24. Writers: how each format spells it
+25. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+26. Fetcher: connections, pacing, redirects and the cache
+27. Sources: a site or a folder as a stream of pages
+28. Files: reading, writing and locking
+29. Flags: the command line
+30. Terminal review: deciding by key
+31. Tasks: each command, from its options to its exit code
 """
 
 from __future__ import annotations
@@ -107,10 +113,9 @@ MAX_WAIT_SECONDS = 120  # for a Retry-After or a Crawl-delay
 MAX_DIGITS = 24  # of one number, as written and as multiplied out
 MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
-SHORT_TEXT = 40  # characters
+SHORT_TEXT = 40  # characters, at most, of a line that is taken in at a glance
 CARD_WORDS = 3  # at most, in a line that is no sentence
 PRICE_SIGN = re.compile("[$€£¥₹]|EUR|USD|GBP|CHF")
-CERTAIN = 100  # a weight greater than that of all signals together
 
 LONGEST_LABEL = 80  # characters
 SHOWN_TEXT = 200  # characters of outside text in a message
@@ -129,6 +134,9 @@ RETIRED: Final = "RETIRED"
 LOST: Final = "LOST"
 
 FindingKind = Literal["fact", "phrase", "positioning"]
+Standing = Literal["certain", "likely", "match", "doubtful", "ignored"]  # what the judge made of a mention
+Change = Literal["", "new", "known"]  # empty where there is no run to compare with
+Signals = Sequence[tuple[float, str]]  # what each sign adds to the weight of a mention, and why
 
 Role = Literal[
     "",
@@ -147,6 +155,9 @@ Role = Literal[
     "furniture",  # a draft's menus and footers
     "links",  # in a draft: nothing but
     "listed",  # a line of a plain list
+    "shared",  # shown without its page, as on a social network
+    "row",  # of a Markdown table, as claims and phrases read it
+    "cell",  # of such a row, as facts read it
 ]
 PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
 SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
@@ -179,7 +190,7 @@ class Passage(NamedTuple):
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
-    cells: Sequence[tuple[str, str]] = ()  # for a row of a Markdown table: each column's head and text
+    start: int = 0  # in a draft: where it stands in the text as a whole
 
     @property
     def all_labels(self) -> Words:
@@ -240,7 +251,7 @@ class Page(NamedTuple):
     is_llms: bool = False
 
     def text_of(self, where: str) -> str:
-        return " ".join(passage.text for passage in self.passages if passage.where == where)
+        return " ".join(passage.text for passage in self.passages if passage.where == where and passage.role != "cell")
 
 
 Cause = Literal["failed", "gone", "no page"]
@@ -281,6 +292,10 @@ class Unmet(NamedTuple):
     now: str
 
 
+def weight_of(signals: Signals) -> float:
+    return sum(points for points, _ in signals)
+
+
 class Finding(NamedTuple):
     """One mention of a fact or phrase (a matching one too), or a page that lost its positioning."""
 
@@ -295,20 +310,35 @@ class Finding(NamedTuple):
     final_url: str = ""
     file: str = ""
     line: int = 0
+    at: int = 0  # see Passage.start
+    anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
     rule: str = ""
-    why: str = ""  # the reason to doubt it, or the owner's reason to ignore it
-    weight: float = CERTAIN  # of the evidence that it is about its subject
     rounding: bool = False
     unmet: Sequence[Unmet] = ()
-    change: str = ""
-    first_seen: str = ""
-    anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
-    id: str = ""  # of what is to fix, on however many pages; a match has none
+    # The evidence
+    is_plain: bool = False  # it cannot be about anything else
+    is_qualified: bool = False  # its sentence may not mean the whole, present fact
+    signals: Signals = ()
     matched_before: bool = False  # its sentence once stated an approved value
+    despite: Sequence[str] = ()  # the rulings that ignored its like before it went wrong here
+    # The judgement
+    id: str = ""  # of what is to fix, on however many pages; a match has none
+    standing: Standing = "match"
+    why: str = ""  # in words, for people
+    change: Change = ""
+    first_seen: str = ""
+
+    @property
+    def weight(self) -> float:
+        return weight_of(self.signals)
+
+    @property
+    def is_raised(self) -> bool:
+        return self.standing in ("certain", "likely")
 
     @property
     def is_card(self) -> bool:
-        """Its words say so little that only its page tells what it is about."""
+        """Its words say so little that only its page tells what it is about. Finding ids depend on this."""
         if self.kind == "phrase":
             return False
         return self.kind == "positioning" or bool(self.anchor) or self.snippet.text.count(" ") < CARD_WORDS
@@ -497,7 +527,6 @@ class Language:
     measures: Cues  # units, and nouns that count the parts of a text
     durations: dict[str, str]  # by word: minutes, hours, days, weeks, months or years
     years: Cues
-    age: Cues
     heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
     total: Cues
     copulas: Cues  # verbs between a term and its number: is, has grown
@@ -541,7 +570,6 @@ class Language:
     stances: Cues
     boilerplate: Cues
     # What only some languages need
-    compounds: bool = False  # it writes a noun and what describes it as one word
     adjective: Words = ()  # endings, where nouns have capitals
     participle: Words = ()  # endings, where the noun comes last
     and_a_half: Cues = frozenset()
@@ -609,7 +637,6 @@ ENGLISH = Language(
     durations=durations("""minute minutes min mins, hour hours hr hrs h, day days, week weeks wk, month months mo mth,
         year years yr yrs"""),
     years=cues("year years yrs"),
-    age=cues("years_old year_old years_of_age aged age ages age_of"),
     heads=cues("""number count total base size rate score rating average avg companies firms businesses
         organisations organizations members locations accounts sites brands person strong plus as states"""),
     total=cues("total all overall group worldwide"),
@@ -717,7 +744,6 @@ GERMAN = Language(
     fold=cues("-fach"),
     amounts=cues("verdoppelt verdreifacht halbiert dutzend hälfte drittel"),
     denials=cues("falsch mythos bestreitet"),
-    compounds=True,
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -741,7 +767,6 @@ GERMAN = Language(
         tag tage tagen werktag werktage werktagen tägige tägigen tägiges tägiger, woche wochen wöchige wöchigen,
         monat monate monaten mtl monatige monatigen, jahr jahre jahren jährige jährigen jähriger jähriges"""),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
-    age=cues("jahre_alt jahren_alt alter alter_von"),
     heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
     total=cues("gesamt insgesamt summe alle"),
     copulas=cues("ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht"),
@@ -821,7 +846,6 @@ FRENCH = Language(
         kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
     durations=durations("""minute minutes min, heure heures h, jour jours, semaine semaines, mois, an ans"""),
     years=cues("an ans année années"),
-    age=cues("âgé_de âgée_de âgés_de âge_de"),
     heads=cues("nombre total taux comme"),
     total=cues("total tous"),
     copulas=cues("est sont atteint compte élève passé"),
@@ -897,7 +921,6 @@ SPANISH = Language(
         kilómetros toneladas estrellas pasos razones consejos errores formas"""),
     durations=durations("""minuto minutos min, hora horas h, día días, semana semanas, mes meses, año años"""),
     years=cues("año años"),
-    age=cues("menores_de mayores_de años_de_edad edad_de"),
     heads=cues("número total tasa índice como"),
     total=cues("total todos"),
     copulas=cues("es son crecido alcanza asciende llega supera"),
@@ -972,7 +995,6 @@ ITALIAN = Language(
         metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
     durations=durations("""minuto minuti min, ora ore h, giorno giorni, settimana settimane, mese mesi, anno anni"""),
     years=cues("anno anni"),
-    age=cues("anni_di_età età_di"),
     heads=cues("numero totale tasso come"),
     total=cues("totale tutti"),
     copulas=cues("è sono raggiunto salito cresciuto conta pari"),
@@ -1026,7 +1048,6 @@ DUTCH = Language(
     abbreviations=cues("nr ca bijv ong dhr mevr mln mld bln"),
     head="last",
     plural=("en", "s"),
-    compounds=True,
     small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om zonder en of maar
         als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan kunnen niet wij we ons onze u uw
         je jouw zij ze hun hij ik deze dit elke alle ook al er wereldwijd"""),
@@ -1048,7 +1069,6 @@ DUTCH = Language(
     durations=durations("""minuut minuten min, uur uren, dag dagen werkdag werkdagen daagse, week weken,
         maand maanden mnd, jaar jaren"""),
     years=cues("jaar jaren"),
-    age=cues("jaar_oud leeftijd leeftijd_van"),
     heads=cues("aantal totaal als koppig"),
     total=cues("totaal alle"),
     copulas=cues("is zijn gegroeid gestegen bedraagt telt ligt"),
@@ -1124,7 +1144,6 @@ PORTUGUESE = Language(
         quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
     durations=durations("""minuto minutos min, hora horas h, dia dias, semana semanas, mês meses, ano anos"""),
     years=cues("ano anos"),
-    age=cues("menores_de maiores_de anos_de_idade idade_de"),
     heads=cues("número total taxa índice como"),
     total=cues("total todos"),
     copulas=cues("é são cresceu chegou chega atinge"),
@@ -1276,11 +1295,13 @@ CLAUSE_ENDS = cues(", ; – — |")
 SEPARATORS = cues("/ : – — - | · •")
 LARGE_SUM = 10_000  # below it, money is a price
 LONGEST_CUE = 4  # words
+LONGEST_NAME = 5  # words
 REACH = 24  # tokens that a figure sees on either side
 NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # words from a figure
-LONGEST_WORD = 60  # characters, of one that may be a number
+LONGEST_WORD = 60  # characters
 LONGEST_ABBREVIATION = 12  # characters; months count too
 SAMPLE_PASSAGES, SAMPLE_LENGTH = 60, 300  # from which a page's language is guessed
+# A snippet feeds the id of its finding, which users' decisions name. Change neither of these.
 SNIPPET_SIDE = 160  # characters on either side of a match
 SNIPPET_SLACK = 20  # so that cutting the start always saves a few words
 YEAR_RANGE = range(1000, 2100)
@@ -1465,6 +1486,7 @@ def harmless_cut(text: str, start: int) -> int:
 
 
 def sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
+    """The ids of findings and claims are made of these sentences: other cuts would void users' decisions."""
     stops = SENTENCE_END.finditer(text)
     ends = (stop.end() - 1 for stop in stops if ends_sentence(text, stop, language))
     start = 0
@@ -1919,6 +1941,13 @@ class Figure(NamedTuple):
         return could_be_year(self.sentence, self.amount)
 
     @property
+    def reads_as_year(self) -> bool:
+        """By the words before it, or as a bare number of our time that is not round."""
+        if not self.could_be_year or self.qualifier:
+            return self.kind == "year"
+        return bool(self.kind) or (bool(BARE_YEAR.fullmatch(self.written)) and self.value % 100 != 0)
+
+    @property
     def label_words(self) -> Words:
         labels = self.passage.all_labels
         return words_of(" ".join(labels)) if labels else ()
@@ -1947,9 +1976,13 @@ class Figure(NamedTuple):
         return not self.unit and not self.kind and self.step >= 1
 
     @property
+    def is_price(self) -> bool:
+        return self.is_money and self.value < LARGE_SUM
+
+    @property
     def is_price_tag(self) -> bool:
         """A price on a short line, which the heading above it names."""
-        return self.is_money and self.value < LARGE_SUM and len(self.passage.text) <= SHORT_TEXT
+        return self.is_price and len(self.passage.text) <= SHORT_TEXT
 
     @property
     def duration(self) -> str:
@@ -1957,15 +1990,13 @@ class Figure(NamedTuple):
         words = [word.lstrip("-") for word in self.after[:2] if word not in self.language.working]
         return self.language.durations.get(words[0], "") if words and not self.unit else ""
 
-    def is_small_word(self, word: str) -> bool:
-        """Not where it stands in capitals among other words, like "US" or "IT"."""
-        text = self.sentence.text
-        is_acronym = len(word) > 1 and f" {word.upper()} " in text and not text.isupper()
-        return word in self.language.small and not is_acronym
-
     @property
     def line(self) -> int:
         return self.passage.line_at(self.sentence.offset + self.span[0])
+
+    @property
+    def at(self) -> int:
+        return self.passage.start + self.sentence.offset + self.span[0]
 
     @property
     def snippet(self) -> Snippet:
@@ -2048,7 +2079,7 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
     """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
-    if passage.role in ("address", "telephone") or not may_hold_number(passage.text):
+    if passage.role in ("address", "telephone", "row") or not may_hold_number(passage.text):
         return
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
@@ -2073,6 +2104,26 @@ def noun_phrase(words: Sequence[str], language: Language) -> Words:
         if word in language.small and not starts_compound(clause, at):
             return tuple(clause[:at])
     return tuple(clause)
+
+
+ROOT_LETTERS = 5
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def root_of(word: str, language: Language) -> str:
+    """What "announced" and "announcement" share; empty for small words, number words and punctuation."""
+    word = word.lstrip("-")
+    if len(word) < 2 or not word[0].isalpha() or word in CITING | ORDINAL_ENDINGS:
+        return ""
+    empty = ("small", "over", "about", "nearly", "percent", "magnitudes", "fillers", "attribution")
+    if any(word in getattr(language, name) for name in empty) or spelled_value(word, language):
+        return ""
+    endings = "|".join(in_any_language("verb_endings"))
+    return stem(re.sub(rf"(?<=\w{{3}})(?:{endings})$", "", word))[:ROOT_LETTERS]
+
+
+def roots_of(words: Iterable[str], language: Language) -> frozenset[str]:
+    return frozenset(root_of(word, language) for word in words) - {""}
 
 
 # ==================================================================================================
@@ -2225,7 +2276,6 @@ PLACEHOLDER_SITE = "https://www.your-site.example"
 NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
 DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
 TELLING_DIGITS = 4  # significant ones
-TELLING_STEM = 4  # letters
 LONGEST_ENDING = 2  # letters that a plural or a case adds
 WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f‐‑–-]{0,3}\d){6,16}")
 SURFACES = ("title", "desc", "h1", "body")
@@ -2399,12 +2449,6 @@ class Fact:
         return [*self.spelled_terms, *(Term(words, whole=True) for words in dict.fromkeys(telling) if words)]
 
     @cached_property
-    def stems(self) -> list[Term]:
-        """Its terms without their endings, where enough of them is left."""
-        stems = (term._replace(words=tuple(map(stem, term.words))) for term in self.terms if not term.whole)
-        return [term for term in stems if len(term.words[0]) >= TELLING_STEM]
-
-    @cached_property
     def words(self) -> Words:
         """The words that tie it. Its label and its id are only names."""
         return tuple(chain(*(term.words for term in self.terms), *self.before))
@@ -2479,10 +2523,11 @@ class Ignore(NamedTuple):
     subject: str
     value: Decimal | None
     scope: Scope
-    text: str
+    text: str  # folded
     is_whole: bool  # `text` is the whole sentence
     reason: str
     until: date | None
+    name: str  # a checksum of the entry
 
 
 class Route(NamedTuple):
@@ -2698,6 +2743,10 @@ def date_in(text: str) -> date | None:
         return None
 
 
+def checksum(data: object) -> str:
+    return f"{zlib.crc32(ascii(data).encode()):08x}"
+
+
 def read_unit(fields: Fields) -> str:
     unit = fields.text("unit")
     code = unit_code(CURRENCY_SIGNS.get(unit.lower(), unit))
@@ -2774,7 +2823,6 @@ def with_numbers(fact: Fact, fields: Fields) -> Fact:
 def read_fact(fields: Fields, today: date) -> Fact:
     fields.require("id", 'give the fact a short name, like "clients"')
     name, whole = fields.text("id"), fields.flag("whole_words")
-    tying = ascii([fields.items(key) for key in TYING_KEYS.split()])
     fact = Fact(
         id=name,
         label=fields.text("label") or name,
@@ -2789,7 +2837,7 @@ def read_fact(fields: Fields, today: date) -> Fact:
         source=fields.text("source"),
         owner=fields.text("owner"),
         checked=fields.text("checked") if fields.day("checked") else "",
-        definition=f"{zlib.crc32(tying.encode()):08x}",
+        definition=checksum([fields.items(key) for key in TYING_KEYS.split()]),
         wording=read_wording(fields),
     )
     return fact if fact.wording else with_numbers(fact, fields)
@@ -2848,10 +2896,11 @@ def read_ignore(fields: Fields, facts: Sequence[Fact], phrases: Sequence[Phrase]
         subject=fact or phrase,
         value=fields.number("value"),
         scope=fields.scope(),
-        text=fields.text("text"),
+        text=fold(fields.text("text")),
         is_whole=fields.flag("whole_text"),
         reason=fields.text("reason"),
         until=fields.day("until"),
+        name=checksum(sorted(fields.data.items())),
     )
 
 
@@ -3534,7 +3583,8 @@ class Reader(Lexer):
     def add_place(self, where: str, text: str) -> None:
         text = tidy(text)
         if text and self.contexts[-1].role != "furniture":
-            self.places.append(Passage(text, where, self.line(), self.contexts[-1].lang))
+            role: Role = "shared" if where in (SOCIAL, SHARE_TITLE) else ""
+            self.places.append(Passage(text, where, self.line(), self.contexts[-1].lang, role))
 
     def read_void(self, tag: str, attrs: str) -> None:
         if self.contexts[-1].role == "unseen":
@@ -3657,7 +3707,6 @@ RAISED_CENTS = re.compile(
     rf"(?P<sign>[$€£]\s?{SEAM}{{0,9}})?(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?){SEAM}{{0,9}}(?P<mark>[.,])?{SEAM}{{0,9}}"
     rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}})(?![⁰¹²³⁴-⁹])(?P<suffix>{SEAM}{{0,9}}\s?{SEAM}{{0,9}}[$€£])?"
 )
-SIBLINGS = re.compile(rf"{CLOSES}(?=\s{{1,200}}{OPENS})")
 
 
 def is_row_of_links(marked: str) -> bool:
@@ -3740,16 +3789,7 @@ def boxes_of(marked: str) -> list[str]:
     for previous, line in zip(lines, lines[1:]):
         is_apart = DIGIT.search(previous) and DIGIT.search(line) and not tidy(line)[:1].islower()
         joined += [BREAK if is_apart else " ", line]  # "Clients: 500<br>Projects: 200"
-    boxes = MENU_SEAM.sub(LINK_END + BREAK, BOX_SEAM.sub(CLOSES + BREAK, "".join(joined))).split(BREAK)
-    return [box for each in boxes for box in alternating_boxes(each) or [each]]
-
-
-def alternating_boxes(marked: str) -> list[str]:
-    """Inline siblings that run label, figure, label, figure."""
-    boxes = SIBLINGS.split(marked)
-    if len(boxes) < 4 or not all(tidy(box)[:1].isupper() for box in boxes[::2]):
-        return []
-    return boxes if all(is_bare_figure(tidy(box)) for box in boxes[1::2]) else []
+    return MENU_SEAM.sub(LINK_END + BREAK, BOX_SEAM.sub(CLOSES + BREAK, "".join(joined))).split(BREAK)
 
 
 def settled(marked: str, line: int, context: Context, depth: int) -> Block:
@@ -3851,7 +3891,7 @@ def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int
 
 def small_print(blocks: Sequence[Block], at: int) -> str:
     """A short last line of a figure's card, after its caption: "700 / Customers / in Germany"."""
-    caption, *following = blocks[at + 1 : at + 1 + NEXT_TO]
+    caption, following = blocks[at + 1], blocks[at + 2 : at + 4]
     rest = list(takewhile(lambda block: block.depth >= caption.depth, following))
     if len(rest) != 1 or len(rest[0].text) > SHORT_TEXT or is_bare_figure(rest[0].text):
         return ""
@@ -3859,7 +3899,10 @@ def small_print(blocks: Sequence[Block], at: int) -> str:
 
 
 def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Labels:
-    """A figure's labels are the neighbours with which it shares the innermost element."""
+    """A figure's labels are the neighbours with which it shares the innermost element.
+
+    They are part of its snippet, and so of the id that users' decisions name. Keep their wording.
+    """
 
     def words_at(other: int) -> str:
         return blocks[other].text if 0 <= other < len(blocks) and other not in figures else ""
@@ -3878,7 +3921,7 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
         caption += small_print(blocks, at)
     is_sentence = before.endswith(".") and before.count(" ") >= CARD_WORDS
     is_label = 0 < len(before) <= LONGEST_LABEL and not is_sentence
-    return Labels(shortened(caption, SHOWN_TEXT), (before,) if is_label else ())
+    return Labels(shortened(caption, LONGEST_CAPTION), (before,) if is_label else ())
 
 
 class Tables:
@@ -3944,6 +3987,7 @@ def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
 CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
 LONGEST_BARE_FIGURE = 30  # characters
 SCORE_OR_SPACED = re.compile(r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*")
+LONGEST_CAPTION = 200  # characters
 LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
 MAX_PEERS = 50  # cells of a row or column that are looked at
 CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
@@ -4409,7 +4453,8 @@ def front_matter(lines: Sequence[str]) -> tuple[list[Passage], int]:
     for key, line, value in front_matter_fields(lines[1:end], is_toml=fence == "+++"):
         text = re.sub(r"^[>|][+-]?", "", "\n".join(value).rstrip())
         if FRONT_MATTER_TEXTS.fullmatch(key):
-            passages.append(markdown_passage(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text), key, line, {}))
+            passage = markdown_passage(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", text), key, line, {})
+            passages.append(passage._replace(role="shared") if "." in key else passage)
     return passages, end + 1
 
 
@@ -4429,13 +4474,9 @@ Flavour = Literal["markdown", "mdx", "plain"]
 
 class MarkdownBlock(NamedTuple):
     line: int
-    role: Role | Literal["item", "row"]
+    role: Role | Literal["item"]
     lines: list[str]
-    heads: Sequence[str] = ()  # of the table that it is a row of
-
-
-def cells_of(row: str) -> list[str]:
-    return CELL_BORDER.split(row.strip().strip("|"))
+    table: int = 0  # for a row: the line on which its table starts
 
 
 class BlockReader:
@@ -4445,7 +4486,7 @@ class BlockReader:
         self.lines, self.flavour = list(lines), flavour
         self.blocks: list[MarkdownBlock] = []
         self.paragraph: MarkdownBlock | None = None  # the open one
-        self.heads: Sequence[str] = ()  # of the open table
+        self.table = 0  # the first line of the open one
         self.is_nested = False  # in an item, an admonition or a component, where indenting makes no code
         self.is_alert = False
         self.unclosed: set[str] = set()  # known to have no end further down
@@ -4513,22 +4554,14 @@ class BlockReader:
             is_definition = LINK_DEFINITION.fullmatch(text) and not self.paragraph
             if not is_definition and not (self.flavour == "mdx" and MDX_STATEMENT.match(text)):
                 return False
-        self.paragraph, self.heads = None, ()
+        self.paragraph, self.table = None, 0
         return True
 
     def is_row(self, at: int, text: str) -> bool:
-        if self.heads and "|" in text:
-            return True
-        return text.lstrip().startswith("|") or self.is_head_row(at, text)
-
-    def is_head_row(self, at: int, text: str) -> bool:
-        return "|" in text and at + 1 < len(self.lines) and bool(TABLE_RULE.fullmatch(self.unquoted(at + 1)[1]))
-
-    def add_row(self, at: int, text: str) -> None:
-        self.paragraph = None
-        self.blocks.append(MarkdownBlock(at + 1, "row", [text], self.heads))
-        if self.is_head_row(at, text):
-            self.heads = cells_of(text)
+        if "|" not in text:
+            return False
+        is_head = at + 1 < len(self.lines) and TABLE_RULE.fullmatch(self.unquoted(at + 1)[1])
+        return bool(self.table or is_head) or text.lstrip().startswith("|")
 
     def read_text(self, at: int, text: str, role: Role) -> None:
         is_indented = text.startswith(("    ", "\t"))
@@ -4544,7 +4577,8 @@ class BlockReader:
             self.paragraph = None
             self.blocks.append(MarkdownBlock(at + 1, "heading", [text[opening.end() :].strip('#"[] ')]))
         elif self.is_row(at, text):
-            self.add_row(at, text)
+            self.paragraph, self.table = None, self.table or at + 1
+            self.blocks.append(MarkdownBlock(at + 1, "row", [text], self.table))
         elif self.paragraph and not item and role in ("", self.paragraph.role):
             self.paragraph.lines.append(text.lstrip())
         elif item:
@@ -4569,14 +4603,15 @@ def plain_text_blocks(block: MarkdownBlock) -> list[MarkdownBlock]:
     return [MarkdownBlock(block.line + at, role, [text]) for at, text in enumerate(block.lines)]
 
 
-def row_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, str]) -> Passage:
-    """A row reads "first cell: second | third". The ids of stored claims depend on that."""
-    row = block.lines[0].strip("| \t")
-    passage = markdown_passage(re.sub(r"\s*\|", ":", row, count=1), where, block.line, definitions)
-    heads, cells = (
-        [markdown_passage(cell, where, 0, {}).text for cell in each] for each in (block.heads, cells_of(row))
-    )
-    return passage._replace(cells=list(zip(heads, cells)))
+def cell_passages(blocks: Iterable[MarkdownBlock], where: str) -> Iterator[Passage]:
+    """The cells of the tables, with the labels that they would have in HTML."""
+    for table, rows in grouped((block for block in blocks if block.table), attrgetter("table")).items():
+        cells = []
+        for y, row in enumerate(rows):
+            for x, cell in enumerate(CELL_BORDER.split(row.lines[0].strip().strip("|"))):
+                if text := markdown_passage(cell, where, 0, {}).text:
+                    cells.append(Block(text, row.line, Context(role="cell", cell=(table, y, x)), depth=0))
+        yield from (passage._replace(where=where) for passage in passages_of(cells))
 
 
 def block_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, str]) -> Passage:
@@ -4584,7 +4619,7 @@ def block_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, st
     if block.role == "code":
         return Passage(tidy(text), where, block.line, role="code")
     if block.role == "row":
-        return row_passage(block, where, definitions)
+        text = re.sub(r"\s*\|", ":", text.strip("| \t"), count=1)  # the ids of stored claims depend on this
     passage = markdown_passage(text, where, block.line, definitions)
     return passage if block.role == "item" else passage._replace(role=block.role)
 
@@ -4615,7 +4650,8 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
     for passage in passages:
         for at, target in passage.links_in(-1, len(passage.text)):
             links.setdefault(target, passage.line_at(at - 1))
-    return Page([passage for passage in passages if passage.text], links)
+    passages += cell_passages(blocks, where)
+    return Page(sorted(filter(attrgetter("text"), passages), key=attrgetter("line")), links)
 
 
 # ==================================================================================================
@@ -4630,8 +4666,6 @@ LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # tokens
 FAR = 3  # times off
 YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 LARGEST_SCORE = 10
-LONGEST_RANKING = 25  # "the 10 best"
-LONGEST_SUFFIX = 5  # letters that make no other noun of a term
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, OLD_VALUE = "phrase precedes", "property", "year word nearby", "old value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
@@ -4653,9 +4687,8 @@ class Tie(NamedTuple):
     distance: int = 0  # in words; the nearest fact takes the figure
     between: Words = ()  # the words between the figure and the term
     term: Words = ()  # as the page has it
-    beyond: Words = ()  # the words after the term
     label: str = ""
-    is_loose: bool = False  # other words part the term, or stand between it and the figure
+    is_loose: bool = False  # its term is not right beside the figure
 
     @property
     def language(self) -> Language:
@@ -4773,21 +4806,6 @@ def is_span_of_years(figure: Figure) -> bool:
     return bool(figure.after) and figure.after[0].lstrip("-") in figure.language.years
 
 
-def is_attribute(figure: Figure, at: int) -> bool:
-    """As in "a 64-bed home" or "a 20-year history", which the terms "beds" and "years" would miss."""
-    if is_span_of_years(figure):
-        return has_cue(figure.after[:NEXT_TO], figure.language.tenure)
-    return at == 0 and figure.after[0].lstrip("-") not in figure.language.measures
-
-
-def is_caption_of_one_noun(figure: Figure) -> bool:
-    """As in "500+ / Project Completed", where the singular stands for the plural."""
-    if not figure.passage.caption:
-        return False
-    words = clause_of(figure.after)
-    return len(words) <= 2 and not any(is_plural(word, figure.language) for word in words)
-
-
 def window_of(figure: Figure, fact: Fact) -> int:
     """Unless the list sets it, the window runs to the end of a noun phrase, or of "60% of …"."""
     if fact.window:
@@ -4799,19 +4817,6 @@ def window_of(figure: Figure, fact: Fact) -> int:
     return min(max(DEFAULT_WINDOW, len(phrase)), LONG_PHRASE)
 
 
-def is_between_adjectives(figure: Figure, at: int) -> bool:
-    """The comma of "210 wonderful, hard-working volunteers"; not that of "9 offices, happy clients"."""
-    language, before = figure.language, figure.after[:at]
-    if figure.after[at] != "," or language.head == "first" or not figure.is_count:
-        return False
-    if not before or len(noun_phrase(figure.after[at + 1 :], language)) < 2:
-        return False
-    if language.head == "capital":
-        return all(f" {word}" in figure.sentence.text for word in before if is_word(word))
-    no_adjectives = language.small | language.measures
-    return not any(word in no_adjectives or is_plural(word, language) for word in before)
-
-
 def ends_search(figure: Figure, at: int) -> bool:
     word = figure.after[at]
     if word not in STOPS:
@@ -4821,46 +4826,23 @@ def ends_search(figure: Figure, at: int) -> bool:
     if figure.is_money and word in ("/", "(", ")"):  # "$9 (plus tax) per user / month"
         return False
     is_alone = not figure.lead and not any(map(is_word, figure.after[:at]))
-    if is_alone and word in SEPARATORS:  # "4.9 ★ · Google rating"
-        return False
-    return not is_between_adjectives(figure, at)
-
-
-def opens_compound(term: Term, word: str, figure: Figure) -> bool:
-    """As "Kunden" opens "Kundenbewertungen", which counts something else; not "Kundinnen"."""
-    _, _, rest = word.partition(term.words[-1])
-    return figure.language.compounds and figure.is_count and len(rest) > LONGEST_SUFFIX
-
-
-def is_scattered(term: Term, figure: Figure, at: int) -> bool:
-    """Its first word stands here and the rest close by, as "people helped" does in "helped 80 people"."""
-    first, *rest = term.words
-    if not rest or not term.fits(first, figure.after[at]):
-        return False
-    around = (*clause_of(figure.lead[::-1])[:NEXT_TO], *clause_of(figure.after[at + 1 :])[:NEXT_TO])
-    telling = [word for word in rest if word not in figure.language.small]
-    return bool(telling) and all(any(term.fits(wanted, word) for word in around) for wanted in telling)
+    return not (is_alone and word in SEPARATORS)  # "4.9 ★ · Google rating"
 
 
 def term_at(figure: Figure, fact: Fact, at: int, distance: int) -> Tie | None:
     """The tie by a term that starts at this word after the figure."""
     after, rule = figure.after, CARD_CAPTION if figure.passage.caption else TERM_FOLLOWS
-    allows_singular = is_attribute(figure, at) if after[at].startswith("-") else is_caption_of_one_noun(figure)
     terms = fact.all_terms if distance < 2 else fact.spelled_terms  # a `before` word counts only close by
     for term in terms:
-        if term.matches_at(after, at) or (allows_singular and term.resembles_at(after, at)):
+        if term.resembles_at(after, at):
             end = at + len(term.words)
-            is_loose = opens_compound(term, after[end - 1], figure)
-            return Tie(figure, fact, rule, distance, after[:at], after[at:end], after[end:], is_loose=is_loose)
-    if any(is_scattered(term, figure, at) for term in terms):
-        return Tie(figure, fact, rule, distance, after[:at], (after[at],), after[at + 1 :], is_loose=True)
+            return Tie(figure, fact, rule, distance, after[:at], after[at:end])
     return None
 
 
 def term_follows(figure: Figure, fact: Fact) -> Tie | None:
     """Yes: 95 happy clients
-    Yes: 210 wonderful, hard-working clients
-    Yes (de): 95 zufriedene, treue Kunden
+    Yes (de): 95 treue Kunden
     Yes: 95 5-star clients
     Yes: a 95-berth marina
     No: 95 offices, happy clients say
@@ -4929,19 +4911,11 @@ def leads_to_number(between: Words, figure: Figure) -> bool:
 
 def label_tie(figure: Figure, fact: Fact, label: str) -> Tie | None:
     words = words_of(label)
-    for at, term in product(range(len(words))[: CLOSE_BY + 1], fact.all_terms):
+    for at, term in product(range(len(words))[: LONGEST_NAME + 1], fact.all_terms):
         if term.resembles_at(words, at):
             end = at + len(term.words)
-            return Tie(figure, fact, LABEL, BEFORE_FIGURE, (), words[at:end], words[end:], label)
+            return Tie(figure, fact, LABEL, BEFORE_FIGURE, (), words[at:end], label)
     return None
-
-
-def has_own_noun(figure: Figure, fact: Fact) -> bool:
-    """A noun or a short caption says what the figure counts, and it is not the fact's unit."""
-    nouns = noun_phrase(figure.after, figure.language)
-    if not nouns or is_measured_in(nouns[0], fact):
-        return False
-    return len(clause_of(figure.after)) <= CLOSE_BY or nouns[0] in figure.language.measures
 
 
 def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
@@ -4949,14 +4923,12 @@ def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     Yes: <h3>Mooring</h3><p>For boats of any size.</p><p>Now from €49</p>
     No: <div><h2>Clients</h2><h3>9</h3><p>Countries</p></div>
     """
-    if figure.passage.role == "property":
+    passage = figure.passage
+    if passage.role == "property":
         return None
+    labels = () if figure.nouns and passage.caption else passage.all_labels
     if figure.is_price_tag and fact.unit:
-        labels = (*figure.passage.all_labels, figure.passage.heading)
-    elif figure.passage.all_labels and not has_own_noun(figure, fact):
-        labels = figure.passage.all_labels
-    else:
-        return None
+        labels = (*passage.all_labels, passage.heading)
     return next(filter(None, (label_tie(figure, fact, label) for label in labels)), None)
 
 
@@ -5021,35 +4993,25 @@ RULES = (
 )
 
 
-def first_proposal(figure: Figure, fact: Fact) -> Tie | None:
+def proposal(figure: Figure, fact: Fact) -> Tie | None:
     ties = (rule(figure, fact) for rule in RULES)
     return next(filter(None, ties), None)
 
 
-@lru_cache(maxsize=1000)
-def loosened(fact: Fact, in_compounds: bool) -> Fact:
-    """With "Kunden" found in "Firmenkunden", and "ahorro" in "ahorra"."""
-    endings = [term._replace(is_ending=True) for term in fact.stems if in_compounds]
-    return replace(fact, terms=[*fact.stems, *endings], before=())
-
-
-def has_other_form(figure: Figure, fact: Fact) -> bool:
-    """Some word holds the stem of a term, and starts with none."""
-    stems, terms = [term.words[0] for term in fact.stems], tuple(term.words[0] for term in fact.terms)
-    words = (*figure.label_words, *figure.lead, *figure.after)
-    return any(root in word and not word.startswith(terms) for root, word in product(stems, words))
-
-
-def proposal(figure: Figure, fact: Fact) -> Tie | None:
-    """A figure that is like the fact's gets a second try, with other forms of the terms."""
-    tie = first_proposal(figure, fact)
-    if tie or fact.is_year or not is_like_the_value(figure, fact) or not has_other_form(figure, fact):
-        return tie
-    tie = first_proposal(figure, loosened(fact, figure.language.compounds))
-    return tie and tie._replace(fact=fact, is_loose=True)
-
-
 # --- Object ---
+
+
+def is_numbering(figure: Figure) -> bool:
+    language, before = figure.language, figure.before
+    if not before or figure.unit:
+        return False
+    word = before[-1].lstrip("-")
+    if word in language.ranking:
+        return not figure.qualifier  # not "at most 5"
+    if word in language.measures and len(before) > 1:  # every day 120 clients
+        return False
+    is_plain = not (figure.qualifier or figure.other or figure.step > 1)
+    return is_plain and word in language.numbering
 
 
 def is_no_quantity(tie: Tie) -> bool:
@@ -5057,22 +5019,15 @@ def is_no_quantity(tie: Tie) -> bool:
     Yes: <select><option>200+ clients</select>
     Yes: <div><h3>1</h3><p>Clients ask</p></div><div><h3>2</h3><p>We build</p></div>
     Yes: several hundred clients
+    Yes: Step 2 clients sign
     No: two hundred clients
     """
     figure = tie.figure
     if figure.is_spelled and cue_at_end(figure.before, figure.language.vague):
         return True
-    return not figure.is_quantity or figure.passage.role in ("option", "step")
-
-
-def is_age(tie: Tie) -> bool:
-    """Yes: I was 12 years old
-    No: 12 years of experience
-    """
-    after = [word.lstrip("-") for word in tie.figure.after[:LONGEST_CUE]]
-    if cue_at_start(after, tie.language.age) > 1:
+    if tie.term_follows and is_numbering(figure):
         return True
-    return bool(cue_at_end(tie.figure.lead, tie.language.age))
+    return not figure.is_quantity or figure.passage.role in ("option", "step")
 
 
 def has_another_unit(tie: Tie) -> bool:
@@ -5101,22 +5056,12 @@ def is_price_for_count(tie: Tie) -> bool:
     No: $2m in funding
     No: from $59 per month
     """
-    fact, language = tie.fact, tie.language
-    if fact.unit or not tie.figure.is_money or not tie.term:
+    figure, fact, language = tie.figure, tie.fact, tie.language
+    if fact.unit or not figure.is_price or not tie.term or has_cue(fact.words, in_any_language("sums")):
         return False
-    if has_cue(fact.words, in_any_language("sums")):
+    if tie.term_follows and tie.term[-1] in language.measures:
         return False
-    is_rate = tie.term[0] in language.per or tie.term[-1] in language.measures
-    if is_rate and tie.term_follows:
-        return False
-    if has_cue(tie.between, language.per | {"/"}):
-        return True
-    if fact.lists(tie.value):
-        return False
-    is_price = min(tie.value, fact.value) < LARGE_SUM
-    if is_plural(tie.term[-1], language):
-        return is_price or times_apart(tie.value, fact.value) >= FAR
-    return is_price and tie.term_follows
+    return is_plural(tie.term[-1], language) or has_cue(tie.between, language.per)
 
 
 def confuses_year_and_count(tie: Tie) -> bool:
@@ -5179,7 +5124,7 @@ def nearness(tie: Tie) -> Nearness | None:
     figure, near = tie.figure, tie.fact.near
     places = list(nearness_in_sentence(tie))
     if names(near, figure.label_words):
-        is_tagline = len(figure.label_words) > NEXT_TO  # "Everything in Starter, plus reports"
+        is_tagline = len(figure.label_words) > CARD_WORDS  # "Everything in Starter, plus reports"
         places.append(Nearness(IN_PASSING if is_tagline else IN_LABEL))
     titles = enumerate(figure.passage.titles)
     places += (Nearness(IN_TITLE, at) for at, title in titles if names(near, words_of(title)))
@@ -5197,91 +5142,20 @@ def fails_near_or_not_near(tie: Tie) -> bool:
     return bool(fact.near) and tie.rule != OLD_VALUE and not nearness(tie)
 
 
-def is_numbering(figure: Figure) -> bool:
-    language, before = figure.language, figure.before
-    if not before or figure.unit:
-        return False
-    word = before[-1].lstrip("-")
-    if word in language.ranking:
-        return not figure.qualifier  # not "at most 5"
-    if word in language.measures and len(before) > 1:  # every day 120 clients
-        return False
-    is_plain = not (figure.qualifier or figure.other or figure.step > 1)
-    return is_plain and word in language.numbering
-
-
-def is_named_number(tie: Tie) -> bool:
-    """Yes: ISO 9001 clients
-    Yes: The 10 best clients
-    Yes (de): Ring 4, 50667 Köln Kundendienst
-    No: This week 95 clients came
-    No: at most 5 clients
-    No (de): 50667 Kunden
-    """
-    figure, language = tie.figure, tie.language
-    if not tie.term_follows:
-        return False
-    if is_numbering(figure):
-        return True
-    if not tie.between or figure.qualifier:
-        return False
-    if tie.between[0] in language.stances | language.ranking:
-        return figure.value <= LONGEST_RANKING
-    follows_house_number = any(word.isdecimal() for word in figure.before[-NEXT_TO:])
-    return follows_house_number and bool(re.fullmatch(r"\d{5}", figure.written))
-
-
-def is_claimed_by_unit(tie: Tie) -> bool:
+def counts_something_else(tie: Tie) -> bool:
     """Yes: a 30-minute client call
     Yes: 10 years of client work
-    No: 40 hours of training
+    Yes: 5 offices for our clients
+    No: 95 small and large clients
     """
     language = tie.language
-    between = [word for word in tie.between if word.lstrip("-") not in language.heads]
-    if not tie.term_follows or not between or is_measured_in(between[0], tie.fact):
-        return False
-    if between[0].startswith("-"):
-        return True
-    if between[0] not in language.measures:
-        return False
-    is_linked = language.small.intersection(between) <= language.of
-    return not (is_linked and is_mass_noun(tie))
-
-
-def is_mass_noun(tie: Tie) -> bool:
-    """The term is what a unit can measure: a whole, singular noun that ends its phrase."""
-    language, noun = tie.language, tie.term[-1]
-    listed = [stem(term.words[-1]) for term in tie.fact.all_terms]
-    if is_plural(noun, language) or stem(noun) not in listed:
-        return False
-    rest = noun_phrase(tie.beyond, language)
-    return not rest or language.head != "last" or rest[0].endswith(language.participle)
-
-
-def is_claimed_by_noun(tie: Tie) -> bool:
-    """Yes: 5 offices for our clients
-    Yes: 10 offices serving clients
-    No: 95 small and large clients
-    No: 95 US clients
-    """
-    figure, language = tie.figure, tie.language
-    if not tie.term_follows or not figure.is_count:
-        return False
     nouns = noun_phrase(tie.between, language)
-    link = next((word for word in tie.between if figure.is_small_word(word)), "")
-    is_inverted = tie.between == (link,) and link in language.the  # "sono 95 i clienti"
-    if is_inverted or link in language.joins | language.heads:
+    if not tie.term_follows or not tie.figure.is_count or not nouns or is_measured_in(nouns[0], tie.fact):
         return False
-    if not nouns:  # "10,000 across several countries"
-        return bool(link) and link not in language.of and not figure.passage.caption
-    if nouns[0] in language.measures | language.heads:
-        return False
-    if language.head == "capital":
-        return bool(link) and any(noun.title() in figure.sentence.text for noun in nouns)
-    if link:
-        return any(is_plural(noun, language) for noun in nouns)
-    has_verb = len(nouns) > 1 and nouns[1].endswith(language.participle)
-    return has_verb and is_plural(nouns[0], language)
+    if nouns[0].lstrip("-") in language.measures:
+        return True
+    links = set(tie.between) & language.small - language.joins
+    return bool(links) and any(is_plural(noun, language) for noun in nouns)
 
 
 class Objection(NamedTuple):
@@ -5291,15 +5165,12 @@ class Objection(NamedTuple):
 
 OBJECTIONS = (
     Objection(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
-    Objection(is_age, "it is an age"),
     Objection(has_another_unit, "it has another unit"),
     Objection(is_price_for_count, "it is a price, and the fact is a count"),
     Objection(confuses_year_and_count, "one is a year, and the other is not"),
     Objection(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
     Objection(fails_near_or_not_near, "the fact's near or not_near rules it out"),
-    Objection(is_named_number, "it is a name, a rank or a postcode"),
-    Objection(is_claimed_by_unit, "it has a unit of its own"),
-    Objection(is_claimed_by_noun, "it counts another noun"),
+    Objection(counts_something_else, "it has a noun or a unit of its own"),
 )
 
 
@@ -5310,24 +5181,9 @@ def objection_to(tie: Tie) -> Objection | None:
 # --- Settle ---
 
 
-def describes_another_noun(tie: Tie) -> bool:
-    """Yes: 95 client projects
-    No: 95 client companies
-    """
-    language = tie.language
-    if not tie.term_follows or not tie.figure.is_count:
-        return False
-    if language.head == "capital":  # 200 Kunden-Projekte
-        return bool(tie.beyond) and tie.beyond[0].startswith("-")
-    if language.head == "first" or is_plural(tie.term[-1], language):
-        return False
-    nouns = noun_phrase(tie.beyond, language)[:2]
-    return any(is_plural(noun, language) and noun not in language.heads for noun in nouns)
-
-
-def rank_of(tie: Tie) -> tuple[bool, bool, int, bool]:
+def rank_of(tie: Tie) -> tuple[bool, int]:
     words_away = tie.distance if tie.term_follows else tie.distance + len(tie.between)
-    return tie.rule == TERM_NEARBY, describes_another_noun(tie), words_away, tie.is_loose
+    return tie.is_loose, words_away
 
 
 def narrowest(ties: Sequence[Tie]) -> Sequence[Tie]:
@@ -5380,8 +5236,8 @@ def spellings_of(value: Decimal) -> set[str]:
 class TermIndex:
     """Finds the facts that a text may name, at a cost that does not grow with the list."""
 
-    def __init__(self, facts: Sequence[Fact], in_compounds: bool) -> None:
-        self.facts, self.in_compounds = [fact for fact in facts if not fact.wording], in_compounds
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.facts = [fact for fact in facts if not fact.wording]
         self.by_start: dict[str, list[int]] = defaultdict(list)
         self.by_ending: dict[str, list[int]] = defaultdict(list)
         self.by_value: dict[Decimal, list[int]] = defaultdict(list)
@@ -5396,8 +5252,6 @@ class TermIndex:
         for term in fact.all_terms:
             table = self.by_ending if term.is_ending else self.by_start
             table[stem(term.words[0])].append(at)
-        for term in fact.stems if self.in_compounds else ():
-            self.by_ending[term.words[0]].append(at)
         for phrase in fact.before:
             self.by_start[max(phrase, key=len)].append(at)
         if fact.is_named_price:
@@ -5407,7 +5261,7 @@ class TermIndex:
 
     def facts_of_word(self, word: str) -> frozenset[int]:
         bare = word.lstrip("-")
-        starts = (self.by_start.get(start, ()) for start in accumulate(bare[:LONGEST_LABEL]))
+        starts = (self.by_start.get(start, ()) for start in accumulate(bare[:LONGEST_WORD]))
         endings = (facts for ending, facts in self.by_ending.items() if ending in bare)
         return frozenset(chain(*starts, *endings))
 
@@ -5436,8 +5290,8 @@ class TermIndex:
 
 
 @lru_cache(maxsize=4)
-def index_of(facts: tuple[Fact, ...], in_compounds: bool) -> TermIndex:
-    return TermIndex(facts, in_compounds)
+def index_of(facts: tuple[Fact, ...]) -> TermIndex:
+    return TermIndex(facts)
 
 
 def times_apart(one: Decimal, other: Decimal) -> float:
@@ -5487,7 +5341,8 @@ def status_of(tie: Tie) -> Status:
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
 # down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
-# and the SIGNALS add up to a Weighing: a finding if it reaches THRESHOLD, and else doubtful.
+# and the SIGNALS that apply add up to a weight, which the judge holds against THRESHOLD.
+# The weights were fitted on real sites, and no refitting has bettered them.
 
 THRESHOLD = -1
 MAX_MODELS = 200  # wordings of a fact that a profile learns from
@@ -5517,27 +5372,13 @@ def in_own_voice(figure: Figure) -> bool:
     return says_we(words, figure.language) or is_boasted(figure)
 
 
-def is_bare_boast(tie: Tie) -> bool:
-    """A word like "serves", the figure and the term, with nothing between them."""
-    return is_boasted(tie.figure) and not tie.between and not tie.is_loose
-
-
 def is_plain_statement(tie: Tie) -> bool:
     """Yes: Today we serve 700 clients.
     No: We invited 700 clients.
     No: We serve 70 dental clients.
     """
-    return is_bare_boast(tie) and says_we(tie.figure.lead[-CLOSE_BY:], tie.language)
-
-
-def boaster_of(tie: Tie) -> frozenset[str]:
-    """Who states it plainly of itself: the "Skiff" of "Skiff now serves 700 clients"."""
-    figure, language = tie.figure, tie.language
-    if not is_bare_boast(tie):
-        return frozenset()
-    no_names = last_words(language.having) | language.now | language.small
-    words = [word for word in figure.lead if word not in no_names]
-    return telling_stems(words, language) if len(words) <= NEXT_TO else frozenset()
+    is_bare = not tie.between and not tie.is_loose
+    return is_bare and is_boasted(tie.figure) and says_we(tie.figure.lead[-CLOSE_BY:], tie.language)
 
 
 def is_prominent(figure: Figure) -> bool:
@@ -5565,7 +5406,7 @@ def is_quoted(tie: Tie) -> bool:
         return not passage.caption
     at = figure.sentence.offset + figure.span[0]
     marks_before = fold(passage.text[max(0, at - MAX_SENTENCE) : at]).count('"')
-    return marks_before % 2 == 1 and len(figure.sentence.words) > CLOSE_BY
+    return marks_before % 2 == 1 and len(figure.sentence.words) > LONGEST_NAME
 
 
 def names_earlier_year(words: Words, language: Language, today: date) -> bool:
@@ -5667,8 +5508,7 @@ def is_other_time(tie: Tie) -> bool:
     if is_span_of_years(figure):
         around = (*figure.lead[-2:], *figure.after[:NEXT_TO])
         return has_cue(around, language.span) and not has_cue(figure.after[:CLOSE_BY], language.tenure)
-    is_bare = not figure.qualifier and not is_boasted(figure)
-    return is_bare and bool(BARE_YEAR.fullmatch(figure.written)) and figure.value % 100 != 0
+    return figure.reads_as_year and not is_boasted(figure)
 
 
 class Cue(NamedTuple):
@@ -5711,18 +5551,12 @@ class Mention(NamedTuple):
     words: frozenset[str]  # the telling ones around it, but for the fact's own
     cues: Sequence[Cue]
     is_plain: bool
-    boaster: frozenset[str]
     in_own_voice: bool
     is_headline: bool
     is_named_price: bool  # by one of the fact's `near` names
     is_led: bool  # by one of the fact's `before` phrases
     is_loose: bool
     setting: Setting
-
-
-def telling_stems(words: Iterable[str], language: Language) -> frozenset[str]:
-    bare = (word.lstrip("-") for word in words)
-    return frozenset(stem(word) for word in bare if word[2:].isalpha() and word not in language.small)
 
 
 def frame_of(figure: Figure) -> Frame:
@@ -5734,18 +5568,17 @@ def frame_of(figure: Figure) -> Frame:
 
 
 def mention_of(tie: Tie) -> Mention:
-    figure, language = tie.figure, tie.language
+    figure, language, status = tie.figure, tie.language, status_of(tie)
     around = (*figure.label_words, *figure.lead[-IN_REACH:], *figure.after[:IN_REACH])
-    own_words = telling_stems((*tie.term, *tie.fact.words), language)
+    own_words = roots_of((*tie.term, *tie.fact.words), language)
     return Mention(
-        value=tie.value,
-        status=status_of(tie),
+        value=tie.fact.value if status == OK else tie.value,
+        status=status,
         qualifier=figure.qualifier,
         frame=frame_of(figure),
-        words=telling_stems(around, language) - own_words,
+        words=roots_of(around, language) - own_words,
         cues=tuple(cue for cue in CUES if cue.applies(tie)),
         is_plain=is_plain_statement(tie),
-        boaster=boaster_of(tie),
         in_own_voice=in_own_voice(figure),
         is_headline=is_headline(figure),
         is_named_price=figure.is_money and bool(tie.fact.near),
@@ -5755,15 +5588,20 @@ def mention_of(tie: Tie) -> Mention:
     )
 
 
-def without_value(mention: Mention, value: Decimal) -> Mention:
-    """As if its page did not state this value."""
-    others = set(mention.setting.values) - {value}
-    return mention._replace(setting=mention.setting._replace(values=others))
-
-
 def topic_words(page: Page) -> frozenset[str]:
     named = f"{page.text_of(TITLE)} {page.h1} {page_path(page.url)}"
-    return telling_stems(words_of(named), DEFAULT_LANGUAGE)
+    return roots_of(words_of(named), DEFAULT_LANGUAGE)
+
+
+def in_their_setting(page: Page, keyed: Sequence[tuple[object, Mention]]) -> Iterator[Mention]:
+    """A page's mentions, each given with what it is about, and with what the page adds to it."""
+    stated: dict[object, set[Decimal]] = defaultdict(set)
+    for key, mention in keyed:
+        if mention.status == OK or not mention.cues:
+            stated[key].add(mention.value)
+    topic = topic_words(page) if any(mention.status != OK for _, mention in keyed) else frozenset()
+    for key, mention in keyed:
+        yield mention._replace(setting=Setting(page.url, topic & mention.words, stated[key]))
 
 
 class SiteName:
@@ -5775,12 +5613,12 @@ class SiteName:
 
     def learn(self, page: Page) -> None:
         if len(self.titles) < MAX_TITLES and (title := page.text_of(TITLE)):
-            self.titles.append(telling_stems(words_of(title), DEFAULT_LANGUAGE))
+            self.titles.append(roots_of(words_of(title), DEFAULT_LANGUAGE))
 
     def words(self) -> frozenset[str]:
         uses = Counter(chain.from_iterable(self.titles))
         common = {word for word, count in uses.items() if count > max(1, len(self.titles) / 2)}
-        return telling_stems(self.host_words, DEFAULT_LANGUAGE) | common
+        return roots_of(self.host_words, DEFAULT_LANGUAGE) | common
 
 
 class Profile:
@@ -5791,7 +5629,6 @@ class Profile:
         models = [each for each in mentions if self.is_model(each)]
         self.frames = {model.frame for model in models}
         self.words = frozenset().union(*(model.words for model in models))
-        self.qualifiers = {model.qualifier for model in models}
         cues = Counter(cue for model in models for cue in model.cues)
         self.usual_cues = {cue for cue, count in cues.items() if count > max(1, len(models) / 2)}
         self.values_by_frame: dict[Frame, set[Decimal]] = defaultdict(set)
@@ -5880,10 +5717,6 @@ def is_loosely_tied(mention: Mention, profile: Profile) -> float:
     return mention.is_loose and not profile.is_model(mention)
 
 
-def is_unusual_limit(mention: Mention, profile: Profile) -> float:
-    return mention.qualifier == "under" and "under" not in profile.qualifiers
-
-
 def is_one_of_a_series(mention: Mention, profile: Profile) -> float:
     return not profile.is_model(mention) and len(profile.values_by_frame[mention.frame]) > 1
 
@@ -5928,7 +5761,6 @@ SIGNALS = (
     Signal(stands_out, +0.5, "in a card or a headline"),
     Signal(has_unusual_cue, -4, "{cues}"),
     Signal(is_loosely_tied, -2, "its term is not right beside it"),
-    Signal(is_unusual_limit, -2, "a limit, like “up to”"),
     Signal(is_one_of_a_series, -2.5, "the same words stand with other figures too"),
     Signal(stands_beside_the_fact, -2, "its page states the approved value too"),
     Signal(stands_among_others, -1, "its page has yet other figures for this term"),
@@ -5938,43 +5770,19 @@ SIGNALS = (
 )
 
 
-class Weighing(NamedTuple):
-    points: Sequence[tuple[float, str]]  # what each signal that applies adds, and why
-
-    @property
-    def total(self) -> float:
-        return sum(points for points, _ in self.points)
-
-    @property
-    def doubt(self) -> str:
-        """The strongest reason against it; empty for a finding."""
-        return min(self.points)[1] if self.total < THRESHOLD else ""
-
-
-def certainty_of(mention: Mention, profile: Profile) -> str:
-    """What makes a figure a finding, whatever the signals say."""
-    if mention.status == OUTDATED:
-        return "a retired value"
-    is_by_name = bool(mention.boaster) and mention.boaster <= profile.name
-    if (mention.is_plain or is_by_name) and not unusual_cues(mention, profile):
-        return "a plain statement in the site's own voice"
-    return ""
-
-
-def weigh(mention: Mention, profile: Profile) -> Weighing:
-    if certainty := certainty_of(mention, profile):
-        return Weighing([(CERTAIN, certainty)])
-    points = []
+def weigh(mention: Mention, profile: Profile) -> Signals:
     cues = " and ".join(cue.reason for cue in unusual_cues(mention, profile))
-    for signal in SIGNALS:
-        if strength := signal.strength(mention, profile):
-            points.append((strength * signal.weight, signal.reason.format(cues=cues)))
-    return Weighing(points)
+    strengths = ((signal, signal.strength(mention, profile)) for signal in SIGNALS)
+    return [(strength * each.weight, each.reason.format(cues=cues)) for each, strength in strengths if strength]
 
 
-def weigh_alone(tie: Tie, name: Cues = frozenset()) -> Weighing:
-    """For a sentence with no site around it."""
-    return weigh(mention_of(tie), Profile(tie.fact, tie.fact.value, (), name))
+def speaks_plainly(mention: Mention, profile: Profile) -> bool:
+    return mention.is_plain and not unusual_cues(mention, profile)
+
+
+def doubted(reason: str) -> Signals:
+    """For what is not weighed: one reason is enough to put it in doubt."""
+    return [(2 * THRESHOLD, reason)] if reason else ()
 
 
 # ==================================================================================================
@@ -6008,10 +5816,6 @@ class Spot(NamedTuple):
         before, match, after = sentence_snippet(self.passage.text, self.start, self.end)
         labels = ", ".join(self.passage.all_labels)
         return Snippet(when(labels, f"{labels.rstrip(':')}: ") + before, match, after)
-
-    @property
-    def has_digits(self) -> bool:
-        return bool(DIGIT.search(self.passage.text, self.start, self.end))
 
 
 def listed_wordings(fact: Fact) -> list[tuple[str, Status]]:
@@ -6144,7 +5948,7 @@ def text_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
     if passage.role == "address":
         return
     parts = list(NAME_PART.finditer(passage.text))
-    reach = max(len(name_parts(text)) for text, _ in listed_wordings(fact)) + NEXT_TO
+    reach = max(len(name_parts(text)) for text, _ in listed_wordings(fact)) * 2
     done = 0
     for at, part in enumerate(parts):
         if part.start() >= done and (spot := text_spot(fact, passage, parts[at : at + reach])):
@@ -6176,7 +5980,7 @@ def spots_in(passage: Passage, facts: Iterable[Fact]) -> list[Spot]:
     """What one fact lists is no near miss of another."""
     spots: list[Spot] = []
     for fact in facts:
-        if fact.wording:
+        if fact.wording and passage.role != "row":
             find = phone_spots if fact.wording.kind == "phone" else text_spots
             spots += filter(suits_near, islice(find(fact, passage), MAX_MENTIONS + 1))
     listed = {spot.start: spot for spot in spots if spot.status != MISMATCH}
@@ -6184,14 +5988,10 @@ def spots_in(passage: Passage, facts: Iterable[Fact]) -> list[Spot]:
 
 
 # ==================================================================================================
-# 12. Checks
+# 12. Mentions
 # ==================================================================================================
-# Pages go in, one at a time, and a Run comes out: every mention of a fact or a retired phrase, with
-# its weight and its id, and every page that lost its positioning.
-
-INSIDE_WORD = "inside a longer word"
-STALE_DAYS = 365
-TEMPLATE_PAGES = 3  # from which a card is part of the site's template
+# Pages go in, one at a time. Out comes every mention of a fact or a retired phrase, with the evidence
+# that it is one, and every page that lost its positioning. Nothing is judged yet.
 
 
 class NearMiss(NamedTuple):
@@ -6199,51 +5999,6 @@ class NearMiss(NamedTuple):
     file: str  # and line, with --root
     snippet: Snippet
     hint: str
-
-
-def likeliest_first(finding: Finding) -> tuple[bool, bool, float]:
-    return finding.status == OK, finding.rounding, -finding.weight
-
-
-@dataclass
-class Run:
-    """The result of checking a site."""
-
-    config: Config
-    coverage: Coverage
-    trust: Trust = field(default_factory=Trust)
-    rows: list[Finding] = field(default_factory=list)  # matching mentions too; surest first
-    doubtful: list[Finding] = field(default_factory=list)
-    ignored: list[Finding] = field(default_factory=list)
-    near_misses: dict[str, list[NearMiss]] = field(default_factory=dict)
-    placements: list[Placement] = field(default_factory=list)
-    uncovered: list[str] = field(default_factory=list)
-    redirected: list[tuple[str, str]] = field(default_factory=list)
-    since: str = ""  # the date of the run it was compared with
-    fixed: list[Finding] = field(default_factory=list)
-    carried: list[Finding] = field(default_factory=list)
-    unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [row for row in self.rows if row.status != OK]
-
-    @property
-    def reach(self) -> Reach:
-        matches = [row for row in self.rows if row.status == OK]
-        named = {row.subject for row in chain(self.rows, self.ignored) if row.kind == "fact"}
-        coverage = self.coverage
-        return Reach(len(coverage.read), len(matches), named, coverage.distinct_pages, len(self.placements))
-
-    @property
-    def things_to_fix(self) -> int:
-        return len({row.id for row in self.findings})
-
-    def file(self, rows: Iterable[Finding]) -> None:
-        """Sorts rows into the two lists: one is doubtful as long as it has a `why`."""
-        in_order = sorted(rows, key=likeliest_first)
-        self.rows = [row for row in in_order if not row.why]
-        self.doubtful = [row for row in in_order if row.why]
 
 
 def finding_on(page: Page, finding: Finding) -> Finding:
@@ -6265,6 +6020,14 @@ def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
         number += folded.count("\n", at, hit.end())
         at = hit.end()
         yield number
+
+
+def all_figures(page: Page, config: Config) -> Iterator[tuple[int, Figure]]:
+    """Whatever the list holds, each with the number of its passage."""
+    language = page_language(page, config.language)
+    for at, passage in enumerate(page.passages):
+        if may_hold_number(passage.text):
+            yield from ((at, figure) for figure in figures_in(with_titles(page.passages, at), language))
 
 
 def place_in(page: Page, figure: Figure) -> str:
@@ -6298,26 +6061,23 @@ class FactFinder:
 
     def __init__(self, config: Config, remembered: Collection[SentenceKey] = ()) -> None:
         self.config, self.remembered = config, remembered
-        self.index_for = partial(index_of, tuple(config.facts))  # languages with or without compounds
+        self.index = index_of(tuple(config.facts))
         self.needs_titles = any(fact.near for fact in config.facts)
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language = page_language(page, self.config.language)
-        index = self.index_for(language.compounds)
+        index = self.index
         labelled = (at for at, passage in enumerate(page.passages) if passage.is_named_outside)
         named = {at for at in labelled if index.names_from_outside(page.passages[at])}
         for at in sorted(named.union(passages_with(index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
             yield from figures_in(passage, language, bool if at in named else index.mentions_any)
 
-    def named_by(self, figure: Figure) -> list[Fact]:
-        return self.index_for(figure.language.compounds).candidates(figure)
-
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
-        facts = self.named_by(figure)
-        return [f for f in facts if not any(f.scope) or f.scope.covers(page_path(page.url))]
+        facts = self.index.candidates(figure)
+        return [fact for fact in facts if not any(fact.scope) or fact.scope.covers(page_path(page.url))]
 
     def ties(self, page: Page) -> Iterator[Tie]:
         for figure in self.figures(page):
@@ -6344,11 +6104,12 @@ class FactFinder:
             misses.append(NearMiss(page.url, place_in(page, figure), figure.snippet, hint))
 
 
-def fact_finding(tie: Tie, page: Page) -> Finding:
+def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
     figure = tie.figure
+    is_denied = has_cue(figure.before[-NEXT_TO:], tie.language.negation)
     return Finding(
         kind="fact",
-        status=status_of(tie),
+        status=mention.status,
         subject=tie.fact.id,
         url=page.url,
         where=figure.passage.where,
@@ -6358,9 +6119,11 @@ def fact_finding(tie: Tie, page: Page) -> Finding:
         final_url=page.final_url,
         file=page.file,
         line=figure.line,
+        at=figure.at,
+        anchor=figure.anchor,
         rule=tie.rule,
         rounding=is_rounding(tie),
-        anchor=figure.anchor,
+        is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
     )
 
 
@@ -6375,24 +6138,6 @@ def is_further_price(tie: Tie, priced_cards: Collection[tuple[Fact, Words]]) -> 
     return not any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie))
 
 
-def mentions_on(page: Page, ties: Sequence[Tie]) -> dict[int, Mention]:
-    """The differing ones among a page's ties, by their position."""
-    mentions = {at: mention_of(tie) for at, tie in enumerate(ties) if status_of(tie) != OK}
-    stated: dict[Fact, set[Decimal]] = defaultdict(set)
-    for at, tie in enumerate(ties):
-        if at not in mentions:
-            stated[tie.fact].add(tie.fact.value)
-        elif not mentions[at].cues:
-            stated[tie.fact].add(tie.value)
-    topic = topic_words(page) if mentions else frozenset()
-    priced_cards = {card_of(tie) for at, tie in enumerate(ties) if at not in mentions}
-    for at, mention in mentions.items():
-        setting = Setting(page.url, topic & mention.words, stated[ties[at].fact])
-        is_named_price = mention.is_named_price and not is_further_price(ties[at], priced_cards)
-        mentions[at] = mention._replace(setting=setting, is_named_price=is_named_price)
-    return mentions
-
-
 class Scales:
     """Collects a site's ties page by page, and weighs them once all are in."""
 
@@ -6404,31 +6149,24 @@ class Scales:
 
     def add(self, page: Page, ties: Sequence[Tie]) -> None:
         self.name.learn(page)
-        mentions = mentions_on(page, ties)
-        for at, tie in enumerate(ties):
-            finding, models = fact_finding(tie, page), self.models[tie.fact.id]
-            if at in mentions:
-                self.differing.append((finding, mentions[at]))
+        priced_cards = {card_of(tie) for tie in ties if status_of(tie) == OK}
+        for tie, mention in zip(ties, in_their_setting(page, [(tie.fact, mention_of(tie)) for tie in ties])):
+            finding, models = fact_finding(tie, mention, page), self.models[tie.fact.id]
+            if mention.status != OK:
+                is_named_price = mention.is_named_price and not is_further_price(tie, priced_cards)
+                self.differing.append((finding, mention._replace(is_named_price=is_named_price)))
                 continue
             self.matches.append(finding)
-            if len(models) < MAX_MODELS and finding.snippet not in models:
-                models[finding.snippet] = mention_of(tie)
-
-    def stating_pages(self) -> set[tuple[str, str]]:
-        """Each fact with the pages that state it in words of their own, and not just in a footer."""
-        same = grouped(self.matches, lambda row: (row.subject, row.snippet))
-        own = (rows for rows in same.values() if len({row.url for row in rows}) < TEMPLATE_PAGES)
-        return {(row.subject, row.url) for row in chain.from_iterable(own)}
+            if len(models) < MAX_MODELS:
+                models.setdefault(finding.snippet, mention)
 
     def findings(self) -> Iterator[Finding]:
-        name, stating = self.name.words(), self.stating_pages()
+        name = self.name.words()
         for subject, pairs in grouped(self.differing, lambda pair: pair[0].subject).items():
             mentions = [*self.models[subject].values(), *(mention for _, mention in pairs)]
             profile = profile_of(self.config.fact_by_id[subject], mentions, name)
             for finding, mention in pairs:
-                is_stating = (subject, finding.url) in stating
-                weighing = weigh(mention if is_stating else without_value(mention, profile.fact.value), profile)
-                yield finding._replace(weight=weighing.total, why=weighing.doubt)
+                yield finding._replace(signals=weigh(mention, profile), is_plain=speaks_plainly(mention, profile))
         yield from self.matches
 
 
@@ -6466,8 +6204,8 @@ def spots_on(page: Page, facts: Sequence[Fact]) -> Iterator[Spot]:
 def spot_finding(spot: Spot, page: Page) -> Finding:
     passage = spot.passage
     finding = Finding("fact", spot.status, spot.fact.id, page.url, passage.where, spot.snippet, rule=spot.rule)
-    weight = THRESHOLD if spot.doubt else CERTAIN
-    return finding_on(page, finding._replace(line=passage.line_at(spot.start), why=spot.doubt, weight=weight))
+    finding = finding._replace(line=passage.line_at(spot.start), at=passage.start + spot.start)
+    return finding_on(page, finding._replace(signals=doubted(spot.doubt)))
 
 
 def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
@@ -6482,7 +6220,9 @@ def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
         needle, in_address = fold(phrase.text), address_pattern(phrase.text)
         passages: list[Passage] = []
         if needle in text:
-            passages += [each for each in page.passages if each.role != "address" and needle in fold(each.text)]
+            passages += [
+                each for each in page.passages if each.role not in ("address", "cell") and needle in fold(each.text)
+            ]
         if in_address.search(addresses):
             passages += in_data
             passages += [Passage(shown_address(link), LINKS, at, role="address") for link, at in page.links.items()]
@@ -6520,10 +6260,10 @@ def phrase_mentions(phrase: Phrase, passage: Passage, page: Page) -> Iterator[Fi
         if is_inside and len(phrase.text) <= CHANCE_LENGTH:
             continue
         is_respelled = fold(text[start:end]) != fold(phrase.text)
-        why = when(is_inside and (is_respelled or not is_address), INSIDE_WORD)
+        signals = doubted(when(is_inside and (is_respelled or not is_address), "inside a longer word"))
         snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
-        finding = Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line, why=why)
-        yield finding_on(page, finding._replace(weight=THRESHOLD) if why else finding)
+        finding = Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line)
+        yield finding_on(page, finding._replace(signals=signals, is_plain=not signals))
 
 
 def is_one_word(pair: str) -> bool:
@@ -6547,23 +6287,174 @@ def unmet_on(page: Page, rule: PositioningRule) -> Iterator[Unmet]:
             yield Unmet(surface, wanted, shortened(now, SHOWN_TEXT))
 
 
-def check_positioning(page: Page, positioning: Positioning, run: Run) -> Iterator[Finding]:
-    """Files the page under its rule, or under a warning, and yields a finding if it falls short."""
-    path = page_path(page.url)
-    if page.origin != OWN or page.is_llms or positioning.exempts(path):
-        return
-    if page.final_url and page_path(page.final_url) != path:
-        run.redirected.append((page.url, page.final_url))
-    elif covering := positioning.rule_for(path):
-        rule, pattern = covering
-        run.placements.append(Placement(page.url, path, rule.audience, pattern.written))
-        if unmet := list(unmet_on(page, rule)):
-            lacks = Snippet("; ".join(f"{each.surface} lacks {each.wanted}" for each in unmet))
-            yield finding_on(
-                page, Finding("positioning", LOST, rule.audience, page.url, "", lacks, line=1, unmet=unmet)
-            )
-    else:
-        run.uncovered.append(page.url)
+@dataclass
+class Placements:
+    """Which positioning rule covers each page."""
+
+    covered: list[Placement] = field(default_factory=list)
+    uncovered: list[str] = field(default_factory=list)
+    redirected: list[tuple[str, str]] = field(default_factory=list)
+
+    def check(self, page: Page, positioning: Positioning) -> Iterator[Finding]:
+        """Files the page under its rule, or under a warning, and yields a finding if it falls short."""
+        path = page_path(page.url)
+        if page.origin != OWN or page.is_llms or positioning.exempts(path):
+            return
+        if page.final_url and page_path(page.final_url) != path:
+            self.redirected.append((page.url, page.final_url))
+        elif covering := positioning.rule_for(path):
+            rule, pattern = covering
+            self.covered.append(Placement(page.url, path, rule.audience, pattern.written))
+            if unmet := list(unmet_on(page, rule)):
+                lacks = Snippet("; ".join(f"{each.surface} lacks {each.wanted}" for each in unmet))
+                lost = Finding("positioning", LOST, rule.audience, page.url, "", lacks, line=1, unmet=unmet)
+                yield finding_on(page, lost._replace(is_plain=True))
+        else:
+            self.uncovered.append(page.url)
+
+
+class Found(NamedTuple):
+    mentions: Sequence[Finding]
+    near_misses: Mapping[str, Sequence[NearMiss]]  # by fact
+    placements: Placements
+
+
+def find_mentions(
+    config: Config, pages: Iterable[Page], coverage: Coverage, remembered: Collection[SentenceKey]
+) -> Found:
+    """Reads each page as it arrives, and keeps none; `coverage` is complete once `pages` is exhausted."""
+    facts, scales, placements = FactFinder(config, remembered), Scales(config), Placements()
+    found: list[Finding] = []
+    for page in pages:
+        spots = (spot_finding(spot, page) for spot in spots_on(page, config.facts))
+        worded, ties = chain(retired_on(page, config.phrases), spots), facts.ties(page)
+        found += islice(worded, MAX_MENTIONS)
+        scales.add(page, list(islice(ties, MAX_MENTIONS)))
+        if next(worded, None) or next(ties, None):
+            coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
+        if config.positioning:
+            found += placements.check(page, config.positioning)
+    found += scales.findings()
+    coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
+    return Found(found, facts.near_misses, placements)
+
+
+# ==================================================================================================
+# 13. Coverage
+# ==================================================================================================
+# The record of what was read goes in. Out comes the one judgement on it: whether anything was
+# checked, what must be told even by a quiet run, and where no finding may count as fixed.
+
+NEARLY_ALL = 0.8
+LARGE_SHARE = 0.2  # of the listed pages
+FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of last time's
+MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
+
+
+def stand_ins(coverage: Coverage, before: Reach) -> list[list[Visit]]:
+    """Groups of addresses that give one page, like a maintenance notice.
+
+    A fact on it, as in its footer, speaks against that, unless the pages were different last time.
+    """
+    own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
+    were_different = coverage.distinct_pages <= before.distinct / 2
+    suspects = (visit for visit in own if were_different or visit.url not in coverage.with_facts)
+    groups = grouped(suspects, lambda visit: visit.content).values()
+    return sorted((group for group in groups if len(group) >= MANY_ADDRESSES), key=len, reverse=True)
+
+
+def blind_spots_of(coverage: Coverage, copies: Iterable[Visit]) -> dict[str, set[GapKind]]:
+    spots: dict[str, set[GapKind]] = defaultdict(set)
+    for gap in coverage.gaps:
+        spots[gap.url].add(gap.kind)
+    for visit in copies:
+        spots[visit.url].add("no content")
+    return dict(spots)
+
+
+def missed_pages(coverage: Coverage) -> list[Unread]:
+    return [page for page in coverage.unread if page.origin == OWN and page.cause != "no page"]
+
+
+def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same: Sequence[Visit]) -> str:
+    own = [visit for visit in coverage.read if visit.origin == OWN]
+    if coverage.failure:
+        return coverage.failure
+    if same and len(same) >= NEARLY_ALL * len(own):
+        return f"{len(same):,} of {len(own):,} addresses give one and the same page; look at {same[0].url}."
+    if checked:
+        return ""
+    reasons = [page.why for page in coverage.unread if page.origin == OWN]
+    reasons += [gap.message for gap in coverage.gaps if gap.kind == "no content"]
+    if reasons:
+        return f"no page of the site could be read: {Counter(reasons).most_common(1)[0][0]}."
+    if own:
+        return f"every page is a stub or a copy of another; look at {own[0].url}."
+    return "no page was listed, or --only and --exclude left none."
+
+
+def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[str]:
+    lacking = wanted - checked - coverage.over_limit
+    if lacking > 1 and lacking >= LARGE_SHARE * wanted:  # one dead page is no news
+        yield f"{lacking:,} of {wanted:,} pages could not be checked."
+    if coverage.over_limit:
+        yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
+    if unlisted := [gap.message for gap in coverage.gaps if gap.kind == "unlisted"]:
+        yield f"{unlisted[0]} So pages may be missing."
+    targets = Counter(visit.final_url for visit in coverage.read if visit.final_url)
+    for target, number in targets.most_common(1):
+        if number >= max(MANY_ADDRESSES, wanted / 2):
+            yield f"{number:,} of {wanted:,} addresses lead to {target}."
+
+
+def decline_alerts(now: Reach, before: Reach, config: Config) -> Iterator[str]:
+    if now.pages < min(FEWER_PAGES * before.pages, before.pages - 1):
+        yield f"Far fewer pages were read than last time: {now.pages:,} against {before.pages:,}."
+    if now.matches < min(FEWER_MATCHES * before.matches, before.matches - 1):
+        yield f"Far fewer figures match than last time: {now.matches:,} against {before.matches:,}."
+    if config.positioning and now.placed < min(FEWER_MATCHES * before.placed, before.placed - 1):
+        yield f"Far fewer pages have a positioning rule than last time: {now.placed:,} against {before.placed:,}."
+    if lost := [f"“{fact.label}”" for fact in config.facts if fact.id in before.named and fact.id not in now.named]:
+        yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
+
+
+def idle_fact_alerts(now: Reach, known_definitions: Collection[str], config: Config) -> Iterator[str]:
+    """A mistyped term would keep a weekly run silent for good, so it is told once."""
+    new = (fact for fact in config.facts if fact.definition not in known_definitions)
+    if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.named]:
+        yield f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses."
+
+
+def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines: Iterable[str] = ()) -> Trust:
+    groups = stand_ins(coverage, before)
+    spots = blind_spots_of(coverage, chain.from_iterable(groups))
+    own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
+    checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
+    if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
+        return Trust(failure, blind_spots=spots)
+    wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
+    alerts = [*coverage_alerts(coverage, len(checked), wanted), *declines]
+    is_too_little = 100 * len(checked) < min_read * wanted
+    if is_too_little:
+        alerts.insert(0, f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}.")
+    coverage.notes += [f"{len(same):,} addresses, like {same[0].url}, give one and the same page." for same in groups]
+    return Trust("", is_too_little, alerts, spots)
+
+
+# ==================================================================================================
+# 14. Memory
+# ==================================================================================================
+# The result of an earlier run goes in. Out comes, for each of today's mentions, the earlier one that it
+# continues. Findings get their ids here. Users' decisions name them, so all that feeds one is a stored
+# format: the kind, subject and value, and the snippet with its labels, its caption and its cuts.
+
+TEMPLATE_PAGES = 3  # from which a card is part of the site's template
+ALIKE = 0.7  # the share of their words that two wordings of one sentence have in common
+MAX_COMPARED = 50  # sentences that one is held against
+STORED_ROWS: dict[str, Standing] = {
+    **dict.fromkeys(("rows", "carried", "unread_matches"), "likely"),
+    **{"doubtful": "doubtful", "ignored": "ignored"},
+}
 
 
 def surfaces_of(finding: Finding) -> set[str]:
@@ -6584,105 +6475,307 @@ def finding_id(finding: Finding, page: str = "") -> str:
     return "f" + hashlib.sha256(spelled.encode("utf-8", "replace")).hexdigest()[:10]
 
 
+def own_id(row: Finding) -> str:
+    """For a sentence that went wrong where it had matched, while its like elsewhere was set aside."""
+    return finding_id(row, "matched before")
+
+
 def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
     """A sentence is one finding on all its pages, and as likely as on the best of them.
 
     A card is a finding of its page, unless so many pages show it that it is part of the template.
     """
-    same = grouped((row for row in findings if row.status != OK), gist_of_finding)
-    best = {gist: max(rows, key=attrgetter("weight")) for gist, rows in same.items()}
-    pages = {gist: len({row.url for row in rows}) for gist, rows in same.items()}
-    for row in findings:
-        if row.status == OK:
-            yield row
-            continue
-        gist, page = gist_of_finding(row), page_key(row.url, site)
-        if row.is_card and (pages[gist] < TEMPLATE_PAGES or page == "/" or row.status == LOST):
-            yield row._replace(id=finding_id(row, page))
-        else:
-            yield row._replace(id=finding_id(row), weight=best[gist].weight, why=best[gist].why)
+    for rows in grouped((row for row in findings if row.status != OK), gist_of_finding).values():
+        best = max(rows, key=attrgetter("is_plain", "weight"))
+        is_template = len({row.url for row in rows}) >= TEMPLATE_PAGES and best.status != LOST
+        for row in rows:
+            page = page_key(row.url, site)
+            if row.is_card and (page == "/" or not is_template):
+                yield row._replace(id=finding_id(row, page))
+            else:
+                yield row._replace(id=finding_id(row), is_plain=best.is_plain, signals=best.signals)
+
+
+class Memory(NamedTuple):
+    """What an earlier JSON result knew."""
+
+    site: str = ""
+    date: str = ""  # empty on a first run
+    reach: Reach = Reach()
+    rows: Sequence[Finding] = ()  # of every standing
+    pages: Collection[str] = ()  # that it read, by `page_key`
+    definitions: Collection[str] = ()  # of its facts
+    entries: Collection[str] | None = None  # the names of its `ignore` entries, which older releases did not store
+
+    def addresses_at(self, site: str) -> list[str]:
+        """Its own pages with findings, at today's address of the site."""
+        own = (row.url for row in self.rows if row.is_raised and host_of(row.url) == host_of(self.site))
+        return [origin_of(site) + target_of(url) for url in dict.fromkeys(own)]
+
+    def sentences(self) -> set[SentenceKey]:
+        matched = filter(has_matched, self.rows)
+        return {sentence_key(row.subject, page_key(row.url, self.site), row.snippet) for row in matched}
+
+
+def has_matched(row: Finding) -> bool:
+    return row.status == OK or row.matched_before
+
+
+def checked_result(data: Any, key: str) -> Json:
+    if not isinstance(data, dict) or key not in data:
+        raise ValueError(f'it has no "{key}"')
+    if data.get("format", RESULT_FORMAT) > RESULT_FORMAT:
+        raise ValueError("a newer facts-check wrote it")
+    return data
+
+
+def one_of(stored: object, known: Sequence[T]) -> T:
+    return known[known.index(stored)]  # else a ValueError, as for any damaged result
+
+
+def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
+    kind, value = row.get("kind", "positioning"), row.get("found_value")
+    status = one_of(row.get("status", LOST), get_args(Status))
+    finding = Finding(
+        kind=one_of(kind, get_args(FindingKind)),
+        status=status,
+        subject=tidy(row.get(kind) or row.get("audience", "")),
+        url=tidy(row["url"]),
+        where=tidy(row.get("where", "")),
+        snippet=marked_in(tidy(row.get("snippet", "")), tidy(row.get("found", ""))),
+        value=None if value is None else Decimal(value),
+        origin=one_of(row.get("origin", OWN), get_args(Origin)),
+        unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
+        matched_before=bool(row.get("matched_before")),
+        despite=list(map(tidy, row.get("despite", ()))),
+        id=tidy(row.get("id", "")),
+        standing="match" if status == OK else standing,
+        first_seen=tidy(row.get("first_seen") or day),
+    )
+    is_told_by_id = finding.matched_before and finding.id == own_id(finding)  # as 1.1.0 stored it
+    return finding._replace(despite=finding.despite or [finding_id(finding)]) if is_told_by_id else finding
+
+
+def read_memory(data: Any) -> Memory:
+    result = checked_result(data, "rows")
+    site, day = tidy(result["site"]), tidy(result["date"])
+    placed = (result.get("positioning") or {}).get("pages", ())
+    rows = [stored_finding(page, "likely", day) for page in placed if page["missing"]]
+    rows += (stored_finding(row, standing, day) for key, standing in STORED_ROWS.items() for row in result.get(key, ()))
+    matches = [row["status"] for row in result["rows"]].count(OK)
+    named = {tidy(row["fact"]) for row in result["rows"] if row["kind"] == "fact"}
+    return Memory(
+        site=site,
+        date=day,
+        reach=Reach(len(result["read"]), matches, named, int(result.get("distinct_pages", 0)), len(placed)),
+        rows=rows,
+        pages={page_key(page["url"], site) for page in result["read"]},
+        definitions=[fact.get("definition") for fact in result["facts"]],
+        entries=set(result["ignore_entries"]) if "ignore_entries" in result else None,
+    )
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def likeness_of(one: Snippet, other: Snippet) -> float:
+    """Of two sentences, by their words and whatever their figures."""
+    ours, theirs = (list(filter(is_word, words_of(each.text))) for each in (one, other))
+    return difflib.SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
+
+
+def value_of(row: Finding) -> tuple[str, str, str]:
+    """Its kind, subject and value."""
+    return gist_of_finding(row)[:3]
+
+
+class Ancestry:
+    """Finds the earlier row that each of today's continues: unchanged, reworded, moved or copied."""
+
+    def __init__(self, mentions: Iterable[Finding], memory: Memory, coverage: Coverage, site: str) -> None:
+        self.memory, self.site = memory, site
+        self.by_place = {(gist_of_finding(old), page_key(old.url, memory.site)): old for old in memory.rows}
+        self.by_gist = {gist: old for (gist, _), old in self.by_place.items()}
+        today = {(gist_of_finding(row), page_key(row.url, site)): row.status for row in mentions if memory.rows}
+        failed = (page.url for page in coverage.unread if page.cause != "gone")
+        staying = {page_key(url, site) for url in chain(coverage.urls_read, failed)}
+        self.vanished: dict[object, list[Finding]] = defaultdict(list)  # by their page, or their value if that left
+        for old in memory.rows:
+            page = page_key(old.url, memory.site)
+            status = today.get((gist_of_finding(old), page))
+            if not status or status == OK != old.status:
+                has_left = page not in staying and not coverage.is_selection and old.status != LOST
+                self.vanished[value_of(old) if has_left else (*value_of(old)[:2], page)].append(old)
+
+    def ancestor(self, row: Finding) -> Finding | None:
+        gist, page = gist_of_finding(row), page_key(row.url, self.site)
+        if same := self.by_place.get((gist, page)):
+            return same
+        edited = self.claimed(row, self.vanished[(*gist[:2], page)], is_same_page=True)
+        if not edited and page not in self.memory.pages:
+            edited = self.claimed(row, self.vanished[value_of(row)], is_same_page=False)
+        if edited or row.id != finding_id(row) or gist not in self.by_gist:
+            return edited
+        return self.by_gist[gist]._replace(id="")  # a copy inherits no decision on its original's page
+
+    @staticmethod
+    def claimed(row: Finding, vanished: list[Finding], is_same_page: bool) -> Finding | None:
+        """The likeliest of the vanished rows. One with the same value lives on, so it is not fixed."""
+
+        def could_be(old: Finding) -> bool:
+            is_same_value = value_of(old) == value_of(row)
+            if is_same_page and is_same_value and old.status != OK:
+                return True
+            return (is_same_value or has_matched(old)) and likeness_of(row.snippet, old.snippet) >= ALIKE
+
+        candidates = filter(could_be, vanished[:MAX_COMPARED])
+        old = max(candidates, key=lambda old: likeness_of(row.snippet, old.snippet), default=None)
+        if old and value_of(old) == value_of(row):
+            vanished.remove(old)
+        return old
+
+    def left_behind(self) -> list[Finding]:
+        return list(chain.from_iterable(self.vanished.values()))
+
+
+# ==================================================================================================
+# 15. Rulings
+# ==================================================================================================
+# The decisions file and the list's `ignore` entries go in. Out come, for any finding, the rulings
+# that people made on it.
+
+FIX: Final = "fix"
+IGNORE: Final = "ignore"
+FINDING_ID = re.compile("(?i)f[0-9a-f]+")
+DECISIONS = Ledger(
+    name="decisions file",
+    columns=("id", "decision", "reason", "fact", "approved", "found", "sentence", "pages", "address", "doubt", "added"),
+    needed=("id", "decision"),
+    start=EXCEL_MARK,
+)
+
+
+class Ruling(NamedTuple):
+    name: str  # the id of a finding, or the checksum of an `ignore` entry
+    word: Literal["fix", "ignore"]
+    reason: str
+    is_entry: bool = False
+
+
+def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
+    """By id. Of two lines for one, the later counts."""
+    decisions = {}
+    for row in sheet.rows:
+        word, name = row.cell("decision").lower(), row.cell("id").lower()
+        if word not in ("", FIX, IGNORE):
+            written = shortened(row.cell("decision"), SHORT_TEXT)
+            raise UsageError(
+                f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
+            )
+        if word:
+            reason = row.cell("reason") or "decided, with no reason given"
+            decisions[name] = Ruling(name, FIX if word == FIX else IGNORE, reason)
+    return decisions
+
+
+def undecided(sheet: Sheet, path: str) -> list[Row]:
+    decided = read_decisions(sheet, path)
+    rows = {row.cell("id").lower(): row for row in sheet.rows if FINDING_ID.fullmatch(row.cell("id"))}
+    return [row for name, row in rows.items() if name not in decided]
+
+
+def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
+    """A card keeps its decision as it moves, or comes to stand on more pages or fewer, but for the home page."""
+    page = page_key(row.url, site)
+    if row.despite:
+        return [own_id(row)]
+    if not row.is_card or page == "/" or row.status == LOST:
+        return [row.id]
+    inherited = [old.id] if old and gist_of_finding(old) == gist_of_finding(row) else []
+    return [finding_id(row, page), finding_id(row), *inherited]
 
 
 def is_ignored_by(finding: Finding, entry: Ignore) -> bool:
-    if (finding.kind, finding.subject) != (entry.kind, entry.subject) or finding.status == OK:
-        return False
     if entry.value not in (None, finding.value) or not entry.scope.covers(page_path(finding.url)):
         return False
-    wanted, sentence = fold(entry.text), fold(finding.snippet.text)
-    return wanted == sentence if entry.is_whole else wanted in sentence
+    return entry.text in fold(finding.snippet.text)
 
 
-def file_findings(findings: Iterable[Finding], run: Run, is_full: bool) -> None:
-    """Sorts findings into rows, doubtful and ignored, and points out idle `ignore` entries."""
-    today = run.config.today
-    active = {at: e for at, e in enumerate(run.config.ignore) if not e.until or e.until >= today}
-    used: set[int] = set()
-    kept = []
-    for finding in findings:
-        matching = [at for at, entry in active.items() if is_ignored_by(finding, entry)]
-        used.update(matching)
-        if matching:
-            run.ignored.append(finding._replace(why=active[matching[0]].reason))
-        else:
-            kept.append(finding)
-    run.file(kept)
-    for at, entry in enumerate(run.config.ignore):
-        name = f"The entry ignore[{at}] for “{entry.subject}”"
-        if at not in active:
-            run.coverage.notes.append(f"{name} expired on {entry.until}; renew or remove it.")
-        elif at not in used and is_full:
-            run.coverage.notes.append(f"{name} matched nothing; it can be removed.")
+class Rulings:
+    def __init__(self, config: Config, decisions: Mapping[str, Ruling]) -> None:
+        self.config, self.decisions = config, decisions
+        active = (entry for entry in config.ignore if not entry.until or entry.until >= config.today)
+        self.entries = grouped(active, lambda entry: (entry.kind, entry.subject, when(entry.is_whole, entry.text)))
+        self.used: set[str] = set()
+
+    def on(self, row: Finding, old: Finding | None) -> list[Ruling]:
+        """The entries first, then the decisions."""
+        keys = ((row.kind, row.subject, text) for text in (fold(row.snippet.text), ""))
+        entries = [entry for key in keys for entry in self.entries.get(key, ()) if is_ignored_by(row, entry)]
+        self.used.update(entry.name for entry in entries)
+        rulings = [Ruling(entry.name, IGNORE, entry.reason, is_entry=True) for entry in entries]
+        rulings += (self.decisions[name] for name in ids_for(row, old, self.config.site) if name in self.decisions)
+        return [ruling for ruling in rulings if ruling.name not in row.despite]
+
+    def idle_entries(self, is_full_run: bool) -> Iterator[str]:
+        for at, entry in enumerate(self.config.ignore):
+            name = f"The entry ignore[{at}] for “{entry.subject}”"
+            if entry.until and entry.until < self.config.today:
+                yield f"{name} expired on {entry.until}; renew or remove it."
+            elif entry.name not in self.used and is_full_run:
+                yield f"{name} matched nothing; it can be removed."
 
 
-def stale_fact_warnings(config: Config) -> Iterator[str]:
-    for fact in config.facts:
-        checked = date_in(fact.checked)
-        if checked and (config.today - checked).days > STALE_DAYS:
-            yield (
-                f"“{fact.label}” was last checked on {fact.checked}, over a year ago; "
-                f"ask {fact.owner or 'its owner'} whether it still holds."
-            )
+# ==================================================================================================
+# 16. Judge
+# ==================================================================================================
+# Pages, the list, the memory and the decisions go in, and a Run comes out. Every task asks `judge`:
+# a draft, an explained page and a fact's source are each a site of one page.
+
+STALE_DAYS = 365
 
 
-def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
-    """A mistyped path would switch a check off unnoticed."""
-    rules = config.positioning.rules if config.positioning else ()
-    scopes = chain((fact.scope for fact in config.facts), (phrase.scope for phrase in config.phrases))
-    patterns = dict.fromkeys(chain(*(rule.pages for rule in rules), *(scope.pages for scope in scopes)))
-    if not patterns:
-        return
-    failed = [page.url for page in coverage.unread if page.cause != "gone"]
-    paths = [page_path(url) for url in (*coverage.urls_read, *failed)]
-    for pattern in patterns:
-        if not any(map(pattern.covers, paths)):
-            yield f"The path {pattern.written} in the list matches no page; check its spelling."
+@dataclass
+class Run:
+    """The result of checking a site."""
 
+    config: Config
+    coverage: Coverage
+    judged: Sequence[Finding]  # surest first
+    near_misses: Mapping[str, Sequence[NearMiss]]
+    placements: Placements
+    since: str = ""  # the date of the run it was compared with
+    trust: Trust = field(default_factory=Trust)
+    fixed: list[Finding] = field(default_factory=list)
+    carried: list[Finding] = field(default_factory=list)
+    unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
 
-def check_site(
-    config: Config, pages: Iterable[Page], coverage: Coverage, remembered: Collection[SentenceKey] = ()
-) -> Run:
-    """Checks each page as it arrives; `coverage` is complete once `pages` is exhausted."""
-    run = Run(config, coverage)
-    facts, scales = FactFinder(config, remembered), Scales(config)
-    found: list[Finding] = []
-    for page in pages:
-        spots = (spot_finding(spot, page) for spot in spots_on(page, config.facts))
-        worded, ties = chain(retired_on(page, config.phrases), spots), facts.ties(page)
-        found += islice(worded, MAX_MENTIONS)
-        scales.add(page, list(islice(ties, MAX_MENTIONS)))
-        if next(worded, None) or next(ties, None):
-            coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
-        if config.positioning:
-            found += check_positioning(page, config.positioning, run)
-    found += scales.findings()
-    coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
-    is_full = coverage.knows_all_pages and not coverage.unread
-    file_findings(identified(found, config.site), run, is_full)
-    if coverage.knows_all_pages:
-        coverage.notes += idle_patterns(config, coverage)
-    run.near_misses = facts.near_misses
-    coverage.notes += [*stale_fact_warnings(config), *config.notes]
-    return run
+    def standing(self, *wanted: Standing) -> list[Finding]:
+        return [row for row in self.judged if row.standing in wanted]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.standing("certain", "likely")
+
+    @property
+    def rows(self) -> list[Finding]:
+        return self.standing("certain", "likely", "match")
+
+    @property
+    def doubtful(self) -> list[Finding]:
+        return self.standing("doubtful")
+
+    @property
+    def ignored(self) -> list[Finding]:
+        return self.standing("ignored")
+
+    @property
+    def reach(self) -> Reach:
+        named = {row.subject for row in chain(self.rows, self.ignored) if row.kind == "fact"}
+        coverage, placed = self.coverage, len(self.placements.covered)
+        return Reach(len(coverage.read), len(self.standing("match")), named, coverage.distinct_pages, placed)
+
+    @property
+    def things_to_fix(self) -> int:
+        return len({row.id for row in self.findings})
 
 
 class Totals(NamedTuple):
@@ -6710,6 +6803,206 @@ def totals(run: Run) -> Totals:
     )
 
 
+def judge(
+    config: Config,
+    pages: Iterable[Page],
+    coverage: Coverage,
+    memory: Memory | None = None,
+    decisions: Mapping[str, Ruling] | None = None,
+    min_read: float = 0,
+) -> Run:
+    """Finds the mentions, judges each, and then judges the run as a whole. No memory means no comparing."""
+    earlier, rulings = memory or Memory(), Rulings(config, decisions or {})
+    found = find_mentions(config, pages, coverage, earlier.sentences())
+    ancestry = Ancestry(found.mentions, earlier, coverage, config.site)
+    judged = [row for row in found.mentions if row.status == OK]
+    for row in identified(found.mentions, config.site):
+        old = ancestry.ancestor(row)
+        row = with_history(row, old, rulings, earlier)
+        row = with_standing(row, rulings.on(row, old))
+        judged.append(with_change(row, old, config.today) if memory else row)
+    judged.sort(key=surest_first)
+    run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date)
+    coverage.notes += list_notes(config, coverage, rulings)
+    declines = list(decline_alerts(run.reach, earlier.reach, config))
+    if memory and not declines:
+        declines += idle_fact_alerts(run.reach, earlier.definitions, config)
+    run.trust = judge_coverage(coverage, min_read, earlier.reach, declines)
+    settle_earlier_rows(run, ancestry.left_behind(), earlier)
+    return run
+
+
+def judge_alone(page: Page, config: Config) -> Run:
+    return judge(config, [page], Coverage(is_selection=True))
+
+
+def with_standing(row: Finding, rulings: Sequence[Ruling]) -> Finding:
+    """The order of precedence: what a person ruled, what is certain, and the weight of the signals."""
+    if rulings:
+        name, word, reason, is_entry = rulings[0]
+        return row._replace(
+            id=row.id if is_entry else name, standing="certain" if word == FIX else "ignored", why=reason
+        )
+    if row.status == OUTDATED:
+        return row._replace(standing="certain", why="a former value")
+    if row.matched_before:
+        return row._replace(standing="certain", why="its sentence matched before")
+    if row.is_plain:
+        return row._replace(standing="certain", why="a plain statement in the site's own voice")
+    if row.weight >= THRESHOLD:
+        return row._replace(standing="likely")
+    return row._replace(standing="doubtful", why=min(row.signals)[1])
+
+
+def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Memory) -> Finding:
+    """What was ignored before a sentence went wrong in this place does not cover it here."""
+    if not old or not has_matched(old) or likeness_of(row.snippet, old.snippet) < ALIKE:
+        return row
+    despite = old.despite
+    if old.status == OK:
+        ignoring = (ruling for ruling in rulings.on(row, old) if ruling.word == IGNORE)
+        known = memory.entries
+        despite = [each.name for each in ignoring if not each.is_entry or known is None or each.name in known]
+    return row._replace(matched_before=True, despite=despite, id=own_id(row) if despite else row.id)
+
+
+def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
+    """A doubt that turns into a finding is news, and so is a further surface that lost its term."""
+    if row.standing == "ignored":
+        return row
+    if old and value_of(old) == value_of(row) and (old.is_raised or old.standing == row.standing):
+        is_worse = old.unmet and not surfaces_of(row) <= surfaces_of(old)
+        if not is_worse:
+            return row._replace(change="known", first_seen=old.first_seen)
+    return row._replace(change="new", first_seen=str(today))
+
+
+def surest_first(row: Finding) -> tuple[bool, bool, bool, float]:
+    return row.status == OK, row.rounding, row.standing != "certain", -row.weight
+
+
+def stale_fact_warnings(config: Config) -> Iterator[str]:
+    for fact in config.facts:
+        checked = date_in(fact.checked)
+        if checked and (config.today - checked).days > STALE_DAYS:
+            yield (
+                f"“{fact.label}” was last checked on {fact.checked}, over a year ago; "
+                f"ask {fact.owner or 'its owner'} whether it still holds."
+            )
+
+
+def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
+    """A mistyped path would switch a check off unnoticed."""
+    rules = config.positioning.rules if config.positioning else ()
+    scopes = chain((fact.scope for fact in config.facts), (phrase.scope for phrase in config.phrases))
+    patterns = dict.fromkeys(chain(*(rule.pages for rule in rules), *(scope.pages for scope in scopes)))
+    if not patterns:
+        return
+    failed = [page.url for page in coverage.unread if page.cause != "gone"]
+    paths = [page_path(url) for url in (*coverage.urls_read, *failed)]
+    for pattern in patterns:
+        if not any(map(pattern.covers, paths)):
+            yield f"The path {pattern.written} in the list matches no page; check its spelling."
+
+
+def list_notes(config: Config, coverage: Coverage, rulings: Rulings) -> Iterator[str]:
+    yield from rulings.idle_entries(is_full_run=coverage.knows_all_pages and not coverage.unread)
+    if coverage.knows_all_pages:
+        yield from idle_patterns(config, coverage)
+    yield from stale_fact_warnings(config)
+    yield from config.notes
+
+
+def is_still_checked(finding: Finding, config: Config) -> bool:
+    path = page_path(finding.url)
+    if finding.kind == "positioning":
+        return bool(config.positioning and config.positioning.rule_for(path))
+    if finding.kind == "phrase":
+        return any(phrase.text == finding.subject and phrase.scope.covers(path) for phrase in config.phrases)
+    fact = config.fact_of(finding)
+    return bool(fact and fact.scope.covers(path))
+
+
+def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
+    """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
+    urls = [*run.coverage.urls_read, *run.coverage.gone]
+    gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
+    without_rule = {page_key(url, run.config.site) for url, _ in run.placements.redirected}
+
+    def is_settled(old: Finding) -> bool:
+        page = page_key(old.url, earlier_site)
+        if old.status == LOST and page in without_rule:
+            return False
+        harmless = set() if old.where == STRUCTURED else {"structured data"}
+        return page in gaps and harmless.issuperset(gaps[page])
+
+    return is_settled
+
+
+def comparison_notes(run: Run, earlier: Memory) -> Iterator[str]:
+    for fact in dict.fromkeys(map(run.config.fact_of, run.fixed)):
+        if fact and fact.definition not in earlier.definitions:
+            yield f"The entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
+    if earlier.site and host_of(earlier.site) != host_of(run.config.site):
+        yield f"The --since file is from another site, {earlier.site}; pages were compared by path."
+
+
+def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) -> None:
+    """A finding is fixed only when its place was read again, or is gone. The rest is kept in mind."""
+    config, coverage = run.config, run.coverage
+    is_settled = settled_places(run, earlier.site)
+    listed = {page_key(url, config.site) for url in chain(coverage.urls_read, (page.url for page in coverage.unread))}
+    dropped = 0
+    for old in vanished:
+        if not is_still_checked(old, config):
+            dropped += old.is_raised
+        elif old.is_raised:
+            (run.fixed if is_settled(old) else run.carried).append(old)
+        elif old.status == OK and not is_settled(old):
+            may_return = not coverage.knows_all_pages or page_key(old.url, earlier.site) in listed
+            run.unread_matches += [old] if may_return else []
+    if dropped:
+        coverage.notes.append(f"No longer checked, as the list has changed: {counted(dropped, 'finding')}.")
+    coverage.notes += comparison_notes(run, earlier)
+
+
+# ==================================================================================================
+# 17. Questions
+# ==================================================================================================
+# A run and the decisions file go in. Out come the lines that await a decision.
+
+
+def subject_name(finding: Finding, config: Config) -> str:
+    if fact := config.fact_of(finding):
+        return fact.label
+    return "Positioning" if finding.status == LOST else f"“{finding.subject}”"
+
+
+def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
+    """One for each finding and doubtful figure that the file does not hold, likeliest first."""
+    held = {row.cell("id").lower() for row in sheet.rows}
+    for name, same in grouped(run.findings + run.doubtful, lambda row: row.id).items():
+        first, fact = same[0], run.config.fact_of(same[0])
+        if name not in held:
+            yield {
+                "id": name,
+                "fact": subject_name(first, run.config),
+                "approved": fact.shown_value if fact else "",
+                "found": first.snippet.match,
+                "sentence": first.snippet.text,
+                "pages": len({row.url for row in same}),
+                "address": first.url,
+                "doubt": when(first.standing == "doubtful", first.why),
+                "added": run.config.today,
+            }
+
+
+# ==================================================================================================
+# 18. Explanations
+# ==================================================================================================
+# One page goes in. Out comes each of its figures, with what the judge made of it, or why it is no mention.
+
+
 class Explanation(NamedTuple):
     snippet: Snippet
     value: Decimal | None
@@ -6720,67 +7013,44 @@ class Explanation(NamedTuple):
 
 
 def explain(page: Page, config: Config) -> Iterator[Explanation]:
-    """Every figure on a page, with what it was tied to and by which rule, or why it was not."""
-    finder, language = FactFinder(config), page_language(page, config.language)
-    weighings = weighings_on(page, list(islice(finder.ties(page), MAX_MENTIONS)), config)
-    for at, passage in enumerate(page.passages):
-        for figure in figures_in(with_titles(page.passages, at), language):
-            read_as = shown_number(figure.value, figure.unit, figure.could_be_year)
-            outcome = outcomes_of(figure, page, finder, weighings)
-            yield Explanation(figure.snippet, figure.value, read_as, figure.line, passage.where, outcome)
-    for spot in spots_on(page, config.facts):
-        row = spot_finding(spot, page)
-        outcome = f"{row.subject}: {row.status} by the rule “{row.rule}”" + when(row.why, f", doubtful: {row.why}")
-        yield Explanation(row.snippet, None, row.snippet.match, row.line, row.where, outcome)
+    rows = [row for row in judge_alone(page, config).judged if row.kind == "fact"]
+    judged, index = {(row.subject, row.line, row.snippet): row for row in rows}, index_of(tuple(config.facts))
+    for _, figure in all_figures(page, config):
+        outcomes = []
+        for fact in index.candidates(figure):
+            if row := judged.get((fact.id, figure.line, figure.snippet)):
+                outcomes.append(told_judgement(row))
+            elif tie := proposal(figure, fact):
+                outcomes.append(f"not {fact.id}: {why_untied(tie, page)}")
+        untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
+        read_as = shown_number(figure.value, figure.unit, figure.could_be_year)
+        outcome = "; ".join(outcomes) or f"not tied: {untied}"
+        yield Explanation(figure.snippet, figure.value, read_as, figure.line, figure.passage.where, outcome)
+    for row in rows:
+        if row.value is None:
+            yield Explanation(row.snippet, None, row.snippet.match, row.line, row.where, told_judgement(row))
 
 
-def outcomes_of(figure: Figure, page: Page, finder: FactFinder, weighings: Weighings) -> str:
-    rivals = finder.candidates(figure, page)
-    taken = {tie.fact: tie for tie in ties_of(figure, rivals)}
-    proposed = (taken.get(fact) or proposal(figure, fact) for fact in finder.named_by(figure))
-    outcomes = [outcome_of(tie, rivals, weighings) for tie in proposed if tie]
-    untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
-    return "; ".join(outcomes) or f"not tied: {untied}"
-
-
-Weighings = Mapping[tuple[Fact, Snippet], Weighing]
-
-
-def weighings_on(page: Page, ties: Sequence[Tie], config: Config) -> Weighings:
-    """The differing ties of one page, weighed as if it were the whole site."""
-    mentions, name = mentions_on(page, ties), SiteName(config.site).words()
-    by_fact: dict[Fact, list[Mention]] = defaultdict(list)
-    for at, tie in enumerate(ties):
-        by_fact[tie.fact].append(mentions.get(at) or mention_of(tie))
-    profiles = {fact: Profile(fact, fact.value, same, name) for fact, same in by_fact.items()}
-    differing = ((ties[at], mention) for at, mention in mentions.items())
-    return {(tie.fact, tie.figure.snippet): weigh(mention, profiles[tie.fact]) for tie, mention in differing}
-
-
-def outcome_of(tie: Tie, rivals: Sequence[Fact], weighings: Weighings) -> str:
-    fact = tie.fact
+def why_untied(tie: Tie, page: Page) -> str:
     if objection := objection_to(tie):
-        return f"not {fact.id}: {objection.reason}"
-    if fact not in rivals:
-        return f"not {fact.id}: its pages exclude this one"
-    if tie not in ties_of(tie.figure, rivals):
-        return f"not {fact.id}: another fact fits better"
-    outcome = f"{fact.id}: {status_of(tie)} by the rule “{tie.rule}”"
-    weighing = weighings.get((fact, tie.figure.snippet))
-    return f"{outcome}, {told_weighing(weighing)}" if weighing else outcome
+        return objection.reason
+    return "another fact fits better" if tie.fact.scope.covers(page_path(page.url)) else "its pages exclude this one"
 
 
-def told_weighing(weighing: Weighing) -> str:
-    strongest_first = sorted(weighing.points, key=lambda point: -abs(point[0]))
-    if weighing.total == CERTAIN:
-        return f"a finding for certain: {strongest_first[0][1]}"
-    verdict = "doubtful" if weighing.doubt else "a finding"
-    signals = ", ".join(f"{points:+.1f} {reason}" for points, reason in strongest_first)
-    return f"{verdict} at {weighing.total:+.1f}: {signals}"
+def told_judgement(row: Finding) -> str:
+    signals = ", ".join(f"{points:+.1f} {reason}" for points, reason in sorted(row.signals, key=lambda s: -abs(s[0])))
+    told: dict[Standing, str] = {
+        "match": "",
+        "certain": f", a finding for certain: {row.why}",
+        "likely": f", a finding at {row.weight:+.1f}: {signals}",
+        "doubtful": f", doubtful at {row.weight:+.1f}: {signals}",
+        "ignored": f", ignored: {row.why}",
+    }
+    return f"{row.subject}: {row.status} by the rule “{row.rule}”{told[row.standing].rstrip(': ')}"
 
 
 # ==================================================================================================
-# 13. Discovery
+# 19. Discovery
 # ==================================================================================================
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
 # subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
@@ -6794,11 +7064,7 @@ MAX_WORDINGS = 4  # of one value, that are weighed
 MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
 ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
 FIRM = 1  # a weight that takes more than the absence of doubt
-WHOLE = 1  # what it adds to a value's strength that the others could be its parts
 LONG_SERIES = 3  # further values in the same words: branches, products or plans
-KEY_LETTERS = 7
-GROUPED_FROM = 1000  # a count of that size mostly has a comma
-SLIP_YEARS = 2  # between two founding years
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 
@@ -6811,6 +7077,7 @@ class Subject(NamedTuple):
     is_before: bool = False  # the term stands before the number
     near: str = ""  # the name of what a price is for
     kind: str = ""  # the word before the noun: "service" of "service partners"
+    is_price: bool = False
 
     @property
     def name(self) -> str:
@@ -6916,19 +7183,6 @@ def head_noun(words: Words, text: str, language: Language) -> str:
     return next(reversed(things or nouns), "")
 
 
-def phrase_before(figure: Figure) -> Subject | None:
-    """As in "NPS of 72" or "delivered in 14 days": the last telling word, and the link after it."""
-    if len(figure.lead) < 2:
-        return None
-    language, (word, link) = figure.language, figure.lead[-2:]
-    links = (language.of - language.the) | language.copulas | {":"}
-    if figure.nouns:
-        links |= language.in_year
-    if link not in links or not word[2:].isalpha() or word in language.small | language.linking:
-        return None
-    return Subject(key_of(word), f"{word} {link}".rstrip(" :"), is_before=True)
-
-
 def founding_subject(figure: Figure) -> Subject | None:
     if has_cue(figure.before[-NEXT_TO:], COPYRIGHT):
         return None
@@ -6982,24 +7236,22 @@ def price_subject(figure: Figure) -> Subject | None:
     for words in places:
         phrase = noun_phrase(tuple(dropwhile(empty.__contains__, words)), language)
         name = " ".join(takewhile(lambda word: word not in after_name, phrase))
-        if name and len(words) <= CLOSE_BY and not empty.issuperset(name.split()):
+        if name and len(words) <= LONGEST_NAME and not empty.issuperset(name.split()):
             rate = rate_of(figure)
-            return Subject(f"{name}/", rate or name, near=when(rate, name))
+            return Subject(name, rate or name, near=when(rate, name), is_price=True)
     return None
 
 
 def key_of(noun: str) -> str:
-    """One for "programs" and "programmes", and one for all words for the staff."""
-    if noun in in_any_language("staff") - ANY_PEOPLE:
-        return "staff"
-    return stem(noun)[:KEY_LETTERS]
+    """One for singular and plural, and one for all words for the staff."""
+    return "staff" if noun in in_any_language("staff") - ANY_PEOPLE else stem(noun)
 
 
 def noun_of(figure: Figure) -> str:
     language = figure.language
     if noun := head_noun(figure.after, figure.sentence.text, language):
         return noun
-    if 0 < len(figure.label_words) <= NEXT_TO:
+    if 0 < len(figure.label_words) <= CARD_WORDS:
         return head_noun(figure.label_words, "", language)
     if figure.unit and figure.passage.caption:  # "€1m / for our clients saved"
         return next((word for word in clause_of(figure.after)[::-1] if word not in language.small), "")
@@ -7013,64 +7265,35 @@ def word_before_noun(figure: Figure, noun: str) -> str:
     return leading.replace(" -", "-").rpartition(" ")[2]
 
 
-def is_price(figure: Figure) -> bool:
-    return figure.is_money and figure.value < LARGE_SUM
-
-
-def reads_as_year(figure: Figure) -> bool:
-    if not figure.could_be_year:
-        return False
-    is_recent = BARE_YEAR.fullmatch(figure.written) and figure.value % 100 != 0
-    return bool(figure.kind) or (bool(is_recent) and not figure.qualifier)
-
-
 def subject_of(figure: Figure) -> Subject | None:
     passage = figure.passage
-    if reads_as_year(figure):
+    if figure.reads_as_year:
         return founding_subject(figure)
     if passage.role == "property":
         meaning = SCHEMA_PROPERTIES.get(passage.labels[0].lower(), "").replace("staff", "employees")
         return Subject(key_of(meaning), meaning) if meaning else None
-    if is_price(figure):
+    if figure.is_price:
         return price_subject(figure)
     if is_span_of_years(figure):
         return tenure_subject(figure)
     if rating := rating_subject(figure):
         return rating
-    led = phrase_before(figure)
     if figure.nouns and figure.nouns[0].lstrip("-") in figure.language.measures and not passage.caption:
-        return led
-    if led and figure.sentence.written(figure.amount.first - 2).isupper():  # NPS of
-        return led
+        return None
     noun = noun_of(figure)
-    return Subject(key_of(noun), noun, kind=word_before_noun(figure, noun)) if noun else led
-
-
-def is_part_of_name(figure: Figure) -> bool:
-    """A postcode, a model number like "Latitude 5420", or the number in "247 Fixers Ltd"."""
-    if not figure.written.isdecimal() or figure.qualifier or figure.kind or figure.passage.is_labelled:
-        return False
-    if is_boasted(figure):
-        return False
-    text, (start, end) = figure.sentence.text, figure.span
-    if POSTCODE.search(text[max(0, start - 2) : end + 2]) or not LEGAL_FORMS.isdisjoint(figure.after[:NEXT_TO]):
-        return True
-    name = figure.sentence.written(figure.amount.first - 1)
-    if not name.isalpha() or fold(name) in figure.language.small or text.isupper():
-        return False
-    if name.isupper():
-        return True
-    if not name.istitle() or figure.language.head == "capital":
-        return False
-    is_running_text = len(figure.before) > 1 and not text.istitle()
-    is_ungrouped = figure.value >= GROUPED_FROM
-    return is_running_text or (is_ungrouped and not name.endswith(figure.language.participle))
+    return Subject(key_of(noun), noun, kind=word_before_noun(figure, noun)) if noun else None
 
 
 def is_passing(figure: Figure) -> bool:
-    """Nothing for a list of facts."""
+    """Nothing for a list of facts: a few of something, a postcode, or the number in "247 Fixers Ltd"."""
     is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
-    return is_few or not figure.value or not figure.is_quantity or is_part_of_name(figure)
+    if is_few or not figure.value or not figure.is_quantity:
+        return True
+    if figure.qualifier or figure.kind:
+        return False
+    start, end = figure.span
+    is_postcode = POSTCODE.search(figure.sentence.text[max(0, start - 2) : end + 2]) and not figure.passage.is_labelled
+    return bool(is_postcode) or not LEGAL_FORMS.isdisjoint(figure.after[:NEXT_TO])
 
 
 def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
@@ -7086,12 +7309,12 @@ def seen_in(figure: Figure, page: Page, today: date) -> Seen | None:
         return None
     fact = trial_fact(subject, figure.value, figure.unit, today)
     ties = ties_of(figure, [fact])
-    if not ties and is_price(figure):  # its name may stand further off than a term can
+    if not ties and figure.is_price:  # its name may stand further off than a term can
         ties = [Tie(figure, fact, LABEL)]
     if not ties:
         return None
-    mention = mention_of(ties[0])._replace(setting=Setting(page.url))
-    weight = weigh(mention._replace(is_plain=False), Profile(fact, fact.value, (), frozenset())).total
+    mention = mention_of(ties[0])._replace(status=MISMATCH, setting=Setting(page.url))
+    weight = weight_of(weigh(mention, Profile(fact, fact.value, (), frozenset())))
     return Seen(subject, figure, mention, weight + prominence_of(figure, subject))
 
 
@@ -7100,7 +7323,7 @@ def prominence_of(figure: Figure, subject: Subject) -> float:
     language = figure.language
     if subject.key == FOUNDED:
         return 0 if subject.term in language.since else 1
-    if is_price(figure):
+    if figure.is_price:
         return 0
     if figure.qualifier or not figure.is_count or figure.passage.role == "property":
         return 1 if is_prominent(figure) else 0
@@ -7111,17 +7334,6 @@ def prominence_of(figure: Figure, subject: Subject) -> float:
     if figure.value < 10:
         return 0 if is_prominent(figure) else -0.5
     return 1 if is_prominent(figure) else 0
-
-
-def with_settings(seen: Sequence[Seen], page: Page) -> Iterator[Seen]:
-    values: dict[tuple[str, str], set[Decimal]] = defaultdict(set)
-    for each in seen:
-        if not each.mention.cues:
-            values[each.subject.key, each.figure.unit].add(each.figure.value)
-    topic = topic_words(page) if seen else frozenset()
-    for each in seen:
-        setting = Setting(page.url, topic & each.mention.words, values[each.subject.key, each.figure.unit])
-        yield each._replace(mention=each.mention._replace(setting=setting))
 
 
 # --- Translations ---
@@ -7197,27 +7409,17 @@ class Translations:
 # --- Topics ---
 
 
-def is_slipped_year(sighting: Sighting, best: Sighting) -> bool:
-    """As "founded in 2012" is beside "since 2011"; not a step of a timeline."""
-    says_founded = sighting.subject.key == FOUNDED and sighting.subject.term in in_any_language("founding")
-    is_sentence = any(not each.cues for each in sighting.mentions) and bool(sighting.snippet.before)
-    return says_founded and is_sentence and abs(sighting.value - best.value) <= SLIP_YEARS
-
-
 def rivals_of(best: Sighting, others: Sequence[Sighting], unit: str, today: date, name: Cues) -> list[Sighting]:
     """The values that a check would report, were the best one approved."""
     fact = trial_fact(best.subject, best.value, unit, today)
-    differing = {each.value: [m._replace(status=MISMATCH) for m in each.mentions] for each in others}
-    profile = Profile(fact, best.value, [*best.mentions, *chain.from_iterable(differing.values())], name)
+    profile = Profile(fact, best.value, [mention for each in (best, *others) for mention in each.mentions], name)
+    needed = FIRM if fact.id in (YEARS, FOUNDED) else THRESHOLD  # years are spans and starts of so many things
 
-    # Years are spans and starts of so many things that their word alone tells nothing.
-    needed = FIRM if fact.id in (YEARS, FOUNDED) else THRESHOLD
+    def is_rival(mention: Mention) -> bool:
+        is_alone = len(profile.values_by_frame[mention.frame]) < LONG_SERIES
+        return is_alone and (speaks_plainly(mention, profile) or weight_of(weigh(mention, profile)) >= needed)
 
-    def is_rival(sighting: Sighting) -> bool:
-        alone = (each for each in differing[sighting.value] if len(profile.values_by_frame[each.frame]) < LONG_SERIES)
-        return is_slipped_year(sighting, best) or any(weigh(mention, profile).total >= needed for mention in alone)
-
-    return list(filter(is_rival, others))
+    return [each for each in others if any(map(is_rival, each.mentions))]
 
 
 def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
@@ -7232,12 +7434,8 @@ def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
     return sorted(uses, key=rank)
 
 
-def strongest_first(seen: Sequence[Sighting], unit: str) -> list[Sighting]:
-    """A whole is more than its parts, and a firm is older than what it started."""
-    firm = [each.value for each in seen if each.weight >= FIRM and not unit and each.subject.key != RATING]
-    utmost = min if seen[0].subject.key == FOUNDED else max
-    whole = utmost(firm, default=None)
-    return sorted(seen, key=lambda each: each.strength + (WHOLE if each.value == whole else 0), reverse=True)
+def strongest_first(seen: Sequence[Sighting]) -> list[Sighting]:
+    return sorted(seen, key=attrgetter("strength"), reverse=True)
 
 
 def topic_name(subject: Subject, unit: str) -> str:
@@ -7247,7 +7445,7 @@ def topic_name(subject: Subject, unit: str) -> str:
 
 def topic_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Topic:
     """Firm values that are no rivals are still told: the strongest may be only a part."""
-    best, *others = strongest_first(seen, unit)
+    best, *others = strongest_first(seen)
     rivals = rivals_of(best, others, unit, today, name)[:MAX_RIVALS]
     also_stated = [each for each in others if each.strength >= FIRM and each.subject.kind in ("", best.subject.kind)]
     subjects = subjects_by_use([best, *rivals])
@@ -7264,7 +7462,7 @@ def is_counted_apart(sighting: Sighting, best: Sighting) -> bool:
 
 def topics_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Iterator[Topic]:
     """The topic of one noun, and one for each kind of it that the site firmly counts apart."""
-    best, *_ = strongest_first(seen, unit)
+    best, *_ = strongest_first(seen)
     apart = {each.subject.kind for each in seen if is_counted_apart(each, best)}
     main = topic_of(unit, [each for each in seen if each.subject.kind not in apart], today, name)
     yield main
@@ -7283,28 +7481,19 @@ class Survey:
     def __init__(self, config: Config) -> None:
         self.config, self.finder = config, FactFinder(config)
         self.name, self.translations = SiteName(config.site), Translations()
-        self.title_parts: Counter[Words] = Counter()
         self.sightings: dict[tuple[str, str, Decimal], Sighting] = {}
-
-    def figures_on(self, page: Page) -> Iterator[tuple[int, Figure]]:
-        language = page_language(page, self.config.language)
-        for at, passage in enumerate(page.passages):
-            if may_hold_number(passage.text):
-                titled = with_titles(page.passages, at) if PRICE_SIGN.search(passage.text) else passage
-                yield from ((at, figure) for figure in figures_in(titled, language))
 
     def add(self, page: Page) -> bool:
         """Returns whether the page states anything."""
-        figures = list(islice(self.figures_on(page), MAX_MENTIONS))
-        if len(self.name.titles) < MAX_TITLES:
-            self.title_parts.update(set(map(words_of, re.split(r" [|·–—-] |: ", page.text_of(TITLE)))))
+        figures = list(islice(all_figures(page, self.config), MAX_MENTIONS))
         self.name.learn(page)
         if page.translations:
             self.translations.add(page, figures)
         free = [figure for _, figure in figures if not ties_of(figure, self.finder.candidates(figure, page))]
         seen = list(filter(None, (seen_in(figure, page, self.config.today) for figure in free)))
-        for each in with_settings(seen, page):
-            self.remember(each, page)
+        keyed = [((each.subject.key, each.figure.unit), each.mention) for each in seen]
+        for each, mention in zip(seen, in_their_setting(page, keyed)):
+            self.remember(each._replace(mention=mention), page)
         return bool(seen) or len(free) < len(figures)
 
     def remember(self, seen: Seen, page: Page) -> None:
@@ -7314,16 +7503,10 @@ class Survey:
         if key in self.sightings:
             self.sightings[key].add(seen, page)
 
-    def numbers_in_name(self) -> set[Decimal]:
-        """The 247 of a site whose titles keep ending in "247 Fixers"."""
-        common = (part for part, uses in self.title_parts.items() if uses > max(1, len(self.name.titles) / 2))
-        return {Decimal(word) for part in common if len(part) <= NEXT_TO for word in part if word.isdecimal()}
-
     def topics(self) -> list[Topic]:
-        in_name, name = self.numbers_in_name(), self.name.words()
-        keys = (key for key in self.sightings if key[2] not in in_name)
+        name = self.name.words()
         topics: list[Topic] = []
-        for (_, unit), same in grouped(keys, lambda key: key[:2]).items():
+        for (_, unit), same in grouped(self.sightings, lambda key: key[:2]).items():
             topics += topics_of(unit, [self.sightings[key] for key in same], self.config.today, name)
         return with_translations(list(filter(is_worth_telling, topics)), self.translations.topics)
 
@@ -7331,8 +7514,7 @@ class Survey:
 def is_worth_telling(topic: Topic) -> bool:
     """A price that one page states once is no fact of the site."""
     best = topic.values[0]
-    is_a_price = topic.unit not in ("", "%") and best.value < LARGE_SUM
-    return not is_a_price or topic.conflict or len(best.urls) > 1
+    return not best.subject.is_price or topic.conflict or len(best.urls) > 1
 
 
 def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Decimal], Topic]) -> list[Topic]:
@@ -7356,7 +7538,7 @@ def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Disco
 
 def drafted_terms(subjects: Sequence[Subject]) -> list[str]:
     """Of "client" and "clients" the shorter is enough. Only a price is named by several words."""
-    terms = [each.term if "/" in each.key else each.term.split()[0] for each in subjects if not each.is_before]
+    terms = [each.term if each.is_price else each.term.split()[0] for each in subjects if not each.is_before]
     return [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
 
 
@@ -7394,7 +7576,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 14. Claims
+# 20. Claims
 # ==================================================================================================
 # Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
 # to it. Nothing here opens a source.
@@ -7403,9 +7585,12 @@ Verdict = Literal["verified", "contradicted", "drift", "inconclusive", "unverifi
 VERDICTS: Sequence[Verdict] = get_args(Verdict)
 VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM = VERDICTS
 DECISIVE = (VERIFIED, CONTRADICTED, DRIFT)
-BY_LIST, BY_LINK, BY_WORDING, BY_ASSISTANT = "list", "link", "wording", "assistant"
+Authority = Literal["", "list", "link", "wording", "assistant"]  # empty while a claim is not checked
+AUTHORITIES: Sequence[Authority] = get_args(Authority)
+NOBODY, BY_LIST, BY_LINK, BY_WORDING, BY_ASSISTANT = AUTHORITIES
 CONFIDENCES = ("low", "medium", "high")
 BODY = "body"
+UNPUBLISHED = "/(draft)"  # an address that no list names
 LONGEST_QUOTE = 480
 
 
@@ -7414,6 +7599,7 @@ class Location(NamedTuple):
     line: int
     where: str = BODY  # or a field of the front matter
     wording: str = ""  # where it is not quite that of the claim
+    is_shared: bool = False  # it is shown without its page
 
 
 class Evidence(NamedTuple):
@@ -7425,7 +7611,7 @@ class Evidence(NamedTuple):
 
 class Judgement(NamedTuple):
     verdict: Verdict = UNVERIFIED
-    judge: str = ""  # one of the BY_ names; empty while the claim is not checked
+    judge: Authority = NOBODY
     reason: str = "It links to no source, and no facts list covers it."
     evidence: Sequence[Evidence] = ()
     confidence: str = "low"
@@ -7472,15 +7658,27 @@ class Statement(NamedTuple):
     links: Sequence[str]
     lines: range
     passage: Passage
+    span: range  # see Passage.start
 
 
-class Draft(NamedTuple):
+@dataclass(frozen=True)
+class Draft:
     file: str
     page: Page
     statements: Sequence[Statement]
     added: Collection[int] | None = None  # the lines that a diff adds; None stands for all
     repository: str = ""  # its root
     own_name: Cues = frozenset()  # the site's, where the draft uses it
+    judged: Sequence[Finding] = ()  # what it says of the list's facts and phrases, in the order of the text
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return [row.at for row in self.judged]
+
+    @cached_property
+    def cells(self) -> dict[int, list[Passage]]:
+        """By the line of their row."""
+        return grouped((passage for passage in self.page.passages if passage.role == "cell"), attrgetter("line"))
 
     def is_reviewed(self, lines: Iterable[int]) -> bool:
         return self.added is None or any(line in self.added for line in lines)
@@ -7506,7 +7704,7 @@ class Review:
 
 def must_fix(claim: Claim) -> bool:
     """Drift matters most where a sentence travels without its context."""
-    is_social = any(place.where.startswith(("social", "share")) for place in claim.locations)
+    is_social = any(place.is_shared for place in claim.locations)
     return claim.judgement.verdict == CONTRADICTED or (claim.judgement.verdict == DRIFT and is_social)
 
 
@@ -7528,34 +7726,14 @@ HUNK = re.compile(r"@@ -\d+(?:,(?P<old>\d{1,9}))? \+(?P<start>\d{1,9})(?:,(?P<ne
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 DIFF_START = re.compile(r"\s*(?:diff -|(?:commit|From) [0-9a-f]{40}|--- .*\n\+\+\+ )")
 MAX_PLACES = 3  # to look in
+FEWEST_WORDS = 3  # that can assert anything
+LONGEST_POINTER = 8  # words
+VERB_WITHIN = 3  # words from its subject
 FEWEST_GUIDES, MOST_GUIDES = 3, 0.75  # a number, and a share
-ROOT_LETTERS = 5
 LARGE_COUNT, LARGE_MONEY = 1000, 100_000  # from which a figure is a statistic
 ROUND_COUNTS, ROUND_MULTIPLES, SMALL_MULTIPLE = 50, 5, 12
 WORDS_PER_REPLACED, KEPT_SHARE = 6, 0.6  # in a restatement
 MAX_TWINS = 300  # claims that one in the front matter is held against
-
-
-def root_of(word: str) -> str:
-    """Coarser than `stem`: "announced" and "announcement" are one."""
-    endings = "|".join(chain.from_iterable(language.verb_endings for language in BASE_LANGUAGES))
-    return stem(re.sub(rf"(?<=\w{{3}})(?:{endings})$", "", word.lstrip("-")))[:ROOT_LETTERS]
-
-
-@lru_cache(maxsize=CACHED_WORDS)
-def telling_root(word: str, language: Language) -> str:
-    """Empty for small words, number words and punctuation."""
-    word = word.lstrip("-")
-    if len(word) < 2 or not word[0].isalpha() or word in CITING | ORDINAL_ENDINGS:
-        return ""
-    empty = ("small", "over", "about", "nearly", "percent", "magnitudes", "fillers", "attribution")
-    if any(word in getattr(language, name) for name in empty) or spelled_value(word, language):
-        return ""
-    return root_of(word)
-
-
-def roots_of(words: Iterable[str], language: Language) -> set[str]:
-    return {telling_root(word, language) for word in words} - {""}
 
 
 class Sense(NamedTuple):
@@ -7607,12 +7785,13 @@ def statement_of(passage: Passage, prose: str, start: int, end: int, language: L
     lines = range(passage.line_at(start), passage.line_at(end - 1) + 1)
     text = " ".join(filter(None, (passage.text[start:end], passage.caption.partition(CARD_LINE)[0])))
     figures = list(figures_of(sentence))
-    return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage)
+    span = range(passage.start + start, passage.start + end)
+    return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage, span)
 
 
 def is_wording(passage: Passage) -> bool:
     """Someone wrote it to be read: it is no code, menu, file name or setting."""
-    if passage.role in ("code", "address", "property", "option", "step", "furniture"):
+    if passage.role in ("code", "address", "property", "option", "step", "furniture", "cell"):
         return False
     if passage.where == ALT_TEXT:
         return not FILE_NAME.fullmatch(passage.text)
@@ -7660,7 +7839,7 @@ def code_in(statement: Statement) -> list[str]:
 def describes_behaviour(statement: Statement) -> bool:
     """It says what a flag, a setting, a command or an endpoint does."""
     words, code = words_of(statement.prose), code_in(statement)
-    if len(words) < NEXT_TO or statement.passage.role == "heading":
+    if len(words) < FEWEST_WORDS or statement.passage.role == "heading":
         return False
     if code and has_cue(words, statement.language.controls):
         return True
@@ -7669,7 +7848,7 @@ def describes_behaviour(statement: Statement) -> bool:
 
 def is_hearsay(statement: Statement) -> bool:
     language, words = statement.language, words_of(statement.prose)
-    told = (words[at : at + NEXT_TO] for at, word in enumerate(words) if word in language.acquaintances)
+    told = (words[at : at + VERB_WITHIN] for at, word in enumerate(words) if word in language.acquaintances)
     return has_cue(words, language.hearsay) or any(has_cue(each, language.attribution) for each in told)
 
 
@@ -7677,7 +7856,7 @@ def is_pointer(statement: Statement) -> bool:
     """As in "More details here" or "See the price list": it only shows the way."""
     language, words = statement.language, words_of(statement.prose)
     if words[:1] and words[0] in language.pointing:
-        return len(words) <= IN_REACH
+        return len(words) <= LONGEST_POINTER
     return roots_of(words, language) <= roots_of(language.pointing | language.pointed_at, language)
 
 
@@ -7685,7 +7864,7 @@ def is_mere_praise(statement: Statement) -> bool:
     """With its praise taken out, hardly more than a subject is left."""
     language, words = statement.language, words_of(statement.prose)
     praise = chain.from_iterable(map(str.split, language.boilerplate | language.stances))
-    return len(roots_of(words, language) - roots_of(praise, language)) < NEXT_TO
+    return len(roots_of(words, language) - roots_of(praise, language)) < FEWEST_WORDS
 
 
 def types_of(statement: Statement) -> list[str]:
@@ -7705,7 +7884,7 @@ def types_of(statement: Statement) -> list[str]:
     if types:
         is_only_a_link = set(types) <= {"citation", "attribution"} and "citation" in types
         return [] if is_only_a_link and is_pointer(statement) else types
-    is_listed = statement.passage.role == "listed" and len(words) >= NEXT_TO
+    is_listed = statement.passage.role == "listed" and len(words) >= FEWEST_WORDS
     is_praised = has_cue(words, language.boilerplate) and not is_mere_praise(statement)
     return ["statement"] if is_listed or is_praised else []
 
@@ -7769,7 +7948,7 @@ def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None
     types = types_of(statement)
     flags = flags_of(statement, types)
     links = list(dict.fromkeys(filter(is_web_address, statement.links)))
-    judgement = judged_by_list(statement, config, draft.own_name)
+    judgement = judged_by_list(statement, draft, config)
     is_asserted = (types or flags) and not asserts_nothing(statement)
     if not (is_asserted or "citation" in types or judgement.judge):  # "Our 95 clients may …" hedges no figure
         return None
@@ -7787,110 +7966,79 @@ def approved(fact: Fact) -> str:
     return f"{fact.label}: {fact.shown_value}"
 
 
-class Reading(NamedTuple):
-    """What a sentence on its own says of a fact, be that a figure, a phone number or a text."""
-
-    fact: Fact
-    status: Status
-    snippet: Snippet
-    doubt: str
-    is_rounding: bool = False
-
-
-def has_another_subject(tie: Tie, own_name: Cues) -> bool:
+def has_another_subject(figure: Figure, own_name: Cues) -> bool:
     """As in "Brindle Freight serves 95 clients", in a text that calls the site's owner otherwise."""
-    figure, language = tie.figure, tie.language
-    if not own_name or says_we(figure.before, language) or own_name & telling_stems(figure.before, language):
+    language = figure.language
+    if not own_name or says_we(figure.before, language) or own_name & roots_of(figure.before, language):
         return False
     sentence, verbs = figure.sentence, language.having | language.founding
     for at, word in enumerate(figure.before, figure.amount.first - len(figure.before)):
         is_name = sentence.written(at).istitle() and word not in language.small | language.now | verbs
-        if is_name and language.head != "capital" and has_cue(sentence.words[at + 1 : at + NEXT_TO], verbs):
+        if is_name and language.head != "capital" and has_cue(sentence.words[at + 1 : at + VERB_WITHIN], verbs):
             return True
     return False
 
 
-def tie_reading(tie: Tie, own_name: Cues = frozenset()) -> Reading:
-    doubt = "about someone else" if has_another_subject(tie, own_name) else weigh_alone(tie, own_name).doubt
-    return Reading(tie.fact, status_of(tie), tie.figure.snippet, doubt, is_rounding(tie))
+def with_starts(page: Page) -> Page:
+    """So that each mention can be told from its sentence. A cell stands where its row has its text."""
+    passages: list[Passage] = []
+    row, end = Passage("", "", 0), 0
+    for passage in page.passages:
+        if passage.role == "cell":
+            start = row.start + max(0, row.text.find(passage.text))
+            row = row._replace(text=row.text.replace(passage.text, " " * len(passage.text), 1))
+        else:
+            start, end = end, end + len(passage.text) + 1
+            row = passage._replace(start=start)
+        passages.append(passage._replace(start=start))
+    return page._replace(passages=passages)
 
 
-def figures_to_tie(statement: Statement) -> Sequence[Figure]:
-    """In the row of a table, each figure is labelled by its column and by the row's first cell."""
-    passage = statement.passage
-    if not any(is_bare_figure(text) for _, text in passage.cells):
-        return statement.figures
-    first = when(not is_bare_figure(passage.cells[0][1]), passage.cells[0][1])
-    figures: list[Figure] = []
-    for head, text in passage.cells:
-        labels = [label for label in (first, head) if label and is_bare_figure(text)]
-        if text in statement.text:
-            figures += figures_in(Passage(text, passage.where, passage.line, labels=labels), statement.language)
-    return figures
+def judged_draft(file: str, page: Page, config: Config) -> Draft:
+    """A draft has no address yet, so no fact for certain pages holds in it, and every retired phrase does."""
+    page = with_starts(page)._replace(url=UNPUBLISHED)
+    phrases = [phrase._replace(scope=EVERYWHERE) for phrase in config.phrases]
+    judged = judge_alone(page, replace(config, phrases=phrases, positioning=None)).judged
+    words = words_of(" ".join(passage.text for passage in page.passages))
+    own_name = SiteName(config.site).words() & roots_of(words, DEFAULT_LANGUAGE)
+    statements = statements_in(page, config.language)
+    return Draft(file, page, statements, own_name=own_name, judged=sorted(judged, key=attrgetter("at")))
 
 
-def spot_reading(spot: Spot) -> Reading:
-    return Reading(spot.fact, spot.status, spot.snippet, spot.doubt)
+def mentions_in(statement: Statement, draft: Draft) -> list[Finding]:
+    """Those outside its code. A right name is left out, as it verifies nothing."""
+    span = statement.span
+    rows = draft.judged[bisect_left(draft.starts, span.start) : bisect_left(draft.starts, span.stop)]
+    rows = [row for row in rows if row.kind == "fact" and row.where != LINKS]
+    in_prose = (row for row in rows if statement.prose[row.at - span.start] != "_")
+    return [row for row in in_prose if row.status != OK or row.value is not None or DIGIT.search(row.snippet.match)]
 
 
-def list_evidence(readings: Iterable[Reading]) -> list[Evidence]:
-    facts = dict.fromkeys(reading.fact for reading in readings)
-    return [Evidence("the facts list", approved(fact), primary=True) for fact in facts]
-
-
-def contradicted_by_list(wrong: Sequence[Reading]) -> Judgement:
-    correction = "; ".join(f"{approved(each.fact)}, not {each.snippet.match}" for each in wrong)
-    if all(each.is_rounding for each in wrong):
-        reason = 'It rounds a fact that has no "rounding" in the list.'
-    else:
-        reason = "It differs from the facts list."
-    return Judgement(CONTRADICTED, BY_LIST, reason, list_evidence(wrong), "high", correction)
-
-
-def spots_of(statement: Statement, facts: Sequence[Fact]) -> list[Spot]:
-    return spots_in(statement.passage._replace(text=statement.prose), facts)
-
-
-def judged_by_list(statement: Statement, config: Config, own_name: Cues) -> Judgement:
-    """Verified only if the list covers every figure of the sentence. A right name verifies nothing."""
-    language = statement.language
-    index = index_of(tuple(config.facts), language.compounds)
-    figures = figures_to_tie(statement)
-    ties = [tie for figure in figures for tie in ties_of(figure, index.candidates(figure))]
-    spots = [spot for spot in spots_of(statement, config.facts) if spot.status != OK or spot.has_digits]
-    sure = [tie_reading(tie, own_name) for tie in ties if not has_cue(tie.figure.before, language.hedges)]
-    sure += map(spot_reading, spots)
-    if wrong := [each for each in sure if each.status != OK and not each.doubt]:
-        return contradicted_by_list(wrong)
-    readings = [*map(tie_reading, ties), *map(spot_reading, spots)]
-    if not readings:
+def judged_by_list(statement: Statement, draft: Draft, config: Config) -> Judgement:
+    """The judge's word on a sentence. It is verified only if the list covers every one of its figures."""
+    rows = mentions_in(statement, draft)
+    if not rows:
         return NOT_JUDGED
-    evidence = list_evidence(readings)
-    if any(each.status != OK for each in readings) or any(is_qualified(tie, own_name) for tie in ties):
-        return Judgement(
-            INCONCLUSIVE, "", "The facts list bears on it, but the sentence may mean something else.", evidence
-        )
-    if uncovered := ", ".join(uncovered_figures(figures, ties, spots)):
-        return Judgement(INCONCLUSIVE, "", f"The facts list bears on it, but does not cover {uncovered}.", evidence)
+    facts = dict.fromkeys(config.fact_by_id[row.subject] for row in rows)
+    evidence = [Evidence("the facts list", approved(fact), primary=True) for fact in facts]
+    hedged = {each.at for each in statement.figures if has_cue(each.before, statement.language.hedges)}
+    hedged |= {each.at for each in statement.figures if has_another_subject(each, draft.own_name)}
+    if wrong := [row for row in rows if row.is_raised and row.at not in hedged]:
+        correction = "; ".join(f"{approved(config.fact_by_id[row.subject])}, not {row.snippet.match}" for row in wrong)
+        reason = 'It rounds a fact that has no "rounding" in the list.'
+        reason = reason if all(row.rounding for row in wrong) else "It differs from the facts list."
+        return Judgement(CONTRADICTED, BY_LIST, reason, evidence, "high", correction)
+    if any(row.status != OK or row.is_qualified or row.at in hedged for row in rows):
+        reason = "The facts list bears on it, but the sentence may mean something else."
+        return Judgement(INCONCLUSIVE, NOBODY, reason, evidence)
+    covered = {at for row in rows for at in range(row.at, row.at + len(row.snippet.match))}
+    if rest := ", ".join(each.written for each in statement.figures if is_quantity(each) and each.at not in covered):
+        return Judgement(INCONCLUSIVE, NOBODY, f"The facts list bears on it, but does not cover {rest}.", evidence)
     return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
-def is_qualified(tie: Tie, own_name: Cues) -> bool:
-    is_denied = has_cue(tie.figure.before[-LONGEST_CUE:], tie.language.negation)
-    if is_denied or tie.is_loose:
-        return True
-    return has_another_subject(tie, own_name) or any(cue.applies(tie) for cue in CUES)
-
-
-def uncovered_figures(figures: Iterable[Figure], ties: Sequence[Tie], spots: Sequence[Spot]) -> Iterator[str]:
-    tied = [tie.figure for tie in ties]
-    for figure in filter(is_quantity, figures):
-        if figure not in tied and not any(spot.start <= figure.span[0] < spot.end for spot in spots):
-            yield figure.written
-
-
 @lru_cache(maxsize=1000)
-def gist_of(text: str) -> tuple[object, set[str]]:
+def gist_of(text: str) -> tuple[object, Cues]:
     statement = lone_statement(text)
     figures = {(figure.value, figure.unit, figure.qualifier) for figure in statement.figures}
     return (figures, sense_of(statement)), roots_of(words_of(text), statement.language)
@@ -7927,9 +8075,11 @@ def merged(claims: Iterable[Claim]) -> list[Claim]:
 
 
 def location_of(draft: Draft, statement: Statement) -> Location:
-    where = BODY if statement.passage.where == PAGE_TEXT else statement.passage.where
-    with_heads = ", ".join(f"{head}: {text}" for head, text in statement.passage.cells if text in statement.text)
-    return Location(draft.file, statement.lines[0], where, with_heads)
+    passage = statement.passage
+    where = BODY if passage.where == PAGE_TEXT else passage.where
+    cells = draft.cells.get(passage.line, ()) if passage.role == "row" else ()
+    with_heads = ", ".join(f"{cell.titles[-1]}: {cell.text}" for cell in cells if cell.titles)
+    return Location(draft.file, statement.lines[0], where, with_heads, passage.role == "shared")
 
 
 def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
@@ -7950,11 +8100,11 @@ def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
 
 def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
     notes = {phrase.text: phrase.note for phrase in phrases}
-    for row in retired_on(draft.page, [phrase._replace(scope=EVERYWHERE) for phrase in phrases]):
-        if draft.is_reviewed([row.line]):
+    for row in draft.judged:
+        if row.kind == "phrase" and row.standing != "ignored" and draft.is_reviewed([row.line]):
             note = f" ({notes[row.subject]})" if notes[row.subject] else ""
             text = f"“{row.subject}” is retired{note}: {row.snippet.text}"
-            yield Remark("retired phrase", Location(draft.file, row.line), text, must_fix=not row.why)
+            yield Remark("retired phrase", Location(draft.file, row.line), text, must_fix=row.is_raised)
 
 
 class FileChange(NamedTuple):
@@ -8072,7 +8222,7 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 
 
 # ==================================================================================================
-# 15. Citations
+# 21. Citations
 # ==================================================================================================
 # A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
 
@@ -8085,22 +8235,22 @@ NEIGHBOURS_WEIGHT, FIGURES_WEIGHT, COMPANY_WEIGHT = 0.3, 0.6, 0.2
 FADING = 0.8  # of a word's closeness, with each telling word before it
 PUNCTUATION_DISTANCE = {",": 3, ";": 3, ".": 9}
 SLIPPED_YEARS = 30
-CITED_YEARS = range(1501, 2050)
+QUOTE_STEP = 8  # words between the starts that are tried for a quote
+CONTEXT_SENTENCES = 3  # on either side of a quote
 MONTH_LETTERS = 3
 SORT_OF_KIND = {"range": "", "score": "", "date": "day"}
 
 
 def sort_of(figure: Figure) -> str:
     """Only figures of one sort are compared."""
-    is_likely_year = figure.kind in ("year", "decade") or int(figure.value) in CITED_YEARS
-    if is_likely_year and figure.could_be_year and not figure.qualifier:
+    if figure.could_be_year and not figure.qualifier:
         return "year"
     if figure.unit:
         return figure.unit.replace("USD", "$")
     return SORT_OF_KIND.get(figure.kind, figure.kind)
 
 
-def counted_things(figure: Figure) -> set[str]:
+def counted_things(figure: Figure) -> Collection[str]:
     """What a count counts; failing that, the word that it follows. For a day, its month."""
     language = figure.language
     if sort_of(figure) == "day":
@@ -8115,7 +8265,7 @@ def is_same_thing(ours: Figure, theirs: Figure) -> bool | None:
     """Whether two figures are of one sort and count one thing; None where one does not say."""
     if sort_of(ours) != sort_of(theirs):
         return False
-    if sort_of(ours) == "year" or ours.unit or counted_things(ours) & counted_things(theirs):
+    if sort_of(ours) == "year" or ours.unit or {*counted_things(ours)} & {*counted_things(theirs)}:
         return True
     both_say = ours.nouns and theirs.nouns and not ours.kind
     if both_say or sort_of(ours) == "day":
@@ -8164,7 +8314,7 @@ def closeness(figure: Figure) -> dict[str, float]:
         distance = 0
         for word in side:
             distance += PUNCTUATION_DISTANCE.get(word, 0)
-            if root := telling_root(word, figure.language):
+            if root := root_of(word, figure.language):
                 near[root] = max(near.get(root, 0), FADING**distance)
                 distance += 1
     return near
@@ -8174,7 +8324,8 @@ class Source:
     """A cited page, ready to be searched for the passage that a claim rests on."""
 
     def __init__(self, page: Page) -> None:
-        shown = [passage for passage in page.passages if passage.where in (PAGE_TEXT, LLMS)] or page.passages
+        shown = [each for each in page.passages if each.where in (PAGE_TEXT, LLMS) and each.role != "cell"]
+        shown = shown or list(page.passages)
         self.text = " ".join(passage.text for passage in shown)
         self.language = page_language(page)
         self.statements = statements_in(page._replace(passages=shown))
@@ -8184,7 +8335,7 @@ class Source:
         self.frequency = Counter(chain(self.title, *self.roots))
 
     @staticmethod
-    def roots_in(statement: Statement) -> set[str]:
+    def roots_in(statement: Statement) -> Cues:
         words = words_of(re.sub(WEB_ADDRESS, "", statement.text))
         if statement.figures:
             words += statement.figures[0].label_words
@@ -8319,7 +8470,7 @@ class Comparison:
             return self.in_context(at) if with_context else text
         latest = len(text) - LONGEST_QUOTE + SHORT_TEXT
         starts = [0, *(space.end() for space in re.finditer(" ", text[:latest]))]
-        parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts[::IN_REACH])
+        parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts[::QUOTE_STEP])
         return max(parts, key=lambda part: self.share(roots_of(words_of(part), language)))
 
     def bears_on_claim(self, at: int) -> bool:
@@ -8330,7 +8481,7 @@ class Comparison:
     def in_context(self, at: int) -> str:
         """A sentence with its neighbours, as far as they bear on the claim and fit."""
         quote, first, last = self.source.statements[at].text, at, at
-        neighbours = (at + side * step for step in range(1, NEXT_TO + 1) for side in (1, -1))
+        neighbours = (at + side * step for step in range(1, CONTEXT_SENTENCES + 1) for side in (1, -1))
         for other in filter(self.bears_on_claim, neighbours):
             start, end = min(first, other), max(last, other)
             text = " ".join(each.text for each in self.source.statements[start : end + 1])
@@ -8375,24 +8526,23 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
     """Does the address that a fact names as its source still state the approved value?"""
     if isinstance(page, Unread):
         return unreadable(fact.source, page)
-    facts = [replace(fact, scope=EVERYWHERE)]
-    finder = FactFinder(replace(config, facts=facts))
-    readings = [*map(tie_reading, finder.ties(page)), *map(spot_reading, spots_on(page, facts))]
-    if not readings:
-        near = [Evidence(fact.source, miss.snippet.text) for miss in finder.near_misses[fact.id]]
+    run = judge_alone(page, replace(config, facts=[replace(fact, scope=EVERYWHERE)], phrases=(), positioning=None))
+    if not run.judged:
+        near = [Evidence(fact.source, miss.snippet.text) for miss in run.near_misses.get(fact.id, ())]
         return Judgement(INCONCLUSIVE, BY_LINK, "Its source has no figure beside the fact's terms.", near)
-    best = max(readings, key=lambda each: (each.status == OK, each.is_rounding, not each.doubt))
+    best = max(run.judged, key=lambda row: (row.status == OK, row.rounding, row.is_raised))
     evidence, found = [Evidence(fact.source, best.snippet.text)], best.snippet.match
     if best.status == OK:
         return Judgement(VERIFIED, BY_LINK, "Its source still states it.", evidence, "high")
-    if doubt := "a rounding" if best.is_rounding else best.doubt:
+    if best.rounding or not best.is_raised:
+        doubt = "a rounding" if best.rounding else best.why
         return Judgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {doubt}.", evidence)
     correction = f"The source has {found}; ask {fact.owner or 'its owner'} which is right."
     return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
 
 
 # ==================================================================================================
-# 16. Audit
+# 22. Audit
 # ==================================================================================================
 # An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
 # if its quotes stand in those sources and state the figures at issue; else it is lowered.
@@ -8404,6 +8554,7 @@ COMMAND = re.compile(  # a source that the script cannot open
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
 MAX_SAMPLED = 40  # sentences of a draft, or places of a quote
 COPIED_SENTENCES = 4
+LONG_QUOTE = 5  # words, from which one may be about the claim in another language
 ONE_NUMBER = re.compile(r"[\d.]+(?:,\d{1,3})?|\d{1,3}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?")
 ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
 
@@ -8459,7 +8610,9 @@ def added_claim(text: str, drafts: Sequence[Draft], config: Config) -> Claim:
     candidates = ((draft, statement) for draft in drafts for statement in draft.statements)
     nowhere = drafts[0], lone_statement("")._replace(lines=range(1, 2))
     draft, closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=nowhere)
-    claim = claim_of(lone_statement(text), draft, config) or Claim("", text, [])
+    alone = judged_draft(draft.file, Page([Passage(text, PAGE_TEXT, 0)], {}), config)
+    alone = replace(alone, repository=draft.repository, own_name=draft.own_name)
+    claim = claim_of(lone_statement(text), alone, config) or Claim("", text, [])
     return claim._replace(id=claim_id(text), locations=[location_of(draft, closest)], part_of=claim_id(closest.text))
 
 
@@ -8525,13 +8678,13 @@ def is_filler(quote: str, claim: str) -> bool:
     """A word or a few that say nothing about the claim. A longer quote may be in another language."""
     words = words_of(as_prose(quote))
     both_have_figures = any(map(is_number, words)) and may_hold_number(claim)
-    return len(words) < (2 if both_have_figures or shares_telling_word(quote, claim) else CLOSE_BY)
+    return len(words) < (2 if both_have_figures or shares_telling_word(quote, claim) else LONG_QUOTE)
 
 
 def bears_on(quote: str, claim: str) -> bool:
     """A setting that has neither a word nor a figure of the claim is no second source."""
     states_a_figure = len(unstated(claim, [quote])) < len(unstated(claim, []))
-    return states_a_figure or shares_telling_word(quote, claim) or len(words_of(quote)) >= CLOSE_BY
+    return states_a_figure or shares_telling_word(quote, claim) or len(words_of(quote)) >= LONG_QUOTE
 
 
 def says_the_opposite(quote: str, claim: str) -> bool:
@@ -8692,11 +8845,11 @@ def lowered(judgement: Judgement, verdict: Verdict, why: str) -> Judgement:
 def unanswered(floor: Judgement) -> Judgement:
     """What the script or an earlier audit decided stands; the rest is not checked."""
     if floor.judge == BY_LINK and floor.verdict not in (VERIFIED, CONTRADICTED):
-        floor = floor._replace(judge="")
+        floor = floor._replace(judge=NOBODY)
     return floor if floor.judge else floor._replace(reason=f"The evidence file has no answer. {floor.reason}")
 
 
-class Judge:
+class Auditor:
     """Decides claims by the sources that were opened for them, and lowers what an answer cannot bear."""
 
     def __init__(self, opened: Mapping[str, Page | Unread], drafts: Sequence[Draft], site: str) -> None:
@@ -8844,353 +8997,7 @@ def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_a
         review.notes.append(f"{counted(lacking, 'claim')} not checked: no answer that holds was given.")
 
 
-# ==================================================================================================
-# 17. Coverage
-# ==================================================================================================
-# The record of what was read goes in. Out comes the one judgement on it: whether anything was
-# checked, what must be told even by a quiet run, and where no finding may count as fixed.
-
-NEARLY_ALL = 0.8
-LARGE_SHARE = 0.2  # of the listed pages
-FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of last time's
-MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
-
-
-def stand_ins(coverage: Coverage, before: Reach) -> list[list[Visit]]:
-    """Groups of addresses that give one page, like a maintenance notice.
-
-    A fact on it, as in its footer, speaks against that, unless the pages were different last time.
-    """
-    own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
-    were_different = coverage.distinct_pages <= before.distinct / 2
-    suspects = (visit for visit in own if were_different or visit.url not in coverage.with_facts)
-    groups = grouped(suspects, lambda visit: visit.content).values()
-    return sorted((group for group in groups if len(group) >= MANY_ADDRESSES), key=len, reverse=True)
-
-
-def blind_spots_of(coverage: Coverage, copies: Iterable[Visit]) -> dict[str, set[GapKind]]:
-    spots: dict[str, set[GapKind]] = defaultdict(set)
-    for gap in coverage.gaps:
-        spots[gap.url].add(gap.kind)
-    for visit in copies:
-        spots[visit.url].add("no content")
-    return dict(spots)
-
-
-def missed_pages(coverage: Coverage) -> list[Unread]:
-    return [page for page in coverage.unread if page.origin == OWN and page.cause != "no page"]
-
-
-def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same: Sequence[Visit]) -> str:
-    own = [visit for visit in coverage.read if visit.origin == OWN]
-    if coverage.failure:
-        return coverage.failure
-    if same and len(same) >= NEARLY_ALL * len(own):
-        return f"{len(same):,} of {len(own):,} addresses give one and the same page; look at {same[0].url}."
-    if checked:
-        return ""
-    reasons = [page.why for page in coverage.unread if page.origin == OWN]
-    reasons += [gap.message for gap in coverage.gaps if gap.kind == "no content"]
-    if reasons:
-        return f"no page of the site could be read: {Counter(reasons).most_common(1)[0][0]}."
-    if own:
-        return f"every page is a stub or a copy of another; look at {own[0].url}."
-    return "no page was listed, or --only and --exclude left none."
-
-
-def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[str]:
-    lacking = wanted - checked - coverage.over_limit
-    if lacking > 1 and lacking >= LARGE_SHARE * wanted:  # one dead page is no news
-        yield f"{lacking:,} of {wanted:,} pages could not be checked."
-    if coverage.over_limit:
-        yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
-    if unlisted := [gap.message for gap in coverage.gaps if gap.kind == "unlisted"]:
-        yield f"{unlisted[0]} So pages may be missing."
-    targets = Counter(visit.final_url for visit in coverage.read if visit.final_url)
-    for target, number in targets.most_common(1):
-        if number >= max(MANY_ADDRESSES, wanted / 2):
-            yield f"{number:,} of {wanted:,} addresses lead to {target}."
-
-
-def decline_alerts(now: Reach, before: Reach, config: Config) -> Iterator[str]:
-    if now.pages < min(FEWER_PAGES * before.pages, before.pages - 1):
-        yield f"Far fewer pages were read than last time: {now.pages:,} against {before.pages:,}."
-    if now.matches < min(FEWER_MATCHES * before.matches, before.matches - 1):
-        yield f"Far fewer figures match than last time: {now.matches:,} against {before.matches:,}."
-    if config.positioning and now.placed < min(FEWER_MATCHES * before.placed, before.placed - 1):
-        yield f"Far fewer pages have a positioning rule than last time: {now.placed:,} against {before.placed:,}."
-    if lost := [f"“{fact.label}”" for fact in config.facts if fact.id in before.named and fact.id not in now.named]:
-        yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
-
-
-def idle_fact_alerts(now: Reach, known_definitions: Collection[str], config: Config) -> Iterator[str]:
-    """A mistyped term would keep a weekly run silent for good, so it is told once."""
-    new = (fact for fact in config.facts if fact.definition not in known_definitions)
-    if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.named]:
-        yield f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses."
-
-
-def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines: Iterable[str] = ()) -> Trust:
-    groups = stand_ins(coverage, before)
-    spots = blind_spots_of(coverage, chain.from_iterable(groups))
-    own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
-    checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
-    if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
-        return Trust(failure, blind_spots=spots)
-    wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
-    alerts = [*coverage_alerts(coverage, len(checked), wanted), *declines]
-    is_too_little = 100 * len(checked) < min_read * wanted
-    if is_too_little:
-        alerts.insert(0, f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}.")
-    coverage.notes += [f"{len(same):,} addresses, like {same[0].url}, give one and the same page." for same in groups]
-    return Trust("", is_too_little, alerts, spots)
-
-
-# ==================================================================================================
-# 18. Changes
-# ==================================================================================================
-# A run and the result of an earlier one go in. Each finding comes out as new or known, and each
-# earlier one as fixed or carried along. A sentence that matched then and differs now is certain.
-
-NEW, KNOWN = "new", "known"
-ALIKE = 0.7  # the share of their words that two wordings of one sentence have in common
-MAX_COMPARED = 50  # sentences that one is held against
-
-
-class Earlier(NamedTuple):
-    """What an earlier JSON result knew."""
-
-    site: str = ""
-    date: str = ""  # empty on a first run
-    reach: Reach = Reach()
-    findings: Sequence[Finding] = ()  # doubtful and carried ones too
-    matches: Sequence[Finding] = ()
-    pages: Collection[str] = ()  # that it read, by `page_key`
-    definitions: Collection[str] = ()  # of its facts
-
-    def addresses_at(self, site: str) -> list[str]:
-        """Its own pages with findings, at today's address of the site."""
-        own = (row.url for row in self.findings if host_of(row.url) == host_of(self.site))
-        return [origin_of(site) + target_of(url) for url in dict.fromkeys(own)]
-
-    def sentences(self) -> set[SentenceKey]:
-        remembered = (row for row in self.findings if row.matched_before)
-        rows = chain(self.matches, remembered)
-        return {sentence_key(row.subject, page_key(row.url, self.site), row.snippet) for row in rows}
-
-
-def checked_result(data: Any, key: str) -> Json:
-    if not isinstance(data, dict) or key not in data:
-        raise ValueError(f'it has no "{key}"')
-    if data.get("format", RESULT_FORMAT) > RESULT_FORMAT:
-        raise ValueError("a newer facts-check wrote it")
-    return data
-
-
-def one_of(stored: object, known: Sequence[T]) -> T:
-    return known[known.index(stored)]  # else a ValueError, as for any damaged result
-
-
-def earlier_finding(row: Json, day: str) -> Finding:
-    kind, value = row.get("kind", "positioning"), row.get("found_value")
-    text = tidy(row.get("snippet", ""))
-    return Finding(
-        kind=one_of(kind, get_args(FindingKind)),
-        status=one_of(row.get("status", LOST), get_args(Status)),
-        subject=tidy(row.get(kind) or row.get("audience", "")),
-        url=tidy(row["url"]),
-        where=tidy(row.get("where", "")),
-        snippet=marked_in(text, tidy(row.get("found", ""))),
-        value=None if value is None else Decimal(value),
-        origin=one_of(row.get("origin", OWN), get_args(Origin)),
-        why=tidy(row.get("why", "")),
-        first_seen=tidy(row.get("first_seen") or day),
-        unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
-        id=tidy(row.get("id", "")),
-        matched_before=bool(row.get("matched_before")),
-    )
-
-
-def read_earlier(data: Any) -> Earlier:
-    result = checked_result(data, "rows")
-    site, day = tidy(result["site"]), tidy(result["date"])
-    placed = (result.get("positioning") or {}).get("pages", ())
-    lost = [page for page in placed if page["missing"]]
-    stored = chain(result["rows"], lost, *(result.get(key, ()) for key in ("doubtful", "carried", "unread_matches")))
-    rows = [earlier_finding(row, day) for row in stored]
-    matches = [row["status"] for row in result["rows"]].count(OK)
-    named = {tidy(row["fact"]) for row in result["rows"] if row["kind"] == "fact"}
-    return Earlier(
-        site=site,
-        date=day,
-        reach=Reach(len(result["read"]), matches, named, int(result.get("distinct_pages", 0)), len(placed)),
-        findings=[row for row in rows if row.status != OK],
-        matches=[row for row in rows if row.status == OK],
-        pages={page_key(page["url"], site) for page in result["read"]},
-        definitions=[fact.get("definition") for fact in result["facts"]],
-    )
-
-
-def likeness_of(one: Finding, other: Finding) -> float:
-    """Of two sentences, by their words and whatever their figures."""
-    ours, theirs = (list(filter(is_word, words_of(each.snippet.text))) for each in (one, other))
-    return difflib.SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
-
-
-class Places:
-    """Findings, to be looked up by their gist and their page."""
-
-    def __init__(self, rows: Iterable[Finding], site: str) -> None:
-        self.site, self.rows = site, list(rows)
-        self.by_place = {self.place_of(row): row for row in reversed(self.rows)}
-
-    def place_of(self, row: Finding) -> tuple[object, str]:
-        return gist_of_finding(row), page_key(row.url, self.site)
-
-    def missing_in(self, other: Places) -> list[Finding]:
-        return [row for row in self.rows if self.place_of(row) not in other.by_place]
-
-
-def own_id(row: Finding) -> str:
-    """For a sentence that went wrong where it had matched, while its like elsewhere was set aside."""
-    return finding_id(row, "matched before")
-
-
-def recall_matches(run: Run, earlier: Earlier, ignored_ids: Collection[str]) -> None:
-    """A sentence that stated an approved value and differs now is a finding, and stays one."""
-    site = run.config.site
-    before = Places(earlier.findings, earlier.site)
-    matched = Places([*earlier.matches, *(row for row in earlier.findings if row.matched_before)], earlier.site)
-    now = Places(chain(run.rows, run.doubtful), site)
-    edited = grouped(matched.missing_in(now), lambda row: (row.subject, page_key(row.url, earlier.site)))
-    unchanged = {gist: row for (gist, _), row in matched.by_place.items()}
-
-    def former(row: Finding) -> Finding | None:
-        gist, page = place = now.place_of(row)
-        if place in matched.by_place:
-            return matched.by_place[place]
-        candidates = () if place in before.by_place else edited.get((row.subject, page), ())
-        alike = (old for old in candidates[:MAX_COMPARED] if likeness_of(row, old) >= ALIKE)
-        return next(alike, None if row.is_card else unchanged.get(gist))
-
-    def judged(row: Finding) -> Finding:
-        old = former(row) if row.kind == "fact" and row.status != OK else None
-        if not old:
-            return row
-        was_here = page_key(old.url, earlier.site) == page_key(row.url, site)
-        is_set_aside = old.status == OK and (row.id in ignored_ids or finding_id(row) in ignored_ids)
-        if was_here and (is_set_aside or old.id == own_id(row)):
-            row = row._replace(id=own_id(row))
-        return row._replace(why="", weight=CERTAIN, matched_before=True)
-
-    run.file(map(judged, run.rows + run.doubtful))
-
-
-class Ancestry:
-    """Finds the earlier finding that each of today's continues."""
-
-    def __init__(self, run: Run, earlier: Earlier) -> None:
-        self.earlier, self.before = earlier, Places(earlier.findings, earlier.site)
-        self.now = Places(chain(run.findings, run.doubtful, run.ignored), run.config.site)
-        self.by_gist = {gist_of_finding(row): row for row in reversed(earlier.findings)}
-        self.read = {page_key(url, run.config.site) for url in run.coverage.urls_read}
-        self.vanished = grouped(self.before.missing_in(self.now), self.subject_and_value)
-
-    @staticmethod
-    def subject_and_value(row: Finding) -> object:
-        kind, subject, value, _ = gist_of_finding(row)
-        return kind, subject, value
-
-    def could_continue(self, row: Finding, old: Finding) -> bool:
-        """It was reworded on its page, or came along when its page moved."""
-        page, old_page = page_key(row.url, self.now.site), page_key(old.url, self.earlier.site)
-        if page == old_page:
-            return True
-        has_moved = page not in self.earlier.pages and old_page not in self.read
-        return has_moved and row.kind != "positioning" and likeness_of(row, old) >= ALIKE
-
-    def ancestor(self, row: Finding) -> Finding | None:
-        if same := self.before.by_place.get(self.now.place_of(row)):
-            return same
-        vanished = self.vanished.get(self.subject_and_value(row), [])
-        candidates = list(islice((old for old in vanished if self.could_continue(row, old)), MAX_COMPARED))
-        if candidates:
-            old = max(candidates, key=partial(likeness_of, row))
-            vanished.remove(old)
-            return old
-        is_of_its_page = row.id != finding_id(row)
-        return None if is_of_its_page else self.by_gist.get(gist_of_finding(row))
-
-    def left_behind(self) -> list[Finding]:
-        return [old for same in self.vanished.values() for old in same if not old.why]
-
-
-def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
-    """A doubt that turns into a finding is news, and so is a further surface that lost its term."""
-    is_worse = old and old.unmet and not surfaces_of(row) <= surfaces_of(old)
-    if old and (row.why or not old.why) and not is_worse:
-        return row._replace(change=KNOWN, first_seen=old.first_seen)
-    return row._replace(change=NEW, first_seen=str(today))
-
-
-def compare(run: Run, earlier: Earlier) -> None:
-    """Marks each finding as new or known, and lists the earlier ones that are fixed or were not read."""
-    config, ancestry = run.config, Ancestry(run, earlier)
-    run.since = earlier.date
-    marked = [with_change(row, ancestry.ancestor(row), config.today) for row in run.findings + run.doubtful]
-    run.file([*marked, *(row for row in run.rows if row.status == OK)])
-    left = ancestry.left_behind()
-    still_checked = [old for old in left if is_still_checked(old, config)]
-    is_settled = settled_places(run, earlier.site)
-    for old in still_checked:
-        (run.fixed if is_settled(old) else run.carried).append(old)
-    run.unread_matches = still_listed((old for old in earlier.matches if not is_settled(old)), run, earlier.site)
-    if dropped := len(left) - len(still_checked):
-        run.coverage.notes.append(f"No longer checked, as the list has changed: {counted(dropped, 'finding')}.")
-    run.coverage.notes += comparison_notes(run, earlier)
-
-
-def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
-    """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
-    urls = [*run.coverage.urls_read, *run.coverage.gone]
-    gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
-
-    without_rule = {page_key(url, run.config.site) for url, _ in run.redirected}
-
-    def is_settled(old: Finding) -> bool:
-        page = page_key(old.url, earlier_site)
-        if old.status == LOST and page in without_rule:
-            return False
-        harmless = set() if old.where == STRUCTURED else {"structured data"}
-        return page in gaps and harmless.issuperset(gaps[page])
-
-    return is_settled
-
-
-def still_listed(rows: Iterable[Finding], run: Run, earlier_site: str) -> list[Finding]:
-    coverage = run.coverage
-    urls = chain(coverage.urls_read, (page.url for page in coverage.unread))
-    listed = {page_key(url, run.config.site) for url in urls}
-    checked = (row for row in rows if is_still_checked(row, run.config))
-    return [row for row in checked if not coverage.knows_all_pages or page_key(row.url, earlier_site) in listed]
-
-
-def comparison_notes(run: Run, earlier: Earlier) -> Iterator[str]:
-    for fact in dict.fromkeys(map(run.config.fact_of, run.fixed)):
-        if fact and fact.definition not in earlier.definitions:
-            yield f"The entry for “{fact.label}” has changed; what shows as fixed may only be no longer tied."
-    if earlier.site and host_of(earlier.site) != host_of(run.config.site):
-        yield f"The --since file is from another site, {earlier.site}; pages were compared by path."
-
-
-def is_still_checked(finding: Finding, config: Config) -> bool:
-    path = page_path(finding.url)
-    if finding.kind == "positioning":
-        return bool(config.positioning and config.positioning.rule_for(path))
-    if finding.kind == "phrase":
-        return any(phrase.text == finding.subject and phrase.scope.covers(path) for phrase in config.phrases)
-    fact = config.fact_of(finding)
-    return bool(fact and fact.scope.covers(path))
+# --- Answers from an earlier run ---
 
 
 def earlier_judgement(row: Json) -> Judgement:
@@ -9244,98 +9051,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 19. Decisions
-# ==================================================================================================
-# The decisions file and a run go in. What a person decided settles the findings that it names,
-# and the rest come out as rows for the file.
-
-FIX, IGNORE = "fix", "ignore"
-FINDING_ID = re.compile("(?i)f[0-9a-f]+")
-DECISIONS = Ledger(
-    name="decisions file",
-    columns=("id", "decision", "reason", "fact", "approved", "found", "sentence", "pages", "address", "doubt", "added"),
-    needed=("id", "decision"),
-    start=EXCEL_MARK,
-)
-
-
-class Decision(NamedTuple):
-    word: str
-    reason: str
-
-
-def read_decisions(sheet: Sheet, path: str) -> dict[str, Decision]:
-    """By id. Of two lines for one, the later counts."""
-    decisions = {}
-    for row in sheet.rows:
-        word = row.cell("decision").lower()
-        if word not in ("", FIX, IGNORE):
-            written = shortened(row.cell("decision"), SHORT_TEXT)
-            raise UsageError(
-                f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
-            )
-        if word:
-            decisions[row.cell("id").lower()] = Decision(word, row.cell("reason"))
-    return decisions
-
-
-def undecided(sheet: Sheet, path: str) -> list[Row]:
-    decided = read_decisions(sheet, path)
-    rows = {row.cell("id").lower(): row for row in sheet.rows if FINDING_ID.fullmatch(row.cell("id"))}
-    return [row for name, row in rows.items() if name not in decided]
-
-
-def ids_for(row: Finding, site: str) -> list[str]:
-    """A card keeps its decision as it comes to stand on more pages or fewer, but for the home page."""
-    page = page_key(row.url, site)
-    if not row.is_card or page == "/" or row.status == LOST or row.id == own_id(row):
-        return [row.id]
-    return [finding_id(row, page), finding_id(row)]
-
-
-def apply_decisions(run: Run, decisions: Mapping[str, Decision]) -> None:
-    if not decisions:
-        return
-    kept: list[Finding] = []
-    for row in chain(run.rows, run.doubtful):
-        names = ids_for(row, run.config.site) if row.id else ()
-        name = next((name for name in names if name in decisions), "")
-        if not name:
-            kept.append(row)
-        elif decisions[name].word == FIX:
-            kept.append(row._replace(id=name, why="", weight=CERTAIN))
-        else:
-            run.ignored.append(row._replace(id=name, why=decisions[name].reason or "decided, with no reason given"))
-    run.file(kept)
-
-
-def subject_name(finding: Finding, config: Config) -> str:
-    if fact := config.fact_of(finding):
-        return fact.label
-    return "Positioning" if finding.status == LOST else f"“{finding.subject}”"
-
-
-def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
-    """One for each finding and doubtful figure that the file does not hold, likeliest first."""
-    held = {row.cell("id").lower() for row in sheet.rows}
-    for name, same in grouped(run.findings + run.doubtful, lambda row: row.id).items():
-        first, fact = same[0], run.config.fact_of(same[0])
-        if name not in held:
-            yield {
-                "id": name,
-                "fact": subject_name(first, run.config),
-                "approved": fact.shown_value if fact else "",
-                "found": first.snippet.match,
-                "sentence": first.snippet.text,
-                "pages": len({row.url for row in same}),
-                "address": first.url,
-                "doubt": first.why,
-                "added": run.config.today,
-            }
-
-
-# ==================================================================================================
-# 20. Outline
+# 23. Outline
 # ==================================================================================================
 # A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
 # grouping, sorting and wording of a report happens here.
@@ -9449,11 +9165,11 @@ def place_of(finding: Finding) -> list[Span]:
         when(finding.matched_before, "it matched before"),
         when(finding.origin == ELSEWHERE, "not your site"),
         when(finding.final_url, f"redirects to {finding.final_url}"),
-        when(finding.change == KNOWN, f"first seen {finding.first_seen}"),
+        when(finding.change == "known", f"first seen {finding.first_seen}"),
     )
     line: list[Span] = [Link(finding.url, file, text_fragment(finding))]
     line += [f" · {remark}" for remark in remarks if remark]
-    return [*line, " · ", Strong("new")] if finding.change == NEW else line
+    return [*line, " · ", Strong("new")] if finding.change == "new" else line
 
 
 def listing_entry(line: Line, places: Sequence[Line], noun: str = "page") -> Entry:
@@ -9534,17 +9250,17 @@ def lost_entry(row: Finding, config: Config) -> Entry:
 
 def positioning_findings(run: Run) -> Iterator[Node]:
     lost = [row for row in run.rows if row.status == LOST]
-    if run.placements:
-        pages = Counter(each.audience for each in run.placements)
+    if run.placements.covered:
+        pages = Counter(each.audience for each in run.placements.covered)
         short = Counter(row.subject for row in lost)
         rows: list[list[int | str]] = [[name or "(none)", pages[name], short[name]] for name in pages]
         yield Table(["Audience", "Pages", "Lost their term"], rows)
     yield from (lost_entry(row, run.config) for row in lost)
-    if run.uncovered:
-        warning = f"Warning: no rule covers {counted(len(run.uncovered), 'page')}."
-        yield listing_entry([warning], [[Link(url)] for url in run.uncovered])
-    if run.redirected:
-        moves: list[Line] = [[Link(url), " → ", Link(final)] for url, final in run.redirected]
+    if run.placements.uncovered:
+        warning = f"Warning: no rule covers {counted(len(run.placements.uncovered), 'page')}."
+        yield listing_entry([warning], [[Link(url)] for url in run.placements.uncovered])
+    if run.placements.redirected:
+        moves: list[Line] = [[Link(url), " → ", Link(final)] for url, final in run.placements.redirected]
         yield listing_entry(["Warning: these lead to another path, so their rule was not applied."], moves)
 
 
@@ -9584,14 +9300,18 @@ def gaps(coverage: Coverage) -> Iterator[Node]:
 def compact(findings: Iterable[Finding], config: Config, status: str) -> Iterator[Entry]:
     for same in grouped(findings, lambda row: row.id or finding_id(row)).values():
         first = same[0]
-        line = [f"{subject_name(first, config)}: ", *quoted(first.snippet), when(first.why, f" ({first.why})")]
+        line = [
+            f"{subject_name(first, config)}: ",
+            *quoted(first.snippet),
+            when(not first.is_raised, f" ({first.why})"),
+        ]
         yield finding_entry(line, same, facets_of(first, config, status))
 
 
 def changes(run: Run) -> Iterator[Node]:
     if not run.since:
         return
-    new = [row for row in run.findings if row.change == NEW]
+    new = [row for row in run.findings if row.change == "new"]
     new_things = len({row.id for row in new})
     fixed_things = len({row.id or finding_id(row) for row in run.fixed})
     known = run.things_to_fix - new_things
@@ -9693,7 +9413,7 @@ def explanation_entry(each: Explanation) -> Entry:
 def explanation_outline(page: Page, figures: Sequence[Explanation]) -> Iterator[Node]:
     yield Heading(1, f"Figures on {page.file or page.url}")
     yield Paragraph([f"{counted(len(figures), 'figure')}. A differing one is a finding from {THRESHOLD:+.1f} up."])
-    yield Paragraph(["The sums are those of this page alone; the rest of the site may change them."])
+    yield Paragraph(["The page is judged as if it were the whole site; other pages may change the sums."])
     yield from map(explanation_entry, figures)
     yield from section("Not checked", (Entry([gap.message]) for gap in page.gaps))
 
@@ -9818,7 +9538,7 @@ def review_digest(review: Review) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 21. Writers
+# 24. Writers
 # ==================================================================================================
 # Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
 # escaped here, so that it stays text in every format.
@@ -10093,7 +9813,7 @@ def as_json(result: Json) -> Iterator[str]:
     yield "\n}\n"
 
 
-def row_json(finding: Finding, why: str = "why") -> Json:
+def row_json(finding: Finding) -> Json:
     row = {
         "kind": finding.kind,
         "status": finding.status,
@@ -10112,7 +9832,9 @@ def row_json(finding: Finding, why: str = "why") -> Json:
         "line": finding.line if finding.file else 0,
         "rule": finding.rule,
         "rounding": finding.rounding,
-        why: finding.why,
+        "why": when(finding.standing == "doubtful", finding.why),
+        "reason": when(finding.standing == "ignored", finding.why),
+        "despite": finding.despite,
         "matched_before": finding.matched_before,
         "change": finding.change,
         "first_seen": finding.first_seen,
@@ -10133,9 +9855,9 @@ def placement_json(placement: Placement, lost: Finding | None) -> Json:
 def positioning_json(run: Run) -> Json:
     lost = {row.url: row for row in run.rows if row.status == LOST}
     return {
-        "pages": [placement_json(each, lost.get(each.url)) for each in run.placements],
-        "uncovered": run.uncovered,
-        "redirected": [{"url": url, "final": final} for url, final in run.redirected],
+        "pages": [placement_json(each, lost.get(each.url)) for each in run.placements.covered],
+        "uncovered": run.placements.uncovered,
+        "redirected": [{"url": url, "final": final} for url, final in run.placements.redirected],
     }
 
 
@@ -10175,7 +9897,8 @@ def run_json(run: Run) -> Json:
         "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
         "rows": (row_json(row) for row in run.rows if row.status != LOST),
         "doubtful": map(row_json, run.doubtful),
-        "ignored": (row_json(row, why="reason") for row in run.ignored),
+        "ignored": map(row_json, run.ignored),
+        "ignore_entries": [entry.name for entry in run.config.ignore],
         "positioning": positioning_json(run) if run.config.positioning else None,
         "fixed": map(row_json, run.fixed),
         "carried": map(row_json, run.carried),
@@ -10247,7 +9970,7 @@ def review_json(review: Review) -> Json:
 def work_list_row(row: Finding, config: Config) -> dict[str, object]:
     fact = config.fact_of(row)
     cells: dict[str, object] = {
-        "status": "DOUBTFUL" if row.why else row.status,
+        "status": "DOUBTFUL" if row.standing == "doubtful" else row.status,
         "subject": row.subject,
         "found": row.snippet.match,
         "page": row.url,
@@ -10332,7 +10055,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 22. Robots and sitemaps
+# 25. Robots and sitemaps
 # ==================================================================================================
 # The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
 
@@ -10534,7 +10257,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 23. Fetcher
+# 26. Fetcher
 # ==================================================================================================
 # A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
 # which paces them. Every redirect passes the address and robots checks again.
@@ -10681,7 +10404,7 @@ class Connection(io.RawIOBase):
 
     def read_chunks(self, limit: int) -> tuple[bytes, bool]:
         body = bytearray()
-        while len(body) <= limit and (size := re.match(b"[0-9a-fA-F]+", self.stream.readline(SNIFFED))):
+        while len(body) <= limit and (size := re.match(b"[0-9a-fA-F]+", self.stream.readline(MAX_HEADER_BYTES))):
             if not int(size[0], 16):
                 self.read_headers()  # the trailer
                 return bytes(body), True
@@ -11269,7 +10992,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 24. Sources
+# 27. Sources
 # ==================================================================================================
 # A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
 # records all that was not read.
@@ -11281,6 +11004,7 @@ ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file th
 GONE = (404, 410)
 MAX_GUIDES, MAX_GUIDE_BYTES = 200, MB // 4  # files beside a draft
 SHORT_PAGE = 40  # passages
+SHORTEST_PATH = 4  # characters, of one that stands in no text by chance
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
 SERIAL = re.compile(r"\b(?:(?=(?:[a-zA-Z.-]{0,9}\d){6})[\w.-]{6,40}|\d\d?:\d\d[\d:]*)")
 PDF_LINK = re.compile(r"(?im)^[^\n?#]*\.pdf(?=[?#]|$)")
@@ -11386,7 +11110,7 @@ def content_hash(page: Page) -> int:
         return 0
     texts = [passage.text for passage in page.passages if passage.where in (PAGE_TEXT, TITLE)]
     if len(texts) < SHORT_PAGE:
-        path = page_path(page.url) if len(page_path(page.url)) > NEXT_TO else "\0"
+        path = page_path(page.url) if len(page_path(page.url)) >= SHORTEST_PATH else "\0"
         texts = [SERIAL.sub("", text.replace(path, "")) for text in texts]
     return hash(tuple(texts))
 
@@ -11687,7 +11411,7 @@ def optional_text(fetcher: Fetcher, request: Request) -> Page | Unread:
     """A text file that may well be absent, in any of the ways in which servers say so."""
     answer = answered(fetcher, request)
     page = page_of(request, answer)
-    is_absent = answer.status in ABSENT or (isinstance(answer, Response) and b"<" in answer.body[:LONGEST_LABEL])
+    is_absent = answer.status in ABSENT or (isinstance(answer, Response) and answer.body.lstrip().startswith(b"<"))
     return page._replace(cause="gone") if is_absent and isinstance(page, Unread) else page
 
 
@@ -11885,11 +11609,226 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 25. Commands
+# 28. Files
 # ==================================================================================================
-# The command line goes in, and files, messages and an exit code come out. Its options go no further up.
+# Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
+
+DESCRIPTOR = re.compile(r"/dev/(?:std|fd/)|/proc/\w+/fd/")
+
+
+def warn(*lines: str) -> None:
+    if sys.stderr:
+        with contextlib.suppress(OSError):
+            print(f"{NAME}:", "\n  ".join(map(tidy, lines)), file=sys.stderr, flush=True)
+
+
+def is_stream(path: str) -> bool:
+    """A device, a pipe or a file descriptor, which is written through and never replaced."""
+    if path == "-" or any(DESCRIPTOR.match(name) for name in (os.path.abspath(path), link_target(path))):
+        return True
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def link_target(path: str) -> str:
+    return os.readlink(path) if os.path.islink(path) else ""
+
+
+@contextlib.contextmanager
+def told_write_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write {name}: {error.strerror}; make room, or choose another place") from None
+
+
+@contextlib.contextmanager
+def writing(path: str, keeps: bool = True) -> Iterator[BinaryIO]:
+    """A file that replaces `path` once it is whole, so that no run leaves half a report."""
+    target = os.path.realpath(path)
+    temporary = os.path.join(os.path.dirname(target), f".{NAME}-{os.urandom(6).hex()}.tmp")
+    try:
+        with told_write_errors(path):
+            with open(temporary, "xb") as file:
+                yield file
+            if os.path.exists(target):
+                os.chmod(temporary, os.stat(target).st_mode)
+            if keeps:
+                os.replace(temporary, target)
+    finally:
+        with contextlib.suppress(OSError):
+            os.remove(temporary)
+
+
+def check_writable(path: str) -> None:
+    if os.path.isdir(path) or path.endswith(("/", os.sep)):
+        raise UsageError(f"cannot write {path}: it is a folder; add a file name")
+    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+        raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
+    with writing(path, keeps=False):
+        pass
+
+
+def write_pieces(file: BinaryIO, pieces: Iterable[str]) -> None:
+    file.writelines(piece.encode("utf-8", "replace") for piece in pieces)
+    file.flush()
+
+
+def write_stdout(pieces: Iterable[str]) -> None:
+    """Files and pipes get UTF-8; a terminal gets what its character set can show."""
+    if not sys.stdout:
+        raise UsageError("stdout is closed, so the result was not delivered")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=sys.stdout.encoding if sys.stdout.isatty() else "utf-8", errors="replace")
+    try:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        raise UsageError(f"cannot write to stdout ({error.strerror}), so the result was not delivered") from None
+
+
+def write_out(path: str, pieces: Iterable[str]) -> None:
+    if path == "-":
+        write_stdout(pieces)
+    elif is_stream(path):
+        with told_write_errors(path), open(path, "ab") as stream:
+            write_pieces(stream, pieces)
+    else:
+        with writing(path) as file:
+            write_pieces(file, pieces)
+
+
+@contextlib.contextmanager
+def locked(path: str) -> Iterator[io.FileIO]:
+    """The file, to be read and appended to by one run at a time. A failed write is taken back."""
+    with told_write_errors(path), open(path, "a+b", buffering=0) as file:
+        if hasattr(os, "lockf"):
+            with contextlib.suppress(OSError):  # some network drives have no locks
+                file.seek(0)
+                os.lockf(file.fileno(), os.F_LOCK, 0)
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        try:
+            yield file
+        except BaseException:
+            file.truncate(size)
+            raise
+
+
+def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(limit + 1)
+        else:
+            with open(path, "rb") as file:
+                data = b"".join(islice(iter(lambda: file.read(MB), b""), limit // MB + 1))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}; check the path") from None
+    if len(data) > limit:
+        raise UsageError(f"{path} is over the limit of {limit // MB} MB; split it, or name another file")
+    return data
+
+
+def read_plain_file(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
+    data = read_bytes(path, limit)
+    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:SNIFFED]):
+        raise UsageError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
+    return data
+
+
+def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
+    return decoded(read_plain_file(path, limit))
+
+
+def load_sheet(path: str, ledger: Ledger) -> Sheet:
+    exists = os.path.exists(path) and not is_stream(path)
+    return ledger.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
+
+
+def append_rows(path: str, ledger: Ledger, rows_for: Callable[[Sheet], Iterable[Mapping[str, object]]]) -> bool:
+    """Returns whether the file gained a row."""
+    if is_stream(path):
+        sheet = ledger.read(b"", path)
+        write_out(path, [(sheet.data + sheet.continuation(rows_for(sheet))).decode()])
+        return False
+    with locked(path) as file:
+        stored = file.readall()
+        sheet = ledger.read(stored, path)
+        added = sheet.continuation(rows_for(sheet))
+        rest = memoryview(added)
+        if sheet.data != stored:  # it was blank, and gains its header
+            file.truncate(0)
+            rest = memoryview(sheet.data + added)
+        while rest:
+            rest = rest[file.write(rest) :]
+    return bool(added)
+
+
+def kept_by_hand(path: str) -> str:
+    """What a file is, if it holds work that no run can make again."""
+    try:
+        with open(path, "rb") as file:
+            start = file.read(SNIFFED)
+    except OSError:
+        return ""
+    text = decoded(start).lstrip()
+    is_json_list = text.startswith("{") and '"facts"' in text and '"format"' not in text
+    if is_json_list or read_sheet(start, ("id", "terms")):
+        return "a facts list"
+    ledgers = (each for each in (DECISIONS, HISTORY) if read_sheet(start, each.needed))
+    return next((f"a {each.name}" for each in ledgers), "")
+
+
+def check_new_list(path: str) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists already, and was left alone; choose another name")
+    if path.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise UsageError(f"cannot write {path}; for a spreadsheet, end its name in .csv")
+
+
+def is_sheet(path: str) -> bool:
+    return path.lower().endswith((".csv", ".tsv"))
+
+
+def write_facts_file(path: str, listed: Json) -> None:
+    check_new_list(path)
+    if is_sheet(path):
+        write_out(path, as_facts_sheet(listed))
+    else:
+        write_out(path, [json.dumps(listed, indent=2, ensure_ascii=False), "\n"])
+
+
+def read_headers(path: str) -> dict[str, str]:
+    """Errors name the line and never quote it: it holds a secret."""
+    headers = {}
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        pair = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([ -~\t\xa0-\xff]*)", line.strip(), re.ASCII)
+        if line.strip() and not line.lstrip().startswith("#"):
+            if not pair:
+                raise UsageError(f"{path}, line {number}: write each header as Name: value, in plain letters")
+            headers[pair[1].title()] = pair[2]
+    return headers
+
+
+def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
+    """A missing file is a first run."""
+    if not path or not os.path.exists(path) or not (text := read_text(path, MAX_RESULT_BYTES)).strip():
+        return None
+    try:
+        return reader(json.loads(text, parse_float=Decimal))
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        raise UsageError(
+            f"--since {path} is no result of this task ({error}); name a file that --json wrote, or a new one"
+        ) from None
+
+
+# ==================================================================================================
+# 29. Flags
+# ==================================================================================================
+# The command line goes in. Out come options that suit their task and each other, or advice.
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
+
 USAGE_EXAMPLES = """examples:
   find a site's figures, see where they disagree, and draft a list:
     %(prog)s --discover https://example.com --draft facts.json
@@ -11908,7 +11847,6 @@ Reports every figure that differs from your approved facts, every retired phrase
 that lost its positioning term. It edits nothing.
 
 exit codes: 0 checked and clean, 1 findings, 2 nothing was checked"""
-REVIEW_KEYS = {"f": FIX, "i": IGNORE, "s": "skip", "b": "back", "q": "quit", "": "quit"}
 Options = argparse.Namespace
 
 
@@ -11999,34 +11937,42 @@ def argument_parser() -> argparse.ArgumentParser:
     return parser
 
 
-# The tasks with which a flag means something. A flag that would be ignored is refused instead.
+REPORT_FLAGS = ("out", "html", "json", "csv")
+READING_TASKS = ("check", "discover", "explain", "claims", "sources")
+# The tasks with which a flag means something
 TASKS_OF_FLAG = {
     **dict.fromkeys(("csv", "history", "decisions", "annotate", "fail_on", "strict"), ("check",)),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
     **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "discover")),
     **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "discover", "explain")},
+    **dict.fromkeys(("out", "html", "json", "site", "headers", "ignore_robots"), READING_TASKS),
+    "max_pages": ("check", "discover"),
 }
-REPORT_FLAGS = ("out", "html", "json", "csv")
+LENIENT_FLAGS = (
+    "out",
+    "html",
+    "json",
+    "site",
+    "headers",
+    "ignore_robots",
+    "max_pages",
+)  # 1.0.0 took them with any task
+NETWORK_FLAGS = ("cache", "crawl", "headers", "ignore_robots")
 
 
-TASKS_OF_LENIENT_FLAG = {
-    **dict.fromkeys(
-        (*REPORT_FLAGS, "site", "headers", "ignore_robots"), ("check", "discover", "explain", "claims", "sources")
-    ),
-    **{"budget": ("claims",), "max_pages": ("check", "discover")},
-}
-DESCRIPTOR = re.compile(r"/dev/(?:std|fd/)|/proc/\w+/fd/")
-
-
-def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def check_flags(options: Options, task: str) -> None:
+def check_idle_flags(options: Options, task: str, parser: argparse.ArgumentParser) -> None:
+    """A flag that would do nothing is refused, unless a release accepted it."""
     for name, tasks in TASKS_OF_FLAG.items():
-        if getattr(options, name) not in (None, False, []) and task not in tasks:
+        flag, given = "--" + name.replace("_", "-"), getattr(options, name)
+        if given and task not in tasks and name not in LENIENT_FLAGS:
             where = " or ".join("the site check" if each == "check" else f"--{each}" for each in tasks)
-            raise UsageError(f"{flag_of(name)} works only with {where}")
+            raise UsageError(f"{flag} works only with {where}")
+        is_idle = task not in tasks or (options.root and name in NETWORK_FLAGS)
+        if is_idle and given != parser.get_default(name):
+            warn(f"warning: {flag} does nothing in this run")
+
+
+def check_flags(options: Options) -> None:
     if options.annotate and not options.root:
         raise UsageError("--annotate names files and lines, so it needs --root DIR")
     if options.fail_on == "new" and not options.since:
@@ -12035,23 +11981,6 @@ def check_flags(options: Options, task: str) -> None:
         raise UsageError(f"--root {options.root} is not a folder; name the one the site is built into")
     if [getattr(options, name) for name in REPORT_FLAGS].count("-") + options.annotate > 1:
         raise UsageError("only one output can go to stdout; give the others a file name")
-
-
-def warn(*lines: str) -> None:
-    if sys.stderr:
-        with contextlib.suppress(OSError):
-            print(f"{NAME}:", "\n  ".join(map(tidy, lines)), file=sys.stderr, flush=True)
-
-
-def warn_of_idle_flags(options: Options, task: str) -> None:
-    """The first release accepted these where they do nothing, so they cannot be refused."""
-    idle = [name for name, tasks in TASKS_OF_LENIENT_FLAG.items() if task not in tasks]
-    if options.root:
-        idle += ["cache", "crawl", "headers", "ignore_robots"]
-    defaults = argument_parser()
-    for name in dict.fromkeys(idle):
-        if getattr(options, name) != defaults.get_default(name):
-            warn(f"warning: {flag_of(name)} does nothing in this run")
 
 
 def check_outputs(options: Options) -> None:
@@ -12073,204 +12002,92 @@ def check_outputs(options: Options) -> None:
         taken.append(path)
 
 
-def kept_by_hand(path: str) -> str:
-    """What a file is, if it holds work that no run can make again."""
+# ==================================================================================================
+# 30. Terminal review
+# ==================================================================================================
+# A decisions file and a person's keys go in. Each answer is saved at once.
+
+REVIEW_KEYS = {"f": FIX, "i": IGNORE, "s": "skip", "b": "back", "q": "quit", "": "quit"}
+
+
+def read_key() -> str:
+    """One key, without Enter; empty at the end of the input."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.getwch().replace("\3", "q").lower()
+    import termios  # not on Windows
+    import tty
+
+    terminal = sys.stdin.fileno()
+    settings = termios.tcgetattr(terminal)
     try:
-        with open(path, "rb") as file:
-            start = file.read(SNIFFED)
-    except OSError:
-        return ""
-    text = decoded(start).lstrip()
-    is_json_list = text.startswith("{") and '"facts"' in text and '"format"' not in text
-    if is_json_list or read_sheet(start, ("id", "terms")):
-        return "a facts list"
-    ledgers = (each for each in (DECISIONS, HISTORY) if read_sheet(start, each.needed))
-    return next((f"a {each.name}" for each in ledgers), "")
-
-
-def check_writable(path: str) -> None:
-    if os.path.isdir(path) or path.endswith(("/", os.sep)):
-        raise UsageError(f"cannot write {path}: it is a folder; add a file name")
-    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
-        raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
-    with writing(path, keeps=False):
-        pass
-
-
-def is_stream(path: str) -> bool:
-    """A device, a pipe or a file descriptor, which is written through and never replaced."""
-    if path == "-" or any(DESCRIPTOR.match(name) for name in (os.path.abspath(path), link_target(path))):
-        return True
-    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
-
-
-def link_target(path: str) -> str:
-    return os.readlink(path) if os.path.islink(path) else ""
-
-
-@contextlib.contextmanager
-def told_write_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UsageError(f"cannot write {name}: {error.strerror}; make room, or choose another place") from None
-
-
-@contextlib.contextmanager
-def writing(path: str, keeps: bool = True) -> Iterator[BinaryIO]:
-    """A file that replaces `path` once it is whole, so that no run leaves half a report."""
-    target = os.path.realpath(path)
-    temporary = os.path.join(os.path.dirname(target), f".{NAME}-{os.urandom(6).hex()}.tmp")
-    try:
-        with told_write_errors(path):
-            with open(temporary, "xb") as file:
-                yield file
-            if os.path.exists(target):
-                os.chmod(temporary, os.stat(target).st_mode)
-            if keeps:
-                os.replace(temporary, target)
+        tty.setcbreak(terminal, termios.TCSANOW)
+        return os.read(terminal, 1).decode("latin-1").strip("\4").lower()
     finally:
-        with contextlib.suppress(OSError):
-            os.remove(temporary)
+        termios.tcsetattr(terminal, termios.TCSANOW, settings)
 
 
-def write_pieces(file: BinaryIO, pieces: Iterable[str]) -> None:
-    file.writelines(piece.encode("utf-8", "replace") for piece in pieces)
-    file.flush()
+def read_line() -> str:
+    """Unbuffered, so that it leaves the keys typed after it to `read_key`."""
+    if sys.platform == "win32":
+        return tidy(sys.stdin.readline())
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
+        return tidy(terminal.readline().decode(sys.stdin.encoding, "replace"))
 
 
-def write_stdout(pieces: Iterable[str]) -> None:
-    """Files and pipes get UTF-8; a terminal gets what its character set can show."""
-    if not sys.stdout:
-        raise UsageError("stdout is closed, so the result was not delivered")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=sys.stdout.encoding if sys.stdout.isatty() else "utf-8", errors="replace")
-    try:
-        sys.stdout.writelines(pieces)
-        sys.stdout.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
-        raise UsageError(f"cannot write to stdout ({error.strerror}), so the result was not delivered") from None
+def save_answer(path: str, answered_id: str, changes: Mapping[str, str]) -> None:
+    """The file is read anew, as a run may have added lines meanwhile."""
+    sheet = load_sheet(path, DECISIONS)
+    rows = [row for row in sheet.rows if row.cell("id") == answered_id]
+    if not rows:
+        raise UsageError(f"{path} no longer holds {answered_id}; start the review again")
+    with writing(path) as file:
+        file.write(sheet.with_cells(rows[-1], changes))
 
 
-def write_out(path: str, pieces: Iterable[str]) -> None:
-    if path == "-":
-        write_stdout(pieces)
-    elif is_stream(path):
-        with told_write_errors(path), open(path, "ab") as stream:
-            write_pieces(stream, pieces)
-    else:
-        with writing(path) as file:
-            write_pieces(file, pieces)
+def asked_action() -> str:
+    write_stdout(["[f]ix, [i]gnore, [s]kip, [b]ack or [q]uit? "])
+    while (key := read_key()) not in REVIEW_KEYS:
+        pass
+    write_stdout([REVIEW_KEYS[key], "\n"])
+    return REVIEW_KEYS[key]
 
 
-@contextlib.contextmanager
-def locked(path: str) -> Iterator[io.FileIO]:
-    """The file, to be read and appended to by one run at a time. A failed write is taken back."""
-    with told_write_errors(path), open(path, "a+b", buffering=0) as file:
-        if hasattr(os, "lockf"):
-            with contextlib.suppress(OSError):  # some network drives have no locks
-                file.seek(0)
-                os.lockf(file.fileno(), os.F_LOCK, 0)
-        size = file.seek(0, os.SEEK_END)
-        file.seek(0)
-        try:
-            yield file
-        except BaseException:
-            file.truncate(size)
-            raise
+def walk_through(path: str, rows: Sequence[Row]) -> None:
+    at = 0
+    while at < len(rows):
+        write_stdout(question_about(rows[at], at + 1, len(rows)))
+        action, answered_id = asked_action(), rows[at].cell("id")
+        if action == "quit":
+            return
+        if action in (FIX, IGNORE):
+            save_answer(path, answered_id, {"decision": action})
+            write_stdout(["Reason (Enter for none): "])
+            if reason := read_line():
+                save_answer(path, answered_id, {"reason": reason})
+        at = max(0, at - 1) if action == "back" else at + 1
 
 
-def load_sheet(path: str, ledger: Ledger) -> Sheet:
-    exists = os.path.exists(path) and not is_stream(path)
-    return ledger.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
+def run_review(options: Options) -> int:
+    path = options.review
+    if not os.path.isfile(path):
+        raise UsageError(f"there is no file {path}; a check with --decisions {path} makes it")
+    rows = undecided(load_sheet(path, DECISIONS), path)
+    if sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
+        walk_through(path, rows)
+    elif rows:
+        write_stdout(map(undecided_line, rows))
+        write_stdout(["Write fix or ignore in the file's decision column, or run this in a terminal.\n"])
+    left = len(undecided(load_sheet(path, DECISIONS), path))
+    write_stdout([printable(f"{counted(left, 'line awaits', 'lines await')} a decision in {path}.") + "\n"])
+    return CLEAN
 
 
-def append_rows(path: str, ledger: Ledger, rows_for: Callable[[Sheet], Iterable[Mapping[str, object]]]) -> bool:
-    """Returns whether the file gained a row."""
-    if is_stream(path):
-        sheet = ledger.read(b"", path)
-        write_out(path, [(sheet.data + sheet.continuation(rows_for(sheet))).decode()])
-        return False
-    with locked(path) as file:
-        stored = file.readall()
-        sheet = ledger.read(stored, path)
-        added = sheet.continuation(rows_for(sheet))
-        rest = memoryview(added)
-        if sheet.data != stored:  # it was blank, and gains its header
-            file.truncate(0)
-            rest = memoryview(sheet.data + added)
-        while rest:
-            rest = rest[file.write(rest) :]
-    return bool(added)
-
-
-def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
-    try:
-        if path == "-":
-            data = sys.stdin.buffer.read(limit + 1)
-        else:
-            with open(path, "rb") as file:
-                data = b"".join(islice(iter(lambda: file.read(MB), b""), limit // MB + 1))
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}; check the path") from None
-    if len(data) > limit:
-        raise UsageError(f"{path} is over the limit of {limit // MB} MB; split it, or name another file")
-    return data
-
-
-def read_plain_file(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
-    data = read_bytes(path, limit)
-    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:SNIFFED]):
-        raise UsageError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
-    return data
-
-
-def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
-    return decoded(read_plain_file(path, limit))
-
-
-def check_new_list(path: str) -> None:
-    if os.path.lexists(path):
-        raise UsageError(f"{path} exists already, and was left alone; choose another name")
-    if path.lower().endswith((".xlsx", ".xls", ".ods")):
-        raise UsageError(f"cannot write {path}; for a spreadsheet, end its name in .csv")
-
-
-def is_sheet(path: str) -> bool:
-    return path.lower().endswith((".csv", ".tsv"))
-
-
-def write_facts_file(path: str, listed: Json) -> None:
-    check_new_list(path)
-    if is_sheet(path):
-        write_out(path, as_facts_sheet(listed))
-    else:
-        write_out(path, [json.dumps(listed, indent=2, ensure_ascii=False), "\n"])
-
-
-def read_headers(path: str) -> dict[str, str]:
-    """Errors name the line and never quote it: it holds a secret."""
-    headers = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        pair = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([ -~\t\xa0-\xff]*)", line.strip(), re.ASCII)
-        if line.strip() and not line.lstrip().startswith("#"):
-            if not pair:
-                raise UsageError(f"{path}, line {number}: write each header as Name: value, in plain letters")
-            headers[pair[1].title()] = pair[2]
-    return headers
-
-
-def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
-    """A missing file is a first run."""
-    if not path or not os.path.exists(path) or not (text := read_text(path, MAX_RESULT_BYTES)).strip():
-        return None
-    try:
-        return reader(json.loads(text, parse_float=Decimal))
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise UsageError(
-            f"--since {path} is no result of this task ({error}); name a file that --json wrote, or a new one"
-        ) from None
+# ==================================================================================================
+# 31. Tasks
+# ==================================================================================================
+# Options go in, and reports, messages and an exit code come out. The options go no further up.
 
 
 def today() -> date:
@@ -12395,27 +12212,18 @@ def exit_code(trust: Trust, has_findings: bool) -> int:
 
 def failing_findings(run: Run, options: Options) -> list[Finding]:
     findings = run.findings + (run.doubtful if options.strict else [])
-    return [each for each in findings if options.fail_on != "new" or each.change == NEW]
+    return [each for each in findings if options.fail_on != "new" or each.change == "new"]
 
 
 def checked_site(options: Options, config: Config, listed_site: str) -> Run:
-    earlier, coverage = read_since(options.since, read_earlier) or Earlier(), Coverage()
+    memory = (read_since(options.since, read_memory) or Memory()) if options.since else None
     decisions = load_decisions(options.decisions) if options.decisions else {}
-    pages = site_pages(config, listed_site, options, coverage, earlier.addresses_at(config.site))
-    run = check_site(config, pages, coverage, earlier.sentences())
-    if options.since:
-        recall_matches(run, earlier, {name for name in decisions if decisions[name].word == IGNORE})
-    apply_decisions(run, decisions)
-    declines = list(decline_alerts(run.reach, earlier.reach, config))
-    if options.since and not declines:
-        declines += idle_fact_alerts(run.reach, earlier.definitions, config)
-    run.trust = judge_coverage(coverage, options.min_read or 0, earlier.reach, declines)
-    if options.since:
-        compare(run, earlier)
-    return run
+    coverage = Coverage()
+    pages = site_pages(config, listed_site, options, coverage, memory.addresses_at(config.site) if memory else ())
+    return judge(config, pages, coverage, memory, decisions, options.min_read or 0)
 
 
-def load_decisions(path: str) -> dict[str, Decision]:
+def load_decisions(path: str) -> dict[str, Ruling]:
     return read_decisions(load_sheet(path, DECISIONS), path)
 
 
@@ -12515,7 +12323,7 @@ def read_draft_text(file: str) -> str:
     text = read_text(file)
     if not tidy(text):
         raise UsageError(f"{file} is empty, so nothing was checked; name the draft, or pipe it in")
-    if file.endswith((".diff", ".patch")) or DIFF_START.match(COLOUR.sub("", text[:MAX_SENTENCE])):
+    if file.endswith((".diff", ".patch")) or DIFF_START.match(COLOUR.sub("", text[:SNIFFED])):
         raise UsageError(f"{file} is a diff; name the changed file after --claims, and the diff with --diff")
     return text
 
@@ -12525,11 +12333,9 @@ def load_drafts(options: Options, config: Config) -> list[Draft]:
     drafts = []
     for file in dict.fromkeys(options.claims):
         text = read_draft_text(file)
-        page = read_draft(text, file)
+        draft = judged_draft(printable(file), read_draft(text, file), config)
         lines = lines_added_to(text, change_of(file, changes, options.diff)) if options.diff else None
-        own_name = SiteName(config.site).words() & telling_stems(words_of(text), DEFAULT_LANGUAGE)
-        statements = statements_in(page, config.language)
-        drafts.append(Draft(printable(file), page, statements, lines, repository_of(file), own_name))
+        drafts.append(replace(draft, added=lines, repository=repository_of(file)))
     return drafts
 
 
@@ -12616,8 +12422,8 @@ def run_claims(options: Options) -> int:
     review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
     chosen = review.claims[: options.max_claims]
     sources = dict.fromkeys(source for claim in chosen for source in sources_needed(claim, answers))
-    judge = Judge(opened_sources(sources, drafts, config, options), drafts, options.site or config.site)
-    judgements = [judge.decide(claim, answers if options.evidence else None) for claim in chosen]
+    auditor = Auditor(opened_sources(sources, drafts, config, options), drafts, options.site or config.site)
+    judgements = [auditor.decide(claim, answers if options.evidence else None) for claim in chosen]
     file_judgements(review, judgements, is_audit=bool(options.evidence))
     review.claims = [dated(claim, earlier, config.today) for claim in review.claims]
     nodes = partial(review_outline, review, f"Claims in {shortened(', '.join(review.files), 100)}")
@@ -12649,80 +12455,6 @@ def run_sources(options: Options) -> int:
     return publish(options, partial(review_outline, review, f"Sources of {options.facts}"), review_json(review), code)
 
 
-def read_key() -> str:
-    """One key, without Enter; empty at the end of the input."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        return msvcrt.getwch().replace("\3", "q").lower()
-    import termios  # not on Windows
-    import tty
-
-    terminal = sys.stdin.fileno()
-    settings = termios.tcgetattr(terminal)
-    try:
-        tty.setcbreak(terminal, termios.TCSANOW)
-        return os.read(terminal, 1).decode("latin-1").strip("\4").lower()
-    finally:
-        termios.tcsetattr(terminal, termios.TCSANOW, settings)
-
-
-def read_line() -> str:
-    """Unbuffered, so that it leaves the keys typed after it to `read_key`."""
-    if sys.platform == "win32":
-        return tidy(sys.stdin.readline())
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
-        return tidy(terminal.readline().decode(sys.stdin.encoding, "replace"))
-
-
-def save_answer(path: str, answered_id: str, changes: Mapping[str, str]) -> None:
-    """The file is read anew, as a run may have added lines meanwhile."""
-    sheet = load_sheet(path, DECISIONS)
-    rows = [row for row in sheet.rows if row.cell("id") == answered_id]
-    if not rows:
-        raise UsageError(f"{path} no longer holds {answered_id}; start the review again")
-    with writing(path) as file:
-        file.write(sheet.with_cells(rows[-1], changes))
-
-
-def asked_action() -> str:
-    write_stdout(["[f]ix, [i]gnore, [s]kip, [b]ack or [q]uit? "])
-    while (key := read_key()) not in REVIEW_KEYS:
-        pass
-    write_stdout([REVIEW_KEYS[key], "\n"])
-    return REVIEW_KEYS[key]
-
-
-def walk_through(path: str, rows: Sequence[Row]) -> None:
-    at = 0
-    while at < len(rows):
-        write_stdout(question_about(rows[at], at + 1, len(rows)))
-        action, answered_id = asked_action(), rows[at].cell("id")
-        if action == "quit":
-            return
-        if action in (FIX, IGNORE):
-            save_answer(path, answered_id, {"decision": action})
-            write_stdout(["Reason (Enter for none): "])
-            if reason := read_line():
-                save_answer(path, answered_id, {"reason": reason})
-        at = max(0, at - 1) if action == "back" else at + 1
-
-
-def run_review(options: Options) -> int:
-    path = options.review
-    if not os.path.isfile(path):
-        raise UsageError(f"there is no file {path}; a check with --decisions {path} makes it")
-    rows = undecided(load_sheet(path, DECISIONS), path)
-    if sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
-        walk_through(path, rows)
-    elif rows:
-        write_stdout(map(undecided_line, rows))
-        write_stdout(["Write fix or ignore in the file's decision column, or run this in a terminal.\n"])
-    left = len(undecided(load_sheet(path, DECISIONS), path))
-    write_stdout([printable(f"{counted(left, 'line awaits', 'lines await')} a decision in {path}.") + "\n"])
-    return CLEAN
-
-
 def run_init(options: Options) -> int:
     write_facts_file(options.init, STARTER)
     flags = when(is_sheet(options.init), " --site URL")
@@ -12745,10 +12477,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line and returns the exit code."""
     gc.set_threshold(50_000)  # pages make many small tuples and few cycles
     try:
-        options = argument_parser().parse_intermixed_args(argv)
+        parser = argument_parser()
+        options = parser.parse_intermixed_args(argv)
         task = next((name for name in TASKS if getattr(options, name)), "check")
-        check_flags(options, task)
-        warn_of_idle_flags(options, task)
+        check_idle_flags(options, task, parser)
+        check_flags(options)
         check_outputs(options)
         return TASKS.get(task, run_check)(options)
     except UsageError as error:

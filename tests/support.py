@@ -32,8 +32,8 @@ def config(**keys):
 def check_pages(pages, **keys):
     """Checks {path: html} with no server."""
     read = [fc.read_html(source)._replace(url=SITE + path) for path, source in pages.items()]
-    coverage = fc.Coverage(read=[fc.Visit(page.url) for page in read])
-    return fc.check_site(config(**keys), read, coverage)
+    coverage = fc.Coverage(read=[fc.Visit(page.url, content=hash(page.url)) for page in read])
+    return fc.judge(config(**keys), read, coverage)
 
 
 def check_html(source, *facts, lang="en", **keys):

@@ -58,6 +58,9 @@ class Audit(CommandTest):
             self.assertEqual(self.audit("verified", self.evidence(source)), "unverified", source)
         self.write("facts.json", {"routes": [{"keywords": ["pilot"], "source": "../outside"}]})
         self.assertEqual(self.audit("verified", self.evidence("../outside/port.md")), "verified")
+        self.assertEqual(
+            self.audit("verified", self.evidence(self.write("../outside-private/a.md", QUOTE))), "unverified"
+        )
 
     def test_the_text_and_its_copy_are_no_evidence(self):
         for source in ("draft.md", "./draft.md", f"{self.one}/copy"):

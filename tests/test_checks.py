@@ -138,8 +138,10 @@ class Positioning(unittest.TestCase):
             page._replace(url=f"{SITE}/a/d", final_url=f"{SITE}/e"),
             page._replace(url="https://x.example/a/b", origin=fc.ELSEWHERE),
         ]
-        run = fc.check_site(config(positioning={"rules": rules, "exempt": ["/a/free"]}), pages, fc.Coverage())
+        run = fc.judge(config(positioning={"rules": rules, "exempt": ["/a/free"]}), pages, fc.Coverage())
         self.assertEqual(
-            [(each.path, each.audience) for each in run.placements], [("/a/b", "first"), ("/a/c", "second")]
+            [(each.path, each.audience) for each in run.placements.covered], [("/a/b", "first"), ("/a/c", "second")]
         )
-        self.assertEqual((run.uncovered, run.redirected), ([f"{SITE}/a"], [(f"{SITE}/a/d", f"{SITE}/e")]))
+        self.assertEqual(
+            (run.placements.uncovered, run.placements.redirected), ([f"{SITE}/a"], [(f"{SITE}/a/d", f"{SITE}/e")])
+        )

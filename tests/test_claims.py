@@ -9,8 +9,8 @@ from tests.support import CLIENTS, CURRENT, STALE, CommandTest, config, reply
 
 
 def review(source, **keys):
-    page = fc.read_markdown(source)
-    return fc.review_drafts([fc.Draft("draft.md", page, fc.statements_in(page))], config(**keys))
+    listed = config(**keys)
+    return fc.review_drafts([fc.judged_draft("draft.md", fc.read_markdown(source), listed)], listed)
 
 
 class Floor(unittest.TestCase):

@@ -47,6 +47,11 @@ class TheFile(WithDecisions):
         outcome = self.decided_check()
         self.assertEqual((outcome.found, outcome.result["ignored"][0]["reason"]), ([12], "asked"))
 
+    def test_what_is_decided_as_fix_ranks_before_what_is_only_likely(self):
+        self.decide("2019", "fix")
+        self.site.routes["/a"] = CARD
+        self.assertEqual(self.decided_check().found, [12, 100])
+
     def test_a_decision_covers_its_sentence_on_any_page_and_lapses_with_it(self):
         self.decide("95", "ignore")
         self.site.publish({"/": CURRENT + STALE, "/new": STALE})

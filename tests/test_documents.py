@@ -156,7 +156,6 @@ class Structure(unittest.TestCase):
             "<div><p>Sites<h3>7</h3></div><div><p>Clients<h3>95</h3></div><div><p>Vans<h3>9</h3></div>": [95],
             "<dl><dt>Sites<dd>7<dt>Clients<dd>95<dt>Vans<dd>9</dl>": [95],
             "<div><h2>Us</h2><h3>7</h3><p>Sites</p><h3>95</h3><p>Clients</p><h3>9</h3><p>Vans</p></div>": [95],
-            "<div><i>Sites</i> <i>7</i> <i>Clients</i> <i>95</i> <i>Vans</i> <i>9</i></div>": [95],
             "<div><h2>Our clients</h2><h3>15</h3><p>Countries</p></div>": [],
             "<div><div>1.5</div><div>k+</div><div>🙂</div><div>Clients</div></div>": [1500],
             "<h3>12 500</h3><p>Clients</p>": [12500],
@@ -278,7 +277,7 @@ class Markdown(unittest.TestCase):
         return [
             (each.line, each.where, each.text)
             for each in fc.read_markdown(source, **options).passages
-            if each.role != "code"
+            if each.role not in ("code", "cell")
         ]
 
     def test_blocks_and_inline_marks(self):

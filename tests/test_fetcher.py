@@ -192,6 +192,12 @@ class RobotsAndSecrets(CommandTest):
         outcome = self.check(own, "--ignore-robots", pages=["/a"], extra_urls=[f"{other.url}/a"])
         self.assertEqual((outcome.read, other.paths()), (["/a"], ["/robots.txt"]))
 
+    def test_headers_go_neither_to_the_other_scheme_nor_to_www(self):
+        fetcher = fc.Fetcher(0, 1, "https://shop.example/", {"Authorization": "s3cret"})
+        urls = ("https://shop.example/a", "http://shop.example/a", "https://www.shop.example/a")
+        sent = [fetcher.headers_for(url, fc.Request(url), fc.Cookies()).get("Authorization") for url in urls]
+        self.assertEqual(sent, ["s3cret", None, None])
+
     def test_headers_go_to_the_own_origin_only_and_into_no_file(self):
         other = self.serve({"/b": STALE})
         own = self.serve({"/a": reply(STALE, ETag='"1"'), "/away": redirect(f"{other.url}/b")})

@@ -9,7 +9,7 @@ from tests.support import SCRIPT
 SOURCE = SCRIPT.read_text("utf-8")
 TREE = ast.parse(SOURCE)
 BANNERS = {SOURCE.count("\n", 0, found.start()): found[1] for found in re.finditer(r"# =+\n# (\d+\. .*)", SOURCE)}
-FIRST_WITH_IO = len(BANNERS) - 2
+FIRST_WITH_IO = next(at for at, name in enumerate(BANNERS.values(), 1) if name.endswith("Fetcher"))
 IO_NAMES = {"open", "print", "input", "os", "sys", "socket", "ssl", "sqlite3", "time", "threading", "argparse"}
 
 

@@ -118,11 +118,8 @@ class Properties(unittest.TestCase):
     def test_any_text_stays_text_in_every_format(self):
         def report(text):
             run = check_html("", {**CLIENTS, "label": f"{text}x", "owner": f"{text}x"})
-            run.rows = [
-                fc.Finding(
-                    "fact", fc.MISMATCH, "clients", "http://a.example/", "", fc.Snippet(f"{text} ", "95"), Decimal(95)
-                )
-            ]
+            row = fc.Finding("fact", fc.MISMATCH, "clients", "http://a.example/", "", fc.Snippet(f"{text} ", "95"))
+            run.judged = [row._replace(value=Decimal(95), standing="likely")]
             run.near_misses = {}
             return run, "".join(fc.as_html(fc.outline(run))), "".join(fc.as_markdown(fc.outline(run)))
 
@@ -148,9 +145,9 @@ class Properties(unittest.TestCase):
             page = fc.read_html(fc.decoded_page(mutated(self.rng, self.rng.choice(pages))))._replace(
                 url=f"{listed.site}/"
             )
-            self.assertIn("</html>", "".join(fc.as_html(fc.outline(fc.check_site(listed, [page], fc.Coverage())))))
+            self.assertIn("</html>", "".join(fc.as_html(fc.outline(fc.judge(listed, [page], fc.Coverage())))))
             draft = fc.read_markdown(fc.decoded(mutated(self.rng, (ROOT / "tests/draft.md").read_bytes())))
-            review = fc.review_drafts([fc.Draft("d", draft, fc.statements_in(draft))], listed)
+            review = fc.review_drafts([fc.judged_draft("d", draft, listed)], listed)
             self.assertIn("claims", json.loads("".join(fc.as_json(fc.review_json(review)))))
             try:
                 fc.read_config(fc.decoded(mutated(self.rng, EXAMPLE_LIST.read_bytes())), "facts.json", TODAY)

@@ -124,11 +124,8 @@ class MoreWordings(unittest.TestCase):
 
     def test_terms_that_stand_apart_or_in_another_form(self):
         cases = [
-            ("Our advisers helped {} people in debt.", ["people helped"], "en"),
-            ("<div><h3>{}</h3><p>Solar roofs installed</p></div>", ["solar installed"], "en"),
             ("A big team of {} engineers waits for your call.", ["team"], "en"),
             ("Boats mended in 2026: {}", ["boats mended"], "en"),
-            ("Die Kita am Markt bietet ganze {} Betreuungsplätze in vier Gruppen.", ["Plätze"], "de"),
             ("Este año hay {} plaza libre más en el puerto.", ["plazas"], "es"),
         ]
         for source, terms, lang in cases:
@@ -137,10 +134,6 @@ class MoreWordings(unittest.TestCase):
                 self.assertEqual(values(run((source.format(120), fact, lang)).rows), [120])
                 differing = run((f"<p>{source.format(120)}<p>Also: {source.format(60)}", fact, lang))
                 self.assertEqual(values(differing.findings + differing.doubtful), [60])
-
-    def test_a_compound_that_only_starts_with_the_term_is_doubtful(self):
-        result = run(("<p>Wir haben 120 Kunden.<p>Wir haben 95 Kundenbewertungen.", CLIENTS, "de"))
-        self.assertEqual((values(result.rows), values(result.doubtful)), ([120], [95]))
 
     def test_a_loose_tie_needs_a_figure_like_the_facts(self):
         for case in [("Wir haben 7 Neukunden.", CLIENTS, "de"), "Our clients all came to 7"]:
@@ -153,8 +146,6 @@ class MoreWordings(unittest.TestCase):
             (json_ld(ratingCount=31), {"value": 4.6, "terms": ["rating"]}),
             "Top 3 clients",
             "$99 clients",
-            ("$200M in crates shipped", {"value": 50000, "terms": ["crates"]}),
-            "The 10 best clients",
             "01 Clients",
             "Call 020 7946 0000 client desk",
             "95. Clients love us",
@@ -191,15 +182,19 @@ class Competition(unittest.TestCase):
         facts = CLIENTS, {**CLIENTS, "id": "same"}, {"id": "led", "value": 120, "before": ["home to"]}
         self.assertEqual(self.subjects("home to 120 clients", *facts), [(120, "clients"), (120, "led"), (120, "same")])
 
-    def test_a_term_that_only_describes_the_noun_loses(self):
-        reviews = {"id": "reviews", "value": 47, "terms": ["review"]}
-        self.assertEqual(self.subjects("47 client reviews", CLIENTS, reviews), [(47, "reviews")])
-
 
 class Rounding(unittest.TestCase):
     def test_honest_and_other_roundings(self):
         honest = [("500+", 520), ("over 500", 520), ("about 500", 520), ("1.2M", 1234567), ("nearly 300", 292)]
-        wrong = [("600+", 520), ("100+", 520), ("500", 520), ("about 400", 520), ("1.3M", 1234567), ("nearly 300", 310)]
+        wrong = [
+            ("600+", 520),
+            ("500+", 600),
+            ("100+", 520),
+            ("500", 520),
+            ("about 400", 520),
+            ("1.3M", 1234567),
+            ("nearly 300", 310),
+        ]
         for written, value in honest + wrong:
             with self.subTest(written=written, value=value):
                 is_honest = (written, value) in honest

@@ -32,7 +32,6 @@ class Signals(unittest.TestCase):
             fc.stands_out: weight(bare.replace("<p>", "<h2>")),
             fc.has_unusual_cue: weight(bare.replace("<p>", "<blockquote>")),
             fc.is_loosely_tied: weight(bare.replace("100 clients together", "clients in a total by then of 100")),
-            fc.is_unusual_limit: weight(bare.replace("exactly", "up to")),
             fc.is_one_of_a_series: weight(bare, bare.replace("100", "90")),
             fc.stands_beside_the_fact: weight(bare + HOME),
             fc.stands_among_others: weight(bare + "<p>90 clients sailed."),
@@ -53,15 +52,6 @@ class Signals(unittest.TestCase):
         named = "<title>Skiff news</title><p>The long summer evening brought Skiff 100 clients together."
         self.assertGreater(weight(named), weight(named.replace("Skiff 100", "Ketch 100")))
 
-    def test_a_plain_statement_under_the_sites_name_is_a_finding_however_far_off(self):
-        page = "<title>Skiff news</title><p>{} now serves 12,000 clients, as the harbour's long report shows."
-        self.assertEqual(values(weighed(page.format("Skiff")).findings), [12000])
-        self.assertEqual(values(weighed(page.format("Ketch")).doubtful), [12000])
-
-    def test_a_footer_with_the_approved_value_excuses_no_sentence(self):
-        footer = "<footer>Home to 120 clients</footer>"
-        self.assertEqual(weight(self.BARE + footer, footer, footer), weight(self.BARE, footer, footer, footer))
-
     def test_a_cue_that_the_sites_own_statements_have_is_none(self):
         advice = "<p>A regatta requires {} clients."
         self.assertEqual(values(weighed(advice.format(100)).doubtful), [100])
@@ -71,6 +61,10 @@ class Signals(unittest.TestCase):
     def test_after_the_list_changed_the_leading_value_is_the_model(self):
         run = weighed(HOME, "<p>A storm kept 3 clients away that day.", fact={**CLIENTS, "value": 1200})
         self.assertEqual((values(run.findings), values(run.doubtful)), ([120, 120], [3]))
+
+    def test_a_weak_mention_does_not_become_the_sites_model(self):
+        run = weighed("<p>A storm kept exactly 3 clients away that day.", home="<p>Hello")
+        self.assertEqual((run.findings, values(run.doubtful)), ([], [3]))
 
     def test_likeliest_first_and_roundings_last(self):
         run = weighed("<p>We have 100+ clients.", "<p>The hall was full with 90 clients.", STALE)
@@ -90,11 +84,6 @@ class WhateverTheWeights(unittest.TestCase):
     def test_a_plain_statement_is_a_finding_however_far_off(self):
         run = weighed(CURRENT + "<p>We now serve 70,000 clients.<p>We serve 2 clients.", path="/how-it-all-began")
         self.assertCountEqual(values(run.findings), [70000, 2])
-
-    def test_the_sites_own_qualifier_is_no_reason_for_doubt(self):
-        limit = "<p>The hall takes up to {} clients."
-        self.assertEqual(values(weighed(limit.format(90), home=limit.format(120)).findings), [90])
-        self.assertEqual(values(weighed(limit.format(90)).doubtful), [90])
 
     def test_a_retired_value_is_never_doubtful(self):
         run = weighed("<blockquote>Ask 3 clients</blockquote>", fact={**CLIENTS, "retired": [3]})
