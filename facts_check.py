@@ -173,6 +173,16 @@ class UsageError(Exception):
     """Bad input. The message names the cause and the cure."""
 
 
+class Snippet(NamedTuple):
+    before: str
+    match: str = ""
+    after: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(self)
+
+
 class Passage(NamedTuple):
     """A stretch of text that a reader sees as one: a paragraph, a cell, a title."""
 
@@ -214,6 +224,10 @@ class Passage(NamedTuple):
 
     def line_at(self, offset: int) -> int:
         return self.line + bisect_right(self.line_ends, offset)
+
+    def labelled(self, snippet: Snippet) -> Snippet:
+        labels = ", ".join(self.all_labels).rstrip(":")
+        return snippet._replace(before=f"{labels}: {snippet.before}") if labels else snippet
 
 
 GapKind = Literal[
@@ -272,16 +286,6 @@ class Visit(NamedTuple):
     origin: Origin = OWN
     content: int = 0  # a hash of its text
     final_url: str = ""
-
-
-class Snippet(NamedTuple):
-    before: str
-    match: str = ""
-    after: str = ""
-
-    @property
-    def text(self) -> str:
-        return "".join(self)
 
 
 class Unmet(NamedTuple):
@@ -580,7 +584,6 @@ class Language:
     dimensions: Cues = frozenset()  # (5m) long
     fold: Cues = frozenset()  # (5)-fold
     amounts: Cues = frozenset()  # figures without a number
-    denials: Cues = frozenset()  # (it is) false (that)
     acquaintances: Cues = frozenset()  # what they say is hearsay
     controls: Cues = frozenset()  # flag, setting, endpoint
     pointing: Cues = frozenset()  # see, read
@@ -712,7 +715,6 @@ ENGLISH = Language(
     dimensions=cues("long high wide tall deep away resolution video uhd"),
     fold=cues("-fold"),
     amounts=cues("doubled tripled halved twice dozen half_of third_of quarter_of"),
-    denials=cues("false untrue myth wrong deny denies denied"),
     ranking=cues("top most"),
 )
 
@@ -743,7 +745,6 @@ GERMAN = Language(
     dimensions=cues("lang hoch breit tief"),
     fold=cues("-fach"),
     amounts=cues("verdoppelt verdreifacht halbiert dutzend hälfte drittel"),
-    denials=cues("falsch mythos bestreitet"),
     adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
     a=cues("ein eine einen einem einer"),
     the=cues("der die das dem den"),
@@ -2000,9 +2001,7 @@ class Figure(NamedTuple):
 
     @property
     def snippet(self) -> Snippet:
-        labels = ", ".join(self.passage.all_labels)
-        before, match, after = snippet_of(self.sentence.text, *self.span)
-        return Snippet(f"{labels.rstrip(':')}: {before}" if labels else before, match, after)
+        return self.passage.labelled(snippet_of(self.sentence.text, *self.span))
 
     @property
     def anchor(self) -> Snippet | None:
@@ -3993,18 +3992,13 @@ MAX_PEERS = 50  # cells of a row or column that are looked at
 CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
 
 
-def lent_labels(blocks: Sequence[Block], figures: Collection[int], tables: Tables) -> dict[int, Labels]:
-    in_tables = {at: tables.labels(cell) for cell, at in tables.figures.items()}
-    in_cards = {at: card_labels(blocks, figures, at) for at in figures if at not in in_tables}
-    return {**in_cards, **in_tables}
-
-
 def passages_of(read: Iterable[Block]) -> list[Passage]:
     """Blocks as passages, each with its heading, and each bare figure with its labels."""
     blocks = with_affixes_joined(read)
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
     tables = Tables(blocks, figures)
-    steps, labels = step_numbers(blocks, figures), lent_labels(blocks, figures, tables)
+    steps, labels = step_numbers(blocks, figures), {at: tables.labels(cell) for cell, at in tables.figures.items()}
+    labels.update((at, card_labels(blocks, figures, at)) for at in figures.keys() - labels)
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading = ""
@@ -4664,6 +4658,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
 LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # tokens
 FAR = 3  # times off
+LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
 YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 LARGEST_SCORE = 10
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
@@ -4932,26 +4927,17 @@ def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     return next(filter(None, (label_tie(figure, fact, label) for label in labels)), None)
 
 
-@cache
-def stems_of(cue_name: str) -> Cues:
-    return frozenset(map(stem, in_any_language(cue_name)))
-
-
 def is_measured_in(unit: str, fact: Fact) -> bool:
     """The fact's own words name this unit, as "experience" does years, and "team" does people."""
     unit = unit.lstrip("-")
     if fact.unit in DURATION_UNITS:
         return unit in in_any_language("durations", "working")
-    for units, nouns in (("years", "tenure"), ("rating", "rating"), ("staff", "staff")):
-        if stem(unit) in stems_of(units) and has_cue(fact.words, in_any_language(units, nouns)):
-            return True
-    return unit in in_any_language("measures") and stem(unit) in map(stem, fact.words)
+    kin = (in_any_language(*names) for names in (("years", "tenure"), ("rating",), ("staff",)))
+    return stem(unit) in map(stem, fact.words) or any(unit in words and has_cue(fact.words, words) for words in kin)
 
 
 def is_like_the_value(figure: Figure, fact: Fact) -> bool:
-    if fact.is_year:
-        return abs(figure.value - fact.value) <= YEARS_LIKE_DOUBLE
-    return times_apart(Tie(figure, fact, "").value, fact.value) < FAR
+    return distance_between(Tie(figure, fact, "").value, fact.value, fact) < math.log(FAR)
 
 
 def counts_another_noun(figure: Figure, fact: Fact) -> bool:
@@ -5158,23 +5144,25 @@ def counts_something_else(tie: Tie) -> bool:
     return bool(links) and any(is_plural(noun, language) for noun in nouns)
 
 
-class Objection(NamedTuple):
+class Sign(NamedTuple):
+    """Something that may be true of a tie, and how it is told."""
+
     applies: Callable[[Tie], bool]
     reason: str
 
 
 OBJECTIONS = (
-    Objection(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
-    Objection(has_another_unit, "it has another unit"),
-    Objection(is_price_for_count, "it is a price, and the fact is a count"),
-    Objection(confuses_year_and_count, "one is a year, and the other is not"),
-    Objection(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
-    Objection(fails_near_or_not_near, "the fact's near or not_near rules it out"),
-    Objection(counts_something_else, "it has a noun or a unit of its own"),
+    Sign(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
+    Sign(has_another_unit, "it has another unit"),
+    Sign(is_price_for_count, "it is a price, and the fact is a count"),
+    Sign(confuses_year_and_count, "one is a year, and the other is not"),
+    Sign(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
+    Sign(fails_near_or_not_near, "the fact's near or not_near rules it out"),
+    Sign(counts_something_else, "it has a noun or a unit of its own"),
 )
 
 
-def objection_to(tie: Tie) -> Objection | None:
+def objection_to(tie: Tie) -> Sign | None:
     return next((each for each in OBJECTIONS if each.applies(tie)), None)
 
 
@@ -5294,11 +5282,12 @@ def index_of(facts: tuple[Fact, ...]) -> TermIndex:
     return TermIndex(facts)
 
 
-def times_apart(one: Decimal, other: Decimal) -> float:
+def distance_between(one: Decimal, other: Decimal, fact: Fact) -> float:
+    """The logarithm of their ratio."""
+    if fact.is_year:
+        return math.log(1 + float(abs(one - other)) / YEARS_LIKE_DOUBLE)
     low, high = sorted((abs(one), abs(other)))
-    if low == high:
-        return 1
-    return float(high / low) if low else math.inf
+    return min(math.log(high / low), LARGEST_DISTANCE) if low else LARGEST_DISTANCE * bool(high)
 
 
 def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
@@ -5318,12 +5307,9 @@ def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
 
 
 def is_rounding(tie: Tie) -> bool:
-    fact = tie.fact
-    if fact.is_year or fact.lists(tie.value):
+    if tie.fact.is_year or tie.fact.lists(tie.value):
         return False
-    if fact.unit in DURATION_UNITS:
-        return any(is_honest_rounding(tie.figure._replace(value=tie.value), true) for true in fact.accepted)
-    return any(is_honest_rounding(tie.figure, true) for true in fact.accepted)
+    return any(is_honest_rounding(tie.figure._replace(value=tie.value), true) for true in tie.fact.accepted)
 
 
 def status_of(tie: Tie) -> Status:
@@ -5349,7 +5335,6 @@ MAX_MODELS = 200  # wordings of a fact that a profile learns from
 MAX_TITLES = 200  # that a site's name is taken from
 SHORT_LINE = 12  # words
 SLUG_HYPHENS = 3  # from which an address reads like the headline of an article
-LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
 
 
 # --- What a sentence says of itself ---
@@ -5511,20 +5496,14 @@ def is_other_time(tie: Tie) -> bool:
     return figure.reads_as_year and not is_boasted(figure)
 
 
-class Cue(NamedTuple):
-    """A sign in the sentence that its figure is not the site's own, whole and present one."""
-
-    applies: Callable[[Tie], bool]
-    reason: str
-
-
+# Signs in a sentence that its figure is not the site's own, whole and present one
 CUES = (
-    Cue(is_quoted, "in a quotation"),
-    Cue(is_dated, "about the past"),
-    Cue(is_advice, "advice, a condition or a goal"),
-    Cue(is_part, "a part of the whole, or an increase"),
-    Cue(is_about_others, "about a person or another firm"),
-    Cue(is_other_time, "about some other date or span of time"),
+    Sign(is_quoted, "in a quotation"),
+    Sign(is_dated, "about the past"),
+    Sign(is_advice, "advice, a condition or a goal"),
+    Sign(is_part, "a part of the whole, or an increase"),
+    Sign(is_about_others, "about a person or another firm"),
+    Sign(is_other_time, "about some other date or span of time"),
 )
 
 
@@ -5549,7 +5528,7 @@ class Mention(NamedTuple):
     qualifier: Qualifier
     frame: Frame
     words: frozenset[str]  # the telling ones around it, but for the fact's own
-    cues: Sequence[Cue]
+    cues: Sequence[Sign]
     is_plain: bool
     in_own_voice: bool
     is_headline: bool
@@ -5640,13 +5619,6 @@ class Profile:
         return mention.status == OK or mention.value == self.value
 
 
-def distance_between(one: Decimal, other: Decimal, fact: Fact) -> float:
-    """The logarithm of their ratio."""
-    if fact.is_year:
-        return math.log(1 + float(abs(one - other)) / YEARS_LIKE_DOUBLE)
-    return min(math.log(times_apart(one, other)), LARGEST_DISTANCE)
-
-
 def support_for(mentions: Iterable[Mention], name: Cues) -> float:
     """How firmly some mentions state their value, page by page."""
     by_page: dict[str, float] = defaultdict(float)
@@ -5705,7 +5677,7 @@ def stands_out(mention: Mention, profile: Profile) -> float:
     return mention.is_headline
 
 
-def unusual_cues(mention: Mention, profile: Profile) -> list[Cue]:
+def unusual_cues(mention: Mention, profile: Profile) -> list[Sign]:
     return [cue for cue in mention.cues if cue not in profile.usual_cues]
 
 
@@ -5813,9 +5785,7 @@ class Spot(NamedTuple):
 
     @property
     def snippet(self) -> Snippet:
-        before, match, after = sentence_snippet(self.passage.text, self.start, self.end)
-        labels = ", ".join(self.passage.all_labels)
-        return Snippet(when(labels, f"{labels.rstrip(':')}: ") + before, match, after)
+        return self.passage.labelled(sentence_snippet(self.passage.text, self.start, self.end))
 
 
 def listed_wordings(fact: Fact) -> list[tuple[str, Status]]:
@@ -6068,12 +6038,11 @@ class FactFinder:
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language = page_language(page, self.config.language)
-        index = self.index
         labelled = (at for at, passage in enumerate(page.passages) if passage.is_named_outside)
-        named = {at for at in labelled if index.names_from_outside(page.passages[at])}
-        for at in sorted(named.union(passages_with(index.pattern, folded_text(page)))):
+        named = {at for at in labelled if self.index.names_from_outside(page.passages[at])}
+        for at in sorted(named.union(passages_with(self.index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
-            yield from figures_in(passage, language, bool if at in named else index.mentions_any)
+            yield from figures_in(passage, language, bool if at in named else self.index.mentions_any)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
         facts = self.index.candidates(figure)
@@ -7285,15 +7254,14 @@ def subject_of(figure: Figure) -> Subject | None:
 
 
 def is_passing(figure: Figure) -> bool:
-    """Nothing for a list of facts: a few of something, a postcode, or the number in "247 Fixers Ltd"."""
+    """Nothing for a list of facts: a few of something, or a postcode."""
     is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
     if is_few or not figure.value or not figure.is_quantity:
         return True
-    if figure.qualifier or figure.kind:
+    if figure.qualifier or figure.kind or figure.passage.is_labelled:
         return False
     start, end = figure.span
-    is_postcode = POSTCODE.search(figure.sentence.text[max(0, start - 2) : end + 2]) and not figure.passage.is_labelled
-    return bool(is_postcode) or not LEGAL_FORMS.isdisjoint(figure.after[:NEXT_TO])
+    return bool(POSTCODE.search(figure.sentence.text[max(0, start - 2) : end + 2]))
 
 
 def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
@@ -7490,6 +7458,8 @@ class Survey:
         if page.translations:
             self.translations.add(page, figures)
         free = [figure for _, figure in figures if not ties_of(figure, self.finder.candidates(figure, page))]
+        firms = {(each.value, each.after[:1]) for each in free if has_cue(each.after[:NEXT_TO], LEGAL_FORMS)}
+        free = [each for each in free if (each.value, each.after[:1]) not in firms]  # as in "247 Fixers Ltd"
         seen = list(filter(None, (seen_in(figure, page, self.config.today) for figure in free)))
         keyed = [((each.subject.key, each.figure.unit), each.mention) for each in seen]
         for each, mention in zip(seen, in_their_setting(page, keyed)):
@@ -8250,12 +8220,12 @@ def sort_of(figure: Figure) -> str:
     return SORT_OF_KIND.get(figure.kind, figure.kind)
 
 
-def counted_things(figure: Figure) -> Collection[str]:
+def counted_things(figure: Figure) -> Cues:
     """What a count counts; failing that, the word that it follows. For a day, its month."""
     language = figure.language
     if sort_of(figure) == "day":
         around = (*figure.before[-1:], *figure.after[:NEXT_TO])
-        return {word[:MONTH_LETTERS] for word in around if word in language.months}
+        return frozenset(word[:MONTH_LETTERS] for word in around if word in language.months)
     after = figure.after[1:] if figure.kind == "ordinal" else figure.after
     nouns = noun_phrase(after, language)[:NEXT_TO]
     return roots_of(nouns or figure.label_words or figure.lead[-1:], language)
@@ -8265,7 +8235,7 @@ def is_same_thing(ours: Figure, theirs: Figure) -> bool | None:
     """Whether two figures are of one sort and count one thing; None where one does not say."""
     if sort_of(ours) != sort_of(theirs):
         return False
-    if sort_of(ours) == "year" or ours.unit or {*counted_things(ours)} & {*counted_things(theirs)}:
+    if sort_of(ours) == "year" or ours.unit or counted_things(ours) & counted_things(theirs):
         return True
     both_say = ours.nouns and theirs.nouns and not ours.kind
     if both_say or sort_of(ours) == "day":
@@ -8545,14 +8515,15 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
 # 22. Audit
 # ==================================================================================================
 # An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
-# if its quotes stand in those sources and state the figures at issue; else it is lowered.
+# if its quotes stand in those sources and state the figures at issue; else it is lowered. That catches
+# slips, not lies: rules that guessed at a quote's meaning lowered more honest answers than dishonest ones.
 
 COMMAND = re.compile(  # a source that the script cannot open
     r"(?i)\$ |`|(?:command|cmd|shell|(?:re)?comput[a-z]*|calculat[a-z]*)(?::| |$)"
     r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
 )
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
-MAX_SAMPLED = 40  # sentences of a draft, or places of a quote
+MAX_SAMPLED = 40  # sentences of a draft
 COPIED_SENTENCES = 4
 LONG_QUOTE = 5  # words, from which one may be about the claim in another language
 ONE_NUMBER = re.compile(r"[\d.]+(?:,\d{1,3})?|\d{1,3}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?")
@@ -8656,29 +8627,12 @@ def site_of(address: str) -> str:
     return ".".join(labels[-3:] if has_long_ending else labels[-2:])
 
 
-def quote_problem(page: Page, quote: str) -> str:
-    """A quote must stand there from word to word ("20 clients" is not in "120 clients"), and not be denied."""
+def stands_in(quote: str, page: Page) -> bool:
+    """From word to word ("20 clients" is not in "120 clients"), with or without the marks of Markdown."""
     everything = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
-    wanted, text = (re.sub("[–—−]", "-", fold(each)) for each in (quote, everything))
+    wanted, text = (re.sub("[*`]", "", re.sub("[–—−]", "-", fold(each))) for each in (quote, everything))
     pattern = re.escape(wanted.strip("….'\" "))
-    places = list(islice(re.finditer(rf"(?<!\w)(?<!\d[.,]){pattern}(?!\w|[.,]\d)", text), MAX_SAMPLED))
-    if not places:
-        return "is not in it"
-
-    language = page_language(page)
-
-    def is_denied(place: re.Match[str]) -> bool:
-        clause = re.split("[.,;:!?]", text[max(0, place.start() - SHORT_TEXT) : place.start()])[-1]
-        return has_cue(words_of(clause)[-LONGEST_CUE:], language.negation | language.denials)
-
-    return when(all(map(is_denied, places)), "is cut out of a negation")
-
-
-def is_filler(quote: str, claim: str) -> bool:
-    """A word or a few that say nothing about the claim. A longer quote may be in another language."""
-    words = words_of(as_prose(quote))
-    both_have_figures = any(map(is_number, words)) and may_hold_number(claim)
-    return len(words) < (2 if both_have_figures or shares_telling_word(quote, claim) else LONG_QUOTE)
+    return bool(pattern and re.search(rf"(?<!\w)(?<!\d[.,]){pattern}(?!\w|[.,]\d)", text))
 
 
 def bears_on(quote: str, claim: str) -> bool:
@@ -8688,15 +8642,14 @@ def bears_on(quote: str, claim: str) -> bool:
 
 
 def says_the_opposite(quote: str, claim: str) -> bool:
-    """A sentence of the quote has all the claim's words, but denies it or reverses its trend."""
+    """A clause of the quote has just the claim's words, but denies it or reverses its trend."""
     ours = lone_statement(claim)
-    language, sense = ours.language, sense_of(ours)
+    language = ours.language
     turning = roots_of(language.rising | language.falling | language.negation, language)
     wanted = roots_of(words_of(claim), language) - turning
-    sentences = (lone_statement(quote[start:end]) for start, end in sentence_spans(quote, language))
-    senses = [sense_of(each) for each in sentences if wanted <= roots_of(words_of(each.text), language)]
-    is_short = len(quote) <= 2 * len(claim)  # in a long one, a "not" may be about something else
-    return bool(senses) and is_short and all(sense.opposes(each) for each in senses)
+    clauses = map(lone_statement, re.split("[.,;:!?] ", quote))
+    senses = [sense_of(each) for each in clauses if wanted == roots_of(words_of(each.text), language) - turning]
+    return bool(senses) and all(map(sense_of(ours).opposes, senses))
 
 
 def shares_telling_word(quote: str, claim: str) -> bool:
@@ -8795,18 +8748,8 @@ def why_not_verified(text: str, quotes: Sequence[str]) -> str:
 def why_not_contradicted(text: str, correction: str, quotes: Sequence[str]) -> str:
     if not correction:
         return "contradicted needs a correction"
-    new = unstated(correction, [text])
-    if missing := [each for each in unstated(correction, quotes) if each in new]:
-        return f"no quote states the correction's {', '.join(missing)}"
-    if new or not any(figures_and_versions(text)) or unstated(text, quotes):
-        return ""
-    language = lone_statement(text).language
-    ours, corrected, theirs = (
-        roots_of(words_of(as_prose(each)), language) for each in (text, correction, " ".join(quotes))
-    )
-    return when(
-        not (corrected - ours) & theirs, "its quotes state the claim's own figures, and nothing of the correction"
-    )
+    missing = ", ".join(unstated(correction, [text, *quotes]))
+    return when(missing, f"no quote states the correction's {missing}")
 
 
 def is_copy(page: Page, draft: Draft, site: str) -> bool:
@@ -8824,17 +8767,6 @@ def is_copy(page: Page, draft: Draft, site: str) -> bool:
         return True
     fills_the_page = sum(map(len, repeated)) > len(text) / 2
     return len(repeated) >= (2 if fills_the_page else COPIED_SENTENCES)
-
-
-def leaning(text: str, quote: str) -> str:
-    """Whether a quote has a claim's figures, a rival for one of them, or neither."""
-    ours, theirs = lone_statement(text).figures, lone_statement(quote).figures
-    missing = [figure for figure in ours if not any(bears_out(other, figure) for other in theirs)]
-    spare = [other for other in theirs if not any(bears_out(other, figure) for figure in ours)]
-    disputed = [figure for figure in missing if sort_of(figure) != "year" or len(missing) == len(ours)]
-    if any(is_rival(other, figure) for figure, other in product(disputed, spare)):
-        return CONTRADICTED
-    return VERIFIED if len(missing) < len(ours) else ""
 
 
 def lowered(judgement: Judgement, verdict: Verdict, why: str) -> Judgement:
@@ -8883,9 +8815,8 @@ class Auditor:
             return f"it could not be read ({page.why})"
         if any(is_copy(page, draft, self.site) for draft in self.drafts):
             return "it is the text under review, or a copy of it"
-        problem = quote_problem(page, evidence.quote)
-        problem = problem or when(is_filler(evidence.quote, claim), "is too short to say anything")
-        return problem and f"the quote “{shortened(evidence.quote, LONGEST_LABEL)}” {problem}"
+        quote = shortened(evidence.quote, LONGEST_LABEL)
+        return when(not stands_in(evidence.quote, page), f"the quote “{quote}” is not in it")
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
@@ -8898,17 +8829,12 @@ class Auditor:
     def shortfall(self, text: str, answer: Judgement) -> str:
         """Why a decisive verdict with sound quotes is still only inconclusive."""
         quotes = [evidence.quote for evidence in answer.evidence]
-        leanings = {leaning(text, quote) for quote in quotes}
-        if {VERIFIED, CONTRADICTED} <= leanings:
-            return "its sources disagree"
         if answer.verdict == CONTRADICTED:
             if self.site and self.sites_of(answer.evidence) == {site_of(self.site)}:
                 return "pages of the owner's own site alone never contradict a text"
             return why_not_contradicted(text, answer.correction, quotes)
         if answer.verdict != VERIFIED:
             return ""
-        if CONTRADICTED in leanings:
-            return "its quote gives another figure"
         if not self.is_enough(answer.evidence, text):
             return "verified needs one primary source, or two on different sites"
         return why_not_verified(text, quotes)
@@ -9072,6 +8998,7 @@ class Link(NamedTuple):
 
 
 SHOWN_PLACES = 4
+SETTING_ASIDE = "Check with --decisions decisions.csv, and write ignore in its line there, or use --review."
 Span = Union[str, Strong, Code, Link]
 Line = Sequence[Span]
 
@@ -9112,7 +9039,6 @@ class Entry(NamedTuple):
     line: Line
     details: Sequence[Line] = ()
     more: Fold | None = None  # further details, which a short format only counts
-    aside: Fold | None = None  # for whoever keeps the list, and out of everyone else's way
     facets: Mapping[str, str] | None = None  # what a reader may filter by
 
 
@@ -9189,17 +9115,6 @@ def finding_entry(line: Line, same: Sequence[Finding], facets: Mapping[str, str]
     return listing_entry([*line, spread, *named], places, "place")._replace(facets=facets)
 
 
-def ignore_entry(same: Sequence[Finding]) -> str:
-    first = same[0]
-    entry: Json = {first.kind: first.subject}
-    if first.value is not None:
-        entry["value"] = plain_number(first.value)
-    if first.id != finding_id(first):  # it is a finding of its pages alone
-        entry["pages"] = list(dict.fromkeys(page_path(row.url) for row in same))
-    entry.update(text=first.snippet.text, whole_text=True, reason="")
-    return json.dumps(entry, ensure_ascii=False)
-
-
 def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, str]:
     fact = config.fact_of(finding)
     return {"status": status or finding.status.lower(), "owner": fact.owner if fact else ""}
@@ -9207,10 +9122,7 @@ def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, s
 
 def sentence_entries(findings: Iterable[Finding], config: Config) -> Iterator[Entry]:
     for same in grouped(findings, lambda row: row.id).values():
-        first = same[0]
-        entry = finding_entry(quoted(first.snippet), same, facets_of(first, config))
-        advice = when(first.rule, f"Rule: {first.rule}. ") + "To ignore it: "
-        yield entry._replace(aside=Fold("For whoever keeps the list", [[advice, Code(ignore_entry(same))]]))
+        yield finding_entry(quoted(same[0].snippet), same, facets_of(same[0], config))
 
 
 def provenance(fact: Fact) -> Iterator[Node]:
@@ -9275,16 +9187,15 @@ def fact_table(run: Run) -> Iterator[Node]:
         yield Table(["Fact", "Approved", "Mismatches", "Outdated", "Matches", "Doubtful"], rows)
 
 
-def near_miss_line(miss: NearMiss) -> Line:
-    return ["Near miss: ", *quoted(miss.snippet), " ", Link(miss.url, miss.file), f" {miss.hint}"]
-
-
 def unnamed_facts(run: Run) -> Iterator[Node]:
     named = run.reach.named
     for fact in run.config.facts:
         if fact.id not in named:
             misses = run.near_misses.get(fact.id, ())
-            yield Entry([approved(fact)], list(map(near_miss_line, misses)))
+            lines: list[Line] = [
+                ["Near miss: ", *quoted(said), " ", Link(url, file), f" {hint}"] for url, file, said, hint in misses
+            ]
+            yield Entry([approved(fact)], lines)
 
 
 def gaps(coverage: Coverage) -> Iterator[Node]:
@@ -9374,6 +9285,7 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
         yield from section("Retired phrases", phrase_findings(run))
         yield from section("Positioning", positioning_findings(run))
         yield from section("Facts no page names", unnamed_facts(run))
+        yield from section("If a finding is no fault", [Paragraph([SETTING_ASIDE])] if run.findings else [])
     yield from section("Not checked, and other notes", gaps(run.coverage))
     yield from section("Ignored", compact(run.ignored, config, "ignored"))
     intro = "Probably about something else. These fail a run only with --strict."
@@ -9613,8 +9525,6 @@ def markdown_node(node: Node) -> Iterator[str]:
         yield from (f"  - {markdown_line(line)}" for line in node.details)
         if node.more:
             yield f"  - {node.more.caption}"
-        if node.aside:
-            yield from (f"  - {markdown_line(line)}" for line in node.aside.lines)
 
 
 def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
@@ -9661,7 +9571,7 @@ article:is([data-status=mismatch],[data-status=outdated],[data-status=retired],[
 [data-status=positioning],[data-status=contradicted]){border-color:var(--bad)}
 article>p strong{background:var(--mark);padding:0 .15em;border-radius:.2em}
 article ul{list-style:none;margin:0;padding:0;font-size:.9rem}summary{cursor:pointer;font-size:.85rem}
-details code{user-select:all}.wide{overflow-x:auto}table{border-collapse:collapse;width:100%}
+.wide{overflow-x:auto}table{border-collapse:collapse;width:100%}
 th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid var(--rule);overflow-wrap:normal}
 .n{text-align:right;font-variant-numeric:tabular-nums}figure{margin:1rem 0}
 svg{width:100%;height:5rem;display:block}rect{fill:var(--link)}figcaption{font-size:.85rem}
@@ -9669,7 +9579,7 @@ form{position:sticky;top:0;z-index:1;display:flex;flex-wrap:wrap;gap:.25rem 1rem
 padding:.5rem 0;background:var(--paper);font-size:.9rem}select,input{font:inherit;max-width:11rem}
 @media (max-width:32rem){h1{font-size:1.2rem}table{font-size:.7rem}th,td{padding:.3rem .15rem}
 .counts{grid-template-columns:repeat(4,1fr)}.counts li{padding:.4rem;font-size:.7rem}.counts b{font-size:1.2rem}}
-@media print{form,.aside{display:none}article{content-visibility:visible;break-inside:avoid}
+@media print{form{display:none}article{content-visibility:visible;break-inside:avoid}
 h2,h3{break-after:avoid}details::details-content{content-visibility:visible}}
 """
 HTML_SCRIPT = """
@@ -9724,16 +9634,12 @@ def html_list(lines: Iterable[Line]) -> str:
     return "<ul>" + "".join(f"<li>{html_line(line)}</li>" for line in lines) + "</ul>"
 
 
-def html_fold(folded: Fold | None, style: str) -> str:
-    if not folded:
-        return ""
-    return f'<details class="{style}"><summary>{html_text(folded.caption)}</summary>{html_list(folded.lines)}</details>'
-
-
 def html_entry(entry: Entry) -> str:
     facets = "".join(f' data-{name}="{html_text(text)}"' for name, text in (entry.facets or {}).items())
     shown = f"<p>{html_line(entry.line)}</p>{html_list(entry.details)}"
-    return f"<article{facets}>{shown}{html_fold(entry.more, 'more')}{html_fold(entry.aside, 'aside')}</article>"
+    if entry.more:
+        shown += f"<details><summary>{html_text(entry.more.caption)}</summary>{html_list(entry.more.lines)}</details>"
+    return f"<article{facets}>{shown}</article>"
 
 
 def html_table(table: Table) -> str:
@@ -11624,13 +11530,10 @@ def warn(*lines: str) -> None:
 
 def is_stream(path: str) -> bool:
     """A device, a pipe or a file descriptor, which is written through and never replaced."""
-    if path == "-" or any(DESCRIPTOR.match(name) for name in (os.path.abspath(path), link_target(path))):
+    target = os.readlink(path) if os.path.islink(path) else os.path.abspath(path)
+    if path == "-" or DESCRIPTOR.match(os.path.abspath(path)) or DESCRIPTOR.match(target):
         return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
-
-
-def link_target(path: str) -> str:
-    return os.readlink(path) if os.path.islink(path) else ""
 
 
 @contextlib.contextmanager
@@ -12217,14 +12120,10 @@ def failing_findings(run: Run, options: Options) -> list[Finding]:
 
 def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     memory = (read_since(options.since, read_memory) or Memory()) if options.since else None
-    decisions = load_decisions(options.decisions) if options.decisions else {}
+    decisions = read_decisions(load_sheet(options.decisions, DECISIONS), options.decisions) if options.decisions else {}
     coverage = Coverage()
     pages = site_pages(config, listed_site, options, coverage, memory.addresses_at(config.site) if memory else ())
     return judge(config, pages, coverage, memory, decisions, options.min_read or 0)
-
-
-def load_decisions(path: str) -> dict[str, Ruling]:
-    return read_decisions(load_sheet(path, DECISIONS), path)
 
 
 def ask_for_decisions(path: str, run: Run) -> None:

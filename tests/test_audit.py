@@ -42,7 +42,6 @@ class Audit(CommandTest):
         for source, quote in (
             ("/yes", "employs 64 pilots"),
             ("/yes", "4 pilots on"),
-            ("/yes", "port"),
             ("/yes", ""),
             ("/gone", QUOTE),
         ):
@@ -69,11 +68,23 @@ class Audit(CommandTest):
     def test_the_evidence_file_is_no_evidence(self):
         self.assertEqual(self.audit("verified", self.evidence("evidence.json")), "unverified")
 
-    def test_a_quote_must_say_something_and_not_be_clipped(self):
-        self.write("notes.txt", f"In our view it is not true that it {QUOTE}.")
-        for quote, words in (("In our view", "too short"), (f"it {QUOTE}", "negation")):
-            self.assertEqual(self.audit("verified", self.evidence("notes.txt", quote)), "unverified")
-            self.assertIn(words, self.outcome.out)
+    def test_honest_answers_stand(self):
+        cases = [
+            ("Logs last 30 days.", "Logs last 30 days, not longer.", "Logs last 30 days, not longer."),
+            ("It retries 3 times.", "debug: false\nretries: 3", "retries: 3"),
+            ("It holds 500 entries.", "It holds **500** of the [`entries`](a.md).", "holds 500 of the `entries`"),
+            ("It holds 10,000 jobs.", "MAX_JOBS = 10_000", "MAX_JOBS = 10_000"),
+        ]
+        for text, source, quote in cases:
+            self.write("draft.md", text)
+            evidence = self.evidence(self.write("notes.md", source), quote)
+            self.assertEqual(self.audit("verified", evidence, text=text), "verified", text)
+
+    def test_a_short_setting_contradicts(self):
+        self.write("draft.md", text := "It keeps its data in MySQL.")
+        evidence = self.evidence(self.write("a.cfg", "engine: postgres"), "engine: postgres")
+        self.audit("contradicted", evidence, text=text, correction="Postgres")
+        self.assertEqual(self.claim["verdict"], "contradicted")
 
     def test_an_added_claim_is_kept_while_its_sentence_stands(self):
         self.write("evidence.json", {"claims": [{"text": "Its quays are old.", "verdict": "unverifiable"}]})
@@ -89,12 +100,6 @@ class Audit(CommandTest):
         self.assertEqual(self.audit("verified", weak[0], {**weak[0], "quote": "64 pilots"}), "inconclusive")
         self.assertEqual(fc.site_of("https://a.port.co.uk/x"), fc.site_of("https://www.port.co.uk"))
         self.assertNotEqual(fc.site_of("https://port.co.uk"), fc.site_of("https://dock.co.uk"))
-
-    def test_sources_that_disagree_are_both_shown(self):
-        against = self.evidence(f"{self.other}/no", "has 70 pilots")
-        self.assertEqual(self.audit("verified", self.evidence(f"{self.one}/yes"), against), "inconclusive")
-        self.assertEqual(len(self.claim["evidence"]), 2)
-        self.assertEqual(self.audit("verified", against), "inconclusive")
 
     def test_contradicted_needs_a_correction_a_quote_and_another_site(self):
         against, own = (self.evidence(f"{site}/no", "has 70 pilots") for site in (self.one, self.own))
@@ -160,9 +165,8 @@ class Audit(CommandTest):
                         self.assertEqual(verdict == "verified", quote == honest)
 
     def test_the_quotes_must_state_the_correction(self):
-        for path, quote, correction in (("/no", "has 70 pilots", "80 pilots"), ("/yes", QUOTE, "64 is wrong")):
-            evidence = self.evidence(self.one + path, quote)
-            self.assertEqual(self.audit("contradicted", evidence, correction=correction), "inconclusive")
+        evidence = self.evidence(f"{self.one}/no", "has 70 pilots")
+        self.assertEqual(self.audit("contradicted", evidence, correction="80 pilots"), "inconclusive")
 
     def test_an_unrelated_quote_lends_no_weight(self):
         setting = self.evidence(self.write("a.ini", "workers: 4"), "workers: 4")

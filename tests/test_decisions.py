@@ -1,8 +1,6 @@
 import csv
 import io
-import json
 import os
-import re
 import select
 import subprocess
 import sys
@@ -107,13 +105,6 @@ class Reports(WithDecisions):
         self.assertNotIn("/29", outcome.out)
         for name in ("r.html", "todo.csv"):
             self.assertRegex(Path(name).read_text("utf-8"), rf"(?s)(?=.*/29)(?=.*{outcome.result['rows'][0]['id']})")
-
-    def test_the_suggested_ignore_entry_covers_its_own_sentence(self):
-        self.site.publish({"/a": CARD})
-        entry = {**json.loads(re.search(r"`(\{.*\})`", self.check(self.site).out)[1]), "reason": "one branch"}
-        self.site.publish({"/a": CARD + "<p>We serve 100 clients", "/b": CARD})
-        outcome = self.check(self.site, ignore=[entry])
-        self.assertEqual((len(outcome.result["ignored"]), outcome.found), (1, [100, 100]))
 
 
 @unittest.skipUnless(hasattr(os, "openpty"), "needs a pseudo-terminal")

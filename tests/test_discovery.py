@@ -53,7 +53,7 @@ class Discovery(unittest.TestCase):
         )
 
     def test_a_postcode_and_the_number_in_a_firms_name_count_nothing(self):
-        self.assertEqual(topics("<p>247 Fixers Ltd, Ring 19, 1090 Wien"), [])
+        self.assertEqual(topics("<h1>247 Fixers</h1><p>247 Fixers Ltd, Ring 19, 1090 Wien"), [])
 
     def test_a_series_is_no_conflict(self):
         cards = (f"<div><h3>{number}+</h3><p>Clients</p></div>" for number in (900, 300, 400, 500))

@@ -1,6 +1,5 @@
 import csv
 import io
-import json
 import re
 import unittest
 
@@ -23,11 +22,8 @@ class Reports(unittest.TestCase):
         report = markdown(check_pages(dict.fromkeys(("/a", "/b", "/c"), STALE), facts=[CLIENTS]))
         self.assertEqual((report.count("We serve **95** clients"), report.count(f"<{SITE}/")), (1, 3))
 
-    def test_the_ignore_entry_of_a_report_works(self):
-        for paths in (["/a"], ["/a", "/b", "/c", "/d"]):
-            pages = dict.fromkeys(paths, STALE)
-            entry = json.loads(re.search(r"`(\{.*\})`", markdown(check_pages(pages, facts=[CLIENTS])))[1])
-            self.assertEqual(check_pages(pages, facts=[CLIENTS], ignore=[{**entry, "reason": "agreed"}]).findings, [])
+    def test_it_says_once_how_to_set_a_finding_aside(self):
+        self.assertEqual(markdown(check_html(STALE + STALE.replace("95", "99"))).count("--decisions"), 1)
 
     def test_text_that_starts_like_markup(self):
         for text, wanted in {
