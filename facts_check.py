@@ -2274,7 +2274,6 @@ class Ledger(NamedTuple):
 PLACEHOLDER_SITE = "https://www.your-site.example"
 NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
 DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
-TELLING_DIGITS = 4  # significant ones
 LONGEST_ENDING = 2  # letters that a plural or a case adds
 WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f‐‑–-]{0,3}\d){6,16}")
 SURFACES = ("title", "desc", "h1", "body")
@@ -2434,6 +2433,7 @@ class Fact:
     checked: str = ""
     definition: str = ""  # a checksum of the fields that decide what it ties
     wording: Wording | None = None  # in place of a number
+    approved_before: Sequence[str] = ()  # by the list in any earlier run
 
     @cached_property
     def spelled_terms(self) -> list[Term]:
@@ -2461,20 +2461,22 @@ class Fact:
         return any(phrase[-1] in in_any_language("before_year") for phrase in self.before)
 
     @cached_property
-    def telling_retired(self) -> set[Decimal]:
-        """The retired values that no page would show by chance, like £18.25 or 27,450."""
+    def periods(self) -> set[str]:
+        """Those among its terms: the "months" of a monthly price."""
+        return {each.durations[word] for each in BASE_LANGUAGES for word in self.words if word in each.durations}
 
-        def is_telling(value: Decimal) -> bool:
-            digits = len(value.normalize().as_tuple().digits)
-            if value % 1 and self.unit.lower() in CURRENCY_CODES:
-                return digits >= TELLING_DIGITS - 1
-            return digits >= TELLING_DIGITS and not BARE_YEAR.fullmatch(str(value))
-
-        return set() if self.is_year else set(filter(is_telling, self.retired))
+    @cached_property
+    def is_money(self) -> bool:
+        return self.unit.lower() in CURRENCY_CODES
 
     @property
     def is_named_price(self) -> bool:
-        return bool(self.near) and self.unit.lower() in CURRENCY_CODES
+        return self.is_money and bool(self.near)
+
+    @property
+    def sort(self) -> str:
+        """Only values of one sort can follow each other."""
+        return self.wording.kind if self.wording else self.unit
 
     @property
     def is_narrow(self) -> bool:
@@ -4100,7 +4102,7 @@ def object_values(data: Json, path: Words, owner: str) -> Iterator[JsonValue]:
     if re.search(r"\b(?:Person|Place)\b", str(data.get("@type"))[:LONGEST_LABEL]):
         path = (*path, "other")  # its telephone is not the organisation's
     for key, item in data.items():
-        if key == PRICE_PROPERTY and isinstance(item, str):
+        if key in (PRICE_PROPERTY, "lowPrice", "highPrice") and isinstance(item, str):
             yield JsonValue((*path, key), item, owner, text_at(data, "priceCurrency"))
         elif key not in UNREAD_PROPERTIES:
             yield from json_values(item, (*path[-DEEPEST_PROPERTY:], property_name(key, data, path)), owner)
@@ -4661,10 +4663,13 @@ FAR = 3  # times off
 LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
 YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 LARGEST_SCORE = 10
+LARGE_COUNT = 1000
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
-PHRASE_PRECEDES, PROPERTY, YEAR_WORD, OLD_VALUE = "phrase precedes", "property", "year word nearby", "old value"
+PHRASE_PRECEDES, PROPERTY, YEAR_WORD, FORMER_VALUE = "phrase precedes", "property", "year word nearby", "former value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
 TERM_NEARBY = "term nearby"
+POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
+TELLING_COUNT = re.compile(r"\d{4,}|\d\d[1-46-9]")  # its significant digits, from a thousand up
 
 
 def converted(value: Decimal, unit: str, wanted: str) -> Decimal | None:
@@ -4684,6 +4689,7 @@ class Tie(NamedTuple):
     term: Words = ()  # as the page has it
     label: str = ""
     is_loose: bool = False  # its term is not right beside the figure
+    is_contested: bool = False  # a former value that another fact approves
 
     @property
     def language(self) -> Language:
@@ -4937,7 +4943,8 @@ def is_measured_in(unit: str, fact: Fact) -> bool:
 
 
 def is_like_the_value(figure: Figure, fact: Fact) -> bool:
-    return distance_between(Tie(figure, fact, "").value, fact.value, fact) < math.log(FAR)
+    value = Tie(figure, fact, "").value
+    return fact.lists(value) or distance_between(value, fact.value, fact) < math.log(FAR)
 
 
 def counts_another_noun(figure: Figure, fact: Fact) -> bool:
@@ -4998,6 +5005,12 @@ def is_numbering(figure: Figure) -> bool:
         return False
     is_plain = not (figure.qualifier or figure.other or figure.step > 1)
     return is_plain and word in language.numbering
+
+
+def is_postcode(figure: Figure) -> bool:
+    start, end = figure.span
+    is_bare = not (figure.qualifier or figure.kind or figure.passage.is_labelled)
+    return is_bare and bool(POSTCODE.search(figure.sentence.text[max(0, start - 2) : end + 2]))
 
 
 def is_no_quantity(tie: Tie) -> bool:
@@ -5125,7 +5138,7 @@ def fails_near_or_not_near(tie: Tie) -> bool:
     fact, figure = tie.fact, tie.figure
     if fact.not_near and names(fact.not_near, (*figure.label_words, *figure.sentence.words)):
         return True
-    return bool(fact.near) and tie.rule != OLD_VALUE and not nearness(tie)
+    return bool(fact.near) and tie.rule != FORMER_VALUE and not nearness(tie)
 
 
 def counts_something_else(tie: Tie) -> bool:
@@ -5195,20 +5208,49 @@ def settle(ties: Sequence[Tie]) -> list[Tie]:
     return led + [tie for tie in others if rank_of(tie) == best]
 
 
-def old_value(figure: Figure, fact: Fact) -> Tie | None:
-    """A retired value that is too telling to be chance needs no term."""
-    return Tie(figure, fact, OLD_VALUE) if figure.value in fact.telling_retired else None
+def period_of(figure: Figure) -> str:
+    """The "months" of "£9 a month", "£9/mo" and "£9 per user, per month"."""
+    language, words = figure.language, tuple(takewhile(lambda word: not is_number(word), figure.after[:IN_REACH]))
+    rates = (word for lead, word in zip(words, words[1:]) if lead == "/" or lead in language.per)
+    return next(filter(None, map(language.durations.get, rates)), "")
 
 
-def sound(ties: Iterable[Tie | None]) -> list[Tie]:
-    return [tie for tie in ties if tie and not objection_to(tie)]
+def is_telling_count(figure: Figure) -> bool:
+    """It is large and unround, and counts something: no length, postcode or account number."""
+    digits = "".join(map(str, figure.value.normalize().as_tuple().digits))
+    if figure.value < LARGE_COUNT or not TELLING_COUNT.fullmatch(digits) or not figure.is_count:
+        return False
+    if figure.reads_as_year or is_numbering(figure) or is_postcode(figure):
+        return False
+    if figure.nouns:
+        return figure.nouns[0].lstrip("-") not in figure.language.measures
+    return not figure.written.isdecimal()
+
+
+def could_state(tie: Tie) -> bool:
+    """With no term and no name: the figure is the same kind of thing as the fact, and no chance."""
+    figure, fact = tie.figure, tie.fact
+    if has_another_unit(tie) or fails_near_or_not_near(tie) or fact.is_year:
+        return False
+    if not fact.is_money:
+        return is_telling_count(figure)
+    return figure.is_quantity and (not fact.periods or period_of(figure) in ("", *fact.periods))
+
+
+def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
+    """Under the first fact that once had it."""
+    ties = (Tie(figure, fact, FORMER_VALUE) for fact in facts)
+    owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
+    former = [tie for tie in owners if tie.value in tie.fact.retired]
+    return [tie._replace(is_contested=len(former) < len(owners)) for tie in former[:1]]
 
 
 def ties_of(figure: Figure, facts: Sequence[Fact]) -> list[Tie]:
-    ties = settle(sound(proposal(figure, fact) for fact in facts))
-    if any(tie.fact.lists(tie.value) for tie in ties):
-        return ties
-    return sound(old_value(figure, fact) for fact in facts) or ties
+    """What a fact approves here is right. Else the figure goes to the fact that once had it."""
+    proposed = (proposal(figure, fact) for fact in facts)
+    ties = settle([tie for tie in proposed if tie and not objection_to(tie)])
+    approved = [tie for tie in ties if tie.value in tie.fact.accepted]
+    return approved or [tie for tie in ties if tie.value in tie.fact.retired] or former_value(figure, facts) or ties
 
 
 def spellings_of(value: Decimal) -> set[str]:
@@ -5228,7 +5270,7 @@ class TermIndex:
         self.facts = [fact for fact in facts if not fact.wording]
         self.by_start: dict[str, list[int]] = defaultdict(list)
         self.by_ending: dict[str, list[int]] = defaultdict(list)
-        self.by_value: dict[Decimal, list[int]] = defaultdict(list)
+        self.by_value: dict[Any, list[int]] = defaultdict(list)
         for at, fact in enumerate(self.facts):
             self.add(at, fact)
         starts = word_choice(chain(self.by_start, *map(spellings_of, self.by_value)))
@@ -5244,7 +5286,7 @@ class TermIndex:
             self.by_start[max(phrase, key=len)].append(at)
         if fact.is_named_price:
             self.by_start[PRICE_PROPERTY].append(at)
-        for value in (fact.value, *fact.telling_retired):
+        for value in (*fact.accepted, *fact.retired):
             self.by_value[value].append(at)
 
     def facts_of_word(self, word: str) -> frozenset[int]:
@@ -5271,7 +5313,8 @@ class TermIndex:
         words = [*figure.before[-LONGEST_REACH:], *figure.after[:LONGEST_REACH], *figure.label_words]
         if figure.is_price_tag:
             words += words_of(passage.heading)
-        found = set(self.by_value.get(figure.value, ())).union(*map(self.named_by_word, words))
+        listing = (self.by_value.get(value, ()) for value in (figure.value, figure.other))
+        found = set(chain(*listing, *map(self.named_by_word, words)))
         if passage.role == "property":
             found |= self.named_by_property(passage.labels[0])
         return [self.facts[at] for at in sorted(found)]
@@ -5765,9 +5808,11 @@ def doubted(reason: str) -> Signals:
 
 PHONE = re.compile(r"(?<![\w+])\(?\+?\d(?:[ ()./\u202f‐‑–-]{0,3}\d){5,40}")
 NO_PHONE = re.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}\b.*|\d{4}-\d\d-\d\d.*|\d{4} ?[–-] ?\d{4}")
+CONTACT_LINK = re.compile(r"(?i)tel:|mailto:|(?:https?:)?//wa\.me/")
+COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
 SHORTEST_PHONE, LONGEST_PHONE = 6, 15  # digits
 LOCAL_DIGITS = 8  # the last ones, which any notation has
-LONGEST_PREFIX = 4  # digits of a country's code and an area's that a national number leaves out
+LONGEST_NATIONAL = 10  # digits, as a rule
 NAME_PART = re.compile(r"\d+(?:[a-zA-Z]\b)?|[^\W\d_]+")
 CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
 HINT_LETTERS = 3  # at either end of a word; one misspelling leaves one end whole
@@ -5804,11 +5849,23 @@ def dialled(written: str) -> str:
     return re.sub("^00", "+", digits).lstrip("0")
 
 
+def readings(written: str) -> list[tuple[str, str]]:
+    """A number's country code, if it has one, and its national part. "44 20 7946 0018" may have one."""
+    digits = dialled(written)
+    country = COUNTRY_CODE.findall(digits.lstrip("+"))[0]
+    abroad = country, digits.lstrip("+")[len(country) :].lstrip("0")
+    if digits.startswith("+"):
+        return [abroad]
+    return [("", digits), abroad] if len(digits) > LONGEST_NATIONAL else [("", digits)]
+
+
 def is_same_phone(one: str, other: str) -> bool:
-    short, long = sorted((dialled(one), dialled(other)), key=len)
-    if short.startswith("+") or len(short) < SHORTEST_PHONE:
-        return short == long
-    return long.endswith(short) and len(long.lstrip("+")) - len(short) <= LONGEST_PREFIX
+    pairs = product(readings(one), readings(other))
+    return any(ours[1] == theirs[1] and len({ours[0], theirs[0]} - {""}) < 2 for ours, theirs in pairs)
+
+
+def is_same_wording(fact: Fact, one: str, other: str) -> bool:
+    return is_same_phone(one, other) if fact.sort == "phone" else name_parts(one) == name_parts(other)
 
 
 def listed_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | None:
@@ -5903,7 +5960,8 @@ def text_spot(fact: Fact, passage: Passage, parts: Sequence[re.Match[str]]) -> S
     """The listed text that starts with the first of these parts, in any case and spacing."""
     start, listed = parts[0].start(), listed_wordings(fact)
     joined = list(accumulate(fold(part[0]) for part in parts))
-    for text, status in listed:
+    folded = tuple(fold(part[0]) for part in parts)
+    for text, status in sorted(listed, key=lambda pair: name_parts(pair[0]) != folded[: len(name_parts(pair[0]))]):
         if (wanted := "".join(name_parts(text))) in joined:
             return Spot(fact, passage, start, parts[joined.index(wanted)].end(), status, "text")
     for text, status in listed:
@@ -5915,7 +5973,7 @@ def text_spot(fact: Fact, passage: Passage, parts: Sequence[re.Match[str]]) -> S
 
 
 def text_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
-    if passage.role == "address":
+    if passage.role == "address" and not passage.text.lower().startswith("mailto:"):
         return
     parts = list(NAME_PART.finditer(passage.text))
     reach = max(len(name_parts(text)) for text, _ in listed_wordings(fact)) * 2
@@ -6058,13 +6116,13 @@ class FactFinder:
                     self.note_near_miss(figure, fact, page)
 
     def remembered_ties(self, figure: Figure, facts: Sequence[Fact], page: Page) -> list[Tie]:
-        """Where a sentence matched last time, neither a 0 nor another currency unties it."""
+        """Where a sentence matched last time, neither a 0, the range nor another currency unties it."""
         if not self.remembered or not figure.is_quantity:
             return []
         here, snippet = page_key(page.url, self.config.site), figure.snippet
         known = (fact for fact in facts if sentence_key(fact.id, here, snippet) in self.remembered)
         ties = filter(None, (proposal(figure, fact) for fact in known))
-        return [tie for tie in ties if has_another_unit(tie) or not tie.value]
+        return [tie for tie in ties if has_another_unit(tie) or is_impossible_value(tie)]
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         misses = self.near_misses[fact.id]
@@ -6093,6 +6151,7 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         rule=tie.rule,
         rounding=is_rounding(tie),
         is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
+        signals=doubted(when(tie.is_contested, "another fact approves this value")),
     )
 
 
@@ -6135,7 +6194,8 @@ class Scales:
             mentions = [*self.models[subject].values(), *(mention for _, mention in pairs)]
             profile = profile_of(self.config.fact_by_id[subject], mentions, name)
             for finding, mention in pairs:
-                yield finding._replace(signals=weigh(mention, profile), is_plain=speaks_plainly(mention, profile))
+                weighed = finding._replace(signals=weigh(mention, profile), is_plain=speaks_plainly(mention, profile))
+                yield finding if finding.status == OUTDATED else weighed
         yield from self.matches
 
 
@@ -6166,7 +6226,7 @@ def spots_on(page: Page, facts: Sequence[Fact]) -> Iterator[Spot]:
     for at in dict.fromkeys(passages_with(hints, folded_text(page))):
         yield from spots_in(with_titles(page.passages, at), facts)
     for link, line in page.links.items():
-        if link.lower().startswith("tel:"):
+        if CONTACT_LINK.match(link):
             yield from spots_in(Passage(shown_address(link), LINKS, line, role="address"), facts)
 
 
@@ -6475,6 +6535,7 @@ class Memory(NamedTuple):
     pages: Collection[str] = ()  # that it read, by `page_key`
     definitions: Collection[str] = ()  # of its facts
     entries: Collection[str] | None = None  # the names of its `ignore` entries, which older releases did not store
+    approved: Mapping[tuple[str, str], Sequence[str]] = {}  # all that its list ever did, by a fact's id and sort
 
     def addresses_at(self, site: str) -> list[str]:
         """Its own pages with findings, at today's address of the site."""
@@ -6525,6 +6586,13 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
     return finding._replace(despite=finding.despite or [finding_id(finding)]) if is_told_by_id else finding
 
 
+def stored_approvals(fact: Json) -> tuple[tuple[str, str], list[str]]:
+    """Older releases stored only the value that they checked against."""
+    kind = next((kind for kind in ("phone", "text") if kind in fact), "")
+    values = fact.get("ever_approved", [fact[kind or "value"]])
+    return (fact["id"], kind or fact["unit"]), [tidy(each) if kind else str(Decimal(each)) for each in values]
+
+
 def read_memory(data: Any) -> Memory:
     result = checked_result(data, "rows")
     site, day = tidy(result["site"]), tidy(result["date"])
@@ -6541,7 +6609,17 @@ def read_memory(data: Any) -> Memory:
         pages={page_key(page["url"], site) for page in result["read"]},
         definitions=[fact.get("definition") for fact in result["facts"]],
         entries=set(result["ignore_entries"]) if "ignore_entries" in result else None,
+        approved=dict(map(stored_approvals, result["facts"])),
     )
+
+
+def with_former_values(fact: Fact, memory: Memory) -> Fact:
+    """What the list once approved, and does no more, counts as if it were typed under `retired`."""
+    before, wording = memory.approved.get((fact.id, fact.sort), ()), fact.wording
+    if not wording:
+        return replace(fact, approved_before=before, retired={*fact.retired, *map(Decimal, before)} - {*fact.accepted})
+    former = (text for text in before if not any(is_same_wording(fact, text, now) for now in wording.accepted))
+    return replace(fact, approved_before=before, wording=wording._replace(retired=[*wording.retired, *former]))
 
 
 @lru_cache(maxsize=CACHED_WORDS)
@@ -6782,6 +6860,7 @@ def judge(
 ) -> Run:
     """Finds the mentions, judges each, and then judges the run as a whole. No memory means no comparing."""
     earlier, rulings = memory or Memory(), Rulings(config, decisions or {})
+    config = replace(config, facts=[with_former_values(fact, earlier) for fact in config.facts])
     found = find_mentions(config, pages, coverage, earlier.sentences())
     ancestry = Ancestry(found.mentions, earlier, coverage, config.site)
     judged = [row for row in found.mentions if row.status == OK]
@@ -6812,7 +6891,7 @@ def with_standing(row: Finding, rulings: Sequence[Ruling]) -> Finding:
         return row._replace(
             id=row.id if is_entry else name, standing="certain" if word == FIX else "ignored", why=reason
         )
-    if row.status == OUTDATED:
+    if row.status == OUTDATED and not row.signals:
         return row._replace(standing="certain", why="a former value")
     if row.matched_before:
         return row._replace(standing="certain", why="its sentence matched before")
@@ -7035,7 +7114,6 @@ ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
 FIRM = 1  # a weight that takes more than the absence of doubt
 LONG_SERIES = 3  # further values in the same words: branches, products or plans
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
-POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 
 
 class Subject(NamedTuple):
@@ -7256,12 +7334,7 @@ def subject_of(figure: Figure) -> Subject | None:
 def is_passing(figure: Figure) -> bool:
     """Nothing for a list of facts: a few of something, or a postcode."""
     is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
-    if is_few or not figure.value or not figure.is_quantity:
-        return True
-    if figure.qualifier or figure.kind or figure.passage.is_labelled:
-        return False
-    start, end = figure.span
-    return bool(POSTCODE.search(figure.sentence.text[max(0, start - 2) : end + 2]))
+    return is_few or not figure.value or not figure.is_quantity or is_postcode(figure)
 
 
 def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
@@ -7700,7 +7773,7 @@ FEWEST_WORDS = 3  # that can assert anything
 LONGEST_POINTER = 8  # words
 VERB_WITHIN = 3  # words from its subject
 FEWEST_GUIDES, MOST_GUIDES = 3, 0.75  # a number, and a share
-LARGE_COUNT, LARGE_MONEY = 1000, 100_000  # from which a figure is a statistic
+LARGE_MONEY = 100_000  # from which a sum is a statistic
 ROUND_COUNTS, ROUND_MULTIPLES, SMALL_MULTIPLE = 50, 5, 12
 WORDS_PER_REPLACED, KEPT_SHARE = 6, 0.6  # in a restatement
 MAX_TWINS = 300  # claims that one in the front matter is held against
@@ -9219,6 +9292,24 @@ def compact(findings: Iterable[Finding], config: Config, status: str) -> Iterato
         yield finding_entry(line, same, facets_of(first, config, status))
 
 
+def open_jobs(run: Run) -> Iterator[Node]:
+    """A line for each fact that has changed, for as long as there is work on it."""
+    left, fixed = (
+        Counter(row.subject for row in rows if row.status == OUTDATED)
+        for rows in (run.findings + run.carried, run.fixed)
+    )
+    for fact in run.config.facts:
+        if left[fact.id] or fixed[fact.id]:
+            numbers = (shown_number(value, fact.unit, fact.is_year) for value in sorted(fact.retired))
+            was = shortened(" or ".join(dict.fromkeys(fact.wording.retired if fact.wording else numbers)), SHOWN_TEXT)
+            progress = (
+                counted(left[fact.id], "place")
+                + " left"
+                + when(run.since, f", {fixed[fact.id]:,} fixed since last time")
+            )
+            yield Paragraph([Strong(f"{fact.label}: was {was}, now {fact.shown_value}."), f" {progress}."])
+
+
 def changes(run: Run) -> Iterator[Node]:
     if not run.since:
         return
@@ -9275,6 +9366,7 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     config = run.config
     yield from opening(f"Facts check: {site_name(config, run.coverage)}", config.today, run.coverage, run.trust)
     if not run.trust.failure:
+        yield from open_jobs(run)
         yield run_counts(run)
         if len(trend) > 1:
             yield Trend(trend)
@@ -9787,10 +9879,12 @@ def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
 
 
 def fact_json(fact: Fact) -> Json:
-    named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked")}
+    named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked", "definition")}
+    today = fact.wording.accepted if fact.wording else map(str, sorted(fact.accepted))
+    named["ever_approved"] = list(dict.fromkeys((*fact.approved_before, *today)))
     if fact.wording:
-        return {**named, "value": None, fact.wording.kind: fact.shown_value, "definition": fact.definition}
-    return {**named, "value": plain_number(fact.value), "definition": fact.definition}
+        return {**named, "value": None, fact.sort: fact.shown_value}
+    return {**named, "value": plain_number(fact.value)}
 
 
 def run_json(run: Run) -> Json:
