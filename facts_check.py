@@ -4938,7 +4938,7 @@ def is_measured_in(unit: str, fact: Fact) -> bool:
     unit = unit.lstrip("-")
     if fact.unit in DURATION_UNITS:
         return unit in in_any_language("durations", "working")
-    kin = (in_any_language(*names) for names in (("years", "tenure"), ("rating",), ("staff",)))
+    kin = (in_any_language(*names) for names in (("years", "tenure", "span"), ("rating",), ("staff",)))
     return stem(unit) in map(stem, fact.words) or any(unit in words and has_cue(fact.words, words) for words in kin)
 
 
@@ -5195,11 +5195,13 @@ def narrowest(ties: Sequence[Tie]) -> Sequence[Tie]:
     return [tie for place, tie in named if place == nearest] or narrow or ties
 
 
-def settle(ties: Sequence[Tie]) -> list[Tie]:
-    """Among the narrowest facts the nearest term takes the figure, and a `before` phrase always does."""
+def settle(ties: Sequence[Tie]) -> Sequence[Tie]:
+    """Among the narrowest facts, one that lists the value takes it, else a `before` phrase and the nearest term."""
     if len(ties) < 2:
-        return list(ties)
+        return ties
     ties = narrowest(ties)
+    approving = [tie for tie in ties if tie.value in tie.fact.accepted]
+    ties = approving or [tie for tie in ties if tie.fact.lists(tie.value)] or ties
     led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
     others = [tie for tie in ties if tie.rule != PHRASE_PRECEDES]
     if led:
@@ -5215,16 +5217,17 @@ def period_of(figure: Figure) -> str:
     return next(filter(None, map(language.durations.get, rates)), "")
 
 
-def is_telling_count(figure: Figure) -> bool:
-    """It is large and unround, and counts something: no length, postcode or account number."""
-    digits = "".join(map(str, figure.value.normalize().as_tuple().digits))
-    if figure.value < LARGE_COUNT or not TELLING_COUNT.fullmatch(digits) or not figure.is_count:
+def is_telling_count(figure: Figure, fact: Fact) -> bool:
+    """Large and unround, or a boast beside a word of the fact; no length, postcode or account number."""
+    language, digits = figure.language, "".join(map(str, figure.value.normalize().as_tuple().digits))
+    if not figure.is_count or figure.reads_as_year or is_numbering(figure) or is_postcode(figure):
         return False
-    if figure.reads_as_year or is_numbering(figure) or is_postcode(figure):
+    if figure.nouns and figure.nouns[0].lstrip("-") in language.measures:
         return False
-    if figure.nouns:
-        return figure.nouns[0].lstrip("-") not in figure.language.measures
-    return not figure.written.isdecimal()
+    is_large = figure.value >= LARGE_COUNT
+    if roots_of(fact.words, language) & roots_of(figure.sentence.words, language):
+        return is_large or bool(figure.qualifier)
+    return is_large and bool(TELLING_COUNT.fullmatch(digits)) and bool(figure.nouns or not figure.written.isdecimal())
 
 
 def could_state(tie: Tie) -> bool:
@@ -5233,7 +5236,7 @@ def could_state(tie: Tie) -> bool:
     if has_another_unit(tie) or fails_near_or_not_near(tie) or fact.is_year:
         return False
     if not fact.is_money:
-        return is_telling_count(figure)
+        return is_telling_count(figure, fact)
     return figure.is_quantity and (not fact.periods or period_of(figure) in ("", *fact.periods))
 
 
@@ -5245,12 +5248,11 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     return [tie._replace(is_contested=len(former) < len(owners)) for tie in former[:1]]
 
 
-def ties_of(figure: Figure, facts: Sequence[Fact]) -> list[Tie]:
+def ties_of(figure: Figure, facts: Sequence[Fact]) -> Sequence[Tie]:
     """What a fact approves here is right. Else the figure goes to the fact that once had it."""
     proposed = (proposal(figure, fact) for fact in facts)
     ties = settle([tie for tie in proposed if tie and not objection_to(tie)])
-    approved = [tie for tie in ties if tie.value in tie.fact.accepted]
-    return approved or [tie for tie in ties if tie.value in tie.fact.retired] or former_value(figure, facts) or ties
+    return ties if any(tie.fact.lists(tie.value) for tie in ties) else former_value(figure, facts) or ties
 
 
 def spellings_of(value: Decimal) -> set[str]:
