@@ -15,31 +15,32 @@ the network, the disk, the clock, the environment or the terminal.
  4. Sheets: CSV as spreadsheets save it
  5. Facts file: JSON to a Config
  6. Facts sheet: CSV to a Config
- 7. HTML: markup to a Page
- 8. Markdown: Markdown or plain text to a Page
- 9. Tying: which fact a figure states
-10. Weighing: the evidence that a differing figure is about its fact
-11. Wordings: phone numbers, names and addresses
-12. Mentions: facts, retired phrases and positioning, page by page
-13. Coverage: what the gaps of a run mean
-14. Memory: ids, and the earlier row that each of today's continues
-15. Rulings: what people decided
-16. Judge: the one judgement that every task asks for
-17. Questions: the lines that await a decision
-18. Explanations: why each figure was judged as it was
-19. Discovery: figures that disagree, without a list
-20. Claims: what a draft asserts, and what the list says to it
-21. Citations: whether a cited page bears a claim out
-22. Audit: whether an assistant's answers hold
-23. Outline: what a report says
-24. Writers: how each format spells it
-25. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-26. Fetcher: connections, pacing, redirects and the cache
-27. Sources: a site or a folder as a stream of pages
-28. Files: reading, writing and locking
-29. Flags: the command line
-30. Terminal review: deciding by key
-31. Tasks: each command, from its options to its exit code
+ 7. Structured data: JSON-LD and microdata to passages
+ 8. HTML: markup to a Page
+ 9. Markdown: Markdown or plain text to a Page
+10. Tying: which fact a figure states
+11. Weighing: the evidence that a differing figure is about its fact
+12. Wordings: phone numbers, names and addresses
+13. Mentions: facts, retired phrases and positioning, page by page
+14. Coverage: what the gaps of a run mean
+15. Memory: ids, and the earlier row that each of today's continues
+16. Rulings: what people decided
+17. Judge: the one judgement that every task asks for
+18. Questions: the lines that await a decision
+19. Explanations: why each figure was judged as it was
+20. Discovery: figures that disagree, without a list
+21. Claims: what a draft asserts, and what the list says to it
+22. Citations: whether a cited page bears a claim out
+23. Audit: whether an assistant's answers hold
+24. Outline: what a report says
+25. Writers: how each format spells it
+26. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+27. Fetcher: connections, pacing, redirects and the cache
+28. Sources: a site or a folder as a stream of pages
+29. Files: reading, writing and locking
+30. Flags: the command line
+31. Terminal review: deciding by key
+32. Tasks: each command, from its options to its exit code
 """
 
 from __future__ import annotations
@@ -148,10 +149,13 @@ Role = Literal[
     "option",  # of a form
     "step",  # the number of one
     "property",  # of structured data; its label is its name
-    "telephone",  # the same, for the organisation's own
+    "firm",  # its own telephone, labelled so, or its street, in structured data
+    "branch",  # the same, of a branch, a contact point or a registered office
     "address",  # of a link
     "unseen",  # struck through, or in a template
     "decoration",  # hidden from screen readers
+    "spoken",  # for screen readers alone
+    "hidden",  # until a switch shows it
     "furniture",  # a draft's menus and footers
     "links",  # in a draft: nothing but
     "listed",  # a line of a plain list
@@ -200,6 +204,7 @@ class Passage(NamedTuple):
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
+    sequel: str = ""  # what completes it: the rest of an address, an offer's period, the text of a link
     start: int = 0  # in a draft: where it stands in the text as a whole
 
     @property
@@ -209,13 +214,6 @@ class Passage(NamedTuple):
     @property
     def is_labelled(self) -> bool:
         return bool(self.caption or self.labels or self.shared_labels)
-
-    @property
-    def is_named_outside(self) -> bool:
-        """Its figures may be named by a label, or its price by a heading."""
-        if self.is_labelled:
-            return True
-        return len(self.text) <= SHORT_TEXT and bool(PRICE_SIGN.search(self.text))
 
     def links_in(self, start: int, end: int) -> list[tuple[int, str]]:
         """Where each link in a stretch ends, and where it leads."""
@@ -257,6 +255,7 @@ class Page(NamedTuple):
     refresh: str = ""  # where a meta refresh leads at once, or from a stub
     frames: Sequence[str] = ()  # addresses as written
     translations: Sequence[str] = ()  # the same
+    shown: Mapping[str, str] = {}  # the texts of its links to phone numbers
     gaps: Sequence[Gap] = ()  # what could not be read of it
     url: str = ""
     final_url: str = ""  # set only after a redirect
@@ -315,6 +314,7 @@ class Finding(NamedTuple):
     file: str = ""
     line: int = 0
     at: int = 0  # see Passage.start
+    heading: str = ""  # the nearest; in structured data, whose figure it is
     anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
     rule: str = ""
     rounding: bool = False
@@ -429,6 +429,15 @@ def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
     return groups
 
 
+def indexed(items: Iterable[T], keys: Callable[[T], Iterable[R]]) -> dict[R, list[T]]:
+    """Each item under all of its keys."""
+    index: dict[R, list[T]] = {}
+    for item in items:
+        for key in keys(item):
+            index.setdefault(key, []).append(item)
+    return index
+
+
 def when(condition: object, text: str) -> str:
     return text if condition else ""
 
@@ -530,6 +539,7 @@ class Language:
     numbering: Cues  # what follows is a name or a position: step, no.
     measures: Cues  # units, and nouns that count the parts of a text
     durations: dict[str, str]  # by word: minutes, hours, days, weeks, months or years
+    rates: dict[str, str]  # the same for "monthly"
     years: Cues
     heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
     total: Cues
@@ -573,7 +583,9 @@ class Language:
     hearsay: Cues
     stances: Cues
     boilerplate: Cues
+    reading: Cues  # beside the length of a text
     # What only some languages need
+    compounds: bool = False  # a name may start a longer word
     adjective: Words = ()  # endings, where nouns have capitals
     participle: Words = ()  # endings, where the noun comes last
     and_a_half: Cues = frozenset()
@@ -639,6 +651,7 @@ ENGLISH = Language(
         mistakes signs lessons"""),
     durations=durations("""minute minutes min mins, hour hours hr hrs h, day days, week weeks wk, month months mo mth,
         year years yr yrs"""),
+    rates=durations(", hourly, daily, weekly, monthly pcm, yearly annually annum"),
     years=cues("year years yrs"),
     heads=cues("""number count total base size rate score rating average avg companies firms businesses
         organisations organizations members locations accounts sites brands person strong plus as states"""),
@@ -665,7 +678,7 @@ ENGLISH = Language(
         loved_by join operates operate operating_in present_in counts supports manages home_to team_of network_of
         community_of delivered completed helped rated backed_by"""),
     person=cues("dr he she his her"),
-    other_firms=cues("rival competitor supplier vendor"),
+    other_firms=cues("rival competitor supplier vendor ombudsman regulator"),
     advice=cues("""if should would could might imagine suppose for_example
         for_instance e_g say let_s instead_of whether unless must need needs require requires required recommend
         aim aims goal target plan_to plans_to strive hope want wants expect expects try ask pick choose you_have"""),
@@ -716,6 +729,7 @@ ENGLISH = Language(
     fold=cues("-fold"),
     amounts=cues("doubled tripled halved twice dozen half_of third_of quarter_of"),
     ranking=cues("top most"),
+    reading=cues("words read reading"),
 )
 
 GERMAN = Language(
@@ -767,6 +781,7 @@ GERMAN = Language(
     durations=durations("""minute minuten min, stunde stunden std h,
         tag tage tagen werktag werktage werktagen tägige tägigen tägiges tägiger, woche wochen wöchige wöchigen,
         monat monate monaten mtl monatige monatigen, jahr jahre jahren jährige jährigen jähriger jähriges"""),
+    rates=durations(", stündlich, täglich, wöchentlich, monatlich, jährlich"),
     years=cues("jahr jahre jahren jährige jähriger jährigen"),
     heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
     total=cues("gesamt insgesamt summe alle"),
@@ -787,7 +802,7 @@ GERMAN = Language(
     we_endings=(),
     having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
     person=cues("sie_war dr er ihm"),
-    other_firms=cues("konkurrent wettbewerber lieferant"),
+    other_firms=cues("konkurrent wettbewerber lieferant hoster gehostet aufsichtsbehörde"),
     advice=cues("""wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel
         beispielsweise z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
     others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
@@ -811,6 +826,8 @@ GERMAN = Language(
     hearsay=cues("angeblich gerücht gerüchten man_sagt"),
     stances=cues("beste besten schnellste einfachste günstigste sicherste"),
     boilerplate=cues("weltklasse blitzschnell revolutionär bahnbrechend marktführend nahtlos"),
+    reading=cues("wörter worte lesezeit lesedauer"),
+    compounds=True,
 )
 
 FRENCH = Language(
@@ -846,6 +863,7 @@ FRENCH = Language(
     measures=cues("""seconde secondes heure heures jour jours semaine semaines mois an ans année années fois mètres
         kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
     durations=durations("""minute minutes min, heure heures h, jour jours, semaine semaines, mois, an ans"""),
+    rates=durations(", , , , mensuel mensuels, annuel annuels année"),
     years=cues("an ans année années"),
     heads=cues("nombre total taux comme"),
     total=cues("total tous"),
@@ -864,7 +882,7 @@ FRENCH = Language(
     we_endings=(),
     having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
     person=cues("dr a_rejoint sa_carrière"),
-    other_firms=cues("concurrent fournisseur"),
+    other_firms=cues("concurrent fournisseur hébergeur hébergé médiateur"),
     advice=cues("""obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit
         doivent objectif faut"""),
     others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
@@ -886,6 +904,7 @@ FRENCH = Language(
     hearsay=cues("paraît rumeur on_dit"),
     stances=cues("meilleur meilleure plus_rapide plus_simple"),
     boilerplate=cues("révolutionnaire de_pointe inégalé"),
+    reading=cues("mots lecture"),
 )
 
 SPANISH = Language(
@@ -921,6 +940,7 @@ SPANISH = Language(
     measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años veces metros
         kilómetros toneladas estrellas pasos razones consejos errores formas"""),
     durations=durations("""minuto minutos min, hora horas h, día días, semana semanas, mes meses, año años"""),
+    rates=durations(", , , , mensual mensuales, anual anuales"),
     years=cues("año años"),
     heads=cues("número total tasa índice como"),
     total=cues("total todos"),
@@ -960,6 +980,7 @@ SPANISH = Language(
     hearsay=cues("se_dice rumor supuestamente"),
     stances=cues("el_mejor la_mejor más_rápido más_fácil"),
     boilerplate=cues("revolucionario de_vanguardia inigualable"),
+    reading=cues("palabras lectura"),
 )
 
 ITALIAN = Language(
@@ -995,6 +1016,7 @@ ITALIAN = Language(
     measures=cues("""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno anni volte
         metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
     durations=durations("""minuto minuti min, ora ore h, giorno giorni, settimana settimane, mese mesi, anno anni"""),
+    rates=durations(", , , , mensile mensili, annuale annui"),
     years=cues("anno anni"),
     heads=cues("numero totale tasso come"),
     total=cues("totale tutti"),
@@ -1034,6 +1056,7 @@ ITALIAN = Language(
     hearsay=cues("si_dice pare_che"),
     stances=cues("migliore miglior più_veloce più_semplice"),
     boilerplate=cues("rivoluzionario all_avanguardia impareggiabile"),
+    reading=cues("parole lettura"),
 )
 
 DUTCH = Language(
@@ -1069,6 +1092,7 @@ DUTCH = Language(
         kilometer sterren stappen redenen manieren fouten"""),
     durations=durations("""minuut minuten min, uur uren, dag dagen werkdag werkdagen daagse, week weken,
         maand maanden mnd, jaar jaren"""),
+    rates=durations(", , , , maandelijks, jaarlijks"),
     years=cues("jaar jaren"),
     heads=cues("aantal totaal als koppig"),
     total=cues("totaal alle"),
@@ -1108,6 +1132,8 @@ DUTCH = Language(
     hearsay=cues("naar_verluidt gerucht"),
     stances=cues("beste snelste makkelijkste goedkoopste"),
     boilerplate=cues("wereldklasse razendsnel revolutionair baanbrekend naadloos"),
+    reading=cues("woorden leestijd lezen"),
+    compounds=True,
 )
 
 PORTUGUESE = Language(
@@ -1144,6 +1170,7 @@ PORTUGUESE = Language(
     measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos vezes metros
         quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
     durations=durations("""minuto minutos min, hora horas h, dia dias, semana semanas, mês meses, ano anos"""),
+    rates=durations(", , , , mensal mensais, anual anuais"),
     years=cues("ano anos"),
     heads=cues("número total taxa índice como"),
     total=cues("total todos"),
@@ -1184,6 +1211,7 @@ PORTUGUESE = Language(
     hearsay=cues("dizem boato supostamente"),
     stances=cues("o_melhor a_melhor mais_rápido mais_fácil"),
     boilerplate=cues("revolucionário de_ponta inigualável"),
+    reading=cues("palavras leitura"),
 )
 
 
@@ -1227,7 +1255,7 @@ CURRENCY_SIGNS = {
     **{code: code.upper() for code in CURRENCY_CODES},
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR"},
     **{"$": "$", "us$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "r$": "BRL"},
-    **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "zł": "PLN", "yen": "JPY"},
+    **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "zł": "PLN", "kč": "CZK", "yen": "JPY"},
 }
 DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may stand for
 LEGAL_FORMS = cues("gmbh ag kg ug ltd llc inc plc pvt sarl sas srl spa bv nv lda")
@@ -1235,9 +1263,21 @@ ANY_PEOPLE = cues("people menschen personen personnes personas persone mensen pe
 PLUS = cues("plus")
 COPYRIGHT = cues("© copyright")
 FAX = cues("fax telefax")
+PHONE_WORDS = ("call", "phone", "tel", "tél")  # a drafted phone number's terms
+ADD_ON = cues("""additional surcharge zusätzliche zusätzlicher zusätzlichem weitere weiterer aufpreis supplémentaire
+    supplément adicional suplemento aggiuntivo supplemento toeslag""")
 SURE_BEFORE_YEAR = cues("in")
 BEFORE_MONTH = cues(". of de")
 ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
+TAX_NOTE = r"(?<!excl|incl|inkl|zzgl|exkl)(?<!\bex)(?<!\binc)"  # its full stop does not part a price from its period
+
+# Kinds of street, by where they stand. Commas join the spellings of one.
+AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln drive,dr way square,sq place,pl row
+    close court,ct boulevard,blvd,bd terrace crescent highway,hwy parkway,pkwy wharf quay gardens marg"""
+BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemin allée impasse quai calle plaza paseo
+    carrer via viale corso piazza rua praça travessa"""
+STREET_ENDINGS = "stra(?:ss|ß)e|straat|str|weg|platz|gasse|allee|damm|ufer|laan|plein|gracht|kade|singel|dijk"
+STREETS = {word: kind.split(",")[0] for kind in f"{AFTER_NAME} {BEFORE_NAME}".split() for word in kind.split(",")}
 
 # Turns of phrase in drafts that a list of words cannot tell apart
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
@@ -1283,7 +1323,9 @@ STOPS = cues("- − – — . , ; : ! ? … ( ) [ ] | · • / → ©")
 SENTENCE_END = re.compile(r"""[.!?…]["'”’»“)\]]{0,3} (?=\S)""")
 LAST_WORD = re.compile(r"\w*$")
 SPACED_GROUPS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
-ZERO_LED_GROUPS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?: \d{3}){0,4} 0\d\d(?: \d{3})*(?!\d)")
+SURE_GROUPS = re.compile(  # where spaces seldom group digits: "12 000", and a sum like "2 390 €"
+    r"(?<![\d.,])[1-9]\d{0,2}(?:(?: \d{3}){0,4} 0\d\d(?: \d{3})*(?!\d)|(?: \d{3}){1,4}(?=(?:,\d\d|,-)? ?(?:€|Kč|zł)))"
+)
 REGULAR_GROUPS = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 WHOLE_SHAPES = re.compile(
     r"(?<![\d.,])(?:(?P<date>\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2}"
@@ -1529,7 +1571,7 @@ class Sentence(NamedTuple):
 def read_sentence(passage: Passage, start: int, end: int, notation: Language) -> Sentence:
     text = passage.text[start:end]
     if re.search(r"\d \d", text):
-        groups = SPACED_GROUPS if notation.groups_with_space else ZERO_LED_GROUPS
+        groups = SPACED_GROUPS if notation.groups_with_space else SURE_GROUPS
         text = groups.sub(lambda number: number[0].replace(" ", GROUP_SPACE), text)
     if passage.caption:
         text += " " + passage.caption
@@ -1726,6 +1768,8 @@ def with_currency_after(sentence: Sentence, amount: Amount) -> Amount | None:
     if has_magnitude and sentence.word(at) in sentence.language.of | {"us"}:  # 3 millions d'euros
         at += 1
     unit = currency_of(sentence.word(at), sentence.language)
+    if unit == "EUR" and sentence.touches(at + 1) and re.fullmatch(r"\d\d", sentence.word(at + 1)):  # 29€90
+        amount, at = amount._replace(value=amount.value + Decimal(sentence.word(at + 1)) / 100), at + 1
     return amount._replace(unit=unit, end=at + 1) if unit else None
 
 
@@ -1919,6 +1963,7 @@ class Figure(NamedTuple):
     after: Words
     sentence: Sentence
     amount: Amount
+    amounts: Sequence[Amount]  # all of its sentence
 
     @property
     def language(self) -> Language:
@@ -2073,12 +2118,13 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
             after=sentence.words[end : end + REACH],
             sentence=sentence,
             amount=amount,
+            amounts=amounts,
         )
 
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
     """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
-    if passage.role in ("address", "telephone", "row") or not may_hold_number(passage.text):
+    if passage.role in ("address", "firm", "branch", "row") or not may_hold_number(passage.text):
         return
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
@@ -2103,6 +2149,43 @@ def noun_phrase(words: Sequence[str], language: Language) -> Words:
         if word in language.small and not starts_compound(clause, at):
             return tuple(clause[:at])
     return tuple(clause)
+
+
+LONGEST_BARE_FIGURE = 30  # characters
+
+
+SCORE_OR_SPACED = re.compile(r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*")
+
+
+@cache
+def figure_trimmings() -> Cues:
+    """Words that may share a card's headline with its number."""
+    qualifiers = in_any_language("over", "about", "nearly", "since", "percent", "measures", "of")
+    magnitudes = chain.from_iterable(language.magnitudes for language in LANGUAGES.values())
+    return frozenset(chain(*map(str.split, qualifiers), magnitudes, CURRENCY_SIGNS, ("x", "plus")))
+
+
+def is_bare_figure(text: str) -> bool:
+    """Is it a figure that needs a label from its surroundings, like "500+", "über 40 Jahre" or "4.9/5"?"""
+    if len(text) > LONGEST_BARE_FIGURE or not DIGIT.search(text) or "(" in text[1:]:
+        return False
+    words = words_of(text)
+    if len(list(filter(is_number, words))) != 1 and not SCORE_OR_SPACED.fullmatch(text):
+        return False
+    return all(word in figure_trimmings() for word in words if is_word(word))
+
+
+PRICE_END = re.compile(rf"{PRICE_SIGN.pattern}|{TAX_NOTE}[.!?] (?=[A-Z])|;")
+
+
+def period_of(sentence: Sentence, amount: Amount) -> str:
+    """The "months" of "£9 a month", "£9/mo", "£9 per user, per month" and "£9 excl. VAT monthly"."""
+    passage, language = sentence.passage, sentence.language
+    end = sentence.offset + sentence.spans[amount.end - 1][1]
+    rest = " ".join((passage.text[end : end + LONGEST_LABEL], passage.caption, passage.sequel))
+    words = words_of(PRICE_END.split(rest)[0])[:IN_REACH]
+    uncounted = (word for lead, word in zip(("/", *words), words) if not is_number(lead))
+    return next(filter(None, (language.durations.get(word) or language.rates.get(word) for word in uncounted)), "")
 
 
 ROOT_LETTERS = 5
@@ -2463,7 +2546,8 @@ class Fact:
     @cached_property
     def periods(self) -> set[str]:
         """Those among its terms: the "months" of a monthly price."""
-        return {each.durations[word] for each in BASE_LANGUAGES for word in self.words if word in each.durations}
+        tables = [table for each in BASE_LANGUAGES for table in (each.durations, each.rates)]
+        return {table[word] for table in tables for word in self.words if word in table}
 
     @cached_property
     def is_money(self) -> bool:
@@ -2767,7 +2851,9 @@ def read_values(fields: Fields, today: date) -> list[Decimal]:
     if fields.has("value") and fields.has("since"):
         fields.complain("since", 'stands in place of "value"; keep one of the two')
     if not fields.has("since"):
-        fields.require("value", f"ask whoever owns “{fields.data.get('id')}”, and write the approved number")
+        fields.require(
+            "value", f"ask whoever owns “{fields.data.get('id')}”, and write the approved value, phone or text"
+        )
     if since is None:
         return [value or Decimal(0), *fields.numbers("also_accept")]
     years = Decimal(today.year - since)  # one less until the anniversary
@@ -2806,14 +2892,14 @@ def read_wording(fields: Fields) -> Wording | None:
 
 def with_numbers(fact: Fact, fields: Fields) -> Fact:
     values, retired = read_values(fields, fact.today), set(fields.numbers("retired"))
-    if not fact.terms and not fact.before:
+    fact = replace(fact, unit=read_unit(fields))
+    if not (fact.terms or fact.before or fact.is_named_price) and (fields.has("value") or fields.has("since")):
         fields.complain("terms", 'is missing; list words that follow the number, or use "before"')
     if retired.intersection(values) and not fields.has("since"):
         fields.complain("retired", "holds an approved value; remove it from one of the two")
     return replace(
         fact,
         value=values[0],
-        unit=read_unit(fields),
         accepted=set(values),
         retired=retired,
         rounding=fields.flag("rounding"),
@@ -3101,13 +3187,204 @@ def as_facts_sheet(listed: Json) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 7. HTML
+# 7. Structured data
+# ==================================================================================================
+# JSON-LD and microdata go in, both as JSON objects. Out comes a passage for each value, which knows
+# whose it is: the firm's own telephone and street, and each offer's price with its name and period.
+
+JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
+
+PRICE_PROPERTY = "price"
+PRICES = (PRICE_PROPERTY, "lowPrice", "highPrice")
+CONTACTS = ("telephone", "streetAddress", "address", "legalAddress")
+REST_OF_ADDRESS = ("extendedAddress", "postalCode", "addressLocality", "addressRegion")
+REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
+DEEPEST_PROPERTY = 3  # names above a value that are remembered
+FIRMS, BRANCHES, OTHERS = range(3)  # whose a node is
+PUBLISHING = {"publisher", "provider", "organizer"}
+PARTS = {"department", "subOrganization", "hasPOS", "location", "contactPoint", "legalAddress"}
+OWNER_BY_PROPERTY = {
+    **dict.fromkeys(("@graph", "publisher", "provider", "mainEntity", "offers", *CONTACTS), FIRMS),
+    **dict.fromkeys((*PARTS, "about"), BRANCHES),
+}
+NO_FIRM = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}  # unless the node has a further type
+EVENT = re.compile("Event|Festival|Hackathon|CourseInstance")
+NOT_THE_PRICE = re.compile("(?i)strikethrough|list ?price|srp|minimumadvertised|invoice|chargespecification")
+PRICE_UNIT = re.compile(r"'unit(?:Code|Text)': \[?'([^']*)")  # as Python prints a node
+UNIT_CODES = {"ANN": "year", "MON": "month", "WEE": "week", "HUR": "hour"}
+
+
+class Microdatum(str):
+    """The value of an itemprop."""
+
+    line: int
+    is_shown: bool  # and so is read as page text
+
+
+class Holder(NamedTuple):
+    """What the nodes around a value say of it."""
+
+    path: Words = ()  # the last few properties that lead to it
+    owner: int = FIRMS
+    names: Words = ()  # the nearest first
+    currency: str = ""  # none, if a price here is a fee or a struck one
+    sequel: str = ""
+
+
+def sloppy_json(text: str) -> Any:
+    """JSON as themes print it: in a comment or CDATA, with comments or stray commas, or escaped."""
+    with contextlib.suppress(ValueError):
+        return json.loads(text, strict=False, parse_float=str, parse_int=str)
+    text = re.sub(r"<!\[CDATA\[|\]\]>|^\s*<!--|-->\s*$", "", text)
+    if '"' not in text:
+        text = html.unescape(text)
+    text = re.sub(rf"(?s){JSON_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda found: found[1] or "", text)
+    text = re.sub(rf"(?s){JSON_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text)
+    text = re.sub(r"(?s)\\(.)", lambda pair: pair[0] if pair[1] in '"\\/bfnrtu' else pair[1], text)
+    text = re.sub(rf"(?s){JSON_STRING}|(?<=}});?\s*(?={{)", lambda found: found[1] or ",", text)
+    return json.loads(f"[{text.strip().rstrip(';,')}]", strict=False, parse_float=str, parse_int=str)
+
+
+def property_name(key: str, holder: Json, path: Words) -> str:
+    """A "value" is named by its unit or its name, else by the property that holds it."""
+    name = re.split("[:/#]", key)[-1]  # schema:foundingDate
+    if name not in ("value", "@value"):
+        return name
+    outer = path[-1] if path else ""
+    given = holder.get("unitText") or holder.get("name")
+    return given if isinstance(given, str) and outer != "numberOfEmployees" else outer
+
+
+def owner_by(key: str, holder: Json) -> int:
+    is_venue = key == "location" and EVENT.search(str(holder.get("@type")))
+    return OTHERS if is_venue else OWNER_BY_PROPERTY.get(key, OTHERS)
+
+
+class Graph:
+    """The nodes of a page. Those that share an @id are one."""
+
+    def __init__(self, data: list[Any]) -> None:
+        self.nodes: dict[str, Json] = defaultdict(dict)
+        self.referrers: dict[str, dict[str, Json]] = defaultdict(dict)  # by @id, then by their property
+        for each in data:
+            self.note(each, "", {})
+
+    def note(self, data: Any, key: str, holder: Json) -> None:
+        for node in data if isinstance(data, list) else [data]:
+            if isinstance(node, dict):
+                if "@id" in node:
+                    self.nodes[str(node["@id"])].update(node)
+                    self.referrers[str(node["@id"])][key] = holder
+                for name, item in node.items():
+                    self.note(item, name, node)
+
+    def whole(self, node: Json) -> Json:
+        return {**self.nodes[str(node.get("@id"))], **node}
+
+    def text_of(self, value: object) -> str:
+        """A text, the first of several, or a node's name."""
+        if isinstance(value, dict):
+            return self.text_of(self.whole(value).get("name"))
+        if isinstance(value, list) and value:
+            return self.text_of(value[0])
+        return tidy(value[:LONGEST_LABEL]) if isinstance(value, str) else ""
+
+    def as_referred_to(self, node: Json, holder: Holder) -> Holder:
+        """A venue, a branch or an offer is one too where it is only pointed to."""
+        referrers = self.referrers[str(node.get("@id"))]
+        key = min(referrers.keys() & {*PARTS, "offers"}, default="")
+        if not key or PUBLISHING & referrers.keys():
+            return holder
+        return holder._replace(owner=owner_by(key, referrers[key]), names=(self.text_of(referrers[key]),))
+
+    def inside(self, node: Json, outer: Holder) -> Holder:
+        types = set(re.findall(r"\w+(?![\w./:])", str(node.get("@type", ""))))
+        name = self.text_of(node.get("name") or node.get("itemOffered"))
+        is_other_price = NOT_THE_PRICE.search(f"{types} {node.get('priceType')}") or "validForMemberTier" in node
+        unit = PRICE_PROPERTY in node and PRICE_UNIT.search(str(node))
+        rest = ", ".join(self.text_of(node[key]) for key in REST_OF_ADDRESS if key in node)
+        return Holder(
+            path=outer.path,
+            owner=OTHERS if types and types <= NO_FIRM else outer.owner,
+            names=(name, *outer.names[:1]) if name else outer.names,
+            currency=when(not is_other_price, self.text_of(node.get("priceCurrency")) or outer.currency),
+            sequel=UNIT_CODES.get(unit[1], unit[1]) if unit else rest,
+        )
+
+    def values(self, data: Any, outer: Holder) -> Iterator[tuple[str, Holder]]:
+        """Each string and number, in the order of the source."""
+        if isinstance(data, str):
+            yield data, outer
+        elif isinstance(data, list):
+            for item in data:
+                yield from self.values(item, outer)
+        elif isinstance(data, dict):
+            holder = self.inside(self.whole(data), self.as_referred_to(data, outer))
+            for key in (key for key in data if key not in ("@context", "@type", "@id", "@language")):
+                name = property_name(key, data, holder.path)
+                path, owner = (*holder.path[-DEEPEST_PROPERTY:], name), max(holder.owner, owner_by(name, data))
+                yield from self.values(data[key], Holder(path, owner, *holder[2:]))
+
+
+def structured_passage(text: str, holder: Holder, line: int) -> Passage:
+    """Its label is part of the id that users' decisions name, so a street has none."""
+    name = tidy(holder.path[-1]) if holder.path else ""
+    is_review = not REVIEW_PROPERTIES.isdisjoint(holder.path)
+    passage = Passage(
+        text,
+        STRUCTURED,
+        line,
+        role="quote" if is_review else "",
+        titles=holder.names,
+        sequel=holder.sequel,
+        heading="".join(holder.names[:1]),
+    )
+    if re.match(r"https?://\S*$|/\S*$", text):
+        return passage._replace(role="address")
+    if name in CONTACTS:
+        roles: list[Role] = ["firm", "branch", ""]
+        return passage._replace(
+            role=roles[holder.owner], labels=(name,) * (name == "telephone" and holder.owner < OTHERS)
+        )
+    if name in PRICES and holder.currency and "priceComponent" not in holder.path:
+        passage = passage._replace(text=f"{text} {holder.currency}")
+    if name and not is_review and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)):
+        return passage._replace(lang="en", role="property", labels=(name,))
+    return passage
+
+
+class DataBlock(NamedTuple):
+    data: Any
+    source: str = ""
+    line: int = 0
+
+
+def read_data(blocks: Sequence[DataBlock]) -> Iterator[Passage]:
+    graph = Graph([block.data for block in blocks])
+    for data, source, line in blocks:
+        at = 0
+        for raw, holder in graph.values(data, Holder()):
+            if isinstance(raw, Microdatum):
+                line = raw.line
+            elif (found := source.find(raw[:SHORT_TEXT], at, at + MAX_SENTENCE)) >= 0:
+                line, at = line + source.count("\n", at, found), found
+            passage = structured_passage(without_tags(html.unescape(raw)), holder, line)
+            if passage.text and (passage.role == "firm" or not getattr(raw, "is_shown", False)):
+                yield passage
+
+
+def without_tags(markup: str) -> str:
+    return tidy(re.sub(r"</?[a-z][^<>]*>", " ", markup))
+
+
+# ==================================================================================================
+# 8. HTML
 # ==================================================================================================
 # Markup goes in, and a Page comes out. The Lexer finds tags, the Reader gathers the text between block
 # tags into Blocks, and `passages_of` lends each bare figure the labels of its card or table.
 
 # While a block is being read, these characters stand in its text for the markup around it.
-OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION = MARKERS = "\1\2\3\4\5\6\7\10"
+OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION, ASIDE = MARKERS = "\1\2\3\4\5\6\7\10\16"
 TRAILING = MARKERS + " \t\n"
 INNER_MARKER = re.compile(f"[{MARKERS}\n]")
 MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
@@ -3153,9 +3430,25 @@ ROLE_OF_CLASS: dict[Role, re.Pattern[str]] = {
     "biography": re.compile("team[_-]member|member[_-](?:bio|card)"),
     "case": re.compile("case[_-]stud"),
 }
-ROLE_HINTS = ("onial", "quote", "review", "member", "case", "material-", "line-through", "aria-hidden")
+ROLE_HINTS = (
+    "onial",
+    "quote",
+    "review",
+    "member",
+    "case",
+    "material-",
+    "line-through",
+    "hidden",
+    "sr-only",
+    "screen",
+    "none",
+)
 ICON_FONT = re.compile("material-(?:icons|symbols)")
 STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
+SPOKEN = re.compile("sr-only|screen-?reader|visually-?hidden|offscreen")
+HIDDEN = re.compile(r"""[\s"'](?:hidden|d-none)(?![\w-])|display:\s*none""")
+SHOWN_PROPERTIES = {"name", "priceCurrency", *CONTACTS, *REST_OF_ADDRESS}  # whose text microdata needs
+CONTACT_LINK = re.compile(r"(?i)tel:|mailto:|(?:https?:)?//(?:wa\.me/|api\.whatsapp\.com/send)")
 RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
 FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
 LONGEST_PLACEHOLDER = 12  # characters
@@ -3297,6 +3590,7 @@ class Context(NamedTuple):
     role: Role = ""
     cell: Cell | None = None
     within: Cues = frozenset()  # the LANDMARKS around it
+    item: Json | None = None  # of microdata
 
 
 SAME_BLOCK = MAX_DEPTH * 2  # the depth between two boxes of one block
@@ -3397,6 +3691,8 @@ def role_by_attributes(tag: str, lowered: str) -> Role:
         return "unseen"  # its text is the name of a picture
     if tag not in BLOCKS and named.get("aria-hidden") == "true":
         return "decoration"
+    if tag not in BLOCKS and (SPOKEN.search(lowered) or HIDDEN.search(lowered)):
+        return "spoken" if SPOKEN.search(lowered) else "hidden"
     if named.get("itemprop") in ("review", "reviewrating"):
         return "quote"
     for role, pattern in ROLE_OF_CLASS.items():
@@ -3411,6 +3707,7 @@ class Traits(NamedTuple):
     lang: str
     role: Role
     count_up: CountUp | None
+    is_microdata: bool
 
 
 @lru_cache(maxsize=5000)
@@ -3422,7 +3719,8 @@ def traits_of(tag: str, attrs: str) -> Traits | None:
     has_data = ("data-" in lowered or "aria-label" in lowered) and tag not in ("a", "button", "option")
     may_count = has_data and NUMERIC_ATTRIBUTE.search(attrs)
     count_up = count_up_of(attrs, is_item=tag == "li") if may_count else None
-    return Traits(lang, role, count_up) if lang or role or count_up else None
+    traits = Traits(lang, role, count_up, "itemprop" in lowered or "itemscope" in lowered)
+    return traits if any(traits) else None
 
 
 class Reader(Lexer):
@@ -3443,6 +3741,9 @@ class Reader(Lexer):
         self.links: dict[str, int] = {}
         self.frames: list[str] = []
         self.translations: list[str] = []
+        self.shown: dict[str, str] = {}
+        self.microdata: Json = {}  # what stands in no item, and under @graph the items
+        self.data = [DataBlock(self.microdata)]
         self.gaps: list[Gap] = []
         self.firsts: dict[str, str] = {}  # of lang, base, refresh and title, the first counts
         self.seen: set[str] = set()  # among the notable and the raw text tags
@@ -3461,7 +3762,7 @@ class Reader(Lexer):
 
     def handle_data(self, data: str) -> None:
         context = self.contexts[-1]
-        if context.role == "unseen":
+        if context.role == "unseen" or (context.role == "spoken" and PRICE_SIGN.search(data)):
             return
         if not self.pieces:
             if data.isspace():
@@ -3471,6 +3772,8 @@ class Reader(Lexer):
             data = self.counted_up(self.count_up, data)
         elif context.role == "decoration" and FIGURE_PART.fullmatch(data):
             data = DECORATION + data + DECORATION
+        elif context.role == "hidden":
+            data = ASIDE + data + ASIDE
         if "sup" in context.within:  # a footnote is no digit of the number before it
             data = data.translate(SUPERSCRIPT)
         self.pieces.append(data)
@@ -3500,7 +3803,7 @@ class Reader(Lexer):
             context = self.context_of(tag, attrs, context)
         if attrs and context.role != "unseen":
             traits = traits_of(tag, self.read_link(attrs) if tag == "a" else attrs)
-            context = self.with_traits(traits, context) if traits else context
+            context = self.with_traits(traits, tag, attrs, context) if traits else context
         self.tags.append(tag)
         self.contexts.append(context)
         if "svg" in context.within and attrs.endswith("/"):
@@ -3547,7 +3850,7 @@ class Reader(Lexer):
             self.frames.append(attributes(attrs).get("src", ""))
         cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
         within = outer.within | {tag} if tag in LANDMARKS else outer.within
-        return Context(outer.lang, self.role_of(tag, attrs, outer), cell, within)
+        return Context(outer.lang, self.role_of(tag, attrs, outer), cell, within, outer.item)
 
     def next_cell(self, tag: str, attrs: str) -> Cell | None:
         if tag == "table":
@@ -3558,12 +3861,32 @@ class Reader(Lexer):
             return self.grids[-1].next_cell(attrs)
         return None
 
-    def with_traits(self, traits: Traits, context: Context) -> Context:
+    def with_traits(self, traits: Traits, tag: str, attrs: str, context: Context) -> Context:
         if traits.count_up:
             self.count_up = traits.count_up._replace(depth=len(self.tags))
-        keeps_role = traits.role == "decoration" and context.role not in ("", "heading")
+        keeps_role = traits.role in ("decoration", "spoken", "hidden") and context.role not in ("", "heading")
         role = context.role if keeps_role or not traits.role else traits.role
-        return context._replace(lang=traits.lang or context.lang, role=role)
+        item = self.read_microdata(tag, attributes(attrs), context) if traits.is_microdata else context.item
+        return context._replace(lang=traits.lang or context.lang, role=role, item=item)
+
+    def text_within(self, tag: str) -> str:
+        """Of a short element that starts here."""
+        return without_tags(html.unescape(self.rawdata[self.at : self.at + MAX_SENTENCE].partition(f"</{tag}")[0]))
+
+    def read_microdata(self, tag: str, named: Mapping[str, str], context: Context) -> Json | None:
+        """Files a property under its item, and returns the item that the element's content belongs to."""
+        properties, holder = named.get("itemprop", "").split(), context.item or self.microdata
+        if "itemscope" in named:
+            item = {"@type": named.get("itemtype", "")}
+            for name in properties or ["@graph"]:
+                (holder if properties else self.microdata).setdefault(name, []).append(item)
+            return item
+        given = named.get("content") or when(tag == "link", named.get("href", ""))
+        for name in properties if given else SHOWN_PROPERTIES.intersection(properties):
+            value = Microdatum(given or self.text_within(tag))
+            value.line, value.is_shown = self.line(), not given
+            holder.setdefault(name, []).append({"reviewBody": value} if context.role == "quote" else value)
+        return context.item
 
     def read_link(self, attrs: str) -> str:
         """Returns the other attributes, which unlike the address are seldom new."""
@@ -3580,6 +3903,8 @@ class Reader(Lexer):
             return
         if address and address not in self.links and not address.startswith("data:"):
             self.links[address] = self.line()
+        if CONTACT_LINK.match(address):
+            self.shown[address] = f"{self.shown.get(address, '')[-SHOWN_TEXT:]} | {self.text_within('a')}"
 
     def add_place(self, where: str, text: str) -> None:
         text = tidy(text)
@@ -3600,6 +3925,8 @@ class Reader(Lexer):
             self.frames.append(attributes(attrs).get("src", ""))
         elif tag == "link" and "hreflang" in attrs.lower():
             self.translations.append(attributes(attrs).get("href", ""))
+        elif tag == "link" and "itemprop" in attrs:
+            self.read_microdata(tag, attributes(attrs), self.contexts[-1])
         elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
             self.add_link(attributes(attrs).get("href", ""))
 
@@ -3611,9 +3938,8 @@ class Reader(Lexer):
             self.add_place(where, content)
         if "og:url" in names:
             self.add_link(content)
-        if named.get("itemprop") and tidy(content) and not places:
-            path = ("review", named["itemprop"]) if context.role == "quote" else (named["itemprop"],)
-            self.places.append(structured_passage(path, tidy(content), self.line()))
+        if content and not places:
+            self.read_microdata("meta", named, context)
         if named.get("http-equiv", "").lower() == "refresh" and "noscript" not in context.within:
             self.firsts.setdefault("refresh", content)
 
@@ -3623,10 +3949,10 @@ class Reader(Lexer):
             self.firsts[tag] = text
             self.add_place(TITLE, html.unescape(text))
         elif tag == "script" and is_json_ld(attrs) and text.strip():
-            passages = read_json_ld(text, self.line())
-            if passages is None:
+            try:
+                self.data.append(DataBlock(sloppy_json(text), text, self.line()))
+            except (ValueError, RecursionError):
                 self.gaps.append(Gap("structured data", f"its structured data on line {self.line()} is not JSON"))
-            self.places += passages or ()
         elif tag == "script" and tag in self.unclosed and "</" in text:
             self.gaps.append(Gap("part", f"the <script> on line {self.line()} never ends, and hides the rest"))
 
@@ -3668,8 +3994,10 @@ class Reader(Lexer):
         marked = "".join(self.pieces)
         if DECORATION in marked:
             marked = without_decoration(marked)
-        if "sup" in self.seen and not marked.isascii():
-            marked = RAISED_CENTS.sub(lowered_cents, marked)
+        if ASIDE in marked:
+            marked = with_hidden_price_apart(marked)
+        if "$" in marked or (not marked.isascii() and PRICE_SIGN.search(marked)):
+            marked = CENTS_APART.sub(joined_cents, OPENS + marked)
         line, context, depth = self.started
         if self.is_draft and not context.role and is_row_of_links(marked):
             context = context._replace(role="links")
@@ -3680,6 +4008,10 @@ class Reader(Lexer):
         self.feed(source + "<!>")  # so that no text waits for more
         self.end_inner("")
         self.end_block()
+        try:
+            self.places += read_data(self.data)
+        except RecursionError:
+            self.gaps.append(Gap("structured data", "its structured data is nested too deeply"))
 
 
 def declared_lang(attrs: str) -> str:
@@ -3696,7 +4028,7 @@ SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
 NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
 BOX_SEAM = re.compile(  # elements that must be boxes of their own, or the page would read "500Clients"
     rf"{CLOSES}(?:(?<=[\d+%].)(?={NEXT_ELEMENT}{LETTER}{{3}})|(?<={LETTER}{{2}}.)(?={NEXT_ELEMENT}[\d$€£>~])"
-    rf"|(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ]))"
+    rf"|(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ])|(?<=[\d)].)(?={NEXT_ELEMENT}\d[\d.,]+\s?€))"
 )
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
 LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
@@ -3704,9 +4036,11 @@ FILLS_ELEMENT = re.compile(rf"{OPENS}\s*[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +
 DECORATED_RUN = re.compile(
     rf"{DECORATION}[^{DECORATION}]*{DECORATION}(?:(?:\s|{SEAM})*{DECORATION}[^{DECORATION}]*{DECORATION})*"
 )
-RAISED_CENTS = re.compile(
-    rf"(?P<sign>[$€£]\s?{SEAM}{{0,9}})?(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?){SEAM}{{0,9}}(?P<mark>[.,])?{SEAM}{{0,9}}"
-    rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}})(?![⁰¹²³⁴-⁹])(?P<suffix>{SEAM}{{0,9}}\s?{SEAM}{{0,9}}[$€£])?"
+GAP = rf"[\s{OPENS}{CLOSES}{HIDDEN_LINE_END}]{{0,40}}"
+CENTS_APART = re.compile(  # raised, or filling an element of their own
+    rf"(?:(?P<sign>[$€£]{GAP})|(?<={OPENS}))(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?)(?={SEAM})"
+    rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{GAP}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
+    rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}}(?![⁰¹²³⁴-⁹])|(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£]))(?P<suffix>{GAP}[$€£])?"
 )
 
 
@@ -3733,13 +4067,22 @@ def without_decoration(marked: str) -> str:
     return DECORATED_RUN.sub(kept, marked)
 
 
-def lowered_cents(price: re.Match[str]) -> str:
-    """Two raised digits right after a price are its cents, and no footnote."""
+def joined_cents(price: re.Match[str]) -> str:
+    """Two digits that are set apart right after a price are its cents, and no footnote."""
     if not price["sign"] and not price["suffix"]:
         return price[0]
     mark = "," if "." in price["whole"] else "."
     cents = unicodedata.normalize("NFKC", price["cents"])
-    return f"{price['sign'] or ''}{price['whole']}{price['mark'] or mark}{cents}{price['suffix'] or ''}"
+    joined = f"{price['sign'] or ''}{price['whole']}{price['mark'] or mark}{cents}{price['suffix'] or ''}"
+    return joined + HIDDEN_LINE_END * (price[0].count("\n") - joined.count("\n"))
+
+
+def with_hidden_price_apart(marked: str) -> str:
+    """As the yearly one behind a switch. It gets a line of its own, so that the shown price stays whole."""
+    parts = marked.split(ASIDE)
+    shown, hidden = "".join(parts[::2]), "".join(parts[1::2])
+    is_price = PRICE_SIGN.search(shown) and DIGIT.search(shown) and DIGIT.search(hidden)
+    return shown + BREAK + hidden if is_price else "".join(parts)
 
 
 def without_seams(marked: str) -> str:
@@ -3812,24 +4155,6 @@ def settled(marked: str, line: int, context: Context, depth: int) -> Block:
         is_space_due = is_space_due or piece[-1:].isspace()
     leading = line_ends.count(0)
     return Block("".join(texts), line + leading, context, depth, line_ends[leading:], marks)
-
-
-@cache
-def figure_trimmings() -> Cues:
-    """Words that may share a card's headline with its number."""
-    qualifiers = in_any_language("over", "about", "nearly", "since", "percent", "measures", "of")
-    magnitudes = chain.from_iterable(language.magnitudes for language in LANGUAGES.values())
-    return frozenset(chain(*map(str.split, qualifiers), magnitudes, CURRENCY_SIGNS, ("x", "plus")))
-
-
-def is_bare_figure(text: str) -> bool:
-    """Is it a figure that needs a label from its surroundings, like "500+", "über 40 Jahre" or "4.9/5"?"""
-    if len(text) > LONGEST_BARE_FIGURE or not DIGIT.search(text) or "(" in text[1:]:
-        return False
-    words = words_of(text)
-    if len(list(filter(is_number, words))) != 1 and not SCORE_OR_SPACED.fullmatch(text):
-        return False
-    return all(word in figure_trimmings() for word in words if is_word(word))
 
 
 @cache
@@ -3986,8 +4311,6 @@ def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
 
 
 CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
-LONGEST_BARE_FIGURE = 30  # characters
-SCORE_OR_SPACED = re.compile(r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*")
 LONGEST_CAPTION = 200  # characters
 LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
 MAX_PEERS = 50  # cells of a row or column that are looked at
@@ -4010,7 +4333,7 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
         passage = Passage(
             text, PAGE_TEXT, block.line, context.lang, context.role, above, block.depth, block.line_ends, block.marks
         )
-        if at in figures or text[0] in "+(0":  # or a phone number
+        if at in figures or text[0] in "+(0123456789":  # or a phone number
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
             passage = passage._replace(role=role, preceded_by=last_word, **labels.get(at, Labels())._asdict())
@@ -4046,108 +4369,14 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
     for each in reversed(before):
         inside.append(each)
         if each.role == "heading" and could_be_title(each):
-            return passage._replace(titles=[each.text])
+            above = before[-len(inside) - 1 : -len(inside)]  # the title, if this heading is only its tagline
+            titles = [line.text for line in above if line.role == "heading" and line.depth < depth <= each.depth]
+            return passage._replace(titles=[each.text, *titles])
         if each.depth < depth:  # the element that holds them all starts here
             if titles := [line.text for line in inside[-2:] if could_be_title(line)]:
                 return passage._replace(titles=titles)
             depth = each.depth
     return passage
-
-
-JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
-UNREAD_PROPERTIES = ("@context", "@type", "@id", "@language")
-PRICE_PROPERTY = "price"
-DEEPEST_PROPERTY = 3  # names above a value that are remembered
-OWN_PROPERTIES = {"@graph", "publisher", "provider", "mainEntity", "about", "contactPoint", "address"}
-REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
-
-
-def sloppy_json(text: str) -> Any:
-    """JSON as themes print it: in a comment or CDATA, with comments or stray commas, or escaped."""
-    with contextlib.suppress(ValueError):
-        return json.loads(text, strict=False, parse_float=str, parse_int=str)
-    text = re.sub(r"<!\[CDATA\[|\]\]>|^\s*<!--|-->\s*$", "", text)
-    if '"' not in text:
-        text = html.unescape(text)
-    text = re.sub(rf"(?s){JSON_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", lambda found: found[1] or "", text)
-    text = re.sub(rf"(?s){JSON_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text)
-    text = re.sub(r"(?s)\\(.)", lambda pair: pair[0] if pair[1] in '"\\/bfnrtu' else pair[1], text)
-    text = re.sub(rf"(?s){JSON_STRING}|(?<=}});?\s*(?={{)", lambda found: found[1] or ",", text)
-    return json.loads(f"[{text.strip().rstrip(';,')}]", strict=False, parse_float=str, parse_int=str)
-
-
-class JsonValue(NamedTuple):
-    path: Words  # the last few property names that lead to it
-    text: str
-    owner: str  # the name of the nearest object around it that has one
-    currency: str = ""  # of a price
-
-
-def text_at(holder: Json, key: str) -> str:
-    return tidy(holder[key][:LONGEST_LABEL]) if isinstance(holder.get(key), str) else ""
-
-
-def json_values(data: Any, path: Words = (), owner: str = "") -> Iterator[JsonValue]:
-    """Each string and number."""
-    if isinstance(data, str):
-        yield JsonValue(path, data, owner)
-    elif isinstance(data, list):
-        for item in data:
-            yield from json_values(item, path, owner)
-    elif isinstance(data, dict):
-        yield from object_values(data, path, text_at(data, "name") or owner)
-
-
-def object_values(data: Json, path: Words, owner: str) -> Iterator[JsonValue]:
-    if re.search(r"\b(?:Person|Place)\b", str(data.get("@type"))[:LONGEST_LABEL]):
-        path = (*path, "other")  # its telephone is not the organisation's
-    for key, item in data.items():
-        if key in (PRICE_PROPERTY, "lowPrice", "highPrice") and isinstance(item, str):
-            yield JsonValue((*path, key), item, owner, text_at(data, "priceCurrency"))
-        elif key not in UNREAD_PROPERTIES:
-            yield from json_values(item, (*path[-DEEPEST_PROPERTY:], property_name(key, data, path)), owner)
-
-
-def property_name(key: str, holder: Json, path: Words) -> str:
-    """A "value" is named by its unit or its name, else by the property that holds it."""
-    name = re.split("[:/#]", key)[-1]  # schema:foundingDate
-    if name not in ("value", "@value"):
-        return name
-    outer = path[-1] if path else ""
-    given = holder.get("unitText") or holder.get("name")
-    return given if isinstance(given, str) and outer != "numberOfEmployees" else outer
-
-
-def structured_passage(path: Words, text: str, line: int) -> Passage:
-    name = tidy(path[-1]) if path else ""
-    is_review = not REVIEW_PROPERTIES.isdisjoint(path)
-    if re.match(r"https?://\S*$|/\S*$", text):
-        return Passage(text, STRUCTURED, line, role="address")
-    if name == "telephone" and OWN_PROPERTIES.issuperset(path[:-1]):
-        return Passage(text, STRUCTURED, line, role="telephone", labels=(name,))
-    if name and not is_review and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)):
-        return Passage(text, STRUCTURED, line, "en", "property", labels=(name,))
-    return Passage(text, STRUCTURED, line, role="quote" if is_review else "")
-
-
-def read_json_ld(source: str, line: int) -> list[Passage] | None:
-    """The strings and numbers of a block of structured data; None if it is beyond repair."""
-    try:
-        values = list(json_values(sloppy_json(source)))
-    except (ValueError, RecursionError):
-        return None
-    passages = []
-    at = 0
-    for path, raw, owner, currency in values:
-        found = source.find(raw[:SHORT_TEXT], at, at + MAX_SENTENCE)  # they come in source order
-        if found >= 0:
-            line, at = line + source.count("\n", at, found), found
-        text = tidy(re.sub(r"</?[a-z][^<>]*>", " ", html.unescape(raw)))
-        if text and currency:
-            passages.append(structured_passage(path, f"{text} {currency}", line)._replace(titles=[owner]))
-        elif text:
-            passages.append(structured_passage(path, text, line))
-    return passages
 
 
 def without_markers(source: str) -> str:
@@ -4225,6 +4454,7 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
         refresh=target if leads_on else "",
         frames=list(filter(None, reader.frames)),
         translations=list(filter(None, reader.translations)),
+        shown=reader.shown,
         gaps=gaps_of(reader),
     )
 
@@ -4345,7 +4575,7 @@ def looks_like_html(text: str) -> bool:
 
 
 # ==================================================================================================
-# 8. Markdown
+# 9. Markdown
 # ==================================================================================================
 # Markdown, MDX or plain text goes in, and a Page comes out. Blocks are read first, in one pass, and
 # then what is inside them, as CommonMark orders it. Whatever is not understood is prose.
@@ -4651,7 +4881,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 
 
 # ==================================================================================================
-# 9. Tying
+# 10. Tying
 # ==================================================================================================
 # A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
 # structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
@@ -4664,10 +4894,11 @@ LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
 YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
 LARGEST_SCORE = 10
 LARGE_COUNT = 1000
+CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
 BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, FORMER_VALUE = "phrase precedes", "property", "year word nearby", "former value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
-TERM_NEARBY = "term nearby"
+TERM_NEARBY, NAME_NEARBY = "term nearby", "name nearby"
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 TELLING_COUNT = re.compile(r"\d{4,}|\d\d[1-46-9]")  # its significant digits, from a thousand up
 
@@ -4689,7 +4920,7 @@ class Tie(NamedTuple):
     term: Words = ()  # as the page has it
     label: str = ""
     is_loose: bool = False  # its term is not right beside the figure
-    is_contested: bool = False  # a former value that another fact approves
+    doubt: str = ""  # about a former value, which is not weighed
 
     @property
     def language(self) -> Language:
@@ -4761,8 +4992,6 @@ def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
     if figure.passage.role != "property" or figure.amount.first > 1:
         return None
     name = figure.passage.labels[0]
-    if name == PRICE_PROPERTY and fact.is_named_price:  # `near` then asks whose it is
-        return Tie(figure, fact, PROPERTY)
     if not suits_meaning(fact, SCHEMA_PROPERTIES.get(name.lower(), "")):
         return None
     for term, words in product(fact.all_terms, property_names(name)):
@@ -4956,6 +5185,23 @@ def counts_another_noun(figure: Figure, fact: Fact) -> bool:
     return not last or is_plural(last[-1], language) or last[-1] not in fact.words
 
 
+def name_nearby(figure: Figure, fact: Fact) -> Tie | None:
+    """A price needs no term beside it, as `near` then asks whose it is.
+
+    Yes: A month in Winter storage costs all of €85.
+    No: Winter storage holds 85 boats.
+    """
+    if not fact.is_named_price or not figure.is_money:
+        return None
+    if figure.passage.role == "property":
+        is_firm = figure.passage.labels[0] == PRICE_PROPERTY
+    else:
+        has_term = names(fact.all_terms, (*figure.label_words, *figure.sentence.words))
+        is_firm = has_term or not fact.all_terms or period_of(figure.sentence, figure.amount) in fact.periods
+    tie = Tie(figure, fact, NAME_NEARBY, BEFORE_FIGURE, is_loose=not is_firm)
+    return tie if is_firm or is_like_the_value(figure, fact) else None
+
+
 def term_nearby(figure: Figure, fact: Fact) -> Tie | None:
     """The weakest rule: a term earlier in the clause, before a figure that is like the fact's.
 
@@ -4982,6 +5228,7 @@ RULES = (
     term_follows,
     term_precedes,
     label_names_fact,
+    name_nearby,
     term_nearby,
 )
 
@@ -5049,6 +5296,14 @@ def has_another_unit(tie: Tie) -> bool:
     return found != listed
 
 
+def has_another_period(tie: Tie) -> bool:
+    """Yes: Winter storage is €850 a year, paid by the month.
+    No: Winter storage is €85 a month, paid yearly.
+    """
+    periods = tie.fact.periods if tie.fact.is_money else ()
+    return bool(periods) and period_of(tie.figure.sentence, tie.figure.amount) not in ("", *periods)
+
+
 def is_price_for_count(tie: Tie) -> bool:
     """Yes: 45 euros per client
     Yes: Three years is $427.
@@ -5094,39 +5349,69 @@ def names(terms: Iterable[Term], words: Words) -> bool:
     return any(term.matches_at(words, at) for term in terms for at in range(len(words)))
 
 
-def words_between(words: Words, first: int, end: int, language: Language) -> int:
-    """How far apart two places in a sentence are. Another clause is further than any word."""
-    between = words[first:end]
-    parts = [word for word in between if word in CLAUSE_ENDS or word in language.joins or is_number(word)]
-    return len(between) + len(parts) * LONGEST_WINDOW
+def spells_name(term: Term, wanted: str, word: str, language: Language) -> bool:
+    """ "Product" does not name Pro, but a name matches its plural, and the start of a compound."""
+    word = word.lstrip("-")
+    if not term.fits(wanted, word) or (is_number(wanted) and word != wanted):
+        return False
+    is_long = len(wanted) > CHANCE_LENGTH and (language.compounds or not term.is_name)
+    return is_long or term.is_ending or word[len(wanted) :] in ("", "s", "es", *language.offers)
 
 
-IN_SENTENCE, IN_LABEL, IN_TITLE, IN_PASSING = range(4)  # where a name stands, the most telling first
+def names_in(near: Iterable[Term], words: Words, language: Language) -> Iterator[tuple[Term, range]]:
+    """Each name, with the words that it fills. Punctuation within it is free, as in "Team 3-5"."""
+    kept = [at for at, word in enumerate(words) if word not in STOPS]
+    for term, first in product(near, range(len(kept))):
+        places = kept[first : first + len(term.words)]
+        pairs = zip(term.words, places)
+        if len(places) == len(term.words) and all(spells_name(term, one, words[at], language) for one, at in pairs):
+            yield term, range(places[0], places[-1] + 1)
+
+
+def words_between(sentence: Sentence, name: range, amount: Amount) -> float:
+    """Another clause is further than any word, and a name before a figure is nearer than one after it."""
+    between = sentence.words[min(name.stop, amount.end) : max(name.start, amount.first)]
+    parts = [word for word in between if word in CLAUSE_ENDS | sentence.language.joins | {")"} or is_number(word)]
+    return len(between) + len(parts) * LONGEST_WINDOW + (name.start > amount.first) / 2
+
+
+IN_SENTENCE, IN_LABEL, IN_TITLE, IN_LOWER_CASE, IN_PASSING = range(5)  # where a name stands, the most telling first
 
 
 class Nearness(NamedTuple):
     tier: int
-    distance: int = 0
+    distance: float = 0
+    shortness: int = 0  # of two names in one place, the longer counts
+
+
+def rival_prices(figure: Figure) -> list[Amount]:
+    """The other prices of its sentence, unless they are for another period."""
+    sentence, unit = figure.sentence, figure.unit
+    others = [each for each in figure.amounts if figure.is_money and each.unit == unit and each != figure.amount]
+    return [each for each in others if len({period_of(sentence, each), period_of(sentence, figure.amount)} - {""}) < 2]
 
 
 def nearness_in_sentence(tie: Tie) -> Iterator[Nearness]:
-    figure, words = tie.figure, tie.figure.sentence.words
-    for at, term in product(range(len(words)), tie.fact.near):
-        if term.matches_at(words, at):
-            first, end = min(at + len(term.words), figure.amount.end), max(at, figure.amount.first)
-            is_mere_word = term.is_name and figure.sentence.written(at).islower()  # the "pro" of "pro Monat"
-            yield Nearness(IN_PASSING if is_mere_word else IN_SENTENCE, words_between(words, first, end, tie.language))
+    """A name belongs to the price that is nearest to it. The "pro" of "pro Monat" is none."""
+    figure, sentence = tie.figure, tie.figure.sentence
+    for term, name in names_in(tie.fact.near, sentence.words, tie.language):
+        distance, written = words_between(sentence, name, figure.amount), sentence.written(name.start)
+        is_taken = any(words_between(sentence, name, rival) < distance for rival in rival_prices(figure))
+        if term.is_name and written.islower():
+            yield Nearness(IN_PASSING if is_taken or written in tie.language.small else IN_LOWER_CASE, distance)
+        else:
+            yield Nearness(IN_PASSING if is_taken else IN_SENTENCE, distance, -len(name))
 
 
 def nearness(tie: Tie) -> Nearness | None:
     """Where the nearest of the fact's `near` names stands."""
-    figure, near = tie.figure, tie.fact.near
+    figure = tie.figure
+    is_tagline = len(figure.label_words) > CARD_WORDS  # "Everything in Starter, plus reports"
+    around = [(IN_PASSING if is_tagline else IN_LABEL, figure.label_words)]
+    around += ((IN_TITLE, words_of(title)) for title in figure.passage.titles)
     places = list(nearness_in_sentence(tie))
-    if names(near, figure.label_words):
-        is_tagline = len(figure.label_words) > CARD_WORDS  # "Everything in Starter, plus reports"
-        places.append(Nearness(IN_PASSING if is_tagline else IN_LABEL))
-    titles = enumerate(figure.passage.titles)
-    places += (Nearness(IN_TITLE, at) for at, title in titles if names(near, words_of(title)))
+    for at, (tier, words) in enumerate(around):
+        places += (Nearness(tier, at, -len(name)) for _, name in names_in(tie.fact.near, words, tie.language))
     return min(places, default=None)
 
 
@@ -5138,7 +5423,10 @@ def fails_near_or_not_near(tie: Tie) -> bool:
     fact, figure = tie.fact, tie.figure
     if fact.not_near and names(fact.not_near, (*figure.label_words, *figure.sentence.words)):
         return True
-    return bool(fact.near) and tie.rule != FORMER_VALUE and not nearness(tie)
+    if not fact.near or tie.rule == FORMER_VALUE:
+        return False
+    place = nearness(tie)
+    return not place or (place.tier == IN_PASSING and tie.rule == NAME_NEARBY and not fact.lists(tie.value))
 
 
 def counts_something_else(tie: Tie) -> bool:
@@ -5167,6 +5455,7 @@ class Sign(NamedTuple):
 OBJECTIONS = (
     Sign(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
     Sign(has_another_unit, "it has another unit"),
+    Sign(has_another_period, "it is the price for another period"),
     Sign(is_price_for_count, "it is a price, and the fact is a count"),
     Sign(confuses_year_and_count, "one is a year, and the other is not"),
     Sign(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
@@ -5210,13 +5499,6 @@ def settle(ties: Sequence[Tie]) -> Sequence[Tie]:
     return led + [tie for tie in others if rank_of(tie) == best]
 
 
-def period_of(figure: Figure) -> str:
-    """The "months" of "£9 a month", "£9/mo" and "£9 per user, per month"."""
-    language, words = figure.language, tuple(takewhile(lambda word: not is_number(word), figure.after[:IN_REACH]))
-    rates = (word for lead, word in zip(words, words[1:]) if lead == "/" or lead in language.per)
-    return next(filter(None, map(language.durations.get, rates)), "")
-
-
 def is_telling_count(figure: Figure, fact: Fact) -> bool:
     """Large and unround, or a boast beside a word of the fact; no length, postcode or account number."""
     language, digits = figure.language, "".join(map(str, figure.value.normalize().as_tuple().digits))
@@ -5235,9 +5517,7 @@ def could_state(tie: Tie) -> bool:
     figure, fact = tie.figure, tie.fact
     if has_another_unit(tie) or fails_near_or_not_near(tie) or fact.is_year:
         return False
-    if not fact.is_money:
-        return is_telling_count(figure, fact)
-    return figure.is_quantity and (not fact.periods or period_of(figure) in ("", *fact.periods))
+    return figure.is_quantity and not has_another_period(tie) if fact.is_money else is_telling_count(figure, fact)
 
 
 def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
@@ -5245,7 +5525,11 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     ties = (Tie(figure, fact, FORMER_VALUE) for fact in facts)
     owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
     former = [tie for tie in owners if tie.value in tie.fact.retired]
-    return [tie._replace(is_contested=len(former) < len(owners)) for tie in former[:1]]
+    is_add_on = figure.is_money and has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON)
+    doubt = when(len(former) < len(owners), "another fact approves this value") or when(
+        is_add_on, "it may be an add-on"
+    )
+    return [tie._replace(doubt=doubt) for tie in former[:1]]
 
 
 def ties_of(figure: Figure, facts: Sequence[Fact]) -> Sequence[Tie]:
@@ -5259,6 +5543,7 @@ def spellings_of(value: Decimal) -> set[str]:
     """How a value may start in a text. Where it stands untied, it is a near miss."""
     digits = f"{abs(value).normalize():,f}"
     spellings = {digits, digits.replace(",", ""), digits.replace(",", " ")}
+    spellings.add(digits.replace(".", "€"))
     if abs(value) >= 10_000 and digits.endswith(",000"):  # 27k, 1.5 million
         short = digits.replace(",", ".", 1).replace(",", "").rstrip("0").rstrip(".")
         spellings |= {short + ending for ending in " kmb"}
@@ -5273,23 +5558,27 @@ class TermIndex:
         self.by_start: dict[str, list[int]] = defaultdict(list)
         self.by_ending: dict[str, list[int]] = defaultdict(list)
         self.by_value: dict[Any, list[int]] = defaultdict(list)
+        self.name_words = Counter(word for fact in self.facts for term in fact.near for word in term.words)
+        self.retired = {value for fact in self.facts for value in fact.retired}
         for at, fact in enumerate(self.facts):
             self.add(at, fact)
-        starts = word_choice(chain(self.by_start, *map(spellings_of, self.by_value)))
+        terms = (stem(term.words[0]) for fact in self.facts for term in fact.all_terms)
+        signs = [*CURRENCY_SIGNS] if any(fact.is_money for fact in self.facts) else []
+        starts = word_choice(chain(terms, signs, self.by_start, *map(spellings_of, self.by_value)))
         self.pattern = re.compile(f"[^a-z](?={starts})" + when(self.by_ending, f"|{word_choice(self.by_ending)}"))
         self.named_by_word = lru_cache(maxsize=CACHED_WORDS)(self.facts_of_word)
         self.named_by_property = lru_cache(maxsize=1000)(self.facts_of_property)
 
     def add(self, at: int, fact: Fact) -> None:
-        for term in fact.all_terms:
-            table = self.by_ending if term.is_ending else self.by_start
-            table[stem(term.words[0])].append(at)
+        """A fact with `near` is filed under its name's rarest word alone, as a shop's prices share their terms."""
+        for term in fact.near or fact.all_terms:
+            word = min(term.words, key=self.name_words.__getitem__) if fact.near else term.words[0]
+            (self.by_ending if term.is_ending else self.by_start)[stem(word)].append(at)
         for phrase in fact.before:
             self.by_start[max(phrase, key=len)].append(at)
-        if fact.is_named_price:
-            self.by_start[PRICE_PROPERTY].append(at)
         for value in (*fact.accepted, *fact.retired):
-            self.by_value[value].append(at)
+            if not fact.near or value in self.retired:
+                self.by_value[value].append(at)
 
     def facts_of_word(self, word: str) -> frozenset[int]:
         bare = word.lstrip("-")
@@ -5304,15 +5593,17 @@ class TermIndex:
         return bool(self.pattern.search(" " + fold(text)))
 
     def names_from_outside(self, passage: Passage) -> bool:
-        """A property, a label, a caption or the heading above a price may name a fact."""
+        """A property, a label or a caption may name a fact."""
         if passage.role == "property" and self.named_by_property(passage.labels[0]):
             return True
-        return self.mentions_any(" ".join((passage.heading, passage.caption, *passage.all_labels)))
+        return self.mentions_any(" ".join((*passage.titles, passage.caption, *passage.all_labels)))
 
     def candidates(self, figure: Figure) -> list[Fact]:
         """The facts with a term within a rule's reach, or with the figure's value."""
         passage = figure.passage
         words = [*figure.before[-LONGEST_REACH:], *figure.after[:LONGEST_REACH], *figure.label_words]
+        if self.name_words:
+            words += (*figure.sentence.words, *words_of(" ".join(passage.titles)))
         if figure.is_price_tag:
             words += words_of(passage.heading)
         listing = (self.by_value.get(value, ()) for value in (figure.value, figure.other))
@@ -5368,7 +5659,7 @@ def status_of(tie: Tie) -> Status:
 
 
 # ==================================================================================================
-# 10. Weighing
+# 11. Weighing
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
 # down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
@@ -5379,6 +5670,7 @@ THRESHOLD = -1
 MAX_MODELS = 200  # wordings of a fact that a profile learns from
 MAX_TITLES = 200  # that a site's name is taken from
 SHORT_LINE = 12  # words
+LONG_SERIES = 3  # values in the same words: branches, products or plans
 SLUG_HYPHENS = 3  # from which an address reads like the headline of an article
 
 
@@ -5595,6 +5887,7 @@ def mention_of(tie: Tie) -> Mention:
     figure, language, status = tie.figure, tie.language, status_of(tie)
     around = (*figure.label_words, *figure.lead[-IN_REACH:], *figure.after[:IN_REACH])
     own_words = roots_of((*tie.term, *tie.fact.words), language)
+    is_loose = tie.is_loose or (figure.is_money and (nearness(tie) or Nearness(0)).tier == IN_PASSING)
     return Mention(
         value=tie.fact.value if status == OK else tie.value,
         status=status,
@@ -5605,9 +5898,9 @@ def mention_of(tie: Tie) -> Mention:
         is_plain=is_plain_statement(tie),
         in_own_voice=in_own_voice(figure),
         is_headline=is_headline(figure),
-        is_named_price=figure.is_money and bool(tie.fact.near),
+        is_named_price=figure.is_money and bool(tie.fact.near) and not is_loose,
         is_led=tie.rule == PHRASE_PRECEDES,
-        is_loose=tie.is_loose,
+        is_loose=is_loose,
         setting=Setting(),
     )
 
@@ -5803,22 +6096,41 @@ def doubted(reason: str) -> Signals:
 
 
 # ==================================================================================================
-# 11. Wordings
+# 12. Wordings
 # ==================================================================================================
 # A passage and the list's phone numbers and texts go in. Out come the spots where it states one of
-# them: as approved, as retired, or nearly right. A false near miss is worse than none.
+# them: as approved, as retired, or as something else. Each is judged once, against all that are listed.
 
 PHONE = re.compile(r"(?<![\w+])\(?\+?\d(?:[ ()./\u202f‐‑–-]{0,3}\d){5,40}")
-NO_PHONE = re.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}\b.*|\d{4}-\d\d-\d\d.*|\d{4} ?[–-] ?\d{4}")
-CONTACT_LINK = re.compile(r"(?i)tel:|mailto:|(?:https?:)?//wa\.me/")
+PHONE_GROUP = re.compile(r"\(?\+?\d+")
+NO_PHONE = re.compile(  # dates, hours, spans of years, and "24/7"
+    r"(?<![\d.+-])(?:\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}-\d\d-\d\d|\d\d?[.:]\d\d|24/7|(?:19|20)\d\d ?[–-] ?20\d\d)"
+    r"(?![./]?\d)|(?<=\d\d[–-])\d\d?[.:]\d\d(?![.]?\d)"
+)
 COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
-SHORTEST_PHONE, LONGEST_PHONE = 6, 15  # digits
-LOCAL_DIGITS = 8  # the last ones, which any notation has
-LONGEST_NATIONAL = 10  # digits, as a rule
+TERM_END, BRANCH_END = r"\d|\|", r"\d{3}|\)"  # what neither reaches across to a number
+SHORTEST_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 10, 16  # digits
 NAME_PART = re.compile(r"\d+(?:[a-zA-Z]\b)?|[^\W\d_]+")
-CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
-HINT_LETTERS = 3  # at either end of a word; one misspelling leaves one end whole
+HINT_LETTERS = 3  # at least, at either end of a word; one misspelling leaves one end whole
 SHORTEST_MISSPELT = 7  # letters: a shorter name is one letter away from ordinary words
+KIND_OF_STREET = re.compile(rf"^{word_choice(STREETS)}$|(?:{STREET_ENDINGS})$")
+STREET = re.compile(
+    rf"\b\d{{1,5}}[a-zA-Z]?,? (?:[A-Z][\w'’.-]{{0,30}} ){{1,4}}(?i:{word_choice(re.findall('[a-z]+', AFTER_NAME))})\b"
+    rf"|\b[A-ZÄÖÜ][\w-]{{1,40}} ?(?i:{STREET_ENDINGS})\.? \d{{1,4}}[a-z]?\b"
+    rf"|\b(?P<number>\d{{1,4}},? )?(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})\.? "
+    r"(?:[a-z]{1,5}[ '’]){0,2}[A-ZÀ-Ý][\w'’-]{0,30}(?: (?:[a-z]{1,5} )?[A-ZÀ-Ý][\w'’-]{0,30}){0,3}"
+    r"(?(number)|,? \d{1,4}\b)"
+)
+POSTAL_CODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\d?|\d{4} ?[A-Z]{2}|\d{4,6})\b(?![ .-]?\d\d)")
+BY_NUMBER, BY_LINK_TEXT, BY_TEXT, NEARLY = "phone number", "link and its text", "text", "nearly the same"
+
+
+class Listed(NamedTuple):
+    """A phone number or a text, as the list has it."""
+
+    fact: Fact
+    text: str
+    status: Status
 
 
 class Spot(NamedTuple):
@@ -5835,14 +6147,24 @@ class Spot(NamedTuple):
         return self.passage.labelled(sentence_snippet(self.passage.text, self.start, self.end))
 
 
-def listed_wordings(fact: Fact) -> list[tuple[str, Status]]:
-    """Each with its status, the longest first."""
-    assert fact.wording
-    listed: list[tuple[str, Status]] = [
-        *((text, OK) for text in fact.wording.accepted),
-        *((text, OUTDATED) for text in fact.wording.retired),
-    ]
-    return sorted(listed, key=lambda pair: -len(pair[0]))
+def listed_wordings(fact: Fact) -> list[Listed]:
+    accepted, retired = fact.wording[1:] if fact.wording else ((), ())
+    return [*(Listed(fact, text, OK) for text in accepted), *(Listed(fact, text, OUTDATED) for text in retired)]
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """With every offset as it was."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = "|" * (end - start)
+    return "".join(letters)
+
+
+def without_dates(text: str) -> str:
+    return NO_PHONE.sub(lambda found: "|" * len(found[0]), text)
+
+
+# --- Phone numbers ---
 
 
 def dialled(written: str) -> str:
@@ -5866,61 +6188,93 @@ def is_same_phone(one: str, other: str) -> bool:
     return any(ours[1] == theirs[1] and len({ours[0], theirs[0]} - {""}) < 2 for ours, theirs in pairs)
 
 
-def is_same_wording(fact: Fact, one: str, other: str) -> bool:
-    return is_same_phone(one, other) if fact.sort == "phone" else name_parts(one) == name_parts(other)
+def ending_of(written: str) -> str:
+    return re.sub(r"\D", "", written)[-SHORTEST_PHONE:]
 
 
-def listed_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | None:
-    """The listed number that a run of digits starts with. Other figures may follow it."""
-    ends = [group.end() for group in re.compile(r"\d+").finditer(passage.text, start, end)]
-    for stop, (number, status) in product(reversed(ends), listed_wordings(fact)):
-        if is_same_phone(passage.text[start:stop], number):
-            return Spot(fact, passage, start, stop, status, "phone number")
+def national(written: str) -> str:
+    return readings(written)[0][1]
+
+
+def listed_span(groups: Sequence[re.Match[str]], entry: Listed) -> tuple[int, int] | None:
+    """A listed number that ends with the last of these groups. Digits before it are no part of it, but a + is."""
+    text, end = groups[0].string, groups[-1].end()
+    for group in groups:
+        passed = dialled(text[groups[0].start() : group.start()])
+        is_cut = passed.startswith("+") and len(passed) <= SHORTEST_PHONE
+        if not is_cut and is_same_phone(text[group.start() : end], entry.text):
+            return group.start(), end
     return None
 
 
-def words_after_term(fact: Fact, passage: Passage, start: int) -> Words | None:
-    """The words between one of the fact's terms and a number; None if no term leads to it, or "fax" does."""
-    lead = passage.text[max(0, start - LONGEST_LABEL) : start] or " ".join(passage.all_labels) or passage.preceded_by
-    words = words_of(re.split(r"\d|[|;]|(?<=\w{5})[.!?] ", lead)[-1])[-IN_REACH:]
-    terms = [*fact.terms, *map(Term, fact.before)]
-    for at, term in product(reversed(range(len(words))), terms):
-        if term.matches_at(words, at):
-            return words[at + len(term.words) :] if FAX.isdisjoint(words[at:]) else None
+def lead_of(passage: Passage, start: int, boundary: str) -> Words:
+    """The words before a number, back to a boundary; for one that stands alone, its label."""
+    before = passage.text[max(0, start - LONGEST_LABEL) : start]
+    lead = before if words_of(before) else " ".join(passage.all_labels) or passage.preceded_by
+    return words_of(re.split(rf"{boundary}|;|(?<=\w{{5}})[.!?] ", lead)[-1])[-IN_REACH:]
+
+
+def words_after(terms: Iterable[Term], lead: Words) -> Words | None:
+    """The words between a term and its number; None if no term leads to it, or "fax" does."""
+    for at, term in product(reversed(range(len(lead))), terms):
+        if term.matches_at(lead, at):
+            return lead[at + len(term.words) :] if FAX.isdisjoint(lead[at:]) else None
     return None
 
 
-def other_phone(fact: Fact, passage: Passage, start: int, end: int) -> Spot | None:
-    written = passage.text[start:end]
-    if NO_PHONE.fullmatch(written) or not SHORTEST_PHONE < len(dialled(written)) <= LONGEST_PHONE + 1:
-        return None
-    if passage.role == "telephone":
-        return Spot(fact, passage, start, end, MISMATCH, PROPERTY)
-    if passage.role == "address":
-        is_slip = is_one_slip(*(dialled(each)[-LOCAL_DIGITS:] for each in (fact.shown_value, written)))
-        doubt = "it is one digit off, and may be another line"
-        return Spot(fact, passage, start, end, MISMATCH, "nearly the number", doubt) if is_slip else None
-    between = words_after_term(fact, passage, start)
-    if between is None:
-        return None
+def doubt_about(between: Words, passage: Passage) -> str:
+    around = words_of(" ".join((passage.heading, *passage.titles, passage.text[:LONGEST_LABEL])))
     is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
-    return Spot(
-        fact, passage, start, end, MISMATCH, TERM_PRECEDES, when(not is_ours, "it may be someone else's number")
+    return when(not is_ours or has_cue(around, in_any_language("other_firms")), "it may be someone else's number")
+
+
+def under_name(branch: Fact, passage: Passage, start: int, end: int) -> Spot:
+    lead = words_of(passage.text[:start][-LONGEST_LABEL:])
+    after_name = words_after(branch.near, lead)
+    between = [word for word in (lead if after_name is None else after_name) if not names(branch.terms, (word,))]
+    return Spot(branch, passage, start, end, MISMATCH, NAME_NEARBY, doubt_about(tuple(between), passage))
+
+
+def closest(facts: Iterable[Fact], written: str) -> Fact:
+    """One fact takes what none lists: a narrow one, and the most alike."""
+    return max(
+        facts, key=lambda fact: (fact.is_narrow, difflib.SequenceMatcher(None, fact.shown_value, written).ratio())
     )
 
 
-def phone_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
-    at = 0
-    while run := PHONE.search(passage.text, at):
-        spot = listed_phone(fact, passage, *run.span()) or other_phone(fact, passage, *run.span())
-        at = spot.end if spot else run.end()
-        if spot:
-            yield spot
+# --- Names and addresses ---
 
 
 @lru_cache(maxsize=1000)
 def name_parts(text: str) -> Words:
     return tuple(map(fold, NAME_PART.findall(text)))
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def spelled_out(part: str) -> str:
+    """One spelling for "Rd" and "Road"."""
+    return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", part)
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def street_in(text: str) -> str:
+    """The street and number of an address; empty for any other text."""
+    first, _, rest = text.partition(",")
+    found = STREET.search(text)
+    return found[0] if found else when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
+
+
+def wording_key(written: str) -> str:
+    """The same for all notations of a phone number or a text."""
+    return national(written) if WRITTEN_PHONE.fullmatch(written) else "".join(map(spelled_out, name_parts(written)))
+
+
+def is_same_wording(fact: Fact, one: str, other: str) -> bool:
+    """An address is the same with its town and without."""
+    if fact.sort == "phone":
+        return is_same_phone(one, other)
+    fewer, more = sorted((set(name_parts(one)), set(name_parts(other))), key=len)
+    return name_parts(one) == name_parts(other) or (bool(street_in(one) and street_in(other)) and fewer < more)
 
 
 def is_one_slip(ours: str, theirs: str) -> bool:
@@ -5940,85 +6294,236 @@ def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
 
 
 def is_near_miss(approved: str, written: str) -> bool:
-    """One part differs: a number, or a word by a slip. It is written as a name, not in lower case."""
-    ours, theirs = name_parts(approved), name_parts(written)
+    """One part differs: a number, the kind of street, or a word by a slip. It is written as a name."""
+    ours, theirs = (list(map(spelled_out, name_parts(text))) for text in (approved, written))
     differing = [(one, other) for one, other in zip(ours, theirs) if one != other]
     if len(ours) != len(theirs) or len(differing) != 1 or len("".join(ours)) < SHORTEST_MISSPELT:
         return False
     cases = zip(NAME_PART.findall(approved), NAME_PART.findall(written))
     if any(one[0].isupper() and other[0].islower() for one, other in cases):
         return False
-    if set(re.findall("[.,:;!?|()–—]", written)) - set(approved) - {","}:
+    if set(re.findall("[.:;!?()–—]", written)) - set(approved):
         return False
     one, other = differing[0]
     if one[0].isdigit() and other[0].isdigit():
         return len(ours) > 1 and abs(len(one) - len(other)) <= 1
-    if one == ours[-1] and other.startswith(one):  # a plural, a genitive
-        return False
-    return is_misspelling(one, other, is_whole_name=len(ours) == 1)
+    if street_in(approved) and KIND_OF_STREET.sub("", one) == KIND_OF_STREET.sub("", other):
+        return True
+    is_inflected = one == ours[-1] and other.startswith(one)
+    return not is_inflected and is_misspelling(one, other, is_whole_name=len(ours) == 1)
 
 
-def text_spot(fact: Fact, passage: Passage, parts: Sequence[re.Match[str]]) -> Spot | None:
-    """The listed text that starts with the first of these parts, in any case and spacing."""
-    start, listed = parts[0].start(), listed_wordings(fact)
-    joined = list(accumulate(fold(part[0]) for part in parts))
-    folded = tuple(fold(part[0]) for part in parts)
-    for text, status in sorted(listed, key=lambda pair: name_parts(pair[0]) != folded[: len(name_parts(pair[0]))]):
-        if (wanted := "".join(name_parts(text))) in joined:
-            return Spot(fact, passage, start, parts[joined.index(wanted)].end(), status, "text")
-    for text, status in listed:
-        end = parts[: len(name_parts(text))][-1].end()
-        is_cut_short = passage.text.startswith(("…", "..."), end)
-        if status == OK and not is_cut_short and is_near_miss(text, passage.text[start:end]):
-            return Spot(fact, passage, start, end, MISMATCH, "nearly the text")
+def with_rest_of_address(spot: Spot, approved: str) -> Spot:
+    """The street is right. Whatever stands between the parts, its town must not have another postcode."""
+    text, rest = f"{spot.passage.text}, {spot.passage.sequel}", approved.partition(street_in(approved))[2]
+    following = text[spot.end : spot.end + len(rest) + SHORT_TEXT // 2]
+    ours, theirs = POSTAL_CODE.search(rest), POSTAL_CODE.search(following)
+    if not ours or not theirs or ours[0].replace(" ", "") in following.replace(" ", ""):
+        return spot
+    town = set(name_parts(rest.replace(ours[0], "")))
+    if town.isdisjoint(name_parts(following)) or abs(len(ours[0]) - len(theirs[0])) > 1:
+        return spot
+    return spot._replace(passage=spot.passage._replace(text=text), end=spot.end + theirs.end(), status=MISMATCH)
+
+
+def text_spot(entries: Sequence[Listed], passage: Passage, parts: Sequence[re.Match[str]]) -> Spot | None:
+    """The text of one fact that starts with the first of these parts, in any case and spacing; else its street."""
+    start, folded = parts[0].start(), tuple(fold(part[0]) for part in parts)
+    ends = dict(zip(accumulate(map(spelled_out, folded)), (part.end() for part in parts)))
+
+    def fit(entry: Listed) -> tuple[bool, int, bool]:
+        wanted, around = name_parts(entry.text), {*folded, *name_parts(passage.sequel)}
+        return wanted == folded[: len(wanted)], len(around.intersection(wanted)), entry.status == OK
+
+    for shorten in (str, street_in):
+        found = {each: ends.get("".join(map(spelled_out, name_parts(shorten(each.text)))), 0) for each in entries}
+        best = max(found, key=lambda each: (found[each], found[each] and fit(each)))
+        if found[best]:
+            spot = Spot(best.fact, passage, start, found[best], best.status, BY_TEXT)
+            return with_rest_of_address(spot, best.text) if best.status == OK and shorten is street_in else spot
+        for text in filter(None, (shorten(each.text) for each in entries if each.status == OK)):
+            end = parts[: len(name_parts(text))][-1].end()
+            if not passage.text.startswith(("…", "..."), end) and is_near_miss(text, passage.text[start:end]):
+                return Spot(best.fact, passage, start, end, MISMATCH, NEARLY)
     return None
 
 
 def text_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
-    if passage.role == "address" and not passage.text.lower().startswith("mailto:"):
-        return
-    parts = list(NAME_PART.finditer(passage.text))
-    reach = max(len(name_parts(text)) for text, _ in listed_wordings(fact)) * 2
+    entries, parts = listed_wordings(fact), list(NAME_PART.finditer(passage.text))
+    reach = max(len(name_parts(each.text)) for each in entries) * 2
     done = 0
     for at, part in enumerate(parts):
-        if part.start() >= done and (spot := text_spot(fact, passage, parts[at : at + reach])):
+        if part.start() >= done and (spot := text_spot(entries, passage, parts[at : at + reach])):
             done = spot.end
             yield spot
 
 
-def hint_of(fact: Fact) -> str:
-    """A pattern that every folded passage with a spot of this fact holds."""
-    if fact.wording and fact.wording.kind == "phone":
-        return PHONE.pattern
-    longest = (max(name_parts(text), key=len) for text, _ in listed_wordings(fact))
-    ends = (end for word in longest for end in (word[:HINT_LETTERS], word[-HINT_LETTERS:]))
-    return "|".join(map(re.escape, ends))
+def hints_of(text: str) -> set[str]:
+    """A passage that states a text, or nearly does, holds one of these."""
+    parts = (KIND_OF_STREET.sub("", part) or part for part in name_parts(street_in(text) or text))
+    word = max(parts, key=lambda part: (part.isalpha(), part not in STREETS, len(part)))
+    size = max(HINT_LETTERS, (len(word) - 1) // 2)
+    return {word[:size], word[-size:]}
 
 
-def suits_near(spot: Spot) -> bool:
-    fact = spot.fact
-    if not fact.near and not fact.not_near:
-        return True
-    words = words_of(spot.snippet.text)
-    if names(fact.not_near, words):
-        return False
-    titled = (*words, *words_of(" ".join(spot.passage.titles)))
-    return spot.status != MISMATCH or not fact.near or names(fact.near, titled)
+def is_outdone(spot: Spot, other: Spot) -> bool:
+    """What one fact approves is no former value of another, and what any lists is no near miss."""
+    if spot.status == MISMATCH:
+        return other.status != MISMATCH
+    return spot.status == OUTDATED and other.status == OK and other.end >= spot.end
 
 
-def spots_in(passage: Passage, facts: Iterable[Fact]) -> list[Spot]:
-    """What one fact lists is no near miss of another."""
-    spots: list[Spot] = []
-    for fact in facts:
-        if fact.wording and passage.role != "row":
-            find = phone_spots if fact.wording.kind == "phone" else text_spots
-            spots += filter(suits_near, islice(find(fact, passage), MAX_MENTIONS + 1))
-    listed = {spot.start: spot for spot in spots if spot.status != MISMATCH}
-    return [spot for spot in spots if spot.status != MISMATCH or spot.start not in listed]
+class Directory:
+    """The list's phone numbers and texts, found at a cost that does not grow with their number."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.facts = [fact for fact in facts if fact.wording]
+        entries = grouped(chain(*map(listed_wordings, self.facts)), lambda entry: entry.fact.sort)
+        self.by_ending = grouped(entries.get("phone", ()), lambda entry: ending_of(entry.text))
+        self.by_hint = indexed(entries.get("text", ()), lambda entry: hints_of(entry.text))
+        self.by_name = indexed(self.facts, lambda fact: (stem(term.words[-1]) for term in fact.near))
+        self.hint = re.compile(f"(?=({word_choice(self.by_hint)}))")
+        self.pattern = re.compile(word_choice(self.by_hint) + when(self.by_ending, f"|{PHONE.pattern}"))
+        self.path = ""  # of the page in hand
+        self.dials: dict[str, Fact] = {}  # what its links to approved numbers show
+
+    def turn_to(self, page: Page) -> None:
+        self.path = page_path(page.url)
+        listed = ((shown, each) for link, shown in page.shown.items() for each in chain(*self.listed_in(link).values()))
+        self.dials = {shown: each.fact for shown, each in listed if each.status == OK}
+
+    def here(self, facts: Iterable[Fact], sort: str) -> list[Fact]:
+        return [fact for fact in dict.fromkeys(facts) if fact.sort == sort and fact.scope.covers(self.path)]
+
+    def named(self, lead: Words, passage: Passage, sort: str) -> list[Fact]:
+        """The branches whose name stands nearest."""
+        for words in (lead, *map(words_of, passage.titles)):
+            facts = self.here((fact for word in words for fact in self.by_name.get(stem(word), ())), sort)
+            if named := [fact for fact in facts if names(fact.near, words)]:
+                return named
+        return []
+
+    def listed_in(self, text: str) -> dict[tuple[int, int], list[Listed]]:
+        """The listed numbers in a text, by where they stand."""
+        found: dict[tuple[int, int], list[Listed]] = defaultdict(list)
+        for run in PHONE.finditer(text):
+            groups = list(PHONE_GROUP.finditer(text, *run.span()))
+            for at, group in enumerate(groups, 1):
+                for entry in self.by_ending.get(ending_of(text[run.start() : group.end()]), ()):
+                    if entry.fact.scope.covers(self.path) and (span := listed_span(groups[:at], entry)):
+                        found[span].append(entry)
+        return found
+
+    def listed_phone(self, passage: Passage, start: int, end: int, entries: Sequence[Listed]) -> list[Spot]:
+        """An approved number is wrong only under the name of another branch."""
+        approving = list(dict.fromkeys(each.fact for each in entries if each.status == OK))
+        if not approving:
+            return [Spot(entries[0].fact, passage, start, end, OUTDATED, BY_NUMBER)]
+        branches = self.named(lead_of(passage, start, BRANCH_END), passage, "phone") if self.by_name else []
+        trail = words_of(re.split(r"[\d,;|]", passage.text[end : end + SHORT_TEXT])[0])
+        right = [
+            fact for fact in approving if not (branches and fact.near) or fact in branches or names(fact.near, trail)
+        ]
+        spots = [Spot(fact, passage, start, end, OK, BY_NUMBER) for fact in right]
+        return spots or [under_name(branches[0], passage, start, end)]
+
+    def misdialled(self, link: Passage, written: str, is_listed: bool) -> tuple[Fact, str] | None:
+        """The fact whose number a link shows and does not dial, or dials with a slip; and any doubt."""
+        for entry in chain(*self.listed_in(link.sequel).values()):
+            if entry.status == OK and not is_same_phone(written, entry.text):
+                return entry.fact, ""
+        dialling = national(written)
+        for fact in self.here(() if is_listed else self.facts, "phone"):
+            if dialled(written).endswith(readings(written)[0][0] * 2 + national(fact.shown_value)) and "+" in written:
+                return fact, ""
+            if is_one_slip(national(fact.shown_value), dialling):
+                return fact, "it is one digit off, and may be another line"
+        return None
+
+    def in_data(self, passage: Passage, facts: Sequence[Fact]) -> Spot:
+        """The firm's own structured data states the fact, however it differs, but for the order of its parts."""
+        owners = self.named((), passage, facts[0].sort) or [fact for fact in facts if not fact.near]
+        spot = Spot(closest(owners or facts, passage.text), passage, 0, len(passage.text), MISMATCH, PROPERTY)
+        street = set(map(spelled_out, name_parts(street_in(spot.fact.shown_value))))
+        if street and street.issubset(map(spelled_out, name_parts(passage.text))):
+            return spot._replace(status=OK, rule=BY_TEXT)
+        return spot._replace(doubt=when(not owners or passage.role == "branch", "it may be a branch's or a contact's"))
+
+    def other_phone(self, passage: Passage, start: int, end: int) -> Spot | None:
+        """A number that none lists differs where a link, a branch's name or a term leads to it."""
+        written, lead = passage.text[start:end], lead_of(passage, start, TERM_END)
+        if linked := [fact for shown, fact in self.dials.items() if written in shown]:
+            return Spot(linked[0], passage, start, end, MISMATCH, BY_LINK_TEXT)
+        branches = self.named(lead_of(passage, start, BRANCH_END), passage, "phone")
+        facts = branches or self.here((fact for fact in self.facts if not fact.near), "phone")
+        led = {fact: words_after((*fact.terms, *map(Term, fact.before)), lead) for fact in facts}
+        if claiming := [fact for fact in facts if led[fact] is not None]:
+            fact = closest(claiming, written)
+            return Spot(fact, passage, start, end, MISMATCH, TERM_PRECEDES, doubt_about(led[fact] or (), passage))
+        alike = [fact for fact in branches if abs(len(national(fact.shown_value)) - len(national(written))) <= 1]
+        return under_name(alike[0], passage, start, end) if alike and not has_cue(lead, FAX) else None
+
+    def with_local_form(self, spot: Spot) -> Spot:
+        """After a term, a number may do without its area code."""
+        written = spot.passage.text[spot.start : spot.end]
+        for fact, text, status in self.by_ending.get(ending_of(written), ()):
+            if written[0] not in "+(0" and national(text)[LONGEST_ENDING:].endswith(dialled(written)):
+                return spot._replace(fact=fact, status=status, doubt="")
+        return spot
+
+    def phone_spots(self, passage: Passage) -> Iterator[Spot]:
+        text, listed = passage.text, self.listed_in(passage.text)
+        rest = without_dates(blanked(text, listed))
+        others = (run.span() for run in PHONE.finditer(rest) if SHORTEST_PHONE <= len(dialled(run[0])) <= LONGEST_PHONE)
+        for start, end in (*listed, *others):
+            entries = listed.get((start, end), ())
+            is_link = passage.where == LINKS and all(each.status == OK for each in entries)
+            if is_link and (wrong := self.misdialled(passage, text[start:end], bool(entries))):
+                yield Spot(wrong[0], passage, start, end, MISMATCH, BY_LINK_TEXT, wrong[1])
+            elif entries:
+                yield from self.listed_phone(passage, start, end, entries)
+            elif passage.role in ("firm", "branch") and passage.labels and (facts := self.here(self.facts, "phone")):
+                yield self.in_data(passage, facts)._replace(start=start, end=end)
+            elif passage.role != "address" and (spot := self.other_phone(passage, start, end)):
+                yield self.with_local_form(spot)
+
+    def text_spots(self, passage: Passage) -> list[Spot]:
+        folded = fold(passage.text)
+        hints = (
+            hint for hit in self.hint.finditer(folded) for hint in accumulate(folded[hit.start() :][:LONGEST_WORD])
+        )
+        facts = self.here((entry.fact for hint in hints for entry in self.by_hint.get(hint, ())), "text")
+        spots = [spot for fact in facts for spot in islice(text_spots(fact, passage), MAX_MENTIONS + 1)]
+        spots = [spot for spot in spots if spot.status != MISMATCH or self.is_about(spot)]
+        at_start = grouped(spots, attrgetter("start"))
+        is_street = passage.role in ("firm", "branch") and not passage.labels and DIGIT.search(folded)
+        if (
+            is_street
+            and not spots
+            and (facts := self.here((f for f in self.facts if street_in(f.shown_value)), "text"))
+        ):
+            return [self.in_data(passage, facts)]
+        return [spot for spot in spots if not any(is_outdone(spot, other) for other in at_start[spot.start])]
+
+    def is_about(self, spot: Spot) -> bool:
+        return not spot.fact.near or spot.fact in self.named(words_of(spot.snippet.text), spot.passage, "text")
+
+    def spots_in(self, passage: Passage) -> Iterator[Spot]:
+        spots: list[Spot] = [*self.phone_spots(passage)] if self.by_ending else []
+        if passage.role != "address" or passage.text.lower().startswith("mailto:"):
+            spots += self.text_spots(passage)
+        return (
+            each
+            for each in spots
+            if not (each.fact.not_near and names(each.fact.not_near, words_of(each.snippet.text)))
+        )
+
+
+directory_of = lru_cache(maxsize=4)(Directory)
 
 
 # ==================================================================================================
-# 12. Mentions
+# 13. Mentions
 # ==================================================================================================
 # Pages go in, one at a time. Out comes every mention of a fact or a retired phrase, with the evidence
 # that it is one, and every page that lost its positioning. Nothing is judged yet.
@@ -6098,7 +6603,7 @@ class FactFinder:
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language = page_language(page, self.config.language)
-        labelled = (at for at, passage in enumerate(page.passages) if passage.is_named_outside)
+        labelled = (at for at, passage in enumerate(page.passages) if passage.is_labelled)
         named = {at for at in labelled if self.index.names_from_outside(page.passages[at])}
         for at in sorted(named.union(passages_with(self.index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
@@ -6149,23 +6654,28 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         file=page.file,
         line=figure.line,
         at=figure.at,
+        heading=figure.passage.heading,
         anchor=figure.anchor,
         rule=tie.rule,
         rounding=is_rounding(tie),
         is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
-        signals=doubted(when(tie.is_contested, "another fact approves this value")),
+        signals=doubted(tie.doubt),
     )
 
 
-def card_of(tie: Tie) -> tuple[Fact, Words]:
-    return tie.fact, tuple(tie.figure.passage.titles)
+def card_of(tie: Tie) -> tuple[str, str]:
+    passage = tie.figure.passage
+    return "".join(passage.titles[:1]), passage.where
 
 
-def is_further_price(tie: Tie, priced_cards: Collection[tuple[Fact, Words]]) -> bool:
-    """An add-on or a yearly rate: its card has the approved price, and its own clause lacks the name."""
-    if not tie.fact.near or card_of(tie) not in priced_cards:
+def is_further_price(tie: Tie, priced: Collection[tuple[str, str]]) -> bool:
+    """Where a page has the approved price: an add-on or a yearly rate in that card, or a variant like "Pro + mail"."""
+    if not priced or any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie)):
         return False
-    return not any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie))
+    title, _ = card = card_of(tie)
+    named = chain(tie.language.offers, *(term.words for term in tie.fact.near))
+    is_variant = not roots_of(words_of(title), tie.language) <= roots_of(named, tie.language)
+    return card in priced or (is_variant and title not in dict(priced))
 
 
 class Scales:
@@ -6179,12 +6689,14 @@ class Scales:
 
     def add(self, page: Page, ties: Sequence[Tie]) -> None:
         self.name.learn(page)
-        priced_cards = {card_of(tie) for tie in ties if status_of(tie) == OK}
+        right = grouped((tie for tie in ties if tie.value == tie.fact.value), attrgetter("fact"))
+        priced = {fact: set(map(card_of, same)) for fact, same in right.items()}
         for tie, mention in zip(ties, in_their_setting(page, [(tie.fact, mention_of(tie)) for tie in ties])):
             finding, models = fact_finding(tie, mention, page), self.models[tie.fact.id]
             if mention.status != OK:
-                is_named_price = mention.is_named_price and not is_further_price(tie, priced_cards)
-                self.differing.append((finding, mention._replace(is_named_price=is_named_price)))
+                if mention.is_named_price and is_further_price(tie, priced.get(tie.fact, ())):
+                    mention = mention._replace(is_named_price=False, is_loose=True)
+                self.differing.append((finding, mention))
                 continue
             self.matches.append(finding)
             if len(models) < MAX_MODELS:
@@ -6219,23 +6731,41 @@ def address_pattern(text: str) -> re.Pattern[str]:
     return re.compile(gap.join("".join(map(spellings, word)) for word in words))
 
 
-def spots_on(page: Page, facts: Sequence[Fact]) -> Iterator[Spot]:
+def spots_on(page: Page, directory: Directory) -> Iterator[Spot]:
     """Where a page states a phone number or a text of the list."""
-    facts = [fact for fact in facts if fact.wording and fact.scope.covers(page_path(page.url))]
-    if not facts:
+    if not directory.facts:
         return
-    hints = re.compile("|".join(map(hint_of, facts)))
-    for at in dict.fromkeys(passages_with(hints, folded_text(page))):
-        yield from spots_in(with_titles(page.passages, at), facts)
-    for link, line in page.links.items():
-        if CONTACT_LINK.match(link):
-            yield from spots_in(Passage(shown_address(link), LINKS, line, role="address"), facts)
+    directory.turn_to(page)
+    in_data = (at for at, passage in enumerate(page.passages) if passage.role in ("firm", "branch"))
+    for at in sorted({*in_data, *passages_with(directory.pattern, folded_text(page))}):
+        passage = with_titles(page.passages, at)
+        if passage.where == PAGE_TEXT:  # an address may go on below
+            passage = passage._replace(sequel=", ".join(each.text for each in page.passages[at + 1 : at + CARD_WORDS]))
+        yield from directory.spots_in(passage) if passage.role != "row" else ()
+    for link in filter(CONTACT_LINK.match, page.links):
+        passage = Passage(shown_address(link), LINKS, page.links[link], role="address", sequel=page.shown.get(link, ""))
+        yield from directory.spots_in(passage)
+
+
+def with_series_in_doubt(rows: Sequence[Finding]) -> Iterator[Finding]:
+    """Unlisted numbers and streets are other people's if they are many, or stand in data beside the right one."""
+    right = {(row.subject, row.url) for row in rows if row.status == OK and row.where == STRUCTURED}
+
+    def series_of(row: Finding) -> str:
+        is_unlisted = row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY)
+        return when(is_unlisted, row.subject if row.where == STRUCTURED else row.url)
+
+    for key, same in grouped(rows, series_of).items():
+        is_long = key and len({wording_key(row.snippet.match) for row in same}) >= LONG_SERIES
+        for row in same:
+            is_another = row.rule == PROPERTY and (row.subject, row.url) in right
+            yield row._replace(signals=doubted("it is one of several")) if is_long or is_another else row
 
 
 def spot_finding(spot: Spot, page: Page) -> Finding:
     passage = spot.passage
     finding = Finding("fact", spot.status, spot.fact.id, page.url, passage.where, spot.snippet, rule=spot.rule)
-    finding = finding._replace(line=passage.line_at(spot.start), at=passage.start + spot.start)
+    finding = finding._replace(line=passage.line_at(spot.start), at=passage.start + spot.start, heading=passage.heading)
     return finding_on(page, finding._replace(signals=doubted(spot.doubt)))
 
 
@@ -6355,9 +6885,10 @@ def find_mentions(
 ) -> Found:
     """Reads each page as it arrives, and keeps none; `coverage` is complete once `pages` is exhausted."""
     facts, scales, placements = FactFinder(config, remembered), Scales(config), Placements()
+    directory = directory_of(tuple(config.facts))
     found: list[Finding] = []
     for page in pages:
-        spots = (spot_finding(spot, page) for spot in spots_on(page, config.facts))
+        spots = (spot_finding(spot, page) for spot in spots_on(page, directory))
         worded, ties = chain(retired_on(page, config.phrases), spots), facts.ties(page)
         found += islice(worded, MAX_MENTIONS)
         scales.add(page, list(islice(ties, MAX_MENTIONS)))
@@ -6365,13 +6896,13 @@ def find_mentions(
             coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += placements.check(page, config.positioning)
-    found += scales.findings()
+    found = [*with_series_in_doubt(found), *scales.findings()]
     coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
     return Found(found, facts.near_misses, placements)
 
 
 # ==================================================================================================
-# 13. Coverage
+# 14. Coverage
 # ==================================================================================================
 # The record of what was read goes in. Out comes the one judgement on it: whether anything was
 # checked, what must be told even by a quiet run, and where no finding may count as fixed.
@@ -6473,7 +7004,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines:
 
 
 # ==================================================================================================
-# 14. Memory
+# 15. Memory
 # ==================================================================================================
 # The result of an earlier run goes in. Out comes, for each of today's mentions, the earlier one that it
 # continues. Findings get their ids here. Users' decisions name them, so all that feeds one is a stored
@@ -6686,7 +7217,7 @@ class Ancestry:
 
 
 # ==================================================================================================
-# 15. Rulings
+# 16. Rulings
 # ==================================================================================================
 # The decisions file and the list's `ignore` entries go in. Out come, for any finding, the rulings
 # that people made on it.
@@ -6774,7 +7305,7 @@ class Rulings:
 
 
 # ==================================================================================================
-# 16. Judge
+# 17. Judge
 # ==================================================================================================
 # Pages, the list, the memory and the decisions go in, and a Run comes out. Every task asks `judge`:
 # a draft, an explained page and a fact's source are each a site of one page.
@@ -7017,7 +7548,7 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
 
 
 # ==================================================================================================
-# 17. Questions
+# 18. Questions
 # ==================================================================================================
 # A run and the decisions file go in. Out come the lines that await a decision.
 
@@ -7048,7 +7579,7 @@ def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
 
 
 # ==================================================================================================
-# 18. Explanations
+# 19. Explanations
 # ==================================================================================================
 # One page goes in. Out comes each of its figures, with what the judge made of it, or why it is no mention.
 
@@ -7100,13 +7631,13 @@ def told_judgement(row: Finding) -> str:
 
 
 # ==================================================================================================
-# 19. Discovery
+# 20. Discovery
 # ==================================================================================================
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
 # subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
 
 MAX_TOPICS = 100  # that a discovery reports
-MAX_DRAFTED = 12  # facts in a drafted list
+MAX_DRAFTED = 6  # prices in a drafted list, and as many other figures
 MAX_RIVALS = 7  # values beside a topic's best
 MAX_ALSO_STATED = 3  # the same, where none disagrees with it
 MAX_PASSING_FIGURES = 10_000  # weak ones that it keeps in mind
@@ -7114,7 +7645,7 @@ MAX_WORDINGS = 4  # of one value, that are weighed
 MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
 ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
 FIRM = 1  # a weight that takes more than the absence of doubt
-LONG_SERIES = 3  # further values in the same words: branches, products or plans
+SPELLED_PHONE = re.compile(r"(?:\(?\+[1-9]|\(\d{2,5}\)|0[1-9]\d{0,4}\D).{6,20}|\d{3}[.-]\d{3}[.-]\d{4}")
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 
 
@@ -7193,6 +7724,7 @@ class Discovery(NamedTuple):
     config: Config
     coverage: Coverage
     topics: Sequence[Topic]
+    contacts: Mapping[str, Mapping[str, Sighting]]  # see Survey
     trust: Trust = Trust()
 
 
@@ -7263,32 +7795,40 @@ def tenure_subject(figure: Figure) -> Subject:
     return Subject(YEARS, " ".join(words[: end + 1]).lstrip("-"))
 
 
-def past_per(figure: Figure) -> list[str]:
-    """The next two words, less any "per" or slash."""
-    return [word for word in figure.after[:2] if word != "/" and word not in figure.language.per]
+def name_in(text: str, language: Language) -> str:
+    """The "Growth" of "The Growth plan costs", as it is written; empty if the text is more than a name."""
+    before_name = language.the | language.we | language.offers
+    after_name = language.sums | language.offers | language.copulas | language.under | STOPS
+    tokens = dropwhile(lambda token: fold(token[0]) in before_name, TOKEN.finditer(text))
+    name = list(takewhile(lambda token: fold(token[0]) not in after_name, tokens))
+    words = [fold(token[0]) for token in name]
+    if not 0 < len(words) <= LONGEST_NAME or not lead_ins().isdisjoint((words[0], words[-1])):
+        return ""
+    is_empty = (in_any_language("about", "now", "fillers", "total", "rates", "links") | CURRENCY_CODES).issuperset(
+        words
+    )
+    return when(not is_empty and any(map(is_word, words)), text[name[0].start() : name[-1].end()])
 
 
-def rate_of(figure: Figure) -> str:
-    """The "month" of "£9 a month" and "£9/month"."""
-    words = past_per(figure)
-    is_rate = len(words) == 1 and len(figure.after) > 1 and words[0].isalpha()
-    return words[0] if is_rate else ""
+def is_list_item(figure: Figure) -> bool:
+    return figure.is_price_tag and not figure.passage.text.endswith((".", "?"))
 
 
 def price_subject(figure: Figure) -> Subject | None:
-    """A price is about the name before it in its clause, or else about its label or its card's title."""
+    """A price is about the name that opens its line, or else about its card's title, its row or its offer."""
     language, passage = figure.language, figure.passage
-    after_name = language.sums | language.offers
-    empty = after_name | language.small | language.linking | language.under | language.fillers | CURRENCY_CODES
-    lead = figure.lead[:-1] if figure.lead[-1:] and figure.lead[-1] in SEPARATORS else figure.lead
-    places = [clause_of(lead[::-1])[::-1], *map(words_of, (*passage.all_labels, *passage.titles))]
-    for words in places:
-        phrase = noun_phrase(tuple(dropwhile(empty.__contains__, words)), language)
-        name = " ".join(takewhile(lambda word: word not in after_name, phrase))
-        if name and len(words) <= LONGEST_NAME and not empty.issuperset(name.split()):
-            rate = rate_of(figure)
-            return Subject(name, rate or name, near=when(rate, name), is_price=True)
-    return None
+    if passage.role == "property" and passage.labels[0] != PRICE_PROPERTY:
+        return None
+    opening = figure.sentence.text[: figure.span[0]]
+    is_named = has_cue(figure.before[-NEXT_TO:], language.copulas | language.sums | language.offers | SEPARATORS)
+    is_item = is_list_item(figure)
+    titles = passage.titles[:1] if passage.where == STRUCTURED else passage.titles
+    places = [when(is_named or is_item, opening), *(titles if is_item else ())]
+    name = next(filter(None, (name_in(text, language) for text in places)), "")
+    in_label = (language.durations.get(word) for word in figure.label_words)
+    period = period_of(figure.sentence, figure.amount) or next(filter(None, in_label), "")
+    term = next((word for word, unit in language.durations.items() if unit == period), "")
+    return Subject(f"{fold(name)}/{period}", term, near=name, is_price=True) if name else None
 
 
 def key_of(noun: str) -> str:
@@ -7318,11 +7858,11 @@ def subject_of(figure: Figure) -> Subject | None:
     passage = figure.passage
     if figure.reads_as_year:
         return founding_subject(figure)
+    if figure.is_price:
+        return price_subject(figure)
     if passage.role == "property":
         meaning = SCHEMA_PROPERTIES.get(passage.labels[0].lower(), "").replace("staff", "employees")
         return Subject(key_of(meaning), meaning) if meaning else None
-    if figure.is_price:
-        return price_subject(figure)
     if is_span_of_years(figure):
         return tenure_subject(figure)
     if rating := rating_subject(figure):
@@ -7333,17 +7873,28 @@ def subject_of(figure: Figure) -> Subject | None:
     return Subject(key_of(noun), noun, kind=word_before_noun(figure, noun)) if noun else None
 
 
+@lru_cache(maxsize=1000)
+def contacts_in(text: str) -> list[tuple[str, re.Match[str]]]:
+    """What is written as a street or a phone number, each after the key of the list that holds its like."""
+    phones = (run for run in PHONE.finditer(without_dates(text)) if SPELLED_PHONE.fullmatch(run[0]))
+    return [*(("text", found) for found in STREET.finditer(text)), *(("phone", run) for run in phones)]
+
+
 def is_passing(figure: Figure) -> bool:
-    """Nothing for a list of facts: a few of something, or a postcode."""
+    """Nothing for a list of figures: a few of something, or a part of an address or a phone number."""
     is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
-    return is_few or not figure.value or not figure.is_quantity or is_postcode(figure)
+    if is_few or figure.value <= 0 or not figure.is_quantity or is_postcode(figure):
+        return True
+    return any(found.start() <= figure.span[0] < found.end() for _, found in contacts_in(figure.sentence.text))
 
 
 def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
     """The fact that a figure would state."""
     words = words_of(subject.term)
-    fact = Fact(subject.key, "", value, today, unit, accepted=[value])
-    return replace(fact, before=[words]) if subject.is_before else replace(fact, terms=[Term(words[:1])])
+    fact = Fact(subject.key, "", value, today, unit_code(unit), accepted=[value])
+    if subject.is_price:
+        fact = replace(fact, near=[Term(words_of(subject.near))])
+    return replace(fact, before=[words]) if subject.is_before else replace(fact, terms=[Term(words[:1])] * bool(words))
 
 
 def seen_in(figure: Figure, page: Page, today: date) -> Seen | None:
@@ -7352,8 +7903,6 @@ def seen_in(figure: Figure, page: Page, today: date) -> Seen | None:
         return None
     fact = trial_fact(subject, figure.value, figure.unit, today)
     ties = ties_of(figure, [fact])
-    if not ties and figure.is_price:  # its name may stand further off than a term can
-        ties = [Tie(figure, fact, LABEL)]
     if not ties:
         return None
     mention = mention_of(ties[0])._replace(status=MISMATCH, setting=Setting(page.url))
@@ -7367,7 +7916,7 @@ def prominence_of(figure: Figure, subject: Subject) -> float:
     if subject.key == FOUNDED:
         return 0 if subject.term in language.since else 1
     if figure.is_price:
-        return 0
+        return -2 if is_list_item(figure) else -3  # its name alone weighs so much
     if figure.qualifier or not figure.is_count or figure.passage.role == "property":
         return 1 if is_prominent(figure) else 0
     is_counted = subject.key in ("staff", YEARS) or language.head == "capital" or is_plural(subject.term, language)
@@ -7390,8 +7939,14 @@ class Version(NamedTuple):
     places: Sequence[int]  # the numbers of their passages
 
 
+def is_translated(figure: Figure) -> bool:
+    """A text's length and reading time are not."""
+    around = (*figure.label_words, *figure.before[-NEXT_TO:], *figure.after[:NEXT_TO])
+    return figure.is_quantity and figure.passage.where == PAGE_TEXT and not has_cue(around, in_any_language("reading"))
+
+
 def version_of(page: Page, figures: Iterable[tuple[int, Figure]]) -> Version:
-    stated = (each for each in figures if each[1].is_quantity and each[1].passage.where == PAGE_TEXT)
+    stated = (each for each in figures if is_translated(each[1]))
     kept = list(islice(stated, MAX_VERSION_FIGURES))
     sightings = [sighting_of(figure, page) for _, figure in kept]
     for sighting, (_, figure) in zip(sightings, kept):
@@ -7525,11 +8080,27 @@ class Survey:
         self.config, self.finder = config, FactFinder(config)
         self.name, self.translations = SiteName(config.site), Translations()
         self.sightings: dict[tuple[str, str, Decimal], Sighting] = {}
+        self.contacts: dict[str, dict[str, Sighting]] = defaultdict(dict)  # by kind, then by `wording_key`
+
+    def add_contacts(self, page: Page) -> None:
+        """One that the firm's own data states, or that a link dials, is likelier the main one. Prose has others'."""
+        lines = (each for each in page.passages if each.role in ("", "firm") and len(each.text) <= SHOWN_TEXT)
+        for passage in (each for each in lines if DIGIT.search(each.text)):
+            for kind, found in contacts_in(passage.text):
+                if has_cue(lead_of(passage, found.start(), TERM_END)[-1:], FAX) or doubt_about((), passage):
+                    continue
+                first = Sighting(Decimal(0), snippet_of(passage.text, *found.span()), "", [page.url])
+                sighting = self.contacts[kind].setdefault(wording_key(found[0]), first)
+                is_dialled = any(found[0] in shown for shown in page.shown.values())
+                sighting.weight = max(sighting.weight, (passage.role == "firm") + is_dialled)
+                if page.url != sighting.urls[-1]:
+                    sighting.urls.append(page.url)
 
     def add(self, page: Page) -> bool:
         """Returns whether the page states anything."""
         figures = list(islice(all_figures(page, self.config), MAX_MENTIONS))
         self.name.learn(page)
+        self.add_contacts(page)
         if page.translations:
             self.translations.add(page, figures)
         free = [figure for _, figure in figures if not ties_of(figure, self.finder.candidates(figure, page))]
@@ -7557,9 +8128,9 @@ class Survey:
 
 
 def is_worth_telling(topic: Topic) -> bool:
-    """A price that one page states once is no fact of the site."""
+    """A price that one page states in passing is no fact of the site, but one in a price list is."""
     best = topic.values[0]
-    return not best.subject.is_price or topic.conflict or len(best.urls) > 1
+    return not best.subject.is_price or topic.conflict or len(best.urls) > 1 or best.weight >= FIRM
 
 
 def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Decimal], Topic]) -> list[Topic]:
@@ -7578,38 +8149,62 @@ def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Disco
     topics = sorted(survey.topics(), key=lambda topic: -topic.score)
     if len(topics) > MAX_TOPICS:
         coverage.notes.append(f"{len(topics) - MAX_TOPICS:,} weaker figures are not listed.")
-    return Discovery(config, coverage, topics[:MAX_TOPICS])
+    return Discovery(config, coverage, topics[:MAX_TOPICS], survey.contacts)
 
 
 def drafted_terms(subjects: Sequence[Subject]) -> list[str]:
-    """Of "client" and "clients" the shorter is enough. Only a price is named by several words."""
-    terms = [each.term if each.is_price else each.term.split()[0] for each in subjects if not each.is_before]
+    """Of "client" and "clients" the shorter is enough."""
+    terms = [word for each in subjects if not each.is_before for word in each.term.split()[:1]]
     return [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
+
+
+def seen_json(value: object, sighting: Sighting) -> Json:
+    return {"value": value, "pages": len(sighting.urls), "example": sighting.snippet.text}
+
+
+def drafted_contacts(discovery: Discovery) -> Iterator[Json]:
+    """The main phone number and address, unless the list has its like."""
+    for kind, name in {"phone": "phone", "text": "address"}.items():
+        seen = sorted(discovery.contacts[kind].values(), key=lambda each: (-each.strength, -len(each.urls)))
+        if seen and not any(fact.sort == kind or fact.id == name for fact in discovery.config.facts):
+            terms = {"terms": [*PHONE_WORDS]} if kind == "phone" else {}
+            values = [seen_json(each.snippet.match, each) for each in seen[:MAX_ALSO_STATED]]
+            yield {"id": name, "label": name.capitalize(), kind: None, **terms, "_seen": values}
 
 
 def drafted_fact(topic: Topic, name: str) -> Json:
     fact = {
         "id": name,
-        "label": topic.term.capitalize(),
+        "label": topic.term[0].upper() + topic.term[1:],
         "value": None,
         "unit": unit_code(topic.unit),
         "terms": drafted_terms(topic.subjects),
         "before": [subject.term for subject in topic.subjects if subject.is_before],
-        "near": list(dict.fromkeys(subject.near for subject in topic.subjects if subject.near)),
-        "_seen": [
-            {"value": plain_number(each.value), "pages": len(each.urls), "example": each.snippet.text}
-            for each in topic.values
-        ],
+        "near": [subject.near for subject in topic.subjects[:1] if subject.near],
+        "_seen": [seen_json(plain_number(each.value), each) for each in topic.values],
     }
     return {key: value for key, value in fact.items() if value or key == "value"}
 
 
+def worth_listing(topics: Iterable[Topic]) -> Iterator[Topic]:
+    """What the site boasts of or states plainly, and each price once. A name with many prices is no plan's."""
+    priced: set[object] = set()
+    for topic in (each for each in topics if each.values[0].mentions):
+        best = topic.values[0]
+        if not best.subject.is_price:
+            is_boast = best.weight >= FIRM and best.strength > FIRM
+            yield from [topic] if is_boast or best.mentions[0].is_plain else []
+        elif len(topic.values) < LONG_SERIES and priced.isdisjoint((best.value, topic.term)):
+            priced.update((best.value, topic.term))
+            yield topic
+
+
 def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
     """A facts file in which only the values are left to fill in: people decide what is true."""
-    facts: dict[str, Json] = {}
-    worthy = (topic for topic in discovery.topics if topic.subjects and topic.score > 0)
-    for topic in islice(worthy, MAX_DRAFTED):
-        name = re.sub(r"\W+", "_", topic.term)
+    facts = {fact["id"]: fact for fact in drafted_contacts(discovery)}
+    worthy = grouped(worth_listing(discovery.topics), lambda topic: topic.subjects[0].is_price)
+    for topic in chain(*(same[:MAX_DRAFTED] for same in worthy.values())):
+        name = re.sub(r"\W+", "_", topic.term.lower())
         while name in facts or name in discovery.config.fact_by_id:
             name += "_2"
         facts[name] = drafted_fact(topic, name)
@@ -7621,7 +8216,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 20. Claims
+# 21. Claims
 # ==================================================================================================
 # Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
 # to it. Nothing here opens a source.
@@ -8267,7 +8862,7 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 
 
 # ==================================================================================================
-# 21. Citations
+# 22. Citations
 # ==================================================================================================
 # A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
 
@@ -8587,7 +9182,7 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
 
 
 # ==================================================================================================
-# 22. Audit
+# 23. Audit
 # ==================================================================================================
 # An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
 # if its quotes stand in those sources and state the figures at issue; else it is lowered. That catches
@@ -8750,7 +9345,7 @@ def quoted_figures(quote: str) -> list[Figure]:
 def measure_of(figure: Figure) -> str:
     """The "GB" of "50 GB", or the "month" of "£9 per month"."""
     language = figure.language
-    first = next(iter(past_per(figure)), "").lstrip("-")
+    first = next((word for word in figure.after[:2] if word != "/" and word not in language.per), "").lstrip("-")
     return language.durations.get(first) or when(first in language.measures, first)
 
 
@@ -9052,7 +9647,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 23. Outline
+# 24. Outline
 # ==================================================================================================
 # A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
 # grouping, sorting and wording of a report happens here.
@@ -9396,7 +9991,7 @@ def topic_entry(topic: Topic) -> Entry:
 
 
 def discovery_outline(discovery: Discovery) -> Iterator[Node]:
-    config, coverage, topics, trust = discovery
+    config, coverage, topics, _, trust = discovery
     conflicts = [topic for topic in topics if topic.conflict]
     yield from opening(f"Figures on {site_name(config, coverage)}", config.today, coverage, trust)
     uncovered = " that no fact covers" if config.facts else ""
@@ -9544,7 +10139,7 @@ def review_digest(review: Review) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 24. Writers
+# 25. Writers
 # ==================================================================================================
 # Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
 # escaped here, so that it stays text in every format.
@@ -10057,7 +10652,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 25. Robots and sitemaps
+# 26. Robots and sitemaps
 # ==================================================================================================
 # The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
 
@@ -10259,7 +10854,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 26. Fetcher
+# 27. Fetcher
 # ==================================================================================================
 # A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
 # which paces them. Every redirect passes the address and robots checks again.
@@ -10994,7 +11589,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 27. Sources
+# 28. Sources
 # ==================================================================================================
 # A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
 # records all that was not read.
@@ -11611,7 +12206,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 28. Files
+# 29. Files
 # ==================================================================================================
 # Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
 
@@ -11822,7 +12417,7 @@ def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
 
 
 # ==================================================================================================
-# 29. Flags
+# 30. Flags
 # ==================================================================================================
 # The command line goes in. Out come options that suit their task and each other, or advice.
 
@@ -12002,7 +12597,7 @@ def check_outputs(options: Options) -> None:
 
 
 # ==================================================================================================
-# 30. Terminal review
+# 31. Terminal review
 # ==================================================================================================
 # A decisions file and a person's keys go in. Each answer is saved at once.
 
@@ -12084,7 +12679,7 @@ def run_review(options: Options) -> int:
 
 
 # ==================================================================================================
-# 31. Tasks
+# 32. Tasks
 # ==================================================================================================
 # Options go in, and reports, messages and an exit code come out. The options go no further up.
 

@@ -123,6 +123,144 @@ class Wordings(Cases):
         })  # fmt: skip
 
 
+class PricesAsSitesWriteThem(Cases):
+    def test_one_price_in_several_elements(self):
+        card = "<div><h3>Home</h3><h4>For one desk</h4><p>{} a month</p></div>".format
+        self.assert_told([HOME], {
+            card("<i>£</i><b>18</b><i>50</i>"): "home OK",
+            card("\n<i>£</i>\n<b>17</b>\n<sup>50</sup>\n"): "home MISMATCH",
+            card("£<b>18.50</b><b hidden>15</b>"): "home OK",
+            card('<s>£25</s><i class="sr-only">Was £25.</i> £18.50'): "home OK",
+            card("<b>£18.50</b> <b hidden>£15</b>"): "home OK, doubtful",
+        })  # fmt: skip
+
+    def test_notations(self):
+        fact = {"id": "hull", "value": 2390.5, "unit": "EUR", "near": ["Hull 2"]}
+        self.assert_told([fact], {
+            "Hull 2: 2 390,50 €": "hull OK",
+            "Hull 2: 2390€50": "hull OK",
+            "<p><b>Hull 2</b><b>2390,50 €</b>": "hull OK",
+            "Hull 20: €2,100": "",
+        })  # fmt: skip
+
+    def test_the_period(self):
+        self.assert_told([HOME], {
+            "Home is £17 per user, per month.": "home MISMATCH",
+            "Home is £17 excl. VAT a month.": "home MISMATCH",
+            "Home is £185 a year, paid by the month.": "",
+            "Monthly rates: Home £17, Office £29": "home MISMATCH",
+        })  # fmt: skip
+
+    def test_a_price_belongs_to_one_name(self):
+        plus = {**HOME, "id": "plus", "value": 25, "near": ["Home Plus"]}
+        self.assert_told([HOME, plus, OFFICE], {
+            "<h3>Home Plus</h3><p>£25 a month": "plus OK",
+            "Homework help is £12 a month. Offices cost £29 a month.": "office OK",
+            "From £18.50 a month (Home) to £29 a month (Office)": "home OK, office OK",
+            "Home is £18.50 a month against Rivalo's £22 a month": "home OK, doubtful",
+            "<div><h3>Home</h3><p>£18.50/mo</div><div><h3>Home + mail</h3><p>£22/mo</div>": "home OK, doubtful",
+        })  # fmt: skip
+
+    def test_a_name_starts_a_german_compound(self):
+        fact = {"value": 90, "unit": "EUR", "near": ["Wartung"]}
+        self.assertEqual(len(check_html("Der Wartungsvertrag kostet 80 €.", fact, lang="de").findings), 1)
+
+
+class StructuredData(Cases):
+    def test_offers(self):
+        def office(**offer):
+            return json_ld({"name": "Office", "offers": {"priceCurrency": "GBP", **offer}})
+
+        by_reference = json_ld({"name": "Office", "offers": {"@id": "#o"}})
+        microdata = (
+            '<div itemscope><b itemprop=name>Office</b><p itemprop=offers itemscope><i itemprop=price content="31">'
+        )
+        self.assert_told([OFFICE], {
+            office(priceSpecification={"price": 31, "unitCode": "MON"}): "office MISMATCH",
+            office(priceSpecification={"price": 290, "referenceQuantity": {"unitCode": "ANN"}}): "",
+            office(priceSpecification={"price": 35, "priceType": "https://schema.org/ListPrice"}): "",
+            office(priceSpecification={"price": 25, "@type": "PaymentChargeSpecification"}): "",
+            json_ld({"itemOffered": {"name": "Office"}, "price": 31, "priceCurrency": "GBP"}): "office MISMATCH",
+            by_reference + json_ld({"@id": "#o", "price": 31, "priceCurrency": "GBP"}): "office MISMATCH",
+            microdata + "<meta itemprop=priceCurrency content=GBP>": "office MISMATCH",
+        })  # fmt: skip
+
+    def test_whose_telephone(self):
+        other = {"telephone": "0113 496 0777"}
+        venue = json_ld({"@type": "MusicEvent", "location": {"@id": "#a"}}) + json_ld({"@id": "#a", **other})
+        self.assert_told([PHONE], {
+            json_ld({"@type": ["Place", "Dentist"], **other}): "phone MISMATCH",
+            "<p itemscope><b itemprop=telephone>0113 496 0777</b>": "phone MISMATCH",
+            json_ld({"contactPoint": other}): "doubtful",
+            json_ld({"department": other}): "doubtful",
+            json_ld([{"telephone": "020 7946 0018"}, other]): "phone OK, doubtful",
+            json_ld({"@type": "https://schema.org/Place", **other}): "",
+            venue: "",
+            venue + json_ld({"publisher": {"@id": "#a"}}): "phone MISMATCH",
+        })  # fmt: skip
+
+    def test_whose_address(self):
+        self.assert_told([STREET], {
+            json_ld({"address": {"streetAddress": "Marktplatz 3"}}): "street MISMATCH",
+            json_ld({"address": "48, Quellenweg, Bonn"}): "street OK",
+            json_ld({"legalAddress": {"streetAddress": "Marktplatz 3"}}): "doubtful",
+            json_ld({"jobLocation": {"address": "Marktplatz 3"}}): "",
+        })  # fmt: skip
+
+
+class Contacts(Cases):
+    def test_a_number_is_judged_once_against_all(self):
+        leeds = {"id": "leeds", "phone": "0113 496 0101", "terms": ["call"], "near": ["Leeds"]}
+        york = {**leeds, "id": "york", "phone": "01904 496202", "near": ["York"]}
+        self.assert_told([PHONE, leeds, york], {
+            "Call 020 7946 0081": "phone MISMATCH",
+            "<h3>Leeds</h3><p>0113 496 0999": "leeds MISMATCH",
+            "Leeds: 01904 496202": "leeds MISMATCH",
+            "<h3>Leeds</h3><p>Head office: 020 7946 0018<p>Fax 0113 496 0102": "phone OK",
+            "0113 496 0101 for Leeds or 01904 496202 for York": "leeds OK, york OK",
+        })  # fmt: skip
+
+    def test_whole_numbers_are_compared(self):
+        self.assert_told([PHONE], {
+            "Call 02 7946 0018": "phone MISMATCH",
+            "Call +33 20 7946 0018": "phone MISMATCH",
+            "Call 7946 0018": "phone OK",
+            "Account 79460018": "",
+            "Open 24/7 020 7946 0018 9.00-17.00": "phone OK",
+            "Call 9.00-17.00 or 10.30 - 12.00": "",
+        })  # fmt: skip
+
+    def test_a_link_is_held_against_its_text(self):
+        self.assert_told([PHONE], {
+            '<a href="tel:01134960777">020 7946 0018</a>': "phone OK, phone MISMATCH",
+            '<a href="tel:+442079460018">0113 496 0777</a>': "phone OK, phone MISMATCH",
+            '<a href="tel:+44442079460018">Ring</a>': "phone MISMATCH",
+            '<a href="tel:+442079460018;ext=12">Ring</a>': "phone OK",
+        })  # fmt: skip
+
+    def test_a_page_of_numbers_is_a_series(self):
+        self.assert_told(
+            [PHONE], {"".join(f"<p>Phone 0113 496 077{n}" for n in range(3)): "doubtful, doubtful, doubtful"}
+        )
+
+    def test_an_address_is_a_row_of_parts(self):
+        fact = {"id": "yard", "text": "5 Quay Road, Otley LS21 2QT", "retired": ["9 Dock Street, Otley"]}
+        self.assert_told([fact], {
+            "<p>5 Quay Rd<p>LS21 2QT Otley": "yard OK",
+            "5 Quay Road | Otley LS21 2QT": "yard OK",
+            "<p>5 Quay Road<p>Otley<p>LS21 9ZZ": "yard MISMATCH",
+            "7 Quay Road | Otley": "yard MISMATCH",
+            "5 Quay Lane": "yard MISMATCH",
+            "9 Dock St.": "yard OUTDATED",
+            json_ld({"address": {"postalCode": "LS1 1AA", "streetAddress": "5 Quay Road", "addressLocality": "Otley"}}):
+                "yard MISMATCH",
+        })  # fmt: skip
+
+    def test_a_new_spelling_is_told_from_the_old_by_its_spacing(self):
+        fact = {"id": "name", "text": "Quayworks", "retired": ["Quay Works"]}
+        self.assert_told([fact], {"Quayworks": "name OK", "Quay Works": "name OUTDATED"})
+
+
 class OtherTasks(CommandTest):
     def setUp(self):
         super().setUp()

@@ -1,7 +1,7 @@
 import unittest
 
 import facts_check as fc
-from tests.support import CLIENTS, SITE, config
+from tests.support import CLIENTS, SITE, check_html, config
 
 
 def discovered(*sources, **keys):
@@ -78,12 +78,12 @@ class Discovery(unittest.TestCase):
         found = discovered(page.format(18, 3).replace("Parking", "Tea"), page.format(19, 4))
         facts = fc.drafted_list(found, SITE, crawled=False)["facts"]
         told = [(fact["near"], fact["terms"], [each["value"] for each in fact["_seen"]]) for fact in facts]
-        self.assertCountEqual(told, [(["home support"], ["month"], [18, 19]), (["office"], ["month"], [29])])
+        self.assertCountEqual(told, [(["Home support"], ["month"], [18, 19]), (["Office"], ["month"], [29])])
 
     def test_a_plan_is_known_by_its_name_in_any_wording(self):
         table = "<table><tr><th>Plan<th>Price per month<tr><td>Starter<td>£19<tr><td>Growth<td>£49</table>"
-        (topic,) = discovered(table, "<p>Growth is £49 a month.", "<p>The Growth plan costs £45 per month.").topics
-        self.assertEqual((topic.term, topic.conflict), ("growth", True))
+        topic, _ = discovered(table, "<p>Growth is £49 a month.", "<p>The Growth plan costs £45 per month.").topics
+        self.assertEqual((topic.term, topic.conflict), ("Growth", True))
 
     def test_translations_state_the_same_figures(self):
         def conflicts(*german):
@@ -104,3 +104,39 @@ class Discovery(unittest.TestCase):
     def test_the_draft_leaves_every_value_to_people(self):
         fact = fc.drafted_list(discovered("<p>We have 95 clients."), SITE, crawled=False)["facts"][0]
         self.assertEqual((fact["value"], fact["terms"], fact["_seen"][0]["value"]), (None, ["clients"], 95))
+
+
+class Drafts(unittest.TestCase):
+    def drafted(self, *sources, **keys):
+        return {fact["id"]: fact for fact in fc.drafted_list(discovered(*sources, **keys), SITE, False)["facts"]}
+
+    def test_the_main_phone_and_address_are_drafted_and_are_no_figures(self):
+        footer = '<p>12 Mill Lane, Otley<p>Fax 01632 960999<p><a href="tel:01632960123">+44 1632 960 123</a>'
+        pages = (footer, footer + "<p>The pub, 3 Quay Row, is on 01632 960400.")
+        facts = self.drafted(*pages)
+        seen = {name: [each["value"] for each in fact["_seen"]] for name, fact in facts.items()}
+        self.assertEqual(
+            seen, {"phone": ["+44 1632 960 123", "01632 960400"], "address": ["12 Mill Lane", "3 Quay Row"]}
+        )
+        self.assertEqual((facts["phone"]["phone"], facts["address"]["text"], topics(*pages)), (None, None, []))
+        self.assertEqual(list(self.drafted(*pages, facts=[{"id": "desk", "phone": "01632 960123"}])), ["address"])
+
+    def test_streets_in_each_language(self):
+        streets = ("27b Upper Quay Rd", "Lindenstraße 4", "Kerkstraat 12", "8 rue de la Paix", "Via Roma, 15")
+        for street in streets:
+            with self.subTest(street):
+                self.assertEqual(self.drafted(f"<p>Quay Ltd | {street} | Town")["address"]["_seen"][0]["value"], street)
+
+    def test_a_price_list_on_one_page_matches_itself(self):
+        page = (
+            "<div><h3>Lift + wash</h3><p>For any hull</p><p>£35</p></div><ul><li>Winter storage: £85/mo<li>From £5</ul>"
+        )
+        facts = [{**fact, "value": fact["_seen"][0]["value"]} for fact in self.drafted(page).values()]
+        self.assertCountEqual([fact["near"] for fact in facts], [["Lift + wash"], ["Winter storage"]])
+        self.assertEqual([row.status for row in check_html(page, *facts).rows], ["OK", "OK"])
+
+    def test_the_length_of_a_translation_is_no_disagreement(self):
+        head = f'<link rel=alternate hreflang=en href="{SITE}/0"><link rel=alternate hreflang=de href="/1">'
+        english, german = "<p>4 min read<p>12 boats<p>7 docks", "<p>Lesezeit: 5 Min.<p>12 Boote<p>7 Stege"
+        found = discovered(head + english, f"<html lang=de>{head}{german}").topics
+        self.assertEqual([topic.term for topic in found if topic.conflict], [])

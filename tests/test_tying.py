@@ -25,6 +25,7 @@ DOCSTRING_FACTS = [
     {"value": 3000000, "terms": ["funding"]},
     {"value": 49, "terms": ["month"]},
     {"value": 39, "unit": "EUR", "terms": ["mooring"]},
+    {"value": 80, "unit": "EUR", "terms": ["month"], "near": ["Winter storage"]},
     {"value": 50, "terms": ["training"]},
     {"value": 72, "unit": "hours", "terms": ["delivery"]},
     {"value": 120, "terms": ["berth"], "range": [50, 500]},
