@@ -205,6 +205,7 @@ class Passage(NamedTuple):
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
     sequel: str = ""  # what completes it: the rest of an address, an offer's period, the text of a link
+    is_body: bool = False  # of an article, as opposed to what surrounds it
     start: int = 0  # in a draft: where it stands in the text as a whole
 
     @property
@@ -249,12 +250,15 @@ class Page(NamedTuple):
     passages: Sequence[Passage]
     links: Mapping[str, int]  # address as written -> source line
     lang: str = ""
+    title: str = ""
     h1: str = ""
     intro: str = ""
     base: str = ""
     refresh: str = ""  # where a meta refresh leads at once, or from a stub
     frames: Sequence[str] = ()  # addresses as written
     translations: Sequence[str] = ()  # the same
+    published: str = ""  # its date, if it has one
+    is_article: bool = False  # by its markup, which dates it as one
     shown: Mapping[str, str] = {}  # the texts of its links to phone numbers
     gaps: Sequence[Gap] = ()  # what could not be read of it
     url: str = ""
@@ -314,6 +318,8 @@ class Finding(NamedTuple):
     file: str = ""
     line: int = 0
     at: int = 0  # see Passage.start
+    title: str = ""  # of its page
+    published: str = ""  # the same
     heading: str = ""  # the nearest; in structured data, whose figure it is
     anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
     rule: str = ""
@@ -329,6 +335,7 @@ class Finding(NamedTuple):
     id: str = ""  # of what is to fix, on however many pages; a match has none
     standing: Standing = "match"
     why: str = ""  # in words, for people
+    is_decided: bool = False  # by a person
     change: Change = ""
     first_seen: str = ""
 
@@ -676,7 +683,7 @@ ENGLISH = Language(
     we_endings=(),
     having=cues("""have has serve serves serving served employ employs employing trusted_by used_by chosen_by
         loved_by join operates operate operating_in present_in counts supports manages home_to team_of network_of
-        community_of delivered completed helped rated backed_by"""),
+        community_of delivered completed helped rated backed_by look_after looks_after work_with support manage"""),
     person=cues("dr he she his her"),
     other_firms=cues("rival competitor supplier vendor ombudsman regulator"),
     advice=cues("""if should would could might imagine suppose for_example
@@ -2217,6 +2224,7 @@ def roots_of(words: Iterable[str], language: Language) -> frozenset[str]:
 HEADER_WITHIN = 20  # rows: a spreadsheet may have a title above the header
 EXCEL_MARK = "\ufeff"  # without it, Excel reads UTF-8 as ANSI
 FORMULA_STARTS = ("=", "+", "-", "@")
+Cells = Mapping[str, object]  # by column
 
 
 def file_encoding(data: bytes) -> str:
@@ -2247,9 +2255,9 @@ def inert_cell(cell: object) -> str:
     return "'" + text if text.lstrip().startswith(FORMULA_STARTS) else text
 
 
-def csv_line(cells: Iterable[object], delimiter: str = ",", end: str = "\r\n") -> str:
+def csv_line(cells: Iterable[object], delimiter: str = ",", spell: Callable[[object], str] = inert_cell) -> str:
     line = io.StringIO()
-    csv.writer(line, delimiter=delimiter, lineterminator=end).writerow(map(inert_cell, cells))
+    csv.writer(line, delimiter=delimiter).writerow(map(spell, cells))
     return line.getvalue()
 
 
@@ -2267,31 +2275,26 @@ class Sheet(NamedTuple):
     data: bytes
     delimiter: str
     columns: Sequence[str]  # in lower case, with _ for a space
+    header: Row
     rows: Sequence[Row]  # but for the empty ones
 
-    def continuation(self, rows: Iterable[Mapping[str, object]]) -> bytes:
-        """What to append to the file, so that it gains these rows."""
-        encoding = file_encoding(self.data)
-        text = self.data.decode(encoding, "replace")
-        end = next((end for end in ("\r\n", "\r") if end in text), "\n")
-        lines = [csv_line((row.get(name, "") for name in self.columns), self.delimiter, end) for row in rows]
-        if lines and not text.endswith(("\n", "\r")):
-            lines.insert(0, end)
-        return "".join(lines).encode(encoding, "replace")
-
-    def with_cells(self, row: Row, changes: Mapping[str, str]) -> bytes:
-        """The file with some cells of one row changed, and every other line as it was."""
-        encoding = file_encoding(self.data)
-        lines = io.StringIO(self.data.decode(encoding, "surrogateescape"), newline="").readlines()
-        old = lines[row.lines]
-        cells = next(csv.reader(old, delimiter=self.delimiter, skipinitialspace=True))
+    def record(self, old: Sequence[str], changes: Cells, encoding: str) -> str:
+        """The lines of one row, with some of its cells changed and no line end."""
+        cells = next(csv.reader(old, delimiter=self.delimiter, skipinitialspace=True), [])
         cells += [""] * (len(self.columns) - len(cells))
         for name in changes.keys() & self.columns:
             cells[self.columns.index(name)] = inert_cell(changes[name]).encode(encoding, "replace").decode(encoding)
-        record = io.StringIO()
-        csv.writer(record, delimiter=self.delimiter).writerow(cells)
-        line_end = old[-1][len(old[-1].rstrip("\r\n")) :]
-        lines[row.lines] = [record.getvalue().removesuffix("\r\n") + line_end]
+        return csv_line(cells, self.delimiter, str).removesuffix("\r\n")
+
+    def edited(self, changes: Iterable[tuple[Row, Cells | None]] = (), added: Iterable[Cells] = ()) -> bytes:
+        """The file with some rows changed, dropped or added, and every other line as it was."""
+        encoding = file_encoding(self.data)
+        lines = io.StringIO(self.data.decode(encoding, "surrogateescape"), newline="").readlines()
+        end = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
+        lines[-1] += when(not lines[-1].endswith(("\n", "\r")), end)
+        for row, cells in sorted(changes, key=lambda change: -change[0].number):
+            lines[row.lines] = [] if cells is None else [self.record(lines[row.lines], cells, encoding) + end]
+        lines += (self.record((), cells, encoding) + end for cells in added)
         return "".join(lines).encode(encoding, "surrogateescape")
 
 
@@ -2324,10 +2327,17 @@ def read_sheet(data: bytes, needed: Collection[str]) -> Sheet | None:
     for delimiter in ",;\t|":
         records = records_of(text, delimiter)
         with contextlib.suppress(csv.Error):
-            headers = (list(map(column_name, cells)) for _, _, cells in islice(records, HEADER_WITHIN))
-            if columns := next((header for header in headers if set(needed).issubset(header)), None):
-                rows = (row_of(*record, columns) for record in records)
-                return Sheet(data, delimiter, columns, [row for row in rows if any(row.cells.values())])
+            for record in islice(records, HEADER_WITHIN):
+                columns = list(map(column_name, record[2]))
+                if set(needed).issubset(columns):
+                    rows = (row_of(*record, columns) for record in records)
+                    return Sheet(
+                        data,
+                        delimiter,
+                        columns,
+                        row_of(*record, columns),
+                        [row for row in rows if any(row.cells.values())],
+                    )
     return None
 
 
@@ -2341,7 +2351,7 @@ class Ledger(NamedTuple):
 
     def read(self, data: bytes, path: str) -> Sheet:
         if not decoded(data).strip():
-            data = (self.start + csv_line(self.columns, end="\n")).encode()
+            data = f"{self.start}{','.join(self.columns)}\n".encode()
         sheet = read_sheet(data, self.needed)
         if not sheet:
             header = ",".join(self.columns)
@@ -3209,6 +3219,7 @@ OWNER_BY_PROPERTY = {
 }
 NO_FIRM = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}  # unless the node has a further type
 EVENT = re.compile("Event|Festival|Hackathon|CourseInstance")
+ARTICLE = re.compile("Article|BlogPosting")
 NOT_THE_PRICE = re.compile("(?i)strikethrough|list ?price|srp|minimumadvertised|invoice|chargespecification")
 PRICE_UNIT = re.compile(r"'unit(?:Code|Text)': \[?'([^']*)")  # as Python prints a node
 UNIT_CODES = {"ANN": "year", "MON": "month", "WEE": "week", "HUR": "hour"}
@@ -3266,6 +3277,7 @@ class Graph:
     def __init__(self, data: list[Any]) -> None:
         self.nodes: dict[str, Json] = defaultdict(dict)
         self.referrers: dict[str, dict[str, Json]] = defaultdict(dict)  # by @id, then by their property
+        self.dates: dict[bool, str] = {}  # the first of an article, and the first of any other node
         for each in data:
             self.note(each, "", {})
 
@@ -3275,6 +3287,10 @@ class Graph:
                 if "@id" in node:
                     self.nodes[str(node["@id"])].update(node)
                     self.referrers[str(node["@id"])][key] = holder
+                if "datePublished" in node and key not in REVIEW_PROPERTIES:
+                    self.dates.setdefault(
+                        bool(ARTICLE.search(str(node.get("@type")))), self.text_of(node["datePublished"])
+                    )
                 for name, item in node.items():
                     self.note(item, name, node)
 
@@ -3359,8 +3375,7 @@ class DataBlock(NamedTuple):
     line: int = 0
 
 
-def read_data(blocks: Sequence[DataBlock]) -> Iterator[Passage]:
-    graph = Graph([block.data for block in blocks])
+def read_data(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
     for data, source, line in blocks:
         at = 0
         for raw, holder in graph.values(data, Holder()):
@@ -3420,10 +3435,10 @@ ROLE_OF_TAG: dict[str, Role] = {
     **dict.fromkeys(("blockquote", "q"), "quote"),
     "pre": "code",
 }
-LANDMARKS = cues("main article h1 p noscript svg sup")
+LANDMARKS = cues("main article footer nav aside h1 p noscript svg sup")
 CONTAINERS = cues("div section article aside figure li p")
 TABLE_PARTS = cues("table tr td th")
-NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "nav", "footer"}
+NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "time"}
 MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
 ROLE_OF_CLASS: dict[Role, re.Pattern[str]] = {
     "quote": re.compile("testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card)"),
@@ -3459,7 +3474,7 @@ META_PLACES = {
     **dict.fromkeys(("og:title", "twitter:title", "og:site_name", "author"), SHARE_TITLE),
     **dict.fromkeys(("og:image:alt", "twitter:image:alt"), ALT_TEXT),
 }
-TELLING_META = re.compile("og:|twitter:|description|author|refresh|itemprop")
+TELLING_META = re.compile("og:|twitter:|description|author|refresh|itemprop|published")
 COUNT_UP = re.compile(
     r"a(?:ria-label|(?<=da)ta-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
     r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
@@ -3742,6 +3757,7 @@ class Reader(Lexer):
         self.frames: list[str] = []
         self.translations: list[str] = []
         self.shown: dict[str, str] = {}
+        self.dates: dict[bool, str] = {}  # see Graph
         self.microdata: Json = {}  # what stands in no item, and under @graph the items
         self.data = [DataBlock(self.microdata)]
         self.gaps: list[Gap] = []
@@ -3846,6 +3862,8 @@ class Reader(Lexer):
         self.seen.add(tag)
         if tag == "html":
             self.firsts.setdefault("lang", declared_lang(attrs))
+        elif tag == "time" and "article" in outer.within:
+            self.dates.setdefault(True, attributes(attrs).get("datetime", ""))
         elif tag == "iframe":
             self.frames.append(attributes(attrs).get("src", ""))
         cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
@@ -3936,6 +3954,8 @@ class Reader(Lexer):
         places = sorted({META_PLACES[name] for name in names if name in META_PLACES})
         for where in places:
             self.add_place(where, content)
+        if "article:published_time" in names:  # content systems give it to ordinary pages too
+            self.dates.setdefault(False, content)
         if "og:url" in names:
             self.add_link(content)
         if content and not places:
@@ -4009,7 +4029,9 @@ class Reader(Lexer):
         self.end_inner("")
         self.end_block()
         try:
-            self.places += read_data(self.data)
+            graph = Graph([block.data for block in self.data])
+            self.places += read_data(self.data, graph)
+            self.dates.update(graph.dates)
         except RecursionError:
             self.gaps.append(Gap("structured data", "its structured data is nested too deeply"))
 
@@ -4327,12 +4349,12 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading = ""
+    body = {"article"} if any("article" in block.context.within for block in blocks) else set()
     for at, block in enumerate(blocks):
         text, context = block.text, block.context
         above = years.get(at - 1) or years.get(at - 2) or heading
-        passage = Passage(
-            text, PAGE_TEXT, block.line, context.lang, context.role, above, block.depth, block.line_ends, block.marks
-        )
+        is_body = context.within >= body and context.within.isdisjoint(("footer", "nav", "aside"))
+        passage = Passage(text, PAGE_TEXT, block.line, context.lang, context.role, above, *block[3:], is_body=is_body)
         if at in figures or text[0] in "+(0123456789":  # or a phone number
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
@@ -4340,7 +4362,7 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
         if context.cell:
             passage = passage._replace(titles=tables.heads(context.cell))
         passages.append(passage)
-        if context.role == "heading":
+        if context.role == "heading" and (at not in figures or at in years):
             heading = text[:LONGEST_LABEL]
     return passages
 
@@ -4448,12 +4470,15 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
         passages=sorted(reader.places + passages_of(reader.blocks), key=attrgetter("line")),
         links=reader.links,
         lang=reader.firsts.get("lang", ""),
+        title=tidy(html.unescape(reader.firsts.get("title", ""))),
         h1=" ".join(block.text for block in reader.blocks if "h1" in block.context.within),
         intro=intro_of(reader),
         base=reader.firsts.get("base", ""),
         refresh=target if leads_on else "",
         frames=list(filter(None, reader.frames)),
         translations=list(filter(None, reader.translations)),
+        published=str(date_in(reader.dates.get(True) or reader.dates.get(False, "")) or ""),
+        is_article=True in reader.dates,
         shown=reader.shown,
         gaps=gaps_of(reader),
     )
@@ -5872,6 +5897,8 @@ class Mention(NamedTuple):
     is_named_price: bool  # by one of the fact's `near` names
     is_led: bool  # by one of the fact's `before` phrases
     is_loose: bool
+    is_whole: bool  # it speaks of all of ours: "our 95 clients", "trusted by 95"
+    is_slip: bool  # a card with a digit too many or too few
     setting: Setting
 
 
@@ -5881,6 +5908,11 @@ def frame_of(figure: Figure) -> Frame:
 
     before = kept((*figure.label_words, *figure.lead))
     return before[-NEXT_TO:], kept(figure.after)[:NEXT_TO]
+
+
+def is_digit_off(one: Decimal, other: Decimal) -> bool:
+    short, long = sorted((f"{one.normalize():f}", f"{other.normalize():f}"), key=len)
+    return len(short) > 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
 
 
 def mention_of(tie: Tie) -> Mention:
@@ -5901,12 +5933,14 @@ def mention_of(tie: Tie) -> Mention:
         is_named_price=figure.is_money and bool(tie.fact.near) and not is_loose,
         is_led=tie.rule == PHRASE_PRECEDES,
         is_loose=is_loose,
+        is_whole=is_boasted(figure) or has_cue(figure.lead[-1:], language.we),
+        is_slip=bool(figure.passage.caption) and is_digit_off(tie.value, tie.fact.value),
         setting=Setting(),
     )
 
 
 def topic_words(page: Page) -> frozenset[str]:
-    named = f"{page.text_of(TITLE)} {page.h1} {page_path(page.url)}"
+    named = f"{page.title} {page.h1} {page_path(page.url)}"
     return roots_of(words_of(named), DEFAULT_LANGUAGE)
 
 
@@ -5929,7 +5963,7 @@ class SiteName:
         self.titles: list[frozenset[str]] = []
 
     def learn(self, page: Page) -> None:
-        if len(self.titles) < MAX_TITLES and (title := page.text_of(TITLE)):
+        if len(self.titles) < MAX_TITLES and (title := page.title):
             self.titles.append(roots_of(words_of(title), DEFAULT_LANGUAGE))
 
     def words(self) -> frozenset[str]:
@@ -6032,7 +6066,8 @@ def is_one_of_a_series(mention: Mention, profile: Profile) -> float:
 
 
 def stands_beside_the_fact(mention: Mention, profile: Profile) -> float:
-    return profile.fact.value in mention.setting.values
+    """Then it is something else, unless the page was only half updated."""
+    return profile.fact.value in mention.setting.values and not (mention.is_whole or mention.is_slip)
 
 
 def stands_among_others(mention: Mention, profile: Profile) -> float:
@@ -6047,6 +6082,8 @@ def names_the_pages_topic(mention: Mention, profile: Profile) -> float:
 
 def distance(mention: Mention, profile: Profile) -> float:
     fact = profile.fact
+    if mention.is_slip and fact.value in mention.setting.values:
+        return 0
     return min(distance_between(mention.value, value, fact) for value in (fact.value, profile.value))
 
 
@@ -6529,6 +6566,10 @@ directory_of = lru_cache(maxsize=4)(Directory)
 # that it is one, and every page that lost its positioning. Nothing is judged yet.
 
 
+OLD_POST_DAYS = 2 * 365
+DATED_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-].")
+
+
 class NearMiss(NamedTuple):
     url: str
     file: str  # and line, with --root
@@ -6537,7 +6578,18 @@ class NearMiss(NamedTuple):
 
 
 def finding_on(page: Page, finding: Finding) -> Finding:
-    return finding._replace(origin=page.origin, final_url=page.final_url, file=page.file)
+    return finding._replace(
+        origin=page.origin, final_url=page.final_url, file=page.file, title=page.title, published=page.published
+    )
+
+
+def is_in_old_post(passage: Passage, page: Page, today: date) -> bool:
+    """Its address has its date, or its markup does and it lies where articles do."""
+    path = page_path(page.url)
+    is_post = page.is_article and (path.count("/") > 1 or path.count("-") >= SLUG_HYPHENS)
+    dated = DATED_PATH.search(path)
+    published = date_in("-".join(dated.groups()) if dated else when(is_post, page.published))
+    return passage.is_body and published is not None and (today - published).days > OLD_POST_DAYS
 
 
 def folded_text(page: Page) -> str:
@@ -6641,7 +6693,10 @@ class FactFinder:
 def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
     figure = tie.figure
     is_denied = has_cue(figure.before[-NEXT_TO:], tie.language.negation)
-    return Finding(
+    is_past = (
+        mention.status == MISMATCH and not tie.fact.is_year and is_in_old_post(figure.passage, page, tie.fact.today)
+    )
+    finding = Finding(
         kind="fact",
         status=mention.status,
         subject=tie.fact.id,
@@ -6649,9 +6704,6 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         where=figure.passage.where,
         snippet=figure.snippet,
         value=tie.value,
-        origin=page.origin,
-        final_url=page.final_url,
-        file=page.file,
         line=figure.line,
         at=figure.at,
         heading=figure.passage.heading,
@@ -6659,8 +6711,9 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         rule=tie.rule,
         rounding=is_rounding(tie),
         is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
-        signals=doubted(tie.doubt),
+        signals=doubted(tie.doubt or when(is_past, "in the body of an old post")),
     )
+    return finding_on(page, finding)
 
 
 def card_of(tie: Tie) -> tuple[str, str]:
@@ -6709,7 +6762,8 @@ class Scales:
             profile = profile_of(self.config.fact_by_id[subject], mentions, name)
             for finding, mention in pairs:
                 weighed = finding._replace(signals=weigh(mention, profile), is_plain=speaks_plainly(mention, profile))
-                yield finding if finding.status == OUTDATED else weighed
+                is_settled = finding.status == OUTDATED or (finding.signals and not profile.is_model(mention))
+                yield finding if is_settled else weighed
         yield from self.matches
 
 
@@ -6824,6 +6878,7 @@ def phrase_mentions(phrase: Phrase, passage: Passage, page: Page) -> Iterator[Fi
         signals = doubted(when(is_inside and (is_respelled or not is_address), "inside a longer word"))
         snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
         finding = Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line)
+        finding = finding._replace(heading=passage.heading)
         yield finding_on(page, finding._replace(signals=signals, is_plain=not signals))
 
 
@@ -7224,42 +7279,67 @@ class Ancestry:
 
 FIX: Final = "fix"
 IGNORE: Final = "ignore"
-FINDING_ID = re.compile("(?i)f[0-9a-f]+")
+FINDING_ID = re.compile(r"\bf[0-9a-f]{10}\b")
+PLACE_COLUMNS = ("sentence", "address", "title", "heading", "published")
+FIRST_COLUMNS = (
+    "id",
+    "decision",
+    "reason",
+    "fact",
+    "approved",
+    "found",
+    "sentence",
+    "pages",
+    "address",
+    "doubt",
+    "added",
+)
+FURTHER_COLUMNS = ("title", "heading", "published", "place_2", "place_3", "approved_wording", "about", "ids")
 DECISIONS = Ledger(
     name="decisions file",
-    columns=("id", "decision", "reason", "fact", "approved", "found", "sentence", "pages", "address", "doubt", "added"),
+    columns=(*FIRST_COLUMNS, *FURTHER_COLUMNS),
     needed=("id", "decision"),
     start=EXCEL_MARK,
 )
 
 
 class Ruling(NamedTuple):
-    name: str  # the id of a finding, or the checksum of an `ignore` entry
+    name: str  # the id of a finding, a fact and a value, or the checksum of an `ignore` entry
     word: Literal["fix", "ignore"]
     reason: str
     is_entry: bool = False
+    sentence: str = ""
+
+
+def about_of(row: Finding) -> str:
+    """What one line asks about: a fact and a value, or else a sentence. The decisions file stores it."""
+    if row.kind != "fact":
+        return row.id or finding_id(row)
+    return f"{row.subject}={wording_key(row.snippet.match) if row.value is None else plain_number(row.value)}"
+
+
+def ids_on(line: Row) -> list[str]:
+    return FINDING_ID.findall(f"{line.cell('id')} {line.cell('ids')}".lower())
 
 
 def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
-    """By id. Of two lines for one, the later counts."""
+    """By id, and by fact and value where a line has `ids`. Of two lines for one, the later counts."""
     decisions = {}
     for row in sheet.rows:
-        word, name = row.cell("decision").lower(), row.cell("id").lower()
+        word, reason = row.cell("decision").lower(), row.cell("reason") or "decided, with no reason given"
         if word not in ("", FIX, IGNORE):
             written = shortened(row.cell("decision"), SHORT_TEXT)
             raise UsageError(
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
             )
-        if word:
-            reason = row.cell("reason") or "decided, with no reason given"
-            decisions[name] = Ruling(name, FIX if word == FIX else IGNORE, reason)
+        for name in (*ids_on(row), when(row.cell("ids"), row.cell("about"))) if word else ():
+            decisions[name] = Ruling(name, FIX if word == FIX else IGNORE, reason, sentence=row.cell("sentence"))
     return decisions
 
 
 def undecided(sheet: Sheet, path: str) -> list[Row]:
     decided = read_decisions(sheet, path)
-    rows = {row.cell("id").lower(): row for row in sheet.rows if FINDING_ID.fullmatch(row.cell("id"))}
-    return [row for name, row in rows.items() if name not in decided]
+    return [row for row in sheet.rows if not decided.keys() >= set(ids_on(row))]
 
 
 def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
@@ -7294,6 +7374,28 @@ class Rulings:
         rulings = [Ruling(entry.name, IGNORE, entry.reason, is_entry=True) for entry in entries]
         rulings += (self.decisions[name] for name in ids_for(row, old, self.config.site) if name in self.decisions)
         return [ruling for ruling in rulings if ruling.name not in row.despite]
+
+    def on_value(self, row: Finding) -> Ruling | None:
+        """A line that ignored this value of this fact. It reaches neither a former value nor the home page."""
+        ruling = self.decisions.get(about_of(row))
+        is_exempt = row.status == OUTDATED or page_key(row.url, self.config.site) == "/"
+        return ruling if ruling and ruling.word == IGNORE and not is_exempt else None
+
+    def with_lapsed_id(self, row: Finding) -> Finding:
+        """A page that was let off one positioning term is another finding once it lacks a further one."""
+        let_off = self.decisions[row.id].sentence if row.status == LOST and row.id in self.decisions else ""
+        if let_off and not all(term in let_off for term in re.findall("“.*?”", row.snippet.text)):
+            return row._replace(id=finding_id(row, row.id + row.snippet.text))
+        return row
+
+    def of_dropped_facts(self, memory: Memory) -> Iterator[str]:
+        """Decisions go by a fact's id, so renaming it voids them."""
+        listed = self.config.fact_by_id.keys()
+        decided = {row.subject for row in memory.rows if row.kind == "fact" and row.id in self.decisions}
+        lapsed, new = decided - listed, listed - {name for name, _ in memory.approved}
+        if lapsed and new:
+            was, now = (", ".join(sorted(each)) for each in (lapsed, new))
+            yield f"The decisions on {was} no longer hold. If {now} is that fact, give it its old id back."
 
     def idle_entries(self, is_full_run: bool) -> Iterator[str]:
         for at, entry in enumerate(self.config.ignore):
@@ -7357,6 +7459,17 @@ class Run:
     def things_to_fix(self) -> int:
         return len({row.id for row in self.findings})
 
+    @cached_property
+    def was_read(self) -> dict[str, bool]:
+        """By `page_key`, for the pages that were listed."""
+        unread = {page.url: page.cause == "gone" for page in self.coverage.unread}
+        read = {url: url not in self.trust.blind_spots for url in self.coverage.urls_read}
+        return {page_key(url, self.config.site): is_read for url, is_read in {**unread, **read}.items()}
+
+    def has_seen(self, url: str) -> bool:
+        """The page was read whole, or is no longer part of the site."""
+        return self.was_read.get(page_key(url, self.config.site), self.coverage.knows_all_pages)
+
 
 class Totals(NamedTuple):
     """The counts behind the summary, the history and the exit code."""
@@ -7399,8 +7512,8 @@ def judge(
     judged = [row for row in found.mentions if row.status == OK]
     for row in identified(found.mentions, config.site):
         old = ancestry.ancestor(row)
-        row = with_history(row, old, rulings, earlier)
-        row = with_standing(row, rulings.on(row, old))
+        row = with_history(rulings.with_lapsed_id(row), old, rulings, earlier)
+        row = with_standing(row, rulings.on(row, old), rulings.on_value(row))
         judged.append(with_change(row, old, config.today) if memory else row)
     judged.sort(key=surest_first)
     run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date)
@@ -7408,6 +7521,7 @@ def judge(
     declines = list(decline_alerts(run.reach, earlier.reach, config))
     if memory and not declines:
         declines += idle_fact_alerts(run.reach, earlier.definitions, config)
+    declines += rulings.of_dropped_facts(earlier)
     run.trust = judge_coverage(coverage, min_read, earlier.reach, declines)
     settle_earlier_rows(run, ancestry.left_behind(), earlier)
     return run
@@ -7417,19 +7531,20 @@ def judge_alone(page: Page, config: Config) -> Run:
     return judge(config, [page], Coverage(is_selection=True))
 
 
-def with_standing(row: Finding, rulings: Sequence[Ruling]) -> Finding:
-    """The order of precedence: what a person ruled, what is certain, and the weight of the signals."""
+def with_standing(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | None) -> Finding:
+    """The order of precedence: a ruling on this statement, what is certain, a ruling on its value, the signals."""
     if rulings:
-        name, word, reason, is_entry = rulings[0]
-        return row._replace(
-            id=row.id if is_entry else name, standing="certain" if word == FIX else "ignored", why=reason
-        )
+        ruling = rulings[0]
+        row = row._replace(id=row.id if ruling.is_entry else ruling.name, why=ruling.reason, is_decided=True)
+        return row._replace(standing="certain" if ruling.word == FIX else "ignored")
     if row.status == OUTDATED and not row.signals:
         return row._replace(standing="certain", why="a former value")
     if row.matched_before:
         return row._replace(standing="certain", why="its sentence matched before")
     if row.is_plain:
         return row._replace(standing="certain", why="a plain statement in the site's own voice")
+    if on_value:
+        return row._replace(standing="ignored", why=on_value.reason)
     if row.weight >= THRESHOLD:
         return row._replace(standing="likely")
     return row._replace(standing="doubtful", why=min(row.signals)[1])
@@ -7550,7 +7665,11 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
 # ==================================================================================================
 # 18. Questions
 # ==================================================================================================
-# A run and the decisions file go in. Out come the lines that await a decision.
+# A run and the decisions file go in. Out comes a question for each fact and value that awaits a decision,
+# and the file with today's questions as its open lines.
+
+SHOWN_SENTENCES = 3
+MAX_IDS = 2000  # on one line, as a spreadsheet's cell holds only so much
 
 
 def subject_name(finding: Finding, config: Config) -> str:
@@ -7559,23 +7678,77 @@ def subject_name(finding: Finding, config: Config) -> str:
     return "Positioning" if finding.status == LOST else f"“{finding.subject}”"
 
 
-def rows_to_decide(run: Run, sheet: Sheet) -> Iterator[dict[str, object]]:
-    """One for each finding and doubtful figure that the file does not hold, likeliest first."""
-    held = {row.cell("id").lower() for row in sheet.rows}
-    for name, same in grouped(run.findings + run.doubtful, lambda row: row.id).items():
-        first, fact = same[0], run.config.fact_of(same[0])
-        if name not in held:
-            yield {
-                "id": name,
-                "fact": subject_name(first, run.config),
-                "approved": fact.shown_value if fact else "",
-                "found": first.snippet.match,
-                "sentence": first.snippet.text,
-                "pages": len({row.url for row in same}),
-                "address": first.url,
-                "doubt": when(first.standing == "doubtful", first.why),
-                "added": run.config.today,
-            }
+class Question(NamedTuple):
+    places: Sequence[Finding]  # one for each id, likeliest first
+    pages: int
+    approved_wording: str
+
+
+def approved_wordings(run: Run) -> dict[str, str]:
+    """How the site words each fact where it is right: plainly and on the home page, if it does."""
+
+    def rank(row: Finding) -> tuple[bool, bool, bool]:
+        return row.is_qualified, row.where != PAGE_TEXT, page_path(row.url) != "/"
+
+    matches = grouped(run.standing("match"), attrgetter("subject"))
+    return {name: min(rows, key=rank).snippet.text for name, rows in matches.items()}
+
+
+def questions_of(run: Run) -> Iterator[Question]:
+    wordings = approved_wordings(run)
+    for rows in grouped((row for row in run.findings + run.doubtful if not row.is_decided), about_of).values():
+        places = [same[0] for same in grouped(rows, attrgetter("id")).values()]
+        wording = when(rows[0].kind == "fact", wordings.get(rows[0].subject, ""))
+        for start in range(0, len(places), MAX_IDS):
+            yield Question(places[start : start + MAX_IDS], len({row.url for row in rows}), wording)
+
+
+def place_cells(row: Finding) -> dict[str, str]:
+    title = shortened(row.title, LONGEST_LABEL)
+    return dict(zip(PLACE_COLUMNS, (row.snippet.text, row.url, title, row.heading, row.published)))
+
+
+def question_cells(question: Question, config: Config) -> Json:
+    first, fact = question.places[0], config.fact_of(question.places[0])
+    return {
+        "id": first.id,
+        "fact": subject_name(first, config),
+        "approved": fact.shown_value if fact else "",
+        "found": first.snippet.match,
+        "pages": question.pages,
+        "doubt": when(first.standing == "doubtful", first.why),
+        "approved_wording": question.approved_wording,
+        "about": when(fact, about_of(first)),
+    }
+
+
+def question_line(question: Question, config: Config) -> Cells:
+    first, *others = map(place_cells, question.places[:SHOWN_SENTENCES])
+    further = zip_longest(
+        ("place_2", "place_3"), (" · ".join(filter(None, each.values())) for each in others), fillvalue=""
+    )
+    ids = " ".join(row.id for row in question.places)
+    return {**question_cells(question, config), **first, **dict(further), "ids": ids}
+
+
+def with_questions(sheet: Sheet, run: Run) -> bytes:
+    """An open line is brought up to date, or dropped once its page was read without it. A decided one stays."""
+    waiting = {row.number: row for row in undecided(sheet, "") if not row.cell("decision")}
+    line_of = {name: row.number for row in waiting.values() for name in ids_on(row)}
+    changes: list[tuple[Row, Cells | None]] = []
+    added = []
+    for question in questions_of(run):
+        numbers = [line_of[row.id] for row in question.places if line_of.get(row.id) in waiting]
+        if numbers:
+            changes.append((waiting.pop(numbers[0]), question_line(question, run.config)))
+        else:
+            added.append({**question_line(question, run.config), "added": run.config.today})
+    changes += ((row, None) for row in waiting.values() if run.has_seen(row.cell("address")))
+    if "ids" not in sheet.columns and (changes or added):  # the file is from before lines had these
+        lacking = {name: name for name in FURTHER_COLUMNS if name not in sheet.columns}
+        sheet = sheet._replace(columns=[*sheet.columns, *lacking])
+        changes.append((sheet.header, lacking))
+    return sheet.edited(changes, added)
 
 
 # ==================================================================================================
@@ -8971,7 +9144,7 @@ class Source:
         self.statements = statements_in(page._replace(passages=shown))
         self.roots = list(map(self.roots_in, self.statements))
         self.figures = [(at, figure) for at, each in enumerate(self.statements) for figure in each.figures]
-        self.title = roots_of(words_of(f"{page.text_of(TITLE)} {page.h1}"), self.language)
+        self.title = roots_of(words_of(f"{page.title} {page.h1}"), self.language)
         self.frequency = Counter(chain(self.title, *self.roots))
 
     @staticmethod
@@ -9668,7 +9841,8 @@ class Link(NamedTuple):
 
 
 SHOWN_PLACES = 4
-SETTING_ASIDE = "Check with --decisions decisions.csv, and write ignore in its line there, or use --review."
+SETTING_ASIDE = "To set one aside, check with --decisions decisions.csv and write ignore in its line there."
+SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 Span = Union[str, Strong, Code, Link]
 Line = Sequence[Span]
 
@@ -9723,11 +9897,11 @@ def count(number: int, noun: str, plural: str = "", is_bad: bool = True) -> Coun
     return Count(number, noun_for(number, noun, plural), is_bad and number > 0)
 
 
-def section(title: str, nodes: Iterable[Node], intro: str = "") -> Iterator[Node]:
+def section(title: str, nodes: Iterable[Node], intro: str = "", is_news: bool = False) -> Iterator[Node]:
     """A section that has nothing to say is left out."""
     rest = iter(nodes)
     for first in rest:
-        yield Heading(2, title)
+        yield Heading(2, title, is_news)
         if intro:
             yield Paragraph([intro])
         yield first
@@ -9758,7 +9932,6 @@ def place_of(finding: Finding) -> list[Span]:
     remarks = (
         finding.where,
         when(finding.rounding, "a rounding"),
-        when(finding.matched_before, "it matched before"),
         when(finding.origin == ELSEWHERE, "not your site"),
         when(finding.final_url, f"redirects to {finding.final_url}"),
         when(finding.change == "known", f"first seen {finding.first_seen}"),
@@ -9776,58 +9949,64 @@ def listing_entry(line: Line, places: Sequence[Line], noun: str = "page") -> Ent
     return Entry(line, places[:SHOWN_PLACES], Fold(f"and {counted(len(rest), f'more {noun}')}", rest))
 
 
-def finding_entry(line: Line, same: Sequence[Finding], facets: Mapping[str, str]) -> Entry:
-    """One thing to fix, with its id and all its places."""
-    pages = len({row.url for row in same})
-    spread = when(pages > 1, f" · on {pages:,} pages")
-    named: Line = [" · ", Code(same[0].id)] if same[0].id else []
-    places = [place_of(row) for row in same]
-    return listing_entry([*line, spread, *named], places, "place")._replace(facets=facets)
-
-
-def facets_of(finding: Finding, config: Config, status: str = "") -> dict[str, str]:
-    fact = config.fact_of(finding)
-    return {"status": status or finding.status.lower(), "owner": fact.owner if fact else ""}
-
-
-def sentence_entries(findings: Iterable[Finding], config: Config) -> Iterator[Entry]:
-    for same in grouped(findings, lambda row: row.id).values():
-        yield finding_entry(quoted(same[0].snippet), same, facets_of(same[0], config))
-
-
-def provenance(fact: Fact) -> Iterator[Node]:
-    named = {"Owner": fact.owner, "Source": fact.source, "Checked": fact.checked}
-    if any(named.values()):
-        yield Paragraph([" · ".join(f"{name}: {text}" for name, text in named.items() if text)])
-
-
-def fact_findings(run: Run, status: str) -> Iterator[Node]:
-    rows = (row for row in run.rows if row.status == status)
-    for name, findings in grouped(rows, lambda row: row.subject).items():
-        fact = run.config.fact_by_id[name]
-        yield Heading(3, f"{fact.label} (approved: {fact.shown_value})")
-        yield from provenance(fact)
-        yield from sentence_entries(findings, run.config)
-
-
-def phrase_findings(run: Run) -> Iterator[Node]:
-    found = grouped((row for row in run.rows if row.status == RETIRED), lambda row: row.subject)
-    for phrase in run.config.phrases:
-        if phrase.text in found:
-            yield Heading(3, f"“{phrase.text}”" + (f": {phrase.note}" if phrase.note else ""))
-            yield from sentence_entries(found[phrase.text], run.config)
-
-
-SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
-
-
-def lost_entry(row: Finding, config: Config) -> Entry:
-    details: list[Line] = [
-        [f"{SURFACE_NAMES[each.surface]} wants ", Strong(each.wanted), f"; now: {each.now or '(nothing)'}"]
-        for each in row.unmet
+def sentence_line(row: Finding) -> Line:
+    lacks = [
+        f"{SURFACE_NAMES[surface]} wants {wanted}; now: {now or '(nothing)'}"
+        for surface, wanted, now in row.unmet
+        if wanted
     ]
-    line = [*place_of(row), when(row.subject, f" · for {row.subject}"), " · ", Code(row.id)]
-    return Entry(line, details, facets=facets_of(row, config, "positioning"))
+    is_evident = row.is_raised and not row.is_decided and (row.is_plain or row.status == OUTDATED)
+    why = when(row.why and not is_evident, f" ({row.why})")
+    return [*quoted(Snippet(" · ".join(lacks)) if lacks else row.snippet), why, when(row.id, " · "), Code(row.id)]
+
+
+def finding_entry(rows: Sequence[Finding], config: Config, status: str) -> Entry:
+    """A fact and a value, with each sentence that states it and the first few places of that."""
+    first, fact = rows[0], config.fact_of(rows[0])
+    details: list[Line] = []
+    further: list[Line] = []
+    sentences = grouped(rows, lambda row: row.id or finding_id(row)).values()
+    shown = max(1, SHOWN_PLACES // len(sentences))
+    for same in sentences:
+        details += [sentence_line(same[0]), *map(place_of, same[:shown])]
+        further += map(place_of, same[shown:])
+    standings, pages = {row.standing for row in rows}, len({row.url for row in rows})
+    notes = {phrase.text: phrase.note for phrase in config.phrases} if first.kind == "phrase" else {}
+    remarks = (
+        notes.get(first.subject) or when(first.status == LOST, first.subject),
+        when(not status, "certain" if "certain" in standings else "needs a look"),
+        when(pages > 1, f"on {pages:,} pages"),
+        *(f"{name}: {getattr(fact, name)}" for name in ("owner", "source", "checked") if getattr(fact, name, "")),
+    )
+    value: Line = [": ", Strong(first.snippet.match), f", approved {fact.shown_value}"] if fact else []
+    line = [subject_name(first, config), *value, *(f" · {remark}" for remark in remarks if remark)]
+    more = Fold(f"and {counted(len(further), 'more place')}", further) if further else None
+    status = status or ("positioning" if first.status == LOST else first.status.lower())
+    return Entry(line, details, more, {"status": status, "owner": fact.owner if fact else ""})
+
+
+def finding_entries(findings: Iterable[Finding], config: Config, status: str = "") -> Iterator[Entry]:
+    return (finding_entry(rows, config, status) for rows in grouped(findings, about_of).values())
+
+
+def things_to_fix(run: Run) -> Iterator[Node]:
+    """What has anything new comes first, and each fact and value stands once."""
+    fresh = {about_of(row) for row in run.findings if row.change != "known"}
+    new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.change == "known")
+    if run.since:
+        sizes = (
+            len({row.id or finding_id(row) for row in rows})
+            for rows in ([row for row in new if row.change == "new"], run.fixed)
+        )
+        new_things, fixed_things = sizes
+        changes = f", {fixed_things:,} fixed, {run.things_to_fix - new_things:,} known."
+        yield Paragraph([f"Since {run.since}: ", Strong(f"{new_things:,} new"), changes])
+    yield from section("New" if run.since else "To fix", finding_entries(new, run.config), is_news=True)
+    yield from section(
+        "Known", finding_entries((row for row in run.findings if about_of(row) not in fresh), run.config)
+    )
+    if run.findings:
+        yield Paragraph([SETTING_ASIDE])
 
 
 def positioning_findings(run: Run) -> Iterator[Node]:
@@ -9837,7 +10016,6 @@ def positioning_findings(run: Run) -> Iterator[Node]:
         short = Counter(row.subject for row in lost)
         rows: list[list[int | str]] = [[name or "(none)", pages[name], short[name]] for name in pages]
         yield Table(["Audience", "Pages", "Lost their term"], rows)
-    yield from (lost_entry(row, run.config) for row in lost)
     if run.placements.uncovered:
         warning = f"Warning: no rule covers {counted(len(run.placements.uncovered), 'page')}."
         yield listing_entry([warning], [[Link(url)] for url in run.placements.uncovered])
@@ -9847,14 +10025,17 @@ def positioning_findings(run: Run) -> Iterator[Node]:
 
 
 def fact_table(run: Run) -> Iterator[Node]:
-    tally = Counter((row.subject, row.status) for row in run.rows if row.kind == "fact")
-    doubtful = Counter(row.subject for row in run.doubtful if row.kind == "fact")
+    tally = Counter((row.subject, row.standing) for row in run.judged if row.kind == "fact")
     rows: list[list[int | str]] = []
     for fact in run.config.facts:
-        counts = [tally[fact.id, status] for status in (MISMATCH, OUTDATED, OK)]
-        rows.append([fact.label, fact.shown_value, *counts, doubtful[fact.id]])
+        counts = (
+            tally[fact.id, "certain"] + tally[fact.id, "likely"],
+            tally[fact.id, "doubtful"],
+            tally[fact.id, "match"],
+        )
+        rows.append([fact.label, fact.shown_value, *counts])
     if rows:
-        yield Table(["Fact", "Approved", "Mismatches", "Outdated", "Matches", "Doubtful"], rows)
+        yield Table(["Fact", "Approved", "Findings", "Doubtful", "Matches"], rows)
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
@@ -9878,17 +10059,6 @@ def gaps(coverage: Coverage) -> Iterator[Node]:
     yield from (Entry([note]) for note in coverage.notes)
 
 
-def compact(findings: Iterable[Finding], config: Config, status: str) -> Iterator[Entry]:
-    for same in grouped(findings, lambda row: row.id or finding_id(row)).values():
-        first = same[0]
-        line = [
-            f"{subject_name(first, config)}: ",
-            *quoted(first.snippet),
-            when(not first.is_raised, f" ({first.why})"),
-        ]
-        yield finding_entry(line, same, facets_of(first, config, status))
-
-
 def open_jobs(run: Run) -> Iterator[Node]:
     """A line for each fact that has changed, for as long as there is work on it."""
     left, fixed = (
@@ -9905,26 +10075,6 @@ def open_jobs(run: Run) -> Iterator[Node]:
                 + when(run.since, f", {fixed[fact.id]:,} fixed since last time")
             )
             yield Paragraph([Strong(f"{fact.label}: was {was}, now {fact.shown_value}."), f" {progress}."])
-
-
-def changes(run: Run) -> Iterator[Node]:
-    if not run.since:
-        return
-    new = [row for row in run.findings if row.change == "new"]
-    new_things = len({row.id for row in new})
-    fixed_things = len({row.id or finding_id(row) for row in run.fixed})
-    known = run.things_to_fix - new_things
-    yield Heading(2, f"Changes since {run.since}", is_news=True)
-    yield Paragraph([Strong(f"{new_things:,} new"), f", {fixed_things:,} fixed, {known:,} known."])
-    lists = (
-        ("New", "new", new),
-        ("Fixed", "fixed", run.fixed),
-        ("Not read again, so not known to be fixed", "not read again", run.carried),
-    )
-    for title, status, findings in lists:
-        if findings:
-            yield Heading(3, title, is_news=status == "new")
-            yield from compact(findings, run.config, status)
 
 
 def site_name(config: Config, coverage: Coverage) -> str:
@@ -9965,20 +10115,17 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     if not run.trust.failure:
         yield from open_jobs(run)
         yield run_counts(run)
-        if len(trend) > 1:
-            yield Trend(trend)
-        yield from changes(run)
-        yield from section("Facts", fact_table(run))
-        yield from section("Mismatches", fact_findings(run, MISMATCH))
-        yield from section("Outdated values", fact_findings(run, OUTDATED))
-        yield from section("Retired phrases", phrase_findings(run))
+        yield from things_to_fix(run)
+    yield from section("Not read again, so not known to be fixed", finding_entries(run.carried, config, "not read"))
+    if not run.trust.failure:
+        yield from section("Fixed", finding_entries(run.fixed, config, "fixed"))
+        yield from section("Facts", chain(fact_table(run), [Trend(trend)] if len(trend) > 1 else ()))
         yield from section("Positioning", positioning_findings(run))
         yield from section("Facts no page names", unnamed_facts(run))
-        yield from section("If a finding is no fault", [Paragraph([SETTING_ASIDE])] if run.findings else [])
     yield from section("Not checked, and other notes", gaps(run.coverage))
-    yield from section("Ignored", compact(run.ignored, config, "ignored"))
+    yield from section("Ignored", finding_entries(run.ignored, config, "ignored"))
     intro = "Probably about something else. These fail a run only with --strict."
-    yield from section("Doubtful", compact(run.doubtful, config, "doubtful"), intro)
+    yield from section("Doubtful", finding_entries(run.doubtful, config, "doubtful"), intro)
 
 
 def topic_entry(topic: Topic) -> Entry:
@@ -10145,8 +10292,9 @@ def review_digest(review: Review) -> Iterator[str]:
 # escaped here, so that it stays text in every format.
 
 WEEKS, SHORT_TREND = 52, 8  # runs in a chart, and in a line of text
-SUMMARY_NODES = 12
+SUMMARY_NODES = 16
 HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
+QUESTION_COLUMNS = (*PLACE_COLUMNS[1:], "place_2", "place_3", "pages", "approved_wording", "doubt")
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
 
@@ -10226,16 +10374,19 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
 
 
 def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[str]) -> Iterator[str]:
-    """The report's opening and the first of its changes, as a few lines of plain text."""
+    """The report's opening and the first of its news, each with a sentence and its place, as plain text."""
+
+    def plain(line: Line) -> str:
+        return "".join(span if isinstance(span, str) else span.text or getattr(span, "url", "") for span in line)
+
+    lines = []
     opening = takewhile(lambda node: not isinstance(node, Heading) or node.level == 1 or node.is_news, nodes)
     for node in islice(opening, SUMMARY_NODES):
         if isinstance(node, (Paragraph, Entry)):
-            text = "".join(span if isinstance(span, str) else span.text for span in node.line)
-            yield printable(when(isinstance(node, Entry), "  ") + text) + "\n"
+            lines += [plain(node.line), *(f"  {plain(line)}" for line in getattr(node, "details", ())[:2])]
         elif isinstance(node, Counts):
-            yield counts_text(node) + "\n"
-    yield from (printable(line) + "\n" for line in digest)
-    yield printable(f"Written: {', '.join(written)}") + "\n"
+            lines.append(counts_text(node))
+    return (printable(line) + "\n" for line in (*lines, *digest, f"Written: {', '.join(written)}"))
 
 
 HTML_STYLE = """
@@ -10256,18 +10407,21 @@ list-style:none;padding:0;margin:1rem 0}
 .counts b{display:block;font-size:1.7rem;line-height:1.2}.bad b{color:var(--bad)}
 article{background:var(--card);border-left:3px solid var(--rule);border-radius:.25rem;
 padding:.5rem .9rem;margin:.5rem 0;content-visibility:auto;contain-intrinsic-size:auto 6rem}
-article:is([data-status=mismatch],[data-status=outdated],[data-status=retired],[data-status=new],
+article:is([data-status=mismatch],[data-status=outdated],[data-status=retired],
 [data-status=positioning],[data-status=contradicted]){border-color:var(--bad)}
-article>p strong{background:var(--mark);padding:0 .15em;border-radius:.2em}
-article ul{list-style:none;margin:0;padding:0;font-size:.9rem}summary{cursor:pointer;font-size:.85rem}
+article strong{background:var(--mark);padding:0 .15em;border-radius:.2em}
+article ul{list-style:none;margin:0;padding:0;font-size:.9rem}article li:has(>a:first-child){margin:0 0 .2rem 1rem}
+summary{cursor:pointer;font-size:.85rem}
 .wide{overflow-x:auto}table{border-collapse:collapse;width:100%}
-th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid var(--rule);overflow-wrap:normal}
+th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid var(--rule)}th,.n{overflow-wrap:normal}
 .n{text-align:right;font-variant-numeric:tabular-nums}figure{margin:1rem 0}
 svg{width:100%;height:5rem;display:block}rect{fill:var(--link)}figcaption{font-size:.85rem}
 form{position:sticky;top:0;z-index:1;display:flex;flex-wrap:wrap;gap:.25rem 1rem;align-items:center;
 padding:.5rem 0;background:var(--paper);font-size:.9rem}select,input{font:inherit;max-width:11rem}
 @media (max-width:32rem){h1{font-size:1.2rem}table{font-size:.7rem}th,td{padding:.3rem .15rem}
-.counts{grid-template-columns:repeat(4,1fr)}.counts li{padding:.4rem;font-size:.7rem}.counts b{font-size:1.2rem}}
+body{font-size:.9rem;padding-top:0}h2{margin-top:.75rem}form{font-size:.75rem;gap:.25rem .5rem}input{width:5rem}
+.counts{display:flex;flex-wrap:wrap;gap:.25rem;margin:.5rem 0}.counts li{padding:.1rem .4rem;font-size:.75rem}
+.counts b{display:inline;font-size:inherit}}
 @media print{form{display:none}article{content-visibility:visible;break-inside:avoid}
 h2,h3{break-after:avoid}details::details-content{content-visibility:visible}}
 """
@@ -10484,6 +10638,11 @@ def fact_json(fact: Fact) -> Json:
     return {**named, "value": plain_number(fact.value)}
 
 
+def question_json(question: Question, config: Config) -> Json:
+    places = list(map(place_cells, question.places[:SHOWN_SENTENCES]))
+    return {**question_cells(question, config), "places": places, "ids": [row.id for row in question.places]}
+
+
 def run_json(run: Run) -> Json:
     return {
         **coverage_json(run.config, run.coverage, run.trust),
@@ -10495,6 +10654,7 @@ def run_json(run: Run) -> Json:
         "rows": (row_json(row) for row in run.rows if row.status != LOST),
         "doubtful": map(row_json, run.doubtful),
         "ignored": map(row_json, run.ignored),
+        "questions": (question_json(each, run.config) for each in questions_of(run)),
         "ignore_entries": [entry.name for entry in run.config.ignore],
         "positioning": positioning_json(run) if run.config.positioning else None,
         "fixed": map(row_json, run.fixed),
@@ -10595,28 +10755,15 @@ def as_csv(run: Run, strict: bool) -> Iterator[str]:
         yield csv_line(cells.get(column, "") for column in columns)
 
 
-def undecided_line(row: Row) -> str:
-    """For an assistant: all that is needed to judge, on one line."""
-    sentence = marked_in(row.cell("sentence"), row.cell("found"))
-    figure = when(sentence.match, f"**{sentence.match}**")
-    parts = (
-        f"{row.cell('id')} {row.cell('fact')}" + when(row.cell("approved"), f" (approved: {row.cell('approved')})"),
-        sentence.before + figure + sentence.after,
-        row.cell("address") + when(row.cell("pages") not in ("", "1"), f" ({row.cell('pages')} pages)"),
-        when(row.cell("doubt"), f"doubtful: {row.cell('doubt')}"),
+def shown_question(row: Row, highlight: str) -> list[str]:
+    """All that is needed to judge. Cells are tidy, so no control character of a page gets to a terminal."""
+    before, figure, after = marked_in(row.cell("sentence"), row.cell("found"))
+    heading = f"{row.cell('id')} {row.cell('fact')}" + when(
+        row.cell("approved"), f" (approved: {row.cell('approved')})"
     )
-    return " · ".join(filter(None, parts)) + "\n"
-
-
-def question_about(row: Row, number: int, total: int) -> Iterator[str]:
-    """For a terminal. Cells are tidy, so no control character of a page gets there."""
-    sentence = marked_in(row.cell("sentence"), row.cell("found"))
-    yield f"\n{number} of {total} · {row.cell('fact')} · {row.cell('id')}\n\n"
-    yield f"  {sentence.before}{when(sentence.match, HIGHLIGHT.format(sentence.match))}{sentence.after}\n\n"
-    for column in ("approved", "pages", "address", "doubt"):
-        if row.cell(column):
-            yield f"  {column:9} {row.cell(column)}\n"
-    yield "\n"
+    cells = {name: row.cell(name) for name in QUESTION_COLUMNS if row.cell(name) not in ("", "1")}
+    sentence = before + when(figure, highlight.format(figure)) + after
+    return [heading, sentence, *(f"{name.replace('_', ' ')}: {text}" for name, text in cells.items())]
 
 
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
@@ -12211,6 +12358,7 @@ def opened_addresses(
 # Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
 
 DESCRIPTOR = re.compile(r"/dev/(?:std|fd/)|/proc/\w+/fd/")
+LOCK_SECONDS = 10  # of waiting for another program
 
 
 def warn(*lines: str) -> None:
@@ -12292,21 +12440,30 @@ def write_out(path: str, pieces: Iterable[str]) -> None:
             write_pieces(file, pieces)
 
 
+def is_ours_to_change(file: BinaryIO, path: str) -> bool:
+    """It is locked now, and no other run has replaced it meanwhile."""
+    try:
+        os.lockf(file.fileno(), os.F_TLOCK, 0)
+    except OSError as error:  # some network drives have no locks
+        return not isinstance(error, (BlockingIOError, PermissionError))
+    return os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+
+
 @contextlib.contextmanager
-def locked(path: str) -> Iterator[io.FileIO]:
-    """The file, to be read and appended to by one run at a time. A failed write is taken back."""
-    with told_write_errors(path), open(path, "a+b", buffering=0) as file:
-        if hasattr(os, "lockf"):
-            with contextlib.suppress(OSError):  # some network drives have no locks
-                file.seek(0)
-                os.lockf(file.fileno(), os.F_LOCK, 0)
-        size = file.seek(0, os.SEEK_END)
-        file.seek(0)
-        try:
-            yield file
-        except BaseException:
-            file.truncate(size)
-            raise
+def locked(path: str) -> Iterator[bytes]:
+    """The file's content, which no other run changes meanwhile."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while time.monotonic() < deadline:
+        with told_write_errors(path), open(path, "a+b") as file:
+            file.seek(0)
+            if not hasattr(os, "lockf") or is_ours_to_change(file, path):
+                content = file.read()
+                if os.name == "nt":  # which replaces no open file
+                    file.close()
+                yield content
+                return
+        time.sleep(LOCK_SECONDS / 200)
+    raise UsageError(f"another program holds a lock on {path}; close it there, and run again")
 
 
 def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
@@ -12339,23 +12496,17 @@ def load_sheet(path: str, ledger: Ledger) -> Sheet:
     return ledger.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
 
 
-def append_rows(path: str, ledger: Ledger, rows_for: Callable[[Sheet], Iterable[Mapping[str, object]]]) -> bool:
-    """Returns whether the file gained a row."""
+@contextlib.contextmanager
+def changing(path: str, ledger: Ledger, change: Callable[[Sheet], bytes]) -> Iterator[None]:
+    """The change is written at once, and takes the file's place when the block ends well."""
     if is_stream(path):
-        sheet = ledger.read(b"", path)
-        write_out(path, [(sheet.data + sheet.continuation(rows_for(sheet))).decode()])
-        return False
-    with locked(path) as file:
-        stored = file.readall()
-        sheet = ledger.read(stored, path)
-        added = sheet.continuation(rows_for(sheet))
-        rest = memoryview(added)
-        if sheet.data != stored:  # it was blank, and gains its header
-            file.truncate(0)
-            rest = memoryview(sheet.data + added)
-        while rest:
-            rest = rest[file.write(rest) :]
-    return bool(added)
+        write_out(path, [change(ledger.read(b"", path)).decode()])
+        yield
+        return
+    with locked(path) as content, writing(path) as file:
+        file.write(change(ledger.read(content, path)))
+        file.flush()
+        yield
 
 
 def kept_by_hand(path: str) -> str:
@@ -12601,65 +12752,75 @@ def check_outputs(options: Options) -> None:
 # ==================================================================================================
 # A decisions file and a person's keys go in. Each answer is saved at once.
 
-REVIEW_KEYS = {"f": FIX, "i": IGNORE, "s": "skip", "b": "back", "q": "quit", "": "quit"}
+TYPING_PAUSE = 3  # tenths of a second
+REVIEW_KEYS = {key: word for word in (FIX, IGNORE, "skip", "back", "quit") for key in (word, word[0])} | {"\4": "quit"}
 
 
-def read_key() -> str:
-    """One key, without Enter; empty at the end of the input."""
+def read_keys() -> str:
+    """All that is typed up to a pause, with no Enter needed: a key, a word, or the codes of an arrow."""
     if sys.platform == "win32":
         import msvcrt
 
-        return msvcrt.getwch().replace("\3", "q").lower()
+        typed = msvcrt.getwch()
+        time.sleep(TYPING_PAUSE / 10)
+        while msvcrt.kbhit():
+            typed += msvcrt.getwch()
+            time.sleep(TYPING_PAUSE / 10)
+        return typed.replace("\3", "q")
     import termios  # not on Windows
-    import tty
 
     terminal = sys.stdin.fileno()
-    settings = termios.tcgetattr(terminal)
+    settings, unbuffered = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
+    unbuffered[3] &= ~(termios.ICANON | termios.ECHO)
+    unbuffered[6][termios.VMIN], unbuffered[6][termios.VTIME] = SHORT_TEXT, TYPING_PAUSE
     try:
-        tty.setcbreak(terminal, termios.TCSANOW)
-        return os.read(terminal, 1).decode("latin-1").strip("\4").lower()
+        termios.tcsetattr(terminal, termios.TCSANOW, unbuffered)
+        return os.read(terminal, BUFFER_BYTES).decode("latin-1") or "q"
     finally:
         termios.tcsetattr(terminal, termios.TCSANOW, settings)
 
 
 def read_line() -> str:
-    """Unbuffered, so that it leaves the keys typed after it to `read_key`."""
+    """Unbuffered, so that it leaves the keys typed after it to `read_keys`."""
     if sys.platform == "win32":
         return tidy(sys.stdin.readline())
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
         return tidy(terminal.readline().decode(sys.stdin.encoding, "replace"))
 
 
-def save_answer(path: str, answered_id: str, changes: Mapping[str, str]) -> None:
-    """The file is read anew, as a run may have added lines meanwhile."""
-    sheet = load_sheet(path, DECISIONS)
-    rows = [row for row in sheet.rows if row.cell("id") == answered_id]
-    if not rows:
-        raise UsageError(f"{path} no longer holds {answered_id}; start the review again")
-    with writing(path) as file:
-        file.write(sheet.with_cells(rows[-1], changes))
+def save_answer(path: str, answered: Row, cells: Cells) -> None:
+    """The file is read anew, as a run may have changed it meanwhile."""
+
+    def change(sheet: Sheet) -> bytes:
+        rows = [row for row in sheet.rows if ids_on(row) == ids_on(answered)]
+        if not rows:
+            raise UsageError(f"a check has changed the line {answered.cell('id')} of {path}; start the review again")
+        return sheet.edited([(rows[-1], cells)])
+
+    with changing(path, DECISIONS, change):
+        pass
 
 
 def asked_action() -> str:
-    write_stdout(["[f]ix, [i]gnore, [s]kip, [b]ack or [q]uit? "])
-    while (key := read_key()) not in REVIEW_KEYS:
+    write_stdout(["\n[f]ix, [i]gnore, [s]kip, [b]ack or [q]uit? "])
+    while not (action := REVIEW_KEYS.get(read_keys().strip().lower())):
         pass
-    write_stdout([REVIEW_KEYS[key], "\n"])
-    return REVIEW_KEYS[key]
+    write_stdout([action, "\n"])
+    return action
 
 
 def walk_through(path: str, rows: Sequence[Row]) -> None:
     at = 0
     while at < len(rows):
-        write_stdout(question_about(rows[at], at + 1, len(rows)))
-        action, answered_id = asked_action(), rows[at].cell("id")
+        write_stdout([f"\n{at + 1} of {len(rows)} · ", "\n  ".join(shown_question(rows[at], HIGHLIGHT)), "\n"])
+        action = asked_action()
         if action == "quit":
             return
         if action in (FIX, IGNORE):
-            save_answer(path, answered_id, {"decision": action})
+            save_answer(path, rows[at], {"decision": action})
             write_stdout(["Reason (Enter for none): "])
             if reason := read_line():
-                save_answer(path, answered_id, {"reason": reason})
+                save_answer(path, rows[at], {"reason": reason})
         at = max(0, at - 1) if action == "back" else at + 1
 
 
@@ -12671,7 +12832,7 @@ def run_review(options: Options) -> int:
     if sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
         walk_through(path, rows)
     elif rows:
-        write_stdout(map(undecided_line, rows))
+        write_stdout(" · ".join(shown_question(row, "**{}**")) + "\n" for row in rows)
         write_stdout(["Write fix or ignore in the file's decision column, or run this in a terminal.\n"])
     left = len(undecided(load_sheet(path, DECISIONS), path))
     write_stdout([printable(f"{counted(left, 'line awaits', 'lines await')} a decision in {path}.") + "\n"])
@@ -12767,7 +12928,7 @@ def publish(
     code: int,
     work_list: Iterable[str] = (),
     digest: Iterable[str] = (),
-    once_delivered: Callable[[], None] = lambda: None,
+    changes: Iterable[contextlib.AbstractContextManager[None]] = (),
 ) -> int:
     """Writes each format that was asked for; stdout gets the report, or else a summary.
 
@@ -12789,7 +12950,8 @@ def publish(
     with contextlib.ExitStack() as stack:
         if is_baseline:
             write_pieces(stack.enter_context(writing(options.json)), formats["json"])
-        once_delivered()
+        for change in changes:
+            stack.enter_context(change)
     return code
 
 
@@ -12817,12 +12979,6 @@ def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     return judge(config, pages, coverage, memory, decisions, options.min_read or 0)
 
 
-def ask_for_decisions(path: str, run: Run) -> None:
-    if append_rows(path, DECISIONS, partial(rows_to_decide, run)):
-        waiting = len(undecided(load_sheet(path, DECISIONS), path))
-        warn(f"{counted(waiting, 'line awaits', 'lines await')} a decision; go on with --review {path}")
-
-
 def run_check(options: Options) -> int:
     listed = load_config(options)
     config = with_site(listed, options)
@@ -12834,17 +12990,17 @@ def run_check(options: Options) -> int:
     code = exit_code(run.trust, bool(failing))
     if options.annotate and not (options.quiet and code == CLEAN):
         annotate(failing, run)
-
-    def store() -> None:
-        if options.decisions:
-            ask_for_decisions(options.decisions, run)
-        if options.history:
-            append_rows(options.history, HISTORY, lambda _: [history_row(run)])
-
+    changes = []
+    if options.decisions:
+        changes.append(changing(options.decisions, DECISIONS, lambda sheet: with_questions(sheet, run)))
+    if options.history:
+        changes.append(changing(options.history, HISTORY, lambda sheet: sheet.edited(added=[history_row(run)])))
     trend = trend_of(history, run) if history and run.trust.holds else []
-    return publish(
-        options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), once_delivered=store
-    )
+    publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), changes=changes)
+    is_told = code == FINDINGS or run.trust.alerts or not options.quiet  # doubts alone send no mail
+    if options.decisions and is_told and code != NOT_CHECKED and (waiting := len(list(questions_of(run)))):
+        warn(f"{counted(waiting, 'line awaits', 'lines await')} a decision; go on with --review {options.decisions}")
+    return code
 
 
 def annotate(findings: Iterable[Finding], run: Run) -> None:

@@ -30,8 +30,8 @@ class Changes(CommandTest):
         self.site.routes["/a"] = STALE.replace("95", "99")
         outcome = self.weekly("--quiet", "--out", "report.md")
         self.assertEqual((outcome.code, [row["found_value"] for row in outcome.result["fixed"]]), (1, [95]))
-        self.assertRegex(outcome.out, r"1 new, 1 fixed.*\n.*99 clients")
-        self.assertRegex(Path("report.md").read_text("utf-8"), r"\A[^#]*#[^#]*## Changes since 2026-12-01")
+        self.assertRegex(outcome.out, r"1 new, 1 fixed.*\n.*approved 120.*\n.*99 clients.*\n.*/a ")
+        self.assertRegex(Path("report.md").read_text("utf-8"), r"\A[^#]*#[^#]*Since 2026-12-01[^#]*## New")
 
     def test_an_unreachable_page_is_carried_along(self):
         self.site.routes["/a"] = reply(status=500)

@@ -1,6 +1,5 @@
 """A quiet run is silent only when the site was checked, and its stored files stay true."""
 
-import contextlib
 import errno
 import os
 import subprocess
@@ -200,12 +199,18 @@ class StoredFiles(Weekly):
             self.assertEqual(self.finish(process)[0], 1)
         self.assertEqual(len(Path("new.csv").read_bytes().splitlines()), 5)
 
-    def test_a_failed_append_is_taken_back(self):
+    def test_a_history_that_cannot_be_written_leaves_the_other_files_as_they_were(self):
         before = self.stored()
-        with contextlib.suppress(fc.UsageError), fc.locked("history.csv") as file:
-            file.write(b"half a li")
-            raise OSError(errno.ENOSPC, "No space left on device")
-        self.assertEqual(self.stored(), before)
+        self.patch(mock.patch.object(fc, "history_row", side_effect=OSError(errno.ENOSPC, "No space left")))
+        self.write("decisions.csv", "id,decision\n")
+        self.patch(mock.patch.object(fc, "trend_of", return_value=[]))
+        self.assert_refused(self.week("--decisions", "decisions.csv"), "history.csv", "make room")
+        self.assertEqual((self.stored(), Path("decisions.csv").read_text()), (before, "id,decision\n"))
+
+    def test_a_lock_that_another_program_holds_ends_the_wait(self):
+        self.patch(mock.patch.object(fc, "LOCK_SECONDS", 0.05))
+        self.patch(mock.patch.object(os, "lockf", side_effect=BlockingIOError))
+        self.assert_refused(self.week(), "lock on history.csv")
 
     def test_a_damaged_result_gets_a_message(self):
         whole = Path("result.json").read_text("utf-8")

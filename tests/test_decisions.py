@@ -6,8 +6,10 @@ import subprocess
 import sys
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from tests.support import CURRENT, SCRIPT, STALE, CommandTest, reply
+import facts_check as fc
+from tests.support import CLIENTS, CURRENT, SCRIPT, STALE, CommandTest, reply
 
 PAST = "<p>In 2019 we had 12 clients.</p>"
 CARD = "<div><h3>100</h3><p>Clients</p></div>"
@@ -37,7 +39,7 @@ class TheFile(WithDecisions):
         self.assertEqual(told, [("95", "120", "1", ""), ("12", "120", "1", "about the past")])
         self.assertIn("2 lines await", self.first.err)
         before = Path("decisions.csv").read_bytes()
-        self.assertEqual((self.decided_check().err, Path("decisions.csv").read_bytes()), ("", before))
+        self.assertEqual((self.decided_check().code, Path("decisions.csv").read_bytes()), (1, before))
 
     def test_fix_and_ignore(self):
         self.decide("95", " Ignore")
@@ -50,21 +52,84 @@ class TheFile(WithDecisions):
         self.site.routes["/a"] = CARD
         self.assertEqual(self.decided_check().found, [12, 100])
 
-    def test_a_decision_covers_its_sentence_on_any_page_and_lapses_with_it(self):
+    def test_ignoring_covers_the_sentence_anywhere_and_the_value_unless_it_is_certain(self):
         self.decide("95", "ignore")
-        self.site.publish({"/": CURRENT + STALE, "/new": STALE})
-        self.assertEqual(self.decided_check().found, [])
+        self.site.publish({"/": CURRENT + STALE, "/new": STALE, "/party": "<p>Meet 95 clients."})
+        self.assertEqual(len(self.decided_check().result["ignored"]), 3)
         self.site.routes["/new"] = "<p>We look after 95 clients."
         self.assertEqual(self.decided_check().found, [95])
 
-    def test_a_card_is_decided_for_its_page(self):
+    def test_ignoring_a_value_hides_it_no_more_once_it_is_a_former_one(self):
+        self.decide("95", "ignore")
+        self.site.publish({"/": CURRENT, "/party": "<p>Meet 95 clients."})
+        self.assertEqual(
+            self.check(self.site, "--decisions", "decisions.csv", facts=[{**CLIENTS, "retired": [95]}]).found, [95]
+        )
+
+    def test_a_line_stands_for_a_value_and_shows_three_of_its_places(self):
+        head = (
+            '<title>Hull</title><meta property="article:published_time" content="2026-03-04T09:00Z"><h2>Our yard</h2>'
+        )
+        pages = {f"/{verb}": f"{head}<p>{verb} 100 clients." for verb in ("Meet", "Ask", "Hear", "Visit")}
+        self.site.publish({"/": CURRENT, **pages})
+        (question,) = self.decided_check().result["questions"]
+        (line,) = self.lines()
+        shown = [line[name] for name in ("sentence", "title", "heading", "published", "approved_wording", "pages")]
+        self.assertEqual(shown, ["Meet 100 clients.", "Hull", "Our yard", "2026-03-04", "We serve 120 clients.", "4"])
+        self.assertEqual(line["place_3"], f"Hear 100 clients. · {self.site.url}/Hear · Hull · Our yard · 2026-03-04")
+        self.assertEqual((line["ids"].split(), len(question["ids"]), len(question["places"])), (question["ids"], 4, 3))
+        self.decide("Meet", "ignore")
+        self.assertEqual(len(self.decided_check().result["ignored"]), 4)
+
+    def test_open_lines_follow_the_site_and_decided_ones_stay(self):
+        self.decide("2019", "ignore")
+        self.site.publish({"/": CURRENT, "/a": reply(status=500)})
+        self.decided_check()
+        self.assertEqual([line["found"] for line in self.lines()], ["95", "12"])
+        self.site.routes["/a"] = CURRENT
+        self.decided_check()
+        self.assertEqual([line["found"] for line in self.lines()], ["12"])
+
+    def test_an_open_line_keeps_what_people_wrote_in_it(self):
+        self.decide("95", "")
+        self.check(self.site, "--decisions", "decisions.csv", facts=[{**CLIENTS, "value": 130}])
+        self.assertEqual((self.lines()[0]["approved"], self.lines()[0]["reason"]), ("130", "asked"))
+
+    def test_a_doubt_alone_sends_no_mail_and_is_counted_in_the_next(self):
+        weekly = ("--quiet", "--since", "result.json", "--fail-on", "new")
+        self.site.routes["/b"] = PAST + PAST.replace("12", "14")
+        self.assertEqual(self.decided_check(*weekly)[:3], (0, "", ""))
+        self.site.routes["/b"] += "<p>We serve 101 clients."
+        self.assertIn("4 lines await", self.decided_check(*weekly).err)
+
+    def test_a_renamed_fact_says_that_its_decisions_lapse(self):
+        self.decide("95", "ignore")
+        self.decided_check()
+        args = ("--decisions", "decisions.csv", "--since", "result.json")
+        self.assertRegex(
+            self.check(self.site, *args, facts=[{**CLIENTS, "id": "firms"}]).err, "on clients no longer.*firms"
+        )
+
+    def test_a_page_that_was_let_off_one_term_is_not_let_off_another(self):
+        def code():
+            rules = [{"pages": "/b", "body": ["clients", "boats"]}]
+            return self.check(self.site, "--decisions", "decisions.csv", facts=[], positioning={"rules": rules}).code
+
+        code()
+        self.decide("boats", "ignore")
+        self.assertEqual(code(), 0)
+        self.site.routes["/b"] = "<p>Nothing."
+        self.assertEqual(code(), 1)
+        self.decide("clients", "ignore")
+        self.assertEqual(code(), 0)
+
+    def test_an_ignored_card_does_not_carry_to_the_home_page(self):
         self.site.publish({"/": CURRENT, "/leeds": CARD})
         self.decided_check()
         self.decide("100", "ignore")
         self.site.publish({"/": CARD, "/leeds": CARD, "/hull": CARD, "/york": CARD})
         result = self.decided_check().result
-        self.assertEqual([row["url"] for row in result["ignored"]], [f"{self.site.url}/leeds"])
-        self.assertEqual(result["things_to_fix"], 2)
+        self.assertEqual(([row["url"] for row in result["rows"]], len(result["ignored"])), ([f"{self.site.url}/"], 3))
 
     def test_an_ignored_sentence_hides_no_page_that_went_wrong_later(self):
         self.decide("95", "ignore")
@@ -90,7 +155,9 @@ class TheFile(WithDecisions):
     def test_without_a_terminal_the_review_prints_the_undecided_lines(self):
         self.decide("95", "fix")
         printed = self.run_command("--review", "decisions.csv").out.splitlines()
-        self.assertRegex(printed[0], r"^f\w+ clients \(approved: 120\) · In 2019 we had \*\*12\*\* .*/b · doubtful")
+        self.assertRegex(
+            printed[0], r"^f\w+ clients \(approved: 120\) · In 2019 we had \*\*12\*\* .*/b · .*doubt: about"
+        )
         self.assertIn("run this in a terminal", printed[1])
         self.assertEqual(printed[2:], ["1 line awaits a decision in decisions.csv."])
         self.assert_refused(self.run_command("--review", "none.csv"), "--decisions")
@@ -129,16 +196,18 @@ class InATerminal(WithDecisions):
 
     def test_each_answer_is_saved_at_once_and_the_rest_of_the_file_stays(self):
         header, first, second = Path("decisions.csv").read_text("utf-8-sig").replace(",", ";").splitlines()
-        saved = f'Prüfung\r\n{header};notes\r\n{first};"two\nlines"\r\n{second};=keep'
+        saved = f'Prüfung\r\n{header};notes\r\n{first};"two\nlines"\r\n{second};=keep\r\n'
         self.write("decisions.csv", saved.encode("cp1252"))
         process = self.start()
-        self.assertRegex(self.answer("[q]uit?", "xs"), r"(?s)1 of 2.*We serve .*\[95\].*approved +120.*/a")
+        self.assertRegex(self.answer("[q]uit?", "skip\n"), r"(?s)1 of 2.*approved: 120.*We serve .*\[95\].*/a")
         self.assertIn("2 of 2", self.answer("[q]uit?", "b"))
         self.assertIn("1 of 2", self.answer("[q]uit?", "i"))
         self.answer("Reason", "=one; Büro\n")
         self.answer("[q]uit?", "F")
         self.answer("Reason", "")
-        wanted = saved.replace(";;;", ';ignore;"\'=one; Büro";', 1).replace(";;;", ";fix;;", 1)
+        wanted = saved.replace(";;;clients", ';ignore;"\'=one; Büro";clients', 1).replace(
+            ";;;clients", ";fix;;clients", 1
+        )
         self.assertEqual(Path("decisions.csv").read_bytes().decode("cp1252"), wanted)
         os.write(self.screen, b"\n")
         self.answer("0 lines await", "")
@@ -149,3 +218,12 @@ class InATerminal(WithDecisions):
         self.answer("[q]uit?", "q")
         self.answer("2 lines await", "")
         self.assertEqual(process.wait(30), 0)
+
+    def test_only_the_offered_keys_count(self):
+        for typed in ("\x1b[F", "\x1b[B", "right\n"):
+            with (
+                self.subTest(typed),
+                mock.patch.object(fc, "read_keys", side_effect=[typed, "s"]),
+                mock.patch.object(fc, "write_stdout"),
+            ):
+                self.assertEqual(fc.asked_action(), "skip")

@@ -88,3 +88,35 @@ class WhateverTheWeights(unittest.TestCase):
     def test_a_retired_value_is_never_doubtful(self):
         run = weighed("<blockquote>Ask 3 clients</blockquote>", fact={**CLIENTS, "retired": [3]})
         self.assertEqual(values(run.findings), [3])
+
+
+class HalfUpdatedAndOld(unittest.TestCase):
+    def found(self, path, source):
+        return values(check_pages({"/": CURRENT, path: source}, facts=[CLIENTS]).findings)
+
+    def test_the_right_figure_hides_no_stale_one_beside_it(self):
+        cases = {
+            "<p>Join our 95 happy clients.": [95],
+            "<h3>1200</h3><p>Clients": [1200],
+            "<p>Then 95 clients came.": [],
+        }
+        for source, wanted in cases.items():
+            with self.subTest(source):
+                self.assertEqual(self.found("/a", CURRENT + source), wanted)
+
+    def test_the_body_of_an_old_post_is_about_the_past(self):
+        def post(day, inside=STALE, after=""):
+            return f'<article><time datetime="{day}"></time>{inside}</article>{after}'
+
+        typed = '<script type="application/ld+json">{"@type": "NewsArticle", "datePublished": "2019-03-04"}</script>'
+        cases = [
+            ("/news/a", post("2019-03-04"), []),
+            ("/news/a", typed + STALE, []),
+            ("/2019/03/a", STALE, []),
+            ("/news/a", post("2026-03-04"), [95]),
+            ("/news/a", post("2019-03-04", "<p>Cake.</p>", f"<footer>{STALE}</footer>"), [95]),
+            ("/about", post("2019-03-04"), [95]),
+        ]
+        for path, source, wanted in cases:
+            with self.subTest(path=path, source=source):
+                self.assertEqual(self.found(path, source), wanted)

@@ -22,6 +22,15 @@ class Reports(unittest.TestCase):
         report = markdown(check_pages(dict.fromkeys(("/a", "/b", "/c"), STALE), facts=[CLIENTS]))
         self.assertEqual((report.count("We serve **95** clients"), report.count(f"<{SITE}/")), (1, 3))
 
+    def test_a_fact_and_a_value_are_one_entry_that_says_how_sure_it_is(self):
+        pages = {"/a": STALE, "/b": "<p>Meet 95 clients.", "/c": "<h3>99+</h3><p>Clients"}
+        entries = re.findall(r"(?m)^- .*", markdown(check_pages(pages, facts=[CLIENTS])))
+        wanted = [
+            "- clients: **95**, approved 120 · certain · on 2 pages",
+            "- clients: **99+**, approved 120 · needs a look",
+        ]
+        self.assertEqual(entries, wanted)
+
     def test_it_says_once_how_to_set_a_finding_aside(self):
         self.assertEqual(markdown(check_html(STALE + STALE.replace("95", "99"))).count("--decisions"), 1)
 
@@ -65,8 +74,7 @@ class History(unittest.TestCase):
     LINE = f"2026-12-01,{SITE},1,0,1,0,0,0,0"
 
     def continued(self, data):
-        sheet = fc.HISTORY.read(data, "history.csv")
-        return sheet.data + sheet.continuation([fc.history_row(check_html(STALE))])
+        return fc.HISTORY.read(data, "history.csv").edited(added=[fc.history_row(check_html(STALE))])
 
     def test_a_new_file_gets_the_header(self):
         self.assertEqual(self.continued(b"").decode(), f"{HEADER}\n{self.LINE}\n")
