@@ -62,6 +62,7 @@ import math
 import os
 import queue
 import re
+import signal
 import socket
 import sqlite3
 import sys
@@ -78,7 +79,7 @@ from decimal import Decimal
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
 from http import HTTPStatus
-from itertools import accumulate, chain, cycle, dropwhile, islice, product, takewhile, zip_longest
+from itertools import accumulate, chain, cycle, dropwhile, groupby, islice, product, takewhile, zip_longest
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, BinaryIO, Final, Literal, NamedTuple, TypeVar, Union, get_args
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -291,6 +292,14 @@ class Visit(NamedTuple):
     final_url: str = ""
 
 
+class Sketch(NamedTuple):
+    """Enough of a page to tell next time whether a notice stands in its place."""
+
+    length: int
+    name: str  # a checksum of its title and heading
+    passages: str  # the same of its longest passages
+
+
 class Unmet(NamedTuple):
     """A surface of a page that lacks what its positioning rule wants."""
 
@@ -379,7 +388,8 @@ class Coverage:
     gone: list[str] = field(default_factory=list)  # pages of an earlier run that no longer exist
     with_facts: set[str] = field(default_factory=set)  # the pages on which anything was found
     was_crawled: bool = False
-    is_selection: bool = False  # the run chose a part of the site
+    selection: str = ""  # how the run chose a part of the site
+    sketches: dict[str, Sketch] = field(default_factory=dict)  # by `page_key`
     failure: str = ""  # why no page could be listed
 
     @property
@@ -397,7 +407,7 @@ class Coverage:
     @property
     def knows_all_pages(self) -> bool:
         is_unlisted = any(gap.kind == "unlisted" for gap in self.gaps)
-        return not (is_unlisted or self.is_selection or self.over_limit or self.failure)
+        return not (is_unlisted or self.selection or self.over_limit or self.failure)
 
     @property
     def remarks(self) -> list[str]:
@@ -406,13 +416,14 @@ class Coverage:
 
 
 class Reach(NamedTuple):
-    """How much a run checked, for comparing with the next."""
+    """How much a run checked. Later runs are held against the last that was good or accepted."""
 
     pages: int = 0
-    matches: int = 0
-    named: Collection[str] = ()  # the ids of the facts that some page states
     distinct: int = 0  # pages with different texts
     placed: int = 0  # pages checked for their positioning
+    statements: Mapping[str, int] = {}  # by the facts that some page states, rightly or not
+    listed: Collection[str] = ()  # the `signature` of each fact
+    accepted: Collection[str] = ()  # alerts, without their numbers
 
 
 class Trust(NamedTuple):
@@ -498,6 +509,11 @@ def numbered(text: str) -> dict[str, int]:
     """ "two=2 k,thousand=1e3" as a table of words."""
     entries = (entry.split("=") for entry in text.casefold().split())
     return {word: int(float(value)) for words, value in entries for word in words.split(",")}
+
+
+def synonyms(text: str) -> dict[str, str]:
+    """ "road,rd lane,ln" as a table that leads to the first word of each group."""
+    return {word: group.split(",")[0] for group in text.split() for word in group.split(",")}
 
 
 MINUTES_IN = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60}
@@ -1270,7 +1286,7 @@ ANY_PEOPLE = cues("people menschen personen personnes personas persone mensen pe
 PLUS = cues("plus")
 COPYRIGHT = cues("© copyright")
 FAX = cues("fax telefax")
-PHONE_WORDS = ("call", "phone", "tel", "tél")  # a drafted phone number's terms
+PHONE_WORDS = ("call", "phone", "tel", "tél")
 ADD_ON = cues("""additional surcharge zusätzliche zusätzlicher zusätzlichem weitere weiterer aufpreis supplémentaire
     supplément adicional suplemento aggiuntivo supplemento toeslag""")
 SURE_BEFORE_YEAR = cues("in")
@@ -1284,7 +1300,7 @@ AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln
 BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemin allée impasse quai calle plaza paseo
     carrer via viale corso piazza rua praça travessa"""
 STREET_ENDINGS = "stra(?:ss|ß)e|straat|str|weg|platz|gasse|allee|damm|ufer|laan|plein|gracht|kade|singel|dijk"
-STREETS = {word: kind.split(",")[0] for kind in f"{AFTER_NAME} {BEFORE_NAME}".split() for word in kind.split(",")}
+STREETS = synonyms(f"{AFTER_NAME} {BEFORE_NAME}")
 
 # Turns of phrase in drafts that a list of words cannot tell apart
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
@@ -2264,11 +2280,11 @@ def csv_line(cells: Iterable[object], delimiter: str = ",", spell: Callable[[obj
 class Row(NamedTuple):
     number: int  # as a spreadsheet counts
     lines: slice  # of the file
-    cells: Mapping[str, str]  # by column
+    cells: Mapping[str, str]  # by column, with their line breaks
     has_surplus: bool = False  # filled cells beyond the header's
 
-    def cell(self, column: str) -> str:
-        return self.cells.get(column, "")
+    def cell(self, column: str, line_break: str = " ") -> str:
+        return self.cells.get(column, "").replace("\n", line_break)
 
 
 class Sheet(NamedTuple):
@@ -2276,7 +2292,7 @@ class Sheet(NamedTuple):
     delimiter: str
     columns: Sequence[str]  # in lower case, with _ for a space
     header: Row
-    rows: Sequence[Row]  # but for the empty ones
+    rows: Sequence[Row]  # but for the empty ones; sorting may have left some above the header
 
     def record(self, old: Sequence[str], changes: Cells, encoding: str) -> str:
         """The lines of one row, with some of its cells changed and no line end."""
@@ -2303,42 +2319,56 @@ def column_name(cell: str) -> str:
 
 
 def cell_value(cell: str) -> str:
-    text = tidy(cell)
-    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+    """Without the apostrophe or the ="…" that keeps a spreadsheet from reading it as a number or a formula."""
+    text = "\n".join(filter(None, map(tidy, cell.split("\n"))))
+    return re.sub(r"""^'(?=[\d(=+@-])|^="(.*)"$""", r"\1", text)
 
 
-def records_of(text: str, delimiter: str) -> Iterator[tuple[int, slice, list[str]]]:
+def records_of(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, slice, list[str]]]:
     """The number, the lines and the cells of each row."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 0
     for number, cells in enumerate(reader, 1):
         yield number, slice(start, reader.line_num), cells
         start = reader.line_num
 
 
-def row_of(number: int, lines: slice, cells: Sequence[str], columns: Sequence[str]) -> Row:
-    values = list(map(cell_value, cells))
-    return Row(number, lines, dict(zip(columns, values)), any(values[len(columns) :]))
+def rows_of(lines: Sequence[str], delimiter: str, columns: Sequence[str], name: str) -> Iterator[Row]:
+    """A quotation mark that is left open would take the rows below it into its cell."""
+    start = 0
+    try:
+        for number, span, cells in records_of(lines, delimiter):
+            if span.stop - start > 1:
+                next(csv.reader(lines[span], delimiter=delimiter, skipinitialspace=True, strict=True))
+            values = list(map(cell_value, cells))
+            yield Row(number, span, dict(zip(columns, values)), any(values[len(columns) :]))
+            start = span.stop
+    except csv.Error:
+        raise UsageError(
+            f"{name}, line {start + 1}: a quotation mark is never closed; close it, or remove it"
+        ) from None
 
 
-def read_sheet(data: bytes, needed: Collection[str]) -> Sheet | None:
+def header_of(text: str, needed: Collection[str]) -> tuple[str, int, list[str]] | None:
+    """The separator, number and columns of the first row that has the `needed` ones."""
+    for delimiter in ",;\t|":
+        with contextlib.suppress(csv.Error):
+            for number, _, cells in islice(records_of(text.split("\n"), delimiter), HEADER_WITHIN):
+                if set(needed).issubset(columns := list(map(column_name, cells))):
+                    return delimiter, number, columns
+    return None
+
+
+def read_sheet(data: bytes, needed: Collection[str], name: str) -> Sheet | None:
     """None unless it has a header with the `needed` columns."""
     text = decoded(data)
-    for delimiter in ",;\t|":
-        records = records_of(text, delimiter)
-        with contextlib.suppress(csv.Error):
-            for record in islice(records, HEADER_WITHIN):
-                columns = list(map(column_name, record[2]))
-                if set(needed).issubset(columns):
-                    rows = (row_of(*record, columns) for record in records)
-                    return Sheet(
-                        data,
-                        delimiter,
-                        columns,
-                        row_of(*record, columns),
-                        [row for row in rows if any(row.cells.values())],
-                    )
-    return None
+    found = header_of(text, needed)
+    if not found:
+        return None
+    delimiter, number, columns = found
+    rows = list(rows_of(io.StringIO(text).readlines(), delimiter, columns, name))
+    header = rows.pop(number - 1)
+    return Sheet(data, delimiter, columns, header, [row for row in rows if any(row.cells.values())])
 
 
 class Ledger(NamedTuple):
@@ -2352,10 +2382,12 @@ class Ledger(NamedTuple):
     def read(self, data: bytes, path: str) -> Sheet:
         if not decoded(data).strip():
             data = f"{self.start}{','.join(self.columns)}\n".encode()
-        sheet = read_sheet(data, self.needed)
+        sheet = read_sheet(data, self.needed, path)
         if not sheet:
-            header = ",".join(self.columns)
-            raise UsageError(f"{path} is no {self.name}: it lacks the header {header}. Name a new file.")
+            header = ",".join(self.needed)
+            raise UsageError(
+                f"{path} is no {self.name}: it lacks the header {header}. Put that on top, or name a new file."
+            )
         return sheet
 
 
@@ -2467,6 +2499,7 @@ def host_of(url: str) -> str:
     return origin_of(url).partition("//")[2].removeprefix("www.")
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def page_path(address: str) -> str:
     """One spelling for /about/, /about.html and /about/index.html."""
     path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", address))
@@ -2571,6 +2604,11 @@ class Fact:
     def sort(self) -> str:
         """Only values of one sort can follow each other."""
         return self.wording.kind if self.wording else self.unit
+
+    @property
+    def signature(self) -> str:
+        """It changes with all that decides whether a page names the fact."""
+        return f"{self.id} {self.definition} {when(self.wording, self.shown_value)}"
 
     @property
     def is_narrow(self) -> bool:
@@ -3055,6 +3093,7 @@ def read_config(text: str, name: str, today: date) -> Config:
 # both pass the same checks. A cell that could mean two things is refused.
 
 SHEET_COLUMNS = (*FACT_KEYS.split(), "phrase", "note")
+KEY_COLUMNS = ("id", "phrase")  # the header has one of them
 TEXT_LISTS = ("terms", "before", "near", "not_near", "pages", "not_pages")
 NUMBER_LISTS = ("retired", "also_accept", "range")
 FLAG_WORDS = {
@@ -3063,6 +3102,9 @@ FLAG_WORDS = {
 }
 SHEET_NOTATION = replace(DEFAULT_LANGUAGE, groups_with_space=True)
 PLAUSIBLE = 10  # times off the approved value, within which a reading of a listed number can be meant
+PHONE_AS_VALUE = re.compile(
+    r"[+(0][\d(][\d ()/-]{6,}|(?P<bare>[\d -]{7,}(?!00)\d\d)"
+)  # bare of its first 0, by a spreadsheet
 
 
 class BadCell(Exception):
@@ -3113,27 +3155,34 @@ def cell_numbers(cell: str, delimiter: str, approved: Decimal) -> list[Decimal]:
 
 
 def cell_date(cell: str) -> str:
-    parts = re.fullmatch(r"(\d\d?)([./-])(\d\d?)\2(\d{4})(?: .*)?", cell)
-    if not parts:
-        return cell.replace("/", "-")
-    first, mark, second, year = parts.groups()
-    if mark == "." or int(first) > 12 or first == second:
-        return f"{year}-{second}-{first}"
-    if int(second) > 12:
-        return f"{year}-{first}-{second}"
-    raise BadCell(f'in "{cell}" the day or the month may come first; write it like 2026-03-31')
+    """Empty if it is no date, or may be two."""
+    parts = re.fullmatch(r"(\d\d?)([./-])(\d\d?)\2(?:20)?(\d\d)(?: .*)?", cell)
+    written = cell.replace("/", "-")
+    if parts:
+        first, mark, second, year = parts.groups()
+        is_day_first = mark == "." or int(first) > 12 or first == second
+        written = f"20{year}-{second}-{first}" if is_day_first else when(int(second) > 12, f"20{year}-{first}-{second}")
+    return when(date_in(written), written)
+
+
+def cell_items(column: str, row: Row) -> list[str]:
+    """Semicolons or lines part them, and failing those commas. A term holds no comma, and an address may."""
+    cell = row.cell(column, ";")
+    keeps_commas = ";" in cell or (column in NUMBER_LISTS and "," in row.cell("text"))
+    return re.split(";" if keeps_commas and column != "terms" else "[,;]", cell)
 
 
 def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
-    cell, is_wording = row.cell(column), row.cell("phone") or row.cell("text")
-    if column in NUMBER_LISTS and is_wording:  # an address may hold commas
-        return re.split(";" if "," in row.cell("text") or ";" in cell else ",", cell)
+    cell = row.cell(column)
+    if column in TEXT_LISTS or (column in NUMBER_LISTS and (row.cell("phone") or row.cell("text"))):
+        return cell_items(column, row)
     if column in NUMBER_LISTS:
-        return cell_numbers(cell, delimiter, entry.get("value", Decimal(0)))
-    if column in TEXT_LISTS:
-        return re.split("[,;]", cell)
+        return cell_numbers(row.cell(column, ";"), delimiter, entry.get("value", Decimal(0)))
+    phone = PHONE_AS_VALUE.fullmatch(cell) if column == "value" else None
+    if phone and (not phone["bare"] or any(word in fold(row.cell("terms")) for word in PHONE_WORDS)):
+        raise BadCell(f'if "{cell}" is a phone number, move it to a column phone; a count is written like 2,400,000')
     if column in ("value", "since", "window"):
-        amount = cell_number(cell, delimiter)
+        amount = cell_number(row.cell(column, "; "), delimiter)
         if amount.unit and not row.cell("unit"):
             entry["unit"] = amount.unit
         return amount.value
@@ -3162,23 +3211,34 @@ def sheet_entry(row: Row, delimiter: str, problems: list[str]) -> SheetEntry | N
     return entry
 
 
+def is_title(row: Row) -> bool:
+    """As opposed to a fact that sorting left above the header."""
+    return len(list(filter(None, row.cells.values()))) <= 2 and not any(map(row.cell, ("phone", "text", "phrase")))
+
+
 def read_facts_sheet(data: bytes, name: str, today: date) -> Config:
-    sheet = read_sheet(data, ["id"]) or read_sheet(data, ["phrase"])
+    sheet = next(filter(None, (read_sheet(data, [column], name) for column in KEY_COLUMNS)), None)
     if not sheet:
-        raise UsageError(f"{name} has no header row with a column id or phrase; --init FILE.csv writes an example")
+        raise UsageError(
+            f"{name} has no header row with a column id or phrase near its top; --init FILE.csv writes an example"
+        )
     others = [each for each in sheet.columns if each not in SHEET_COLUMNS and each[:1].isalnum()]
     mistyped = [each for each in others if difflib.get_close_matches(each, FACT_KEYS.split(), cutoff=0.8)]
     problems = [f"column {each}: unknown; {suggestion(each, SHEET_COLUMNS)}" for each in mistyped]
     problems += [f"column {each}: it stands twice; keep one" for each in SHEET_COLUMNS if sheet.columns.count(each) > 1]
     listed: dict[str, list[SheetEntry]] = {"facts": [], "retired_phrases": []}
-    for row in sheet.rows:
+    notes = [f"Columns of {name} that mean nothing to the check: {', '.join(others)}."] if others else []
+    for row in (row for row in sheet.rows if row.number > sheet.header.number or not is_title(row)):
         if entry := sheet_entry(row, sheet.delimiter, problems):
             listed["retired_phrases" if row.cell("phrase") else "facts"].append(entry)
-    notes = [f"Columns of {name} that mean nothing to the check: {', '.join(others)}."] if others else []
+        if row.cell("checked") and not cell_date(row.cell("checked")):
+            notes.append(
+                f"{name}, row {row.number}: its checked date is unclear; for a reminder, write it like 2026-03-31."
+            )
     return replace(config_of(listed, name, today, problems), notes=notes)
 
 
-def as_facts_sheet(listed: Json) -> Iterator[str]:
+def as_facts_sheet(listed: Json, delimiter: str) -> Iterator[str]:
     """A list's facts and retired phrases, for a spreadsheet."""
     phrases = ({"phrase": each["text"], "note": each["note"]} for each in listed.get("retired_phrases", ()))
     entries = [*listed["facts"], *phrases]
@@ -3189,11 +3249,11 @@ def as_facts_sheet(listed: Json) -> Iterator[str]:
         if isinstance(content, dict):
             return f"{content['value']} on {counted(content['pages'], 'page')} ({content['example']})"
         if isinstance(content, list):
-            return ", ".join(str(cell(item)) for item in content)
+            return "; ".join(str(cell(item)) for item in content)
         return "" if content is None else content
 
-    yield EXCEL_MARK + csv_line(columns)
-    yield from (csv_line(cell(entry.get(column)) for column in columns) for entry in entries)
+    yield EXCEL_MARK + csv_line(columns, delimiter)
+    yield from (csv_line((cell(entry.get(column)) for column in columns), delimiter) for entry in entries)
 
 
 # ==================================================================================================
@@ -3420,7 +3480,7 @@ RAW_TEXT_ENDS = {
 VOID = cues("area base br col embed frame hr img input link meta param source track wbr")
 BLOCKS = cues("""address article aside blockquote body button caption center datalist dd details dialog div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav
-    noscript ol optgroup option p pre section select summary table tbody td template text tfoot th thead tr ul""")
+    noscript ol optgroup option p pre section select summary table tbody td text tfoot th thead tr ul""")
 HEADINGS = cues("h1 h2 h3 h4 h5 h6")
 IMPLIED_ENDS = {
     **dict.fromkeys(("dt", "dd"), cues("p dt dd")),
@@ -3826,6 +3886,8 @@ class Reader(Lexer):
             self.on_end(tag)
 
     def mark_start(self, tag: str) -> None:
+        if self.contexts[-1].role == "unseen" and "template" in self.tags:
+            return
         if tag in BLOCKS:
             self.end_block()
         elif tag == "br":
@@ -3844,7 +3906,7 @@ class Reader(Lexer):
         for tag in reversed(self.tags[-NEAREST_TAGS:]):
             if tag in ended:
                 self.on_end(tag)
-            elif tag in BLOCKS:
+            elif tag in BLOCKS or tag == "template":
                 return
 
     def role_of(self, tag: str, attrs: str, outer: Context) -> Role:
@@ -3981,7 +4043,7 @@ class Reader(Lexer):
             return
         if self.count_up:
             self.end_count_up(self.count_up)
-        if self.pieces and tag in BLOCKS:
+        if self.pieces and tag in BLOCKS and self.contexts[-1].role != "unseen":
             self.end_block()
         elif self.pieces:
             self.pieces.append(f"{LINK_START}{self.anchor}{LINK_END}" if tag == "a" else CLOSES)
@@ -4535,7 +4597,13 @@ BROWSER_ENCODINGS = {
     "utf-16": "utf-16-le",
 }
 META_WITHIN = 100_000  # bytes in which a page may name its character set
-ODD_LABELS = {"user-defined": "cp1252", "cp31j": "cp932", "unicode-1-1-utf-8": "utf-8"}
+LABEL_GROUPS = """utf-8,unicode-1-1-utf-8,unicode11utf8,unicode20utf8 cp1252,user-defined cp932,cp31j cp874,dos-874
+    utf-16-le,csunicode,iso-10646-ucs-2,ucs-2,unicode,unicodefeff utf-16-be,unicodefffe koi8-r,koi,koi8 koi8-u,koi8-ru
+    iso8859-6,csiso88596e,csiso88596i,iso-8859-6-e iso8859-8,csiso88598e,csiso88598i,iso-8859-8-e,visual,logical
+    iso8859-7,sun_eu_greek iso8859-15,csisolatin9 mac-roman,csmacintosh,mac mac-cyrillic,mac-ukrainian
+    gbk,csgb2312,gb_2312,gb_2312-80 big5,cn-big5,x-big5 euc_jp,cseucpkdfmtjapanese
+    euc_kr,cseuckr,csksc56011987,iso-ir-149,ks_c_5601-1989,ksc_5601"""
+ODD_LABELS = synonyms(LABEL_GROUPS)  # of the Encoding Standard, which Python does not know
 
 
 WEB_ENCODINGS = re.compile(
@@ -4616,7 +4684,7 @@ INLINE_MARKDOWN = re.compile(
     r"""(?:\(\{\{[<%] *(?:rel)?ref +["']?(?P<ref>[^"'{}\s]{1,300})["']? *[>%]\}\}[^\s()]{0,200}\)"""
     r"""|\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
     r"|\[(?P<label>[^\[\]]{0,200})\])?"
-    r"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>|<sup>(?P<raised>\d{1,3})</sup>"
+    r"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>|<sup\b[^<>]{0,200}>(?P<raised>.{1,300}?)</sup>"
     rf"|\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?"
     r"|</?[a-zA-Z][\w.:-]*(?:\s[^<>=]{0,60}=[^<>]{0,500}|[a-z\s/-]{0,60})>"
     r"|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}"  # tags and shortcodes
@@ -4664,7 +4732,8 @@ def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
         if found[0].startswith(("<", "{{")) and (captions := captions_in(found[0])):
             return captions + HIDDEN_LINE_END * (found[0].count("\n") - captions.count("\n"))
         if found["raised"]:
-            return found["raised"].translate(SUPERSCRIPT)
+            raised, mark, link = marked_markdown(found["raised"], definitions).partition(LINK_START)
+            return raised.translate(SUPERSCRIPT) + mark + link
         shown = found["escaped"] or found["anchor"] or when(found[0].lower().startswith("<br"), " ")
         return shown + link_mark(target) + HIDDEN_LINE_END * (found[0].count("\n") - shown.count("\n"))
 
@@ -6119,7 +6188,7 @@ SIGNALS = (
 
 def weigh(mention: Mention, profile: Profile) -> Signals:
     cues = " and ".join(cue.reason for cue in unusual_cues(mention, profile))
-    strengths = ((signal, signal.strength(mention, profile)) for signal in SIGNALS)
+    strengths = ((each, each.strength(mention, profile)) for each in SIGNALS)
     return [(strength * each.weight, each.reason.format(cues=cues)) for each, strength in strengths if strength]
 
 
@@ -6662,8 +6731,8 @@ class FactFinder:
             yield from figures_in(passage, language, bool if at in named else self.index.mentions_any)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
-        facts = self.index.candidates(figure)
-        return [fact for fact in facts if not any(fact.scope) or fact.scope.covers(page_path(page.url))]
+        path = page_path(page.url)
+        return [fact for fact in self.index.candidates(figure) if fact.scope.covers(path)]
 
     def ties(self, page: Page) -> Iterator[Tie]:
         for figure in self.figures(page):
@@ -6964,8 +7033,22 @@ def find_mentions(
 
 NEARLY_ALL = 0.8
 LARGE_SHARE = 0.2  # of the listed pages
-FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of last time's
+FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of the baseline's
 MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
+SKETCHED_PASSAGES, NOTICE_SHARE, LONGEST_NOTICE = 5, 0.6, 1000  # the last in characters
+
+
+def sketch_of(page: Page) -> Sketch:
+    texts = sorted((each.text for each in page.passages if each.is_body), key=len)
+    longest = " ".join(map(checksum, texts[-SKETCHED_PASSAGES:]))
+    return Sketch(sum(map(len, texts)), checksum((page.title, page.h1)), longest)
+
+
+def is_notice(now: Sketch, before: Sketch) -> bool:
+    """A short text under another title, with little left of last time's page."""
+    earlier = before.passages.split()
+    is_short = now.length < min(NOTICE_SHARE * before.length, before.length - LONGEST_LABEL, LONGEST_NOTICE)
+    return is_short and now.name != before.name and sum(each in now.passages for each in earlier) < len(earlier) / 2
 
 
 def stand_ins(coverage: Coverage, before: Reach) -> list[list[Visit]]:
@@ -7018,31 +7101,48 @@ def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[s
         yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
     if unlisted := [gap.message for gap in coverage.gaps if gap.kind == "unlisted"]:
         yield f"{unlisted[0]} So pages may be missing."
-    targets = Counter(visit.final_url for visit in coverage.read if visit.final_url)
+    targets = Counter(visit.final_url for visit in coverage.read if visit.final_url and visit.content)
     for target, number in targets.most_common(1):
         if number >= max(MANY_ADDRESSES, wanted / 2):
             yield f"{number:,} of {wanted:,} addresses lead to {target}."
 
 
-def decline_alerts(now: Reach, before: Reach, config: Config) -> Iterator[str]:
-    if now.pages < min(FEWER_PAGES * before.pages, before.pages - 1):
-        yield f"Far fewer pages were read than last time: {now.pages:,} against {before.pages:,}."
-    if now.matches < min(FEWER_MATCHES * before.matches, before.matches - 1):
-        yield f"Far fewer figures match than last time: {now.matches:,} against {before.matches:,}."
-    if config.positioning and now.placed < min(FEWER_MATCHES * before.placed, before.placed - 1):
-        yield f"Far fewer pages have a positioning rule than last time: {now.placed:,} against {before.placed:,}."
-    if lost := [f"“{fact.label}”" for fact in config.facts if fact.id in before.named and fact.id not in now.named]:
+def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
+    def stated(reach: Reach) -> int:
+        return sum(reach.statements.get(fact.id, 0) for fact in config.facts)
+
+    measures = (
+        ("pages were checked", now.pages, good.pages, FEWER_PAGES),
+        ("places state the facts", stated(now), stated(good), FEWER_MATCHES),
+        ("pages have a positioning rule", now.placed, good.placed * bool(config.positioning), FEWER_MATCHES),
+    )
+    for what, today, before, share in measures:
+        if today < min(share * before, before - 1):
+            yield f"Far fewer {what} than before: {today:,} against {before:,}."
+    if lost := [
+        f"“{fact.label}”" for fact in config.facts if fact.id in good.statements and fact.id not in now.statements
+    ]:
         yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
 
 
-def idle_fact_alerts(now: Reach, known_definitions: Collection[str], config: Config) -> Iterator[str]:
-    """A mistyped term would keep a weekly run silent for good, so it is told once."""
-    new = (fact for fact in config.facts if fact.definition not in known_definitions)
-    if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.named]:
-        yield f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses."
+def against_baseline(trust: Trust, now: Reach, good: Reach, config: Config, accepts: bool) -> tuple[Trust, Reach]:
+    """A loss is told in every run, until it is cured or accepted. Returns the next baseline too."""
+    if not trust.holds:
+        return trust, good
+    shapes = {alert: re.sub(r"\d[\d,]*", "0", alert) for alert in trust.alerts}
+    accepted = [shape for shape in shapes.values() if accepts or shape in good.accepted]
+    lost = [] if accepts else list(losses(now, good, config))
+    alerts = [*(alert for alert in shapes if shapes[alert] not in accepted), *lost]
+    if alerts:
+        alerts.append("If that is as it should be, run this once with --accept.")
+    new = (fact for fact in config.facts if fact.signature not in good.listed and fact.id not in good.statements)
+    if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.statements]:  # no loss, so told once
+        alerts.append(f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses.")
+    kept = good._replace(statements={**now.statements, **good.statements}) if lost else now
+    return trust._replace(alerts=alerts), kept._replace(listed=now.listed, accepted=accepted)
 
 
-def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines: Iterable[str] = ()) -> Trust:
+def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
     groups = stand_ins(coverage, before)
     spots = blind_spots_of(coverage, chain.from_iterable(groups))
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
@@ -7050,7 +7150,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach, declines:
     if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
         return Trust(failure, blind_spots=spots)
     wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
-    alerts = [*coverage_alerts(coverage, len(checked), wanted), *declines]
+    alerts = list(coverage_alerts(coverage, len(checked), wanted))
     is_too_little = 100 * len(checked) < min_read * wanted
     if is_too_little:
         alerts.insert(0, f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}.")
@@ -7118,7 +7218,8 @@ class Memory(NamedTuple):
 
     site: str = ""
     date: str = ""  # empty on a first run
-    reach: Reach = Reach()
+    baselines: Mapping[str, Reach] = {}  # by the selection of pages
+    sketches: Mapping[str, Sketch] = {}
     rows: Sequence[Finding] = ()  # of every standing
     pages: Collection[str] = ()  # that it read, by `page_key`
     definitions: Collection[str] = ()  # of its facts
@@ -7163,6 +7264,8 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
         snippet=marked_in(tidy(row.get("snippet", "")), tidy(row.get("found", ""))),
         value=None if value is None else Decimal(value),
         origin=one_of(row.get("origin", OWN), get_args(Origin)),
+        file=tidy(row.get("file", "")),
+        line=int(row.get("line", 0)),
         unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
         matched_before=bool(row.get("matched_before")),
         despite=list(map(tidy, row.get("despite", ()))),
@@ -7181,18 +7284,36 @@ def stored_approvals(fact: Json) -> tuple[tuple[str, str], list[str]]:
     return (fact["id"], kind or fact["unit"]), [tidy(each) if kind else str(Decimal(each)) for each in values]
 
 
+def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Reach]:
+    """Older releases stored none, so their run is the baseline."""
+    stated = Counter(row.subject for row in rows if row.kind == "fact" and (row.is_raised or row.status == OK))
+    listed = [
+        f"{each['id']} {each.get('definition')} {each.get('phone', each.get('text', ''))}" for each in result["facts"]
+    ]
+    placed = len((result.get("positioning") or {}).get("pages", ()))
+    stored = result.get(
+        "baselines", {"": [len(result["read"]), result.get("distinct_pages", 0), placed, stated, listed, ()]}
+    )
+    return {
+        selection: Reach(
+            int(pages), int(distinct), int(placed), {name: int(n) for name, n in counts.items()}, [*facts], [*alerts]
+        )
+        for selection, (pages, distinct, placed, counts, facts, alerts) in stored.items()
+    }
+
+
 def read_memory(data: Any) -> Memory:
     result = checked_result(data, "rows")
     site, day = tidy(result["site"]), tidy(result["date"])
     placed = (result.get("positioning") or {}).get("pages", ())
     rows = [stored_finding(page, "likely", day) for page in placed if page["missing"]]
     rows += (stored_finding(row, standing, day) for key, standing in STORED_ROWS.items() for row in result.get(key, ()))
-    matches = [row["status"] for row in result["rows"]].count(OK)
-    named = {tidy(row["fact"]) for row in result["rows"] if row["kind"] == "fact"}
+    sketches = result.get("sketches", {}).items()
     return Memory(
         site=site,
         date=day,
-        reach=Reach(len(result["read"]), matches, named, int(result.get("distinct_pages", 0)), len(placed)),
+        baselines=stored_baselines(result, rows),
+        sketches={page: Sketch(int(length), name, tidy(passages)) for page, (length, name, passages) in sketches},
         rows=rows,
         pages={page_key(page["url"], site) for page in result["read"]},
         definitions=[fact.get("definition") for fact in result["facts"]],
@@ -7237,7 +7358,7 @@ class Ancestry:
             page = page_key(old.url, memory.site)
             status = today.get((gist_of_finding(old), page))
             if not status or status == OK != old.status:
-                has_left = page not in staying and not coverage.is_selection and old.status != LOST
+                has_left = page not in staying and not coverage.selection and old.status != LOST
                 self.vanished[value_of(old) if has_left else (*value_of(old)[:2], page)].append(old)
 
     def ancestor(self, row: Finding) -> Finding | None:
@@ -7327,7 +7448,7 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
     decisions = {}
     for row in sheet.rows:
         word, reason = row.cell("decision").lower(), row.cell("reason") or "decided, with no reason given"
-        if word not in ("", FIX, IGNORE):
+        if word not in ("", FIX, IGNORE) and (ids_on(row) or row.number > sheet.header.number):
             written = shortened(row.cell("decision"), SHORT_TEXT)
             raise UsageError(
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
@@ -7353,23 +7474,28 @@ def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
     return [finding_id(row, page), finding_id(row), *inherited]
 
 
-def is_ignored_by(finding: Finding, entry: Ignore) -> bool:
-    if entry.value not in (None, finding.value) or not entry.scope.covers(page_path(finding.url)):
-        return False
-    return entry.text in fold(finding.snippet.text)
+def filing_of(entry: Ignore) -> set[str]:
+    """Its sentence or its pages, where those are exact. So an entry for each page costs little."""
+    paths = {when(len(pattern.parts) == 1, pattern.parts[0]) for pattern in entry.scope.pages}
+    return {entry.text} if entry.is_whole else paths or {""}
+
+
+def is_ignored_by(entry: Ignore, value: Decimal | None, sentence: str, path: str) -> bool:
+    return entry.text in sentence and entry.value in (None, value) and entry.scope.covers(path)
 
 
 class Rulings:
     def __init__(self, config: Config, decisions: Mapping[str, Ruling]) -> None:
         self.config, self.decisions = config, decisions
         active = (entry for entry in config.ignore if not entry.until or entry.until >= config.today)
-        self.entries = grouped(active, lambda entry: (entry.kind, entry.subject, when(entry.is_whole, entry.text)))
+        self.entries = indexed(active, lambda entry: ((entry.kind, entry.subject, key) for key in filing_of(entry)))
         self.used: set[str] = set()
 
     def on(self, row: Finding, old: Finding | None) -> list[Ruling]:
         """The entries first, then the decisions."""
-        keys = ((row.kind, row.subject, text) for text in (fold(row.snippet.text), ""))
-        entries = [entry for key in keys for entry in self.entries.get(key, ()) if is_ignored_by(row, entry)]
+        sentence, path = fold(row.snippet.text), page_path(row.url)
+        filed = (entry for key in (sentence, path, "") for entry in self.entries.get((row.kind, row.subject, key), ()))
+        entries = [entry for entry in filed if is_ignored_by(entry, row.value, sentence, path)]
         self.used.update(entry.name for entry in entries)
         rulings = [Ruling(entry.name, IGNORE, entry.reason, is_entry=True) for entry in entries]
         rulings += (self.decisions[name] for name in ids_for(row, old, self.config.site) if name in self.decisions)
@@ -7426,6 +7552,7 @@ class Run:
     placements: Placements
     since: str = ""  # the date of the run it was compared with
     trust: Trust = field(default_factory=Trust)
+    baselines: Mapping[str, Reach] = field(default_factory=dict)  # for the next run
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
     unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
@@ -7449,11 +7576,12 @@ class Run:
     def ignored(self) -> list[Finding]:
         return self.standing("ignored")
 
-    @property
+    @cached_property
     def reach(self) -> Reach:
-        named = {row.subject for row in chain(self.rows, self.ignored) if row.kind == "fact"}
-        coverage, placed = self.coverage, len(self.placements.covered)
-        return Reach(len(coverage.read), len(self.standing("match")), named, coverage.distinct_pages, placed)
+        coverage, listed = self.coverage, [fact.signature for fact in self.config.facts]
+        pages = sum("no content" not in self.trust.blind_spots.get(visit.url, ()) for visit in coverage.read)
+        stated = Counter(row.subject for row in self.rows if row.kind == "fact")
+        return Reach(pages, coverage.distinct_pages, len(self.placements.covered), stated, listed)
 
     @property
     def things_to_fix(self) -> int:
@@ -7503,6 +7631,7 @@ def judge(
     memory: Memory | None = None,
     decisions: Mapping[str, Ruling] | None = None,
     min_read: float = 0,
+    accepts: bool = False,
 ) -> Run:
     """Finds the mentions, judges each, and then judges the run as a whole. No memory means no comparing."""
     earlier, rulings = memory or Memory(), Rulings(config, decisions or {})
@@ -7516,19 +7645,20 @@ def judge(
         row = with_standing(row, rulings.on(row, old), rulings.on_value(row))
         judged.append(with_change(row, old, config.today) if memory else row)
     judged.sort(key=surest_first)
-    run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date)
-    coverage.notes += list_notes(config, coverage, rulings)
-    declines = list(decline_alerts(run.reach, earlier.reach, config))
-    if memory and not declines:
-        declines += idle_fact_alerts(run.reach, earlier.definitions, config)
-    declines += rulings.of_dropped_facts(earlier)
-    run.trust = judge_coverage(coverage, min_read, earlier.reach, declines)
+    good = earlier.baselines.get(coverage.selection, Reach())
+    trust = judge_coverage(coverage, min_read, Reach() if accepts else good)
+    run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, trust)
+    if memory:
+        trust, good = against_baseline(trust, run.reach, good, config, accepts)
+        run.trust = trust._replace(alerts=[*trust.alerts, *rulings.of_dropped_facts(earlier)])
+    run.baselines = {**earlier.baselines, coverage.selection: good if memory else run.reach}
+    coverage.notes += list_notes(run, rulings)
     settle_earlier_rows(run, ancestry.left_behind(), earlier)
     return run
 
 
 def judge_alone(page: Page, config: Config) -> Run:
-    return judge(config, [page], Coverage(is_selection=True))
+    return judge(config, [page], Coverage(selection=page.url))
 
 
 def with_standing(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | None) -> Finding:
@@ -7601,10 +7731,15 @@ def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
             yield f"The path {pattern.written} in the list matches no page; check its spelling."
 
 
-def list_notes(config: Config, coverage: Coverage, rulings: Rulings) -> Iterator[str]:
+def list_notes(run: Run, rulings: Rulings) -> Iterator[str]:
+    config, coverage = run.config, run.coverage
     yield from rulings.idle_entries(is_full_run=coverage.knows_all_pages and not coverage.unread)
     if coverage.knows_all_pages:
         yield from idle_patterns(config, coverage)
+    if run.trust.holds and (
+        unnamed := [f"“{fact.label}”" for fact in config.facts if fact.id not in run.reach.statements]
+    ):
+        yield f"No page names {', '.join(unnamed)}."
     yield from stale_fact_warnings(config)
     yield from config.notes
 
@@ -7647,19 +7782,20 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
     """A finding is fixed only when its place was read again, or is gone. The rest is kept in mind."""
     config, coverage = run.config, run.coverage
     is_settled = settled_places(run, earlier.site)
-    listed = {page_key(url, config.site) for url in chain(coverage.urls_read, (page.url for page in coverage.unread))}
     dropped = 0
     for old in vanished:
-        if not is_still_checked(old, config):
+        is_listed = page_key(old.url, earlier.site) in run.was_read or not coverage.knows_all_pages
+        if not is_still_checked(old, config) or (old.origin == ELSEWHERE and not is_listed):
             dropped += old.is_raised
         elif old.is_raised:
             (run.fixed if is_settled(old) else run.carried).append(old)
-        elif old.status == OK and not is_settled(old):
-            may_return = not coverage.knows_all_pages or page_key(old.url, earlier.site) in listed
-            run.unread_matches += [old] if may_return else []
+        elif old.status == OK and is_listed and not is_settled(old):
+            run.unread_matches.append(old)
     if dropped:
         coverage.notes.append(f"No longer checked, as the list has changed: {counted(dropped, 'finding')}.")
     coverage.notes += comparison_notes(run, earlier)
+    unseen = (page for page in earlier.sketches if not run.was_read.get(page, coverage.knows_all_pages))
+    coverage.sketches.update((page, earlier.sketches[page]) for page in unseen)
 
 
 # ==================================================================================================
@@ -9366,6 +9502,7 @@ COMMAND = re.compile(  # a source that the script cannot open
     r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
 )
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
+OWN_REPORT = re.compile(r'\d{4}-\d\d-\d\d · (?:read )?[\d,]+ (?:claim|page)|^\{ ?"format": \d+, "(?:date|site)"')
 MAX_SAMPLED = 40  # sentences of a draft
 COPIED_SENTENCES = 4
 LONG_QUOTE = 5  # words, from which one may be about the claim in another language
@@ -9418,12 +9555,41 @@ def read_answers(text: str, name: str, ids: Collection[str]) -> dict[str, Answer
     return answers
 
 
-def added_claim(text: str, drafts: Sequence[Draft], config: Config) -> Claim:
-    """A claim that the assistant added or split off, placed at the sentence most like it."""
-    words = set(words_of(text))
-    candidates = ((draft, statement) for draft in drafts for statement in draft.statements)
-    nowhere = drafts[0], lone_statement("")._replace(lines=range(1, 2))
-    draft, closest = max(candidates, key=lambda pair: len(words.intersection(words_of(pair[1].text))), default=nowhere)
+class Places:
+    """The sentences and code blocks of the drafts, at which added claims stand."""
+
+    def __init__(self, drafts: Sequence[Draft]) -> None:
+        self.all = [(draft, each) for draft in drafts for each in (*draft.statements, *code_blocks(draft.page))]
+        self.all = self.all or [(drafts[0], lone_statement("")._replace(lines=range(1, 2)))]
+        self.texts = {claim_id(each.text): each.text for _, each in self.all}
+        self.words = [set(words_of(each.text)) for _, each in self.all]
+        self.by_word = indexed(range(len(self.all)), self.words.__getitem__)
+
+    def closest(self, text: str) -> tuple[Draft, Statement]:
+        words = set(words_of(text))
+        rarest_first = sorted((self.by_word.get(word, []) for word in sorted(words)), key=len)
+        candidates = islice(chain(*rarest_first), MAX_TWINS)
+        return self.all[max(candidates, key=lambda at: (len(words & self.words[at]), -at), default=0)]
+
+    def still_hold(self, text: str, earlier: Claim | None) -> bool:
+        """An answer goes with its sentence or block, unless an edit of that left its words and figures standing."""
+        _, place = self.closest(text)
+        if roots_of(words_of(text), place.language) <= roots_of(words_of(place.text), place.language):
+            return not unstated(text, [f"{place.passage.heading} {place.text}"])
+        return not earlier or (earlier.part_of or earlier.id) in self.texts
+
+
+def code_blocks(page: Page) -> Iterator[Statement]:
+    for role, run in groupby(page.passages, attrgetter("role")):
+        if role == "code":
+            lines = list(run)
+            block = lone_statement(" ".join(each.text for each in lines))
+            yield block._replace(lines=range(lines[0].line, lines[-1].line + 1))
+
+
+def added_claim(text: str, places: Places, config: Config) -> Claim:
+    """A claim that the assistant added or split off, placed at the sentence or code block most like it."""
+    draft, closest = places.closest(text)
     alone = judged_draft(draft.file, Page([Passage(text, PAGE_TEXT, 0)], {}), config)
     alone = replace(alone, repository=draft.repository, own_name=draft.own_name)
     claim = claim_of(lone_statement(text), alone, config) or Claim("", text, [])
@@ -9470,12 +9636,16 @@ def site_of(address: str) -> str:
     return ".".join(labels[-3:] if has_long_ending else labels[-2:])
 
 
-def stands_in(quote: str, page: Page) -> bool:
+@lru_cache(maxsize=100)
+def without_marks(text: str) -> str:
+    return re.sub("[*`]", "", re.sub("[–—−]", "-", fold(text)))
+
+
+def stands_in(quote: str, text: str) -> bool:
     """From word to word ("20 clients" is not in "120 clients"), with or without the marks of Markdown."""
-    everything = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
-    wanted, text = (re.sub("[*`]", "", re.sub("[–—−]", "-", fold(each))) for each in (quote, everything))
-    pattern = re.escape(wanted.strip("….'\" "))
-    return bool(pattern and re.search(rf"(?<!\w)(?<!\d[.,]){pattern}(?!\w|[.,]\d)", text))
+    wanted = without_marks(quote).strip("….'\" ")
+    pattern = rf"{re.escape(wanted)}(?<!\w.{{{len(wanted)}}})(?<!\d[.,].{{{len(wanted)}}})(?!\w|[.,]\d)"
+    return bool(wanted and re.search(pattern, without_marks(text)))
 
 
 def bears_on(quote: str, claim: str) -> bool:
@@ -9624,12 +9794,28 @@ def unanswered(floor: Judgement) -> Judgement:
     return floor if floor.judge else floor._replace(reason=f"The evidence file has no answer. {floor.reason}")
 
 
+def is_lasting(judgement: Judgement) -> bool:
+    """What a run keeps of an earlier one, where it cannot check it again."""
+    return judgement.judge == BY_ASSISTANT or (judgement.judge, judgement.verdict) == (BY_LINK, CONTRADICTED)
+
+
 class Auditor:
     """Decides claims by the sources that were opened for them, and lowers what an answer cannot bear."""
 
     def __init__(self, opened: Mapping[str, Page | Unread], drafts: Sequence[Draft], site: str) -> None:
         self.opened, self.drafts, self.site = opened, drafts, site
         self.searchable = lru_cache(maxsize=32)(self.make_searchable)
+        self.quotable = lru_cache(maxsize=32)(self.make_quotable)
+
+    def make_quotable(self, source: str) -> tuple[str, str]:
+        """All its text, or else why it is no source."""
+        page = self.opened[source]
+        if isinstance(page, Unread):
+            return "", f"it could not be read ({page.why})"
+        if any(is_copy(page, draft, self.site) for draft in self.drafts):
+            return "", "it is the text under review, or a copy of it"
+        text = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
+        return text, when(OWN_REPORT.search(text, 0, 2 * SHOWN_TEXT), "it is an earlier report")
 
     def make_searchable(self, address: str) -> Source | Judgement:
         page = self.opened[address]
@@ -9653,13 +9839,9 @@ class Auditor:
         if not evidence.checked:
             names_draft = any(draft.file.rpartition("/")[2] in evidence.source for draft in self.drafts)
             return when(names_draft and fold(claim) in fold(evidence.quote), "it prints the text under review")
-        page = self.opened[evidence.source]
-        if isinstance(page, Unread):
-            return f"it could not be read ({page.why})"
-        if any(is_copy(page, draft, self.site) for draft in self.drafts):
-            return "it is the text under review, or a copy of it"
+        text, objection = self.quotable(evidence.source)
         quote = shortened(evidence.quote, LONGEST_LABEL)
-        return when(not stands_in(evidence.quote, page), f"the quote “{quote}” is not in it")
+        return objection or when(not stands_in(evidence.quote, text), f"the quote “{quote}” is not in it")
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
@@ -9732,9 +9914,11 @@ class Auditor:
             return self.weighed(claim.text, judgement)
         return self.by_links(claim) if claim.links and not judgement.judge else judgement
 
-    def decide(self, claim: Claim, answers: Mapping[str, Answer] | None) -> Judgement | None:
+    def decide(self, claim: Claim, answers: Mapping[str, Answer] | None, earlier: Judgement) -> Judgement | None:
         """The claim's spot-check, then its audit; None if the time did not reach its sources."""
-        if not all(source in self.opened for source in sources_needed(claim, answers or {})):
+        pages = [self.opened.get(source) for source in sources_needed(claim, answers or {})]
+        is_down = any(isinstance(page, Unread) and page.cause == "failed" for page in pages)
+        if None in pages or (is_down and is_lasting(earlier)):
             return None
         floor = self.standing(claim)
         if answers is None:
@@ -9750,10 +9934,21 @@ def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
     return quoted if claim.judgement.judge else [*claim.links, *quoted]
 
 
-def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_audit: bool) -> None:
-    """A claim that the run did not reach keeps what the list or an earlier answer said of it."""
+def judged_before(claim: Claim, earlier: Mapping[str, Claim]) -> Judgement:
+    """A changed link needs a new check."""
+    old = earlier.get(claim.id)
+    return old.judgement if old and old.links == list(claim.links) else NOT_JUDGED
+
+
+def file_judgements(
+    review: Review, judgements: Sequence[Judgement | None], earlier: Mapping[str, Claim], is_audit: bool
+) -> None:
+    """A claim that the run did not reach keeps the list's contradiction, or what was proved before."""
     claims, unreached = [], 0
     for claim, judgement in zip_longest(review.claims, judgements):
+        old = judged_before(claim, earlier)
+        if not judgement and is_lasting(old) and (claim.judgement.verdict != CONTRADICTED or claim.judgement == old):
+            judgement = old._replace(audit=["Kept from the run before: this one did not read its sources."])
         if not judgement and not claim.judgement.judge:
             judgement = Judgement(reason="The run ended before it.")
             unreached += 1
@@ -9771,43 +9966,42 @@ def file_judgements(review: Review, judgements: Sequence[Judgement | None], is_a
 
 def earlier_judgement(row: Json) -> Judgement:
     texts: Json = {key: tidy(row[key]) for key in Judgement._fields if key not in ("evidence", "searched", "audit")}
-    evidence = [Evidence(tidy(e["source"]), tidy(e["quote"]), e["primary"], e["checked"]) for e in row["evidence"]]
+    texts.update(verdict=one_of(row["verdict"], VERDICTS), judge=one_of(row["judge"], AUTHORITIES))
+    evidence = [
+        Evidence(tidy(e["source"]), tidy(e["quote"]), e["primary"] is True, e["checked"] is True)
+        for e in row["evidence"]
+    ]
     return Judgement(
         evidence=evidence, searched=list(map(tidy, row["searched"])), audit=list(map(tidy, row["audit"])), **texts
     )
 
 
 def read_earlier_claims(data: Any) -> dict[str, Claim]:
-    rows = checked_result(data, "claims")["claims"]
-    return {
-        row["id"]: Claim(
-            row["id"],
+    claims = (
+        Claim(
+            tidy(row["id"]),
             tidy(row["text"]),
             [],
-            links=row["links"],
+            links=[*map(tidy, row["links"])],
             judgement=earlier_judgement(row),
-            part_of=row["part_of"],
+            part_of=tidy(row["part_of"]),
         )
-        for row in rows
-    }
+        for row in checked_result(data, "claims")["claims"]
+    )
+    return {claim.id: claim for claim in claims}
 
 
-def judged_before(claim: Claim, earlier: Mapping[str, Claim]) -> Judgement:
-    """A changed link needs a new check."""
-    old = earlier.get(claim.id)
-    return old.judgement if old and old.links == list(claim.links) else NOT_JUDGED
-
-
-def added_before(earlier: Mapping[str, Claim], drafts: Iterable[Draft]) -> dict[str, str]:
-    """The claims that an assistant added last time, as long as their sentences stand."""
-    standing = {claim_id(each.text) for draft in drafts for each in draft.statements if draft.is_reviewed(each.lines)}
-    return {key: claim.text for key, claim in earlier.items() if claim.part_of in standing}
+def with_answered_lines(draft: Draft, earlier: Mapping[str, Claim]) -> Draft:
+    """A diff narrows what is asked, but drops nothing that was proved."""
+    proved = {claim.id for claim in earlier.values() if is_lasting(claim.judgement)}
+    lines = (line for each in draft.statements if claim_id(each.text) in proved for line in each.lines)
+    return draft if draft.added is None else replace(draft, added={*draft.added, *lines})
 
 
 def with_earlier_verdict(claim: Claim, earlier: Mapping[str, Claim]) -> Claim:
-    """Only an answer is kept. Links are read again, and today's list judges afresh unless it was overruled."""
+    """Only an answer is kept. Links are read again, and the list's contradiction counts unless it was overruled."""
     old, new = judged_before(claim, earlier), claim.judgement
-    is_superseded = new.judge == BY_LIST and not (old.overruled and old.overruled == new.correction)
+    is_superseded = new.verdict == CONTRADICTED and old.overruled != new.correction
     return claim._replace(judgement=old) if old.judge == BY_ASSISTANT and not is_superseded else claim
 
 
@@ -10039,9 +10233,8 @@ def fact_table(run: Run) -> Iterator[Node]:
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
-    named = run.reach.named
     for fact in run.config.facts:
-        if fact.id not in named:
+        if fact.id not in run.reach.statements:
             misses = run.near_misses.get(fact.id, ())
             lines: list[Line] = [
                 ["Near miss: ", *quoted(said), " ", Link(url, file), f" {hint}"] for url, file, said, hint in misses
@@ -10279,7 +10472,7 @@ def review_digest(review: Review) -> Iterator[str]:
             *judgement.audit,
             when(places, f"look in: {', '.join(places)}"),
         )
-        start = f"{claim.id} {shown_place(claim.locations[0])} [{shown_verdict(claim)}] {claim.text}"
+        start = f"{claim.id} {', '.join(map(shown_place, claim.locations))} [{shown_verdict(claim)}] {claim.text}"
         yield " · ".join(filter(None, (start, *notes)))
     yield from (f"{shown_place(remark.location)} {remark.text}" for remark in review.remarks)
     yield from (f"Parallel guides of {file}: {', '.join(others)}" for file, others in review.siblings.items())
@@ -10660,6 +10853,8 @@ def run_json(run: Run) -> Json:
         "fixed": map(row_json, run.fixed),
         "carried": map(row_json, run.carried),
         "unread_matches": map(row_json, run.unread_matches),
+        "baselines": run.baselines,
+        "sketches": run.coverage.sketches,
     }
 
 
@@ -10750,7 +10945,7 @@ WORK_LIST_HEAD = "status subject approved found page where sentence owner source
 def as_csv(run: Run, strict: bool) -> Iterator[str]:
     columns = WORK_LIST_HEAD.split()
     yield EXCEL_MARK + csv_line(columns)
-    for row in run.findings + (run.doubtful if strict else []):
+    for row in run.findings + run.carried + (run.doubtful if strict else []):
         cells = work_list_row(row, run.config)
         yield csv_line(cells.get(column, "") for column in columns)
 
@@ -11109,7 +11304,7 @@ class Connection(io.RawIOBase):
                 continue
             start = re.match(rb"HTTP/1\.(?P<minor>[01]) +(?P<status>\d{3})", line)
             if not start:
-                raise FetchError("the answer is not HTTP")
+                raise ConnectionError("the answer is not HTTP")  # or the one before was longer than it said
             status, headers = int(start["status"]), self.read_headers()
             if start["minor"] == b"0":
                 headers.setdefault("connection", "close")
@@ -11862,8 +12057,9 @@ def content_hash(page: Page) -> int:
 class Recorder:
     """Passes on what was read, and keeps the record of all that was not."""
 
-    def __init__(self, coverage: Coverage) -> None:
-        self.coverage = coverage
+    def __init__(self, coverage: Coverage, site: str, sketches: Mapping[str, Sketch]) -> None:
+        self.coverage, self.site, self.earlier = coverage, site, sketches
+        self.languages: Counter[str] = Counter()  # that are not known
         self.documents: set[str] = set()
         self.frames: set[str] = set()
 
@@ -11872,11 +12068,21 @@ class Recorder:
         urls = (web_address(link, web_address(page.base, here)) for link in links)
         return (url for url in urls if page.origin == OWN and host_of(url) == host_of(here))
 
+    def unless_notice(self, page: Page) -> Page | Unread:
+        key, sketch = page_key(page.url, self.site), sketch_of(page)
+        if key in self.earlier and not page.refresh and not page.final_url and is_notice(sketch, self.earlier[key]):
+            why = "little is left of it, as if a notice stood in its place; if that is the page now, pass --accept once"
+            return Unread(page.url, why, page.origin)
+        self.coverage.sketches[key] = sketch
+        return page
+
     def record(self, page: Page) -> None:
         if page.is_llms:
             self.coverage.also_read.append(page.url)
         else:
             self.coverage.read.append(Visit(page.url, page.origin, content_hash(page), page.final_url))
+        if page.lang and not language_named(page.lang):
+            self.languages[tidy(page.lang)[:SHORT_TEXT]] += 1
         self.coverage.gaps += [gap._replace(url=page.url) for gap in page.gaps]
         self.documents.update(self.own_addresses(PDF_LINK.findall("\n".join(page.links)), page))
         self.frames.update(self.own_addresses(page.frames, page))
@@ -11887,12 +12093,15 @@ class Recorder:
             self.coverage.gaps.append(Gap("aside", message))
 
     def pages(self, results: Iterable[Page | Unread]) -> Iterator[Page]:
-        for result in results:
+        for result in (self.unless_notice(each) if isinstance(each, Page) else each for each in results):
             if isinstance(result, Unread):
                 self.coverage.unread.append(result)
             else:
                 self.record(result)
                 yield result
+        for code, number in self.languages.most_common(SHOWN_PLACES):
+            note = f"In a language that is not read ({code}): {counted(number, 'page')}. Add its words to the terms."
+            self.coverage.notes.append(note)
         self.tell_unread(self.documents, "linked PDF")
         read = {page_identity(url) for url in self.coverage.urls_read} if self.frames else set()
         self.tell_unread([url for url in self.frames if page_identity(url) not in read], "frame")
@@ -12325,9 +12534,9 @@ def evidence_file(
     paths = [os.path.realpath(os.path.join(folder, name)) for folder in folders]
     path = next(filter(os.path.isfile, paths), paths[0])
     if not any(path.startswith(os.path.join(folder, "")) for folder in folders):
-        return Unread(source, "it lies outside the working folder and the folders in routes")
+        return Unread(source, "it lies outside the working folder and the folders in routes", cause="no page")
     if any(is_same_path(path, other) for other in own_files):
-        return Unread(source, "it is the evidence file or a report of this review")
+        return Unread(source, "it is the evidence file or a report of this review", cause="no page")
     page = file_page(path, source)
     if isinstance(page, Unread):
         return page
@@ -12361,10 +12570,13 @@ DESCRIPTOR = re.compile(r"/dev/(?:std|fd/)|/proc/\w+/fd/")
 LOCK_SECONDS = 10  # of waiting for another program
 
 
-def warn(*lines: str) -> None:
-    if sys.stderr:
-        with contextlib.suppress(OSError):
+def warn(*lines: str) -> bool:
+    """Returns whether it was delivered."""
+    with contextlib.suppress(OSError):
+        if sys.stderr:
             print(f"{NAME}:", "\n  ".join(map(tidy, lines)), file=sys.stderr, flush=True)
+            return True
+    return False
 
 
 def is_stream(path: str) -> bool:
@@ -12510,18 +12722,23 @@ def changing(path: str, ledger: Ledger, change: Callable[[Sheet], bytes]) -> Ite
 
 
 def kept_by_hand(path: str) -> str:
-    """What a file is, if it holds work that no run can make again."""
+    """What a file is, if it holds work that no run can make again. A list with faults is one too."""
     try:
         with open(path, "rb") as file:
-            start = file.read(SNIFFED)
+            text = decoded(file.read(MAX_INPUT_BYTES))
     except OSError:
         return ""
-    text = decoded(start).lstrip()
-    is_json_list = text.startswith("{") and '"facts"' in text and '"format"' not in text
-    if is_json_list or read_sheet(start, ("id", "terms")):
-        return "a facts list"
-    ledgers = (each for each in (DECISIONS, HISTORY) if read_sheet(start, each.needed))
-    return next((f"a {each.name}" for each in ledgers), "")
+    for ledger in (DECISIONS, HISTORY):
+        if header_of(text, ledger.needed):
+            return f"a {ledger.name}"
+    if is_sheet(path):
+        is_list = any(header_of(text, [column]) for column in KEY_COLUMNS) and not header_of(
+            text, ("status", "sentence")
+        )
+    else:
+        is_object = re.match(r"(?:\s|```\w*|//.*)*\{", text) and not re.match(r'\s*\{\s*"format"', text)
+        is_list = bool(is_object and re.search(rf"\b(?:{'|'.join(LIST_KEYS.split())})\W\s*:", text))
+    return when(is_list, "a facts list")
 
 
 def check_new_list(path: str) -> None:
@@ -12538,7 +12755,7 @@ def is_sheet(path: str) -> bool:
 def write_facts_file(path: str, listed: Json) -> None:
     check_new_list(path)
     if is_sheet(path):
-        write_out(path, as_facts_sheet(listed))
+        write_out(path, as_facts_sheet(listed, "\t" if path.lower().endswith(".tsv") else ","))
     else:
         write_out(path, [json.dumps(listed, indent=2, ensure_ascii=False), "\n"])
 
@@ -12633,6 +12850,7 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add("--annotate", action="store_true", help="with --root: print file:line: message")
     add("--since", metavar="FILE", help="an earlier JSON result to compare with")
     add("--fail-on", choices=("any", "new"), help="which findings give exit 1 (default: any)")
+    add("--accept", action="store_true", help="with --since: end the alerts, as the site is as it should be")
     add("--min-read", metavar="PERCENT", type=bounded(float, 0, 100), help="exit 2 if less of the site was read")
     add("--strict", action="store_true", help="doubtful ties give exit 1 too")
     add("--quiet", action="store_true", help="print only findings and alerts")
@@ -12686,7 +12904,7 @@ REPORT_FLAGS = ("out", "html", "json", "csv")
 READING_TASKS = ("check", "discover", "explain", "claims", "sources")
 # The tasks with which a flag means something
 TASKS_OF_FLAG = {
-    **dict.fromkeys(("csv", "history", "decisions", "annotate", "fail_on", "strict"), ("check",)),
+    **dict.fromkeys(("csv", "history", "decisions", "annotate", "fail_on", "strict", "accept"), ("check",)),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
     **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "discover")),
     **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "discover", "explain")},
@@ -12702,7 +12920,7 @@ LENIENT_FLAGS = (
     "ignore_robots",
     "max_pages",
 )  # 1.0.0 took them with any task
-NETWORK_FLAGS = ("cache", "crawl", "headers", "ignore_robots")
+NETWORK_FLAGS = ("crawl", "headers", "ignore_robots")
 
 
 def check_idle_flags(options: Options, task: str, parser: argparse.ArgumentParser) -> None:
@@ -12722,6 +12940,8 @@ def check_flags(options: Options) -> None:
         raise UsageError("--annotate names files and lines, so it needs --root DIR")
     if options.fail_on == "new" and not options.since:
         raise UsageError("--fail-on new needs --since FILE, the result to compare with")
+    if options.accept and not (options.since and options.json):
+        raise UsageError("--accept is remembered in the result, so add it to a run with --since FILE and --json FILE")
     if options.root and not os.path.isdir(options.root):
         raise UsageError(f"--root {options.root} is not a folder; name the one the site is built into")
     if [getattr(options, name) for name in REPORT_FLAGS].count("-") + options.annotate > 1:
@@ -12904,11 +13124,13 @@ def with_progress(pages: Iterable[T], coverage: Coverage) -> Iterator[T]:
 
 
 def site_pages(
-    config: Config, listed_site: str, options: Options, coverage: Coverage, earlier: Sequence[str] = ()
+    config: Config, listed_site: str, options: Options, coverage: Coverage, memory: Memory
 ) -> Iterator[Page]:
     selection = Selection(options.only, options.exclude, options.max_pages)
-    listing = Listing(config, selection, coverage, when(options.site, listed_site), earlier)
-    coverage.is_selection = bool(options.only or options.exclude)
+    listing = Listing(config, selection, coverage, when(options.site, listed_site), memory.addresses_at(config.site))
+    coverage.selection = " ".join(
+        f"--{name} {text}" for name in ("only", "exclude") for text in sorted(getattr(options, name))
+    )
     with contextlib.ExitStack() as stack:
         if options.root:
             pages = folder_pages(options.root, listing)
@@ -12918,7 +13140,7 @@ def site_pages(
             pages = live_pages(listing, fetcher, cache, options.jobs, crawls_if_needed=options.discover)
         if sys.stderr and sys.stderr.isatty() and not options.quiet:
             pages = with_progress(pages, coverage)
-        yield from Recorder(coverage).pages(pages)
+        yield from Recorder(coverage, config.site, {} if options.accept else memory.sketches).pages(pages)
 
 
 def publish(
@@ -12959,8 +13181,8 @@ def exit_code(trust: Trust, has_findings: bool) -> int:
     """Tells in one line what stands in the way of trusting the run."""
     if trust.failure:
         warn(f"nothing was checked: {trust.failure}")
-    elif trust.alerts:
-        warn(" ".join(trust.alerts))
+    elif trust.alerts and not warn(" ".join(trust.alerts)):
+        return NOT_CHECKED  # so that nothing is stored, and the next run tells it
     if not trust.holds:
         return NOT_CHECKED
     return FINDINGS if has_findings else CLEAN
@@ -12975,8 +13197,8 @@ def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     memory = (read_since(options.since, read_memory) or Memory()) if options.since else None
     decisions = read_decisions(load_sheet(options.decisions, DECISIONS), options.decisions) if options.decisions else {}
     coverage = Coverage()
-    pages = site_pages(config, listed_site, options, coverage, memory.addresses_at(config.site) if memory else ())
-    return judge(config, pages, coverage, memory, decisions, options.min_read or 0)
+    pages = site_pages(config, listed_site, options, coverage, memory or Memory())
+    return judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
 
 
 def run_check(options: Options) -> int:
@@ -13029,7 +13251,7 @@ def run_discovery(options: Options) -> int:
     if options.draft:
         check_new_list(options.draft)
     coverage = Coverage()
-    discovery = discover(config, site_pages(config, listed.site, options, coverage), coverage)
+    discovery = discover(config, site_pages(config, listed.site, options, coverage, Memory()), coverage)
     discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0, Reach()))
     if options.draft and discovery.trust.holds:
         site = PLACEHOLDER_SITE if config.site == NAMELESS_SITE else config.site
@@ -13145,32 +13367,40 @@ def warn_of_dropped_inputs(review: Review, options: Options) -> None:
             warn(review.notes[-1])
 
 
-def load_answers(review: Review, drafts: Sequence[Draft], known: Mapping[str, str], path: str) -> dict[str, Answer]:
-    """An id may be that of any sentence, as an earlier release may have made it a claim."""
-    sentences = {claim_id(each.text): each.text for draft in drafts for each in draft.statements}
-    texts = {**sentences, **known, **{claim.id: claim.text for claim in review.claims}}
-    answers = read_answers(read_text(path), path, texts)
-    return {key: answer._replace(text=texts.get(key, answer.text)) for key, answer in answers.items()}
+def add_claims(
+    review: Review, drafts: Sequence[Draft], earlier: Mapping[str, Claim], config: Config, path: str | None
+) -> dict[str, Answer]:
+    """Those that an assistant adds now or added before, as long as the drafts make them. Returns its answers."""
+    places, ids = Places(drafts), {claim.id: claim.text for claim in review.claims}
+    added = {key: claim.text for key, claim in earlier.items() if claim.part_of}
+    texts = {**places.texts, **added, **ids}  # any sentence may be answered, as an earlier release may have asked
+    answers = read_answers(read_text(path), path, texts) if path else {}
+    added.update((key, texts.get(key, answer.text)) for key, answer in answers.items())
+    for key in (key for key in added if key not in ids):
+        if places.still_hold(added[key], earlier.get(key)):
+            review.claims.append(added_claim(added[key], places, config))
+        elif key in answers:
+            review.notes.append(
+                f"The answer to “{shortened(added[key], LONGEST_LABEL)}” is set aside: the text has changed."
+            )
+    return answers
 
 
 def run_claims(options: Options) -> int:
     config = load_config(options, is_optional=True)
-    drafts = load_drafts(options, config)
     earlier = read_since(options.since, read_earlier_claims) or {}
+    drafts = [with_answered_lines(draft, earlier) for draft in load_drafts(options, config)]
     review = floor_review(drafts, config)
     review.inputs = inputs_of(options)
     warn_of_dropped_inputs(review, options)
-    added = added_before(earlier, drafts)
-    answers = load_answers(review, drafts, added, options.evidence) if options.evidence else {}
-    added.update({key: answer.text for key, answer in answers.items()})
-    ids = {claim.id for claim in review.claims}
-    review.claims += [added_claim(text, drafts, config) for key, text in added.items() if key not in ids]
+    answers = add_claims(review, drafts, earlier, config, options.evidence)
     review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
     chosen = review.claims[: options.max_claims]
     sources = dict.fromkeys(source for claim in chosen for source in sources_needed(claim, answers))
     auditor = Auditor(opened_sources(sources, drafts, config, options), drafts, options.site or config.site)
-    judgements = [auditor.decide(claim, answers if options.evidence else None) for claim in chosen]
-    file_judgements(review, judgements, is_audit=bool(options.evidence))
+    given = answers if options.evidence else None
+    judgements = [auditor.decide(claim, given, judged_before(claim, earlier)) for claim in chosen]
+    file_judgements(review, judgements, earlier, is_audit=bool(options.evidence))
     review.claims = [dated(claim, earlier, config.today) for claim in review.claims]
     nodes = partial(review_outline, review, f"Claims in {shortened(', '.join(review.files), 100)}")
     code = FINDINGS if review.has_faults else CLEAN
@@ -13222,6 +13452,8 @@ TASKS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line and returns the exit code."""
     gc.set_threshold(50_000)  # pages make many small tuples and few cycles
+    if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # which removes temporary files
     try:
         parser = argument_parser()
         options = parser.parse_intermixed_args(argv)

@@ -2,9 +2,10 @@
 
 import os
 from datetime import date
+from pathlib import Path
 
 import facts_check as fc
-from tests.support import CLIENTS, CommandTest
+from tests.support import CLIENTS, CommandTest, reply
 
 CLAIM = "The harbour employs 64 pilots."
 DRAFT = (
@@ -229,3 +230,68 @@ class Audit(CommandTest):
             self.assert_refused(
                 self.run_command("--claims", "draft.md", "--evidence", self.write("e.json", content)), words
             )
+
+
+class FromRunToRun(CommandTest):
+    WRONG = "We serve 120 clients in Spain."
+
+    def setUp(self):
+        super().setUp()
+        self.site = self.serve({"/crm": "<p>All 120 clients are in Portugal."})
+        self.write("facts.json", {"facts": [CLIENTS]})
+        self.write("draft.md", f"We own 4 boats.\n\n{self.WRONG}\n")
+
+    def check_draft(self, *args):
+        return self.run_for_json("facts.json", "--claims", "draft.md", "--since", "result.json", *args)
+
+    def contradict(self, source, quote, correction, **named):
+        evidence = [{"source": source, "quote": quote, "primary": True}]
+        answer = {"verdict": "contradicted", "correction": correction, "evidence": evidence, **named}
+        return self.check_draft("--evidence", self.write("evidence.json", {"claims": [answer]}))
+
+    def test_a_proved_contradiction_lasts(self):
+        self.contradict(f"{self.site.url}/crm", "clients are in Portugal", "Portugal", id=fc.claim_id(self.WRONG))
+        self.write("change.diff", "--- a/draft.md\n+++ b/draft.md\n@@ -0,0 +1 @@\n+We own 4 boats.\n")
+        audit = ("--evidence", "evidence.json")
+        for args in ((), (*audit, "--max-claims", "1"), (*audit, "--budget", "0"), ("--diff", "change.diff")):
+            with self.subTest(args):
+                self.assertEqual(self.check_draft(*args).code, 1)
+        self.site.routes["/crm"] = reply(status=500)
+        self.assertIn("Kept from the run before", self.check_draft().out)
+        self.site.routes["/crm"] = "<p>All 120 clients are in Spain."
+        self.assertEqual(self.check_draft().code, 0)
+
+    def test_an_answer_goes_with_its_sentence(self):
+        self.write("fleet.txt", "The fleet has 6 boats.")
+        self.assertEqual(self.contradict("fleet.txt", "has 6 boats", "6 boats", text="We own 4 boats.").code, 1)
+        self.write("draft.md", "We own 6 boats.")
+        for _ in range(2):
+            outcome = self.check_draft("--evidence", "evidence.json")
+            self.assertEqual((outcome.code, "set aside" in outcome.out), (0, True))
+
+    def test_a_claim_stands_at_its_code_block_and_goes_with_it(self):
+        draft = "Set the engine:\n\n```\nport = 80\nengine = mysql\n```\n"
+        self.write("draft.md", draft)
+        self.write("app.cfg", "engine = postgres")
+        outcome = self.contradict("app.cfg", "engine = postgres", "postgres", text="engine = mysql")
+        self.assertEqual([claim["line"] for claim in outcome.result["claims"]], [4])
+        for old, new, code in (("80", "81", 1), ("mysql", "postgres", 0)):
+            self.write("draft.md", draft.replace(old, new))
+            self.assertEqual(self.check_draft().code, code)
+
+    def test_an_earlier_report_is_no_source(self):
+        self.check_draft("--out", "old.md", "--html", "old.html")
+        self.write("old.json", Path("result.json").read_bytes())
+        for name in ("old.md", "old.html", "old.json"):
+            outcome = self.contradict(name, "We own 4 boats", "4 boats", id=fc.claim_id(self.WRONG))
+            self.assertRegex(outcome.out, "it is an earlier report|a copy of it")
+
+    def test_a_sentence_in_two_places_is_printed_with_both(self):
+        self.write("draft.md", "It has 3 seats.\n\nIt has 3 seats.\n")
+        self.assertIn("draft.md:1, draft.md:3", self.check_draft("--out", "report.md").out)
+
+    def test_a_damaged_result_gets_a_message(self):
+        result = self.check_draft().result
+        for key, value in (("verdict", "maybe"), ("part_of", []), ("links", [4]), ("judge", "me")):
+            self.write("result.json", {**result, "claims": [{**result["claims"][0], key: value}]})
+            self.assert_refused(self.check_draft(), "result.json")

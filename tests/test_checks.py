@@ -42,7 +42,7 @@ class Facts(unittest.TestCase):
 
     def test_a_fact_checked_over_a_year_ago_names_its_owner(self):
         notes = [
-            check_html("", {**CLIENTS, "checked": day, "owner": "Sales"}).coverage.notes
+            check_html(STALE, {**CLIENTS, "checked": day, "owner": "Sales"}).coverage.notes
             for day in ("2025-11-30", "2025-12-02")
         ]
         self.assertIn("ask Sales", notes[0][0])
@@ -103,7 +103,8 @@ class Ignoring(unittest.TestCase):
 
     def test_an_entry_that_matches(self):
         run = self.run_with(value=95, pages=["/"], text="we SERVE", until="2026-12-01")
-        self.assertEqual((run.findings, [row.why for row in run.ignored], run.coverage.notes), ([], ["one office"], []))
+        self.assertEqual((run.findings, [row.why for row in run.ignored]), ([], ["one office"]))
+        self.assertEqual(run.coverage.notes, ["No page names “clients”."])
 
     def test_idle_and_expired_entries_are_pointed_out(self):
         for entry in ({"value": 96}, {"pages": "/other"}, {"text": "other"}, {"until": "2026-11-30"}):

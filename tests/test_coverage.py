@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+import time
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -92,9 +93,47 @@ class Alerts(Weekly):
     def test_the_limit_cuts_pages_off(self):
         self.assert_alerts("--max-pages", "--max-pages", "9")
 
-    def test_the_sitemap_shrinks(self):
+    def test_a_loss_is_told_until_it_is_accepted(self):
         self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
-        self.assertIn("Far fewer figures match", self.assert_alerts("3 against 10").err)
+        for _ in range(2):
+            self.assertIn("--accept", self.assert_alerts("3 against 10").err)
+        self.assertEqual([self.week(*args)[:3] for args in (["--accept"], [])], [(0, "", "")] * 2)
+
+    def test_a_loss_is_told_until_it_is_cured(self):
+        routes = dict(self.site.routes)
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.assert_alerts("3 against 10")
+        self.site.routes.update(routes)
+        self.assertEqual(self.week()[:3], (0, "", ""))
+
+    def test_an_accepted_gap_is_told_again_when_it_grows(self):
+        self.answer(reply(status=403), PATHS[1:4])
+        self.assertEqual([self.week(*args).err for args in (["--accept"], [])], ["", ""])
+        self.answer(reply(status=403), PATHS[1:8])
+        self.assert_alerts("3 against 7")
+
+    def test_a_partial_run_has_a_baseline_of_its_own(self):
+        self.assertEqual(self.week("--only", "/b")[:3], (0, "", ""))
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.assert_alerts("3 against 10")
+
+    def test_a_changed_value_is_no_loss(self):
+        self.assertEqual(self.week(facts=[{**CLIENTS, "value": 300}]).result["alerts"], [])
+
+    def test_an_ignored_sentence_names_no_fact(self):
+        self.site.routes.update({path: f"<p>On {path}, 120 accounts." for path in PATHS[1:]})
+        self.assertIn("any more", self.week(ignore=[{"fact": "clients", "reason": "a branch"}]).err)
+
+    def test_a_language_that_is_not_read_gets_a_note_and_no_mail(self):
+        self.site.routes["/b"] = '<html lang="fi"><p>Palvelemme 95 asiakasta.'
+        outcome = self.week()
+        self.assertEqual((outcome.err, "not read (fi): 1 page" in outcome.gaps), ("", True))
+
+    def test_a_folder_with_redirect_stubs_and_a_cache_is_silent(self):
+        self.write("public/index.html", CURRENT)
+        for name in "abcd":
+            self.write(f"public/{name}.html", '<meta http-equiv="refresh" content="0; url=/">')
+        self.assertEqual(self.check(self.site, "--root", "public", "--cache", "c.db", "--quiet")[:3], (0, "", ""))
 
     def test_one_of_the_sitemaps_fails(self):
         self.site.routes.update({"/robots.txt": "Sitemap: /sitemap.xml\nSitemap: /b.xml", "/b.xml": reply(status=404)})
@@ -115,12 +154,52 @@ class Alerts(Weekly):
 
     def test_a_fact_is_named_nowhere(self):
         self.site.routes.update({path: f"<p>On {path}, 95 accounts." for path in PATHS})
-        self.assert_alerts("No page names “clients”")
+        for _ in range(2):
+            self.assert_alerts("No page names “clients”")
 
     def test_a_new_fact_that_no_page_names_is_told_once(self):
         facts = [CLIENTS, {"id": "vans", "value": 40, "terms": ["vnas"]}]
         self.assertIn("No page names “vans”", self.week(facts=facts).err)
-        self.assertEqual(self.week(facts=facts)[:3], (0, "", ""))
+        outcome = self.week(facts=facts)
+        self.assertEqual((outcome[:3], "No page names “vans”" in outcome.gaps), ((0, "", ""), True))
+
+    def test_one_alert_hides_no_other(self):
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        facts = [CLIENTS, {"id": "boss", "text": "Ada Quill"}]
+        self.assertRegex(self.week(facts=facts).err, "3 against 10.*No page names “boss”")
+
+
+class Notices(Weekly):
+    ARTICLE = "<title>Boats</title><p>We lift, wash and store boats of every size, and we mend what the sea broke.</p>"
+
+    def setUp(self):
+        super().setUp()
+        self.site.routes.update({path: f"{self.ARTICLE}<p>{path} {self.ARTICLE[20:]}{STALE}" for path in PATHS})
+        self.week()
+
+    def notice_on(self, paths):
+        self.site.routes.update({path: f"<title>Oops</title><p>Sorry, /yard{path}x is away." for path in paths})
+
+    def test_a_notice_fixes_nothing_and_the_page_is_no_news_when_it_is_back(self):
+        page = self.site.routes["/b"]
+        self.notice_on(["/b"])
+        for _ in range(2):
+            result = self.week().result
+            self.assertEqual((result["fixed"], len(result["carried"]), len(result["failed"])), ([], 1, 1))
+        self.site.routes["/b"] = page
+        self.assertEqual(self.week()[:3], (0, "", ""))
+
+    def test_on_every_page_nothing_was_checked_and_the_open_findings_stay_in_sight(self):
+        self.notice_on(PATHS)
+        self.assert_refused(self.week("--csv", "todo.csv"), "little is left")
+        for name in ("todo.csv", "report.md"):
+            self.assertRegex(Path(name).read_text("utf-8"), "We serve .*95")
+
+    def test_a_page_that_was_cut_short_or_rewritten_is_read(self):
+        self.site.routes["/b"] = "<title>Boats</title><p>Soon."
+        self.site.routes["/c"] = "<title>Errors</title><p>" + "An error page tells of a server's trouble. " * 4
+        self.notice_on(["/d"])
+        self.assertEqual([len(self.week(*args).result["fixed"]) for args in ([], ["--accept"])], [2, 1])
 
 
 class Told(Weekly):
@@ -139,6 +218,10 @@ class Told(Weekly):
 
     def test_a_result_from_another_site(self):
         self.assertIn("from another site", self.check(self.publish({"/a": STALE}), "--since", "result.json").gaps)
+
+    def test_a_finding_goes_with_its_address_in_extra_urls(self):
+        self.week(extra_urls=[self.serve({"/": STALE}).url])
+        self.assertEqual(self.week().result["carried"], [])
 
     def test_what_stands_beyond_the_mention_limit_is_not_fixed(self):
         self.patch(mock.patch.object(fc, "MAX_MENTIONS", 2))
@@ -163,7 +246,7 @@ class Told(Weekly):
 
     def test_a_flag_that_does_nothing_gets_a_warning(self):
         self.write("public/index.html", CURRENT)
-        for args in (("--budget", "0"), ("--cache", "c.db", "--root", "public")):
+        for args in (("--budget", "0"), ("--crawl", "--root", "public")):
             self.assertIn(f"{args[0]} does nothing", self.check(self.site, *args).err)
 
 
@@ -193,6 +276,23 @@ class StoredFiles(Weekly):
         with open("log.txt", "a") as log:
             self.finish(self.launch("--out", "/dev/stdout", "--history", os.devnull, stdout=log))
         self.assertRegex(Path("log.txt").read_text("utf-8"), r"\Aearlier\n# Facts check")
+
+    def test_an_alert_that_cannot_be_printed_is_told_next_time(self):
+        facts = [CLIENTS, {"id": "vans", "value": 40, "terms": ["vnas"]}]
+        self.write("facts.json", {"site": self.site.url, "facts": facts})
+        with open("/dev/full", "w") as full:
+            self.assertGreater(self.launch(*WEEKLY, "--json", "result.json", stderr=full).wait(60), 1)
+        self.assertIn("vans", self.week(facts=facts).err)
+
+    def test_sigterm_leaves_no_temporary_file(self):
+        with open("history.csv", "r+") as held:
+            os.lockf(held.fileno(), os.F_LOCK, 0)
+            process = self.launch(*WEEKLY, "--json", "result.json", "--decisions", "new.csv")
+            while not Path("new.csv").exists() and process.poll() is None:
+                time.sleep(0.01)
+            process.terminate()
+            self.assertEqual(self.finish(process)[0], 143)
+        self.assertEqual([name for name in os.listdir() if name.endswith(".tmp")], [])
 
     def test_overlapping_runs_lose_no_line(self):
         for process in [self.launch("--history", "new.csv") for _ in range(4)]:

@@ -70,7 +70,7 @@ class TheFile(WithDecisions):
         head = (
             '<title>Hull</title><meta property="article:published_time" content="2026-03-04T09:00Z"><h2>Our yard</h2>'
         )
-        pages = {f"/{verb}": f"{head}<p>{verb} 100 clients." for verb in ("Meet", "Ask", "Hear", "Visit")}
+        pages = {f"/{verb}": f"{head}<p>{verb} 100 clients." for verb in ("Meet", "Greet", "Hear", "Visit")}
         self.site.publish({"/": CURRENT, **pages})
         (question,) = self.decided_check().result["questions"]
         (line,) = self.lines()

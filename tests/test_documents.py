@@ -121,6 +121,10 @@ class Places(unittest.TestCase):
             with self.subTest(source):
                 self.assertEqual(texts(f"<div>{source}</div>"), wanted)
 
+    def test_a_template_splits_no_sentence(self):
+        page = fc.read_html("<p>We serve <template><p>0</p></template>95 clients.</p>")
+        self.assertEqual([passage.text for passage in page.passages], ["We serve 95 clients."])
+
     def test_a_figure_has_its_own_source_line(self):
         run = check_html('\n<p>\n  One,\n  <a\n href="/">two</a><!--\n-->, we serve\n  95 clients.</p>')
         self.assertEqual(run.rows[0].line, 7)
@@ -271,6 +275,10 @@ class Encodings(unittest.TestCase):
             with self.subTest(start=start, header=header, encoding=encoding):
                 self.assertIn("œuf 5 €", fc.decoded_page(f"{start}œuf 5 €.".encode(encoding), header))
 
+    def test_labels_that_python_does_not_know(self):
+        names = list(map(fc.web_encoding, ("csISOLatin9", "csEUCKR", "x-mac-ukrainian", "csGB2312", "koi8")))
+        self.assertEqual(names, ["iso8859-15", "cp949", "mac-cyrillic", "gb18030", "koi8-r"])
+
 
 class Markdown(unittest.TestCase):
     def read(self, source, **options):
@@ -298,6 +306,10 @@ class Markdown(unittest.TestCase):
         self.assertEqual(
             self.read('+++\ntitle = "A"\n[social]\nx = "B"\n+++\n'), [(2, "title", "A"), (4, "social.x", "B")]
         )
+
+    def test_a_raised_footnote_link_is_no_digit(self):
+        page = fc.read_markdown('We serve 120<sup id="r1"><a href="https://a.example/1">1</a></sup> clients.')
+        self.assertEqual((page.passages[0].text, list(page.links)), ("We serve 120¹ clients.", ["https://a.example/1"]))
 
     def test_every_kind_of_link(self):
         source = (

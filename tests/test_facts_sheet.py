@@ -43,12 +43,43 @@ class Cells(unittest.TestCase):
         read = fact(";", rounding="WAHR", checked="02.11.2026")
         self.assertEqual((read.rounding, fc.date_in(read.checked)), (True, fc.date(2026, 11, 2)))
 
+    def test_an_unclear_date_costs_a_note(self):
+        config = read("id,value,terms,checked\na,1,b,11/30/25\nc,1,d,3/4/2025\ne,1,f,last May")
+        self.assertEqual([fc.date_in(each.checked) for each in config.facts], [fc.date(2025, 11, 30), None, None])
+        self.assertEqual([note[:16] for note in config.notes], ["facts.csv, row 3", "facts.csv, row 4"])
+
+    def test_lines_and_semicolons_part_the_items_of_a_cell(self):
+        (one,) = read('id,value,terms,retired,near\na,1200,"b\nc, d","950\n900","Hull, East; York"').facts
+        told = [[term.words for term in terms] for terms in (one.terms, one.near)]
+        self.assertEqual((told, one.retired), ([[("b",), ("c",), ("d",)], [("hull", "east"), ("york",)]], {950, 900}))
+        self.assertRaisesRegex(fc.UsageError, "column value", read, 'id,value,terms\na,"950\n900",b')
+
+    def test_what_guards_a_leading_zero_is_no_part_of_the_number(self):
+        for cell in ("'01632960123", '"=""01632960123"""', '="01632960123"'):
+            self.assertEqual(read(f"id,phone\na,{cell}").facts[0].shown_value, "01632960123")
+
+    def test_a_phone_number_that_lost_its_zero_is_no_count(self):
+        self.assertRaisesRegex(fc.UsageError, "phone number", fact, value="1632960123", Terms="call")
+        self.assertEqual(fact(value="1632960123", Terms="downloads").value, 1632960123)
+
+    def test_rows_above_the_header_count(self):
+        config = read("Our facts,2026\nboats,9,boat\nid,value,terms\nstaff,4,employee")
+        self.assertEqual([each.id for each in config.facts], ["boats", "staff"])
+        decisions = fc.DECISIONS.read(b"Notes,ours\nf0123456789,ignore\nid,decision\n", "d.csv")
+        self.assertIn("f0123456789", fc.read_decisions(decisions, "d.csv"))
+
+    def test_an_open_quote_is_refused_with_its_line(self):
+        for rest in ("c,2,d,", 'c,2,d,"CRM"'):
+            self.assertRaisesRegex(
+                fc.UsageError, "line 2: a quotation", read, f'id,value,terms,source\na,1,b,"HR\n{rest}'
+            )
+
     def test_what_is_ambiguous_or_wrong_is_refused_with_its_row_and_column(self):
         cases = [
             ("value", "1.250"),
             ("value", "500+"),
             ("retired", "99,95"),
-            ("checked", "02/11/2026"),
+            ("value", "01632 960123"),
             ("window", "99"),
         ]
         for column, cell in cases:
@@ -81,6 +112,16 @@ class Files(CommandTest):
         self.assertIn("--site URL", self.run_command("--init", "facts.csv").out)
         self.assertCountEqual(self.run_for_json("facts.csv", "--root", "site").found, [95, "Old Product Name"])
         self.assert_refused(self.run_command("facts.csv"), "--site URL")
+
+    def test_a_tsv_file_has_tabs(self):
+        self.run_command("--init", "facts.tsv")
+        self.assertIn("id\tlabel", Path("facts.tsv").read_text("utf-8"))
+
+    def test_no_report_replaces_a_list_however_sparse_or_faulty(self):
+        lists = {"a.json": '{"retired_phrases": [{"text": "x"},]}', "b.csv": "phrase\nOld", "c.csv": "id,phone\na,"}
+        for name, content in lists.items():
+            outcome = self.run_command("--discover", "--root", "site", "--out", self.write(name, content))
+            self.assert_refused(outcome, "would overwrite a facts list")
 
     def test_a_draft_needs_only_its_values(self):
         self.run_command("--discover", "--root", "site", "--draft", "facts.csv")

@@ -119,6 +119,10 @@ class Answers(CommandTest):
         site = self.serve({"/a": reply("<p>2 Billionen, 1 Billion Kunden", Content_Language="de")})
         self.assertEqual(self.check(site, "--strict", pages=["/a"]).result["rows"][0]["found_value"], 10**12)
 
+    def test_bytes_beyond_the_stated_length_cost_no_other_page(self):
+        site = self.publish({"/a": reply(BODY + b"<!-- cached -->", Content_Length=len(BODY)), "/b": STALE})
+        self.assertEqual(self.check(site, "--jobs", "1").read, ["/a", "/b"])
+
     def test_connections_are_kept_and_a_stale_one_loses_nothing(self):
         def answer_and_close(handler):
             reply(CURRENT)(handler)
