@@ -3495,7 +3495,8 @@ ROLE_OF_TAG: dict[str, Role] = {
     **dict.fromkeys(("blockquote", "q"), "quote"),
     "pre": "code",
 }
-LANDMARKS = cues("main article footer nav aside h1 p noscript svg sup")
+SURROUNDINGS = cues("footer nav aside")
+LANDMARKS = cues("main article h1 p noscript svg sup") | SURROUNDINGS
 CONTAINERS = cues("div section article aside figure li p")
 TABLE_PARTS = cues("table tr td th")
 NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "time"}
@@ -4401,6 +4402,16 @@ MAX_PEERS = 50  # cells of a row or column that are looked at
 CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
 
 
+def body_of(blocks: Sequence[Block]) -> Collection[int]:
+    """What is in an <article>; failing that, all up to the end of the element with the longest text."""
+    lengths = [len(block.text) for block in blocks]
+    longest = lengths.index(max(lengths)) if blocks else 0
+    outside = (at for at in range(longest, len(blocks)) if blocks[at].depth < blocks[longest].depth)
+    return {at for at, block in enumerate(blocks) if "article" in block.context.within} or range(
+        next(outside, len(blocks))
+    )
+
+
 def passages_of(read: Iterable[Block]) -> list[Passage]:
     """Blocks as passages, each with its heading, and each bare figure with its labels."""
     blocks = with_affixes_joined(read)
@@ -4411,11 +4422,11 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
     passages = []
     heading = ""
-    body = {"article"} if any("article" in block.context.within for block in blocks) else set()
+    body = body_of(blocks)
     for at, block in enumerate(blocks):
         text, context = block.text, block.context
         above = years.get(at - 1) or years.get(at - 2) or heading
-        is_body = context.within >= body and context.within.isdisjoint(("footer", "nav", "aside"))
+        is_body = at in body and context.within.isdisjoint(SURROUNDINGS)
         passage = Passage(text, PAGE_TEXT, block.line, context.lang, context.role, above, *block[3:], is_body=is_body)
         if at in figures or text[0] in "+(0123456789":  # or a phone number
             role = "step" if at in steps else context.role
@@ -7639,17 +7650,20 @@ def judge(
     found = find_mentions(config, pages, coverage, earlier.sentences())
     ancestry = Ancestry(found.mentions, earlier, coverage, config.site)
     judged = [row for row in found.mentions if row.status == OK]
+    good = earlier.baselines.get(coverage.selection, Reach())
+    stated = Counter(good.statements)
     for row in identified(found.mentions, config.site):
         old = ancestry.ancestor(row)
         row = with_history(rulings.with_lapsed_id(row), old, rulings, earlier)
         row = with_standing(row, rulings.on(row, old), rulings.on_value(row))
         judged.append(with_change(row, old, config.today) if memory else row)
+        if old and old.is_raised and row.standing == "ignored":  # it never stated the fact, so that is no loss
+            stated[row.subject] -= 1
     judged.sort(key=surest_first)
-    good = earlier.baselines.get(coverage.selection, Reach())
     trust = judge_coverage(coverage, min_read, Reach() if accepts else good)
     run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, trust)
     if memory:
-        trust, good = against_baseline(trust, run.reach, good, config, accepts)
+        trust, good = against_baseline(trust, run.reach, good._replace(statements=+stated), config, accepts)
         run.trust = trust._replace(alerts=[*trust.alerts, *rulings.of_dropped_facts(earlier)])
     run.baselines = {**earlier.baselines, coverage.selection: good if memory else run.reach}
     coverage.notes += list_notes(run, rulings)

@@ -124,6 +124,12 @@ class Alerts(Weekly):
         self.site.routes.update({path: f"<p>On {path}, 120 accounts." for path in PATHS[1:]})
         self.assertIn("any more", self.week(ignore=[{"fact": "clients", "reason": "a branch"}]).err)
 
+    def test_ignoring_the_only_finding_of_a_fact_is_no_loss(self):
+        facts = [CLIENTS, {"id": "vans", "value": 40, "terms": ["vans"]}]
+        self.site.routes["/b"] += "<p>We have 30 vans."
+        self.week(facts=facts)
+        self.assertEqual(self.week(facts=facts, ignore=[{"fact": "vans", "reason": "a customer's"}])[:3], (0, "", ""))
+
     def test_a_language_that_is_not_read_gets_a_note_and_no_mail(self):
         self.site.routes["/b"] = '<html lang="fi"><p>Palvelemme 95 asiakasta.'
         outcome = self.week()
