@@ -200,13 +200,13 @@ class Passage(NamedTuple):
     depth: int = 0  # of the innermost element that holds both it and the passage before
     line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
     marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
+    is_body: bool = False  # of an article, as opposed to what surrounds it
     caption: str = ""  # the label that follows a figure in its card
     labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
     sequel: str = ""  # what completes it: the rest of an address, an offer's period, the text of a link
-    is_body: bool = False  # of an article, as opposed to what surrounds it
     start: int = 0  # in a draft: where it stands in the text as a whole
 
     @property
@@ -2152,7 +2152,7 @@ def figures_in(passage: Passage, language: Language, wanted: Callable[[str], obj
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
         text = passage.text[start:end]
-        if may_hold_number(text) and wanted(text):
+        if wanted(text) and may_hold_number(text):
             yield from figures_of(read_sentence(passage, start, end, notation))
 
 
@@ -3279,7 +3279,9 @@ OWNER_BY_PROPERTY = {
 }
 NO_FIRM = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}  # unless the node has a further type
 EVENT = re.compile("Event|Festival|Hackathon|CourseInstance")
-ARTICLE = re.compile("Article|BlogPosting")
+ONE_ADDRESS = re.compile(r"https?://\S*$|/\S*$")
+TYPE_NAME = re.compile(r"\b\w+(?![\w./:])")  # also as the end of an address
+POST, ARTICLE = re.compile("NewsArticle|BlogPosting"), re.compile("Article|BlogPosting")
 NOT_THE_PRICE = re.compile("(?i)strikethrough|list ?price|srp|minimumadvertised|invoice|chargespecification")
 PRICE_UNIT = re.compile(r"'unit(?:Code|Text)': \[?'([^']*)")  # as Python prints a node
 UNIT_CODES = {"ANN": "year", "MON": "month", "WEE": "week", "HUR": "hour"}
@@ -3334,7 +3336,8 @@ def owner_by(key: str, holder: Json) -> int:
 class Graph:
     """The nodes of a page. Those that share an @id are one."""
 
-    def __init__(self, data: list[Any]) -> None:
+    def __init__(self, data: list[Any], has_article: bool) -> None:
+        self.article = ARTICLE if has_article else POST  # some plug-ins call every page an Article
         self.nodes: dict[str, Json] = defaultdict(dict)
         self.referrers: dict[str, dict[str, Json]] = defaultdict(dict)  # by @id, then by their property
         self.dates: dict[bool, str] = {}  # the first of an article, and the first of any other node
@@ -3349,7 +3352,7 @@ class Graph:
                     self.referrers[str(node["@id"])][key] = holder
                 if "datePublished" in node and key not in REVIEW_PROPERTIES:
                     self.dates.setdefault(
-                        bool(ARTICLE.search(str(node.get("@type")))), self.text_of(node["datePublished"])
+                        bool(self.article.search(str(node.get("@type")))), self.text_of(node["datePublished"])
                     )
                 for name, item in node.items():
                     self.note(item, name, node)
@@ -3374,9 +3377,11 @@ class Graph:
         return holder._replace(owner=owner_by(key, referrers[key]), names=(self.text_of(referrers[key]),))
 
     def inside(self, node: Json, outer: Holder) -> Holder:
-        types = set(re.findall(r"\w+(?![\w./:])", str(node.get("@type", ""))))
+        types = set(TYPE_NAME.findall(str(node.get("@type", ""))))
         name = self.text_of(node.get("name") or node.get("itemOffered"))
-        is_other_price = NOT_THE_PRICE.search(f"{types} {node.get('priceType')}") or "validForMemberTier" in node
+        is_other_price = "validForMemberTier" in node or NOT_THE_PRICE.search(
+            f"{node.get('@type')} {node.get('priceType')}"
+        )
         unit = PRICE_PROPERTY in node and PRICE_UNIT.search(str(node))
         rest = ", ".join(self.text_of(node[key]) for key in REST_OF_ADDRESS if key in node)
         return Holder(
@@ -3406,6 +3411,8 @@ def structured_passage(text: str, holder: Holder, line: int) -> Passage:
     """Its label is part of the id that users' decisions name, so a street has none."""
     name = tidy(holder.path[-1]) if holder.path else ""
     is_review = not REVIEW_PROPERTIES.isdisjoint(holder.path)
+    if ONE_ADDRESS.match(text):
+        return Passage(text, STRUCTURED, line, role="address")
     passage = Passage(
         text,
         STRUCTURED,
@@ -3415,8 +3422,6 @@ def structured_passage(text: str, holder: Holder, line: int) -> Passage:
         sequel=holder.sequel,
         heading="".join(holder.names[:1]),
     )
-    if re.match(r"https?://\S*$|/\S*$", text):
-        return passage._replace(role="address")
     if name in CONTACTS:
         roles: list[Role] = ["firm", "branch", ""]
         return passage._replace(
@@ -3443,13 +3448,14 @@ def read_data(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
                 line = raw.line
             elif (found := source.find(raw[:SHORT_TEXT], at, at + MAX_SENTENCE)) >= 0:
                 line, at = line + source.count("\n", at, found), found
-            passage = structured_passage(without_tags(html.unescape(raw)), holder, line)
+            passage = structured_passage(without_tags(raw), holder, line)
             if passage.text and (passage.role == "firm" or not getattr(raw, "is_shown", False)):
                 yield passage
 
 
 def without_tags(markup: str) -> str:
-    return tidy(re.sub(r"</?[a-z][^<>]*>", " ", markup))
+    text = html.unescape(markup)
+    return tidy(re.sub(r"</?[a-z][^<>]*>", " ", text) if "<" in text else text)
 
 
 # ==================================================================================================
@@ -3466,12 +3472,9 @@ MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK
 
 # It matches whatever follows "<a", closed or not, so it never backtracks.
 TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,2000})[^>]*>?"""
-TAG_AND_TEXT = re.compile(TAG + r"(?P<space>[ \t\n]*)([^<]*)")
-QUICK_TAG_AND_TEXT = re.compile(
-    r"<(/?)([a-zA-Z][^\s/>]*)([^>]*)>?(?P<space>[ \t\n]*)([^<]*)"
-)  # unless a value holds a >
+TAG_AND_TEXT = re.compile(TAG + "(?P<text>[^<]*)")
+QUICK_TAG_AND_TEXT = re.compile(r"<(/?)([a-zA-Z][^ \t\n\f/>]*)([^>]*)>?(?P<text>[^<]*)")  # unless a value holds a >
 ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
-HREF = re.compile(r"""\s[hH][rR][eE][fF]\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 ENTITY = re.compile(r"&(#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};?|\w{2,32};|(?:amp|lt|gt|quot|nbsp)(?![\w=]))")
 COMMENT_END = re.compile("--!?>")
 RAW_TEXT_ENDS = {
@@ -3506,19 +3509,8 @@ ROLE_OF_CLASS: dict[Role, re.Pattern[str]] = {
     "biography": re.compile("team[_-]member|member[_-](?:bio|card)"),
     "case": re.compile("case[_-]stud"),
 }
-ROLE_HINTS = (
-    "onial",
-    "quote",
-    "review",
-    "member",
-    "case",
-    "material-",
-    "line-through",
-    "hidden",
-    "sr-only",
-    "screen",
-    "none",
-)
+BLOCK_HINTS = ("line-through", "review", "onial", "quote", "member", "case")  # of a role, in an element's attributes
+INLINE_HINTS = ("line-through", "review", "material-", "hidden", "sr-only", "screen", "none")
 ICON_FONT = re.compile("material-(?:icons|symbols)")
 STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
 SPOKEN = re.compile("sr-only|screen-?reader|visually-?hidden|offscreen")
@@ -3598,24 +3590,26 @@ class Lexer(HTMLParser):
         """Reads on through tags and the text between them, up to any other markup."""
         source, quick_match = self.rawdata, QUICK_TAG_AND_TEXT.match
         while found := quick_match(source, i):
-            slash, name, attrs, space, text = found.groups()
+            slash, name, attrs, text = found.groups()
             if attrs and (attrs.count('"') % 2 or "'" in attrs):
                 found = TAG_AND_TEXT.match(source, i) or found
-                slash, name, attrs, space, text = found.groups()
+                slash, name, attrs, text = found.groups()
             tag, self.at, i = name.lower(), i, found.end()
             if slash:
                 self.on_end(tag)
             elif tag in RAW_TEXT_ENDS and not attrs.endswith("/"):
-                return self.read_raw_text(tag, attrs, found.start("space"))
+                return self.read_raw_text(tag, attrs, found.start("text"))
             else:
                 self.on_start(tag, attrs)
-                if tag == "svg" and (drawing := self.drawing.match(source, found.start("space"))):
+                if tag == "svg" and (drawing := self.drawing.match(source, found.start("text"))):
                     return self.passed_over(*drawing.span())
-            if self.pieces and (space or "\n" in attrs):
-                self.pieces.append(HIDDEN_LINE_END * attrs.count("\n") + space)
-            if text:
+            if "\n" in attrs and self.pieces:
+                self.pieces.append(HIDDEN_LINE_END * attrs.count("\n"))
+            if text and not text.isspace():
                 self.at = i - len(text)
                 self.handle_data(html.unescape(text) if "&" in text else text)
+            elif self.pieces and text:
+                self.pieces.append(text)
         return i
 
     def parse_endtag(self, i: int) -> int:
@@ -3790,13 +3784,16 @@ class Traits(NamedTuple):
 def traits_of(tag: str, attrs: str) -> Traits | None:
     """A site repeats its tags, and most mean nothing: plain searches spare them the parsing."""
     lowered = attrs.lower()
+    role: Role = ""
+    for hint in BLOCK_HINTS if tag in BLOCKS else INLINE_HINTS:  # twice as fast as any()
+        if hint in lowered:
+            role = role_by_attributes(tag, lowered)
+            break
     lang = declared_lang(attrs) if "lang=" in lowered and tag != "html" else ""
-    role = role_by_attributes(tag, lowered) if any(map(lowered.__contains__, ROLE_HINTS)) else ""
-    has_data = ("data-" in lowered or "aria-label" in lowered) and tag not in ("a", "button", "option")
-    may_count = has_data and NUMERIC_ATTRIBUTE.search(attrs)
-    count_up = count_up_of(attrs, is_item=tag == "li") if may_count else None
-    traits = Traits(lang, role, count_up, "itemprop" in lowered or "itemscope" in lowered)
-    return traits if any(traits) else None
+    has_data = tag not in ("a", "button", "option") and ("data-" in lowered or "aria-label" in lowered)
+    count_up = count_up_of(attrs, is_item=tag == "li") if has_data and NUMERIC_ATTRIBUTE.search(attrs) else None
+    is_microdata = "itemprop" in lowered or "itemscope" in lowered
+    return Traits(lang, role, count_up, is_microdata) if lang or role or count_up or is_microdata else None
 
 
 class Reader(Lexer):
@@ -3952,7 +3949,7 @@ class Reader(Lexer):
 
     def text_within(self, tag: str) -> str:
         """Of a short element that starts here."""
-        return without_tags(html.unescape(self.rawdata[self.at : self.at + MAX_SENTENCE].partition(f"</{tag}")[0]))
+        return without_tags(self.rawdata[self.at : self.at + MAX_SENTENCE].partition(f"</{tag}")[0])
 
     def read_microdata(self, tag: str, named: Mapping[str, str], context: Context) -> Json | None:
         """Files a property under its item, and returns the item that the element's content belongs to."""
@@ -3971,21 +3968,25 @@ class Reader(Lexer):
 
     def read_link(self, attrs: str) -> str:
         """Returns the other attributes, which unlike the address are seldom new."""
-        href = HREF.search(attrs)
-        if not href:
-            return attrs
-        self.add_link(unescaped(href[href.lastindex or 0]))
-        return attrs[: href.start()] + attrs[href.end() :]
+        before, found, rest = attrs.partition(' href="')  # as nearly all are written
+        address, _, after = rest.partition('"')
+        if not found or "&" in address:
+            address = attributes(attrs).get("href", "")
+        self.add_link(address.strip())
+        return before + after
 
     def add_link(self, address: str) -> None:
-        address = address.strip()
-        self.anchor = address if self.is_draft else ""
-        if self.contexts[-1].role == "furniture":
+        if self.is_draft:
+            self.anchor = address
+        if not address or self.contexts[-1].role == "furniture":
             return
-        if address and address not in self.links and not address.startswith("data:"):
+        if address[0] != "/":
+            if address.startswith("data:"):
+                return
+            if CONTACT_LINK.match(address):
+                self.shown[address] = f"{self.shown.get(address, '')[-SHOWN_TEXT:]} | {self.text_within('a')}"
+        if address not in self.links:
             self.links[address] = self.line()
-        if CONTACT_LINK.match(address):
-            self.shown[address] = f"{self.shown.get(address, '')[-SHOWN_TEXT:]} | {self.text_within('a')}"
 
     def add_place(self, where: str, text: str) -> None:
         text = tidy(text)
@@ -3997,7 +3998,7 @@ class Reader(Lexer):
         if self.contexts[-1].role == "unseen":
             return
         if tag == "img":
-            self.add_place(ALT_TEXT, attributes(attrs).get("alt", ""))
+            self.add_place(ALT_TEXT, "" if ' alt=""' in attrs else attributes(attrs).get("alt", ""))
         elif tag == "meta" and TELLING_META.search(attrs.lower()):
             self.read_meta(attributes(attrs))
         elif tag == "base" and "href" in attributes(attrs):
@@ -4009,7 +4010,7 @@ class Reader(Lexer):
         elif tag == "link" and "itemprop" in attrs:
             self.read_microdata(tag, attributes(attrs), self.contexts[-1])
         elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
-            self.add_link(attributes(attrs).get("href", ""))
+            self.read_link(attrs)
 
     def read_meta(self, named: Mapping[str, str]) -> None:
         content, context = named.get("content", ""), self.contexts[-1]
@@ -4020,7 +4021,7 @@ class Reader(Lexer):
         if "article:published_time" in names:  # content systems give it to ordinary pages too
             self.dates.setdefault(False, content)
         if "og:url" in names:
-            self.add_link(content)
+            self.add_link(content.strip())
         if content and not places:
             self.read_microdata("meta", named, context)
         if named.get("http-equiv", "").lower() == "refresh" and "noscript" not in context.within:
@@ -4079,7 +4080,7 @@ class Reader(Lexer):
             marked = without_decoration(marked)
         if ASIDE in marked:
             marked = with_hidden_price_apart(marked)
-        if "$" in marked or (not marked.isascii() and PRICE_SIGN.search(marked)):
+        if "$" in marked or "€" in marked or "£" in marked:
             marked = CENTS_APART.sub(joined_cents, OPENS + marked)
         line, context, depth = self.started
         if self.is_draft and not context.role and is_row_of_links(marked):
@@ -4092,7 +4093,7 @@ class Reader(Lexer):
         self.end_inner("")
         self.end_block()
         try:
-            graph = Graph([block.data for block in self.data])
+            graph = Graph([block.data for block in self.data], "article" in self.seen)
             self.places += read_data(self.data, graph)
             self.dates.update(graph.dates)
         except RecursionError:
@@ -4178,12 +4179,12 @@ def plain_block(marked: str, line: int, context: Context, depth: int) -> Block |
     """Most blocks are one line with no figure to set apart. None for any other."""
     start = marked.lstrip()
     inner = start.rstrip(TRAILING)
-    if INNER_MARKER.search(inner):
-        inner = without_seams(inner)
-        if INNER_MARKER.search(inner) or DIGIT.search(inner):
+    if inner[-1:] in "0123456789+%" or not inner.isprintable():
+        if DIGIT.search(inner):
             return None
-    elif inner[-1:] in "0123456789+%":
-        return None
+        inner = without_seams(inner)
+        if INNER_MARKER.search(inner):
+            return None
     if len(start) < len(marked):
         line += marked.count("\n", 0, -len(start))
     return Block(tidy(inner), line, context, depth)
@@ -4207,7 +4208,7 @@ def mended(box: str) -> str:
     if not DIGIT.search(box):
         return box
     joined = FILLS_ELEMENT.sub(lambda number: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, number[0]), OPENS + box)
-    return LOST_SPACE.sub(r"\g<0> ", joined)
+    return LOST_SPACE.sub(lambda seam: seam[0] + " ", joined)
 
 
 def boxes_of(marked: str) -> list[str]:
@@ -4216,17 +4217,19 @@ def boxes_of(marked: str) -> list[str]:
     lines = marked.split(BREAK)
     joined = lines[:1]
     for previous, line in zip(lines, lines[1:]):
-        is_apart = DIGIT.search(previous) and DIGIT.search(line) and not tidy(line)[:1].islower()
+        is_apart = DIGIT.search(previous) and DIGIT.search(line) and not line.lstrip(TRAILING)[:1].islower()
         joined += [BREAK if is_apart else " ", line]  # "Clients: 500<br>Projects: 200"
     return MENU_SEAM.sub(LINK_END + BREAK, BOX_SEAM.sub(CLOSES + BREAK, "".join(joined))).split(BREAK)
 
 
 def settled(marked: str, line: int, context: Context, depth: int) -> Block:
     """A block with its text tidied, and its markers turned into offsets."""
-    bare = without_seams(marked).replace(BREAK, " ")
+    bare = without_seams(marked).replace(BREAK, " ").rstrip()
+    if not INNER_MARKER.search(bare):
+        return Block(tidy(bare), line, context, depth)
     texts, line_ends, marks = [], [], []
     length, is_space_due = 0, False
-    for is_mark, piece in zip(cycle((False, True)), MARK.split(bare.rstrip())):
+    for is_mark, piece in zip(cycle((False, True)), MARK.split(bare)):
         if is_mark and piece in ("\n", HIDDEN_LINE_END):
             line_ends.append(length)
         elif is_mark:
@@ -4249,24 +4252,19 @@ def long_magnitudes() -> Cues:
 
 def is_suffix_of(block: Block, figure: Block) -> bool:
     """A sign, or a magnitude like "million", in a box of its own."""
-    if not figure.text[-1].isdigit():
-        return False
     is_suffix = SUFFIX.fullmatch(block.text) or block.text.rstrip(".+").lower() in long_magnitudes()
     return bool(is_suffix) and is_bare_figure(figure.text)
-
-
-def is_icon(block: Block) -> bool:
-    return len(block.text) <= 2 and not any(map(str.isalnum, block.text))
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
     """Makes one figure of "$", "200" and "M+" in boxes of their own, and drops mere icons."""
     joined: list[Block] = []
     for block in blocks:
-        if joined and is_suffix_of(block, joined[-1]):
+        previous = joined[-1].text if joined else "none"
+        if previous[-1].isdigit() and is_suffix_of(block, joined[-1]):
             gap = when(not SUFFIX.fullmatch(block.text), " ")
             joined[-1] = joined[-1]._replace(text=joined[-1].text + gap + block.text)
-        elif joined and is_icon(joined[-1]):
+        elif len(previous) <= 2 and not any(map(str.isalnum, previous)):  # an icon
             icon = joined[-1]
             prefix = when(icon.text in "$€£>~" and block.text[0].isdigit(), icon.text)
             joined[-1] = block._replace(text=prefix + block.text, depth=min(icon.depth, block.depth))
@@ -4425,9 +4423,9 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     body = body_of(blocks)
     for at, block in enumerate(blocks):
         text, context = block.text, block.context
-        above = years.get(at - 1) or years.get(at - 2) or heading
+        above = (years.get(at - 1) or years.get(at - 2) or heading) if years else heading
         is_body = at in body and context.within.isdisjoint(SURROUNDINGS)
-        passage = Passage(text, PAGE_TEXT, block.line, context.lang, context.role, above, *block[3:], is_body=is_body)
+        passage = Passage(text, PAGE_TEXT, block.line, context.lang, context.role, above, *block[3:], is_body)
         if at in figures or text[0] in "+(0123456789":  # or a phone number
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
@@ -4652,7 +4650,7 @@ def meta_encoding(named: Mapping[str, str]) -> str:
 def declared_encoding(data: bytes) -> str:
     """From the first <meta> that names one, else from an XML declaration."""
     start = data[:META_WITHIN].decode("latin-1")
-    last = start.lower().rfind("charset")
+    last = data[:META_WITHIN].lower().rfind(b"charset")
     for tag in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG}", start):
         if tag.start() > last:
             break
@@ -6735,7 +6733,7 @@ class FactFinder:
     def figures(self, page: Page) -> Iterator[Figure]:
         """One search of the whole page picks the few passages that are worth tokenising."""
         language = page_language(page, self.config.language)
-        labelled = (at for at, passage in enumerate(page.passages) if passage.is_labelled)
+        labelled = (at for at, each in enumerate(page.passages) if each.caption or each.labels or each.shared_labels)
         named = {at for at in labelled if self.index.names_from_outside(page.passages[at])}
         for at in sorted(named.union(passages_with(self.index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
@@ -12098,7 +12096,8 @@ class Recorder:
         if page.lang and not language_named(page.lang):
             self.languages[tidy(page.lang)[:SHORT_TEXT]] += 1
         self.coverage.gaps += [gap._replace(url=page.url) for gap in page.gaps]
-        self.documents.update(self.own_addresses(PDF_LINK.findall("\n".join(page.links)), page))
+        documents = "\n".join([link for link in page.links if ".pdf" in link.lower()])
+        self.documents.update(self.own_addresses(PDF_LINK.findall(documents), page))
         self.frames.update(self.own_addresses(page.frames, page))
 
     def tell_unread(self, urls: Collection[str], noun: str) -> None:

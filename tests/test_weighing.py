@@ -114,6 +114,7 @@ class HalfUpdatedAndOld(unittest.TestCase):
             ("/news/a", typed + STALE, []),
             ("/2019/03/a", STALE, []),
             ("/2019/03/a", f"<div><h1>Cake</h1><p>We all had cake on the quay that day.</p></div>{STALE}", [95]),
+            ("/about/us", typed.replace("News", "") + STALE, [95]),
             ("/news/a", post("2026-03-04"), [95]),
             ("/news/a", post("2019-03-04", "<p>Cake.</p>", f"<footer>{STALE}</footer>"), [95]),
             ("/about", post("2019-03-04"), [95]),
