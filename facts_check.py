@@ -89,7 +89,7 @@ if TYPE_CHECKING:
     from email.message import Message
 
 __all__ = ["main"]
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 # ==================================================================================================
 # 1. Model
@@ -7836,7 +7836,7 @@ def approved_wordings(run: Run) -> dict[str, str]:
     """How the site words each fact where it is right: plainly and on the home page, if it does."""
 
     def rank(row: Finding) -> tuple[bool, bool, bool]:
-        return row.is_qualified, row.where != PAGE_TEXT, page_path(row.url) != "/"
+        return row.is_qualified, row.where in (STRUCTURED, LINKS), page_path(row.url) != "/"
 
     matches = grouped(run.standing("match"), attrgetter("subject"))
     return {name: min(rows, key=rank).snippet.text for name, rows in matches.items()}
@@ -8508,14 +8508,15 @@ def drafted_fact(topic: Topic, name: str) -> Json:
 
 
 def worth_listing(topics: Iterable[Topic]) -> Iterator[Topic]:
-    """What the site boasts of or states plainly, and each price once. A name with many prices is no plan's."""
+    """What the site boasts of, disputes or states plainly, and each price once."""
     priced: set[object] = set()
     for topic in (each for each in topics if each.values[0].mentions):
         best = topic.values[0]
         if not best.subject.is_price:
             is_boast = best.weight >= FIRM and best.strength > FIRM
-            yield from [topic] if is_boast or best.mentions[0].is_plain else []
-        elif len(topic.values) < LONG_SERIES and priced.isdisjoint((best.value, topic.term)):
+            is_disputed = topic.conflict and len(best.urls) > 1 and not best.mentions[0].is_headline
+            yield from [topic] if is_boast or is_disputed or best.mentions[0].is_plain else []
+        elif len(topic.values) < LONG_SERIES and priced.isdisjoint((best.value, topic.term)):  # a plan has few
             priced.update((best.value, topic.term))
             yield topic
 
@@ -10047,7 +10048,7 @@ class Link(NamedTuple):
 
 
 SHOWN_PLACES = 4
-SETTING_ASIDE = "To set one aside, check with --decisions decisions.csv and write ignore in its line there."
+SETTING_ASIDE = "To set one aside, write ignore in its line of the file that --decisions names."
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 Span = Union[str, Strong, Code, Link]
 Line = Sequence[Span]
@@ -10328,9 +10329,9 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
         yield from section("Positioning", positioning_findings(run))
         yield from section("Facts no page names", unnamed_facts(run))
     yield from section("Not checked, and other notes", gaps(run.coverage))
-    yield from section("Ignored", finding_entries(run.ignored, config, "ignored"))
     intro = "Probably about something else. These fail a run only with --strict."
     yield from section("Doubtful", finding_entries(run.doubtful, config, "doubtful"), intro)
+    yield from section("Ignored", finding_entries(run.ignored, config, "ignored"))
 
 
 def topic_entry(topic: Topic) -> Entry:
@@ -10499,7 +10500,7 @@ def review_digest(review: Review) -> Iterator[str]:
 WEEKS, SHORT_TREND = 52, 8  # runs in a chart, and in a line of text
 SUMMARY_NODES = 16
 HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
-QUESTION_COLUMNS = (*PLACE_COLUMNS[1:], "place_2", "place_3", "pages", "approved_wording", "doubt")
+QUESTION_COLUMNS = (*PLACE_COLUMNS[1:], "place_2", "place_3", "pages", "approved_wording", "doubt", "reason")
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
 

@@ -37,27 +37,34 @@ class Docs(CommandTest):
         for command in commands:
             with self.subTest(command):
                 self.write("facts.json", {"site": self.site.url, "facts": [CLIENTS]})
-                if "--draft facts.json" in command:
-                    os.remove("facts.json")
+                self.write("facts.csv", "id,value,terms\nclients,120,client")
+                if "--draft facts.csv" in command:
+                    os.remove("facts.csv")
                 outcome = self.run_command(*shlex.split(command, comments=True), "--delay", "0")
                 self.assertEqual((outcome.code < 2, re.sub(".* a decision; .*\n", "", outcome.err)), (True, ""))
 
-    def test_the_sample_is_from_the_real_report(self):
-        report = self.run_command("facts.example.json", "--root", "tests/site").out.splitlines()
-        self.assertEqual([line for line in blocks(README, "markdown")[0].splitlines() if line not in report], [])
+    def test_the_samples_are_real_output(self):
+        commands = (
+            "--discover --root tests/site",
+            "facts.example.json --root tests/site",
+            "facts.example.json --claims tests/draft.md --out claims.md",
+        )
+        printed = [line for command in commands for line in self.run_command(*command.split()).out.splitlines()]
+        weekly = ("--since", "result.json", "--quiet")
+        for size in (20, 3):
+            self.site.publish({f"/{number}": f"<p>{'x' * number}" for number in range(1, size + 1)})
+            printed += self.check(self.site, *weekly).err.splitlines()
+        samples = "".join(blocks(README, "markdown") + blocks(README, "text")).splitlines()
+        self.assertEqual([line for line in samples if line not in printed], [])
 
     def test_the_json_examples_are_accepted(self):
-        self.write("evidence.json", blocks(README, "json")[0])
-        outcome = self.run_for_json("--claims", "tests/draft.md", "--evidence", "evidence.json")
-        claim = outcome.result["claims"][0]
-        self.assertEqual((claim["verdict"], claim["confidence"]), ("contradicted", "high"))
         facts, evidence = blocks(SKILL, "json")
         self.assertEqual(len(fc.read_config(facts, "SKILL.md", TODAY).phrases), 1)
         self.assertEqual(len(fc.read_answers(evidence, "SKILL.md", [json.loads(evidence)["claims"][0]["id"]])), 2)
 
     def test_the_sheet_example_is_accepted(self):
         facts = fc.read_facts_sheet(blocks(README, "csv")[0].encode(), "README.md", TODAY).facts
-        self.assertEqual([fact.shown_value for fact in facts], ["49 GBP", "+44 20 7946 0018", "14 Park Row"])
+        self.assertEqual([fact.shown_value for fact in facts], ["1,200", "49 GBP", "+44 20 7946 0018", "14 Park Row"])
 
     def test_flags_and_keys_are_real_and_documented(self):
         usage = self.run_command("--help").out
@@ -69,8 +76,8 @@ class Docs(CommandTest):
     @unittest.skipIf(os.name == "nt", "needs a POSIX shell")
     def test_the_weekly_script_prints_only_news(self):
         script = next(block for block in blocks(README, "sh") if block.startswith("#!"))
-        self.write("job/weekly.sh", script.replace("--quiet", "--quiet --delay 0"))
-        self.write("job/facts.json", {"site": self.site.url, "facts": [CLIENTS]})
+        self.write("job/weekly.sh", script.replace("https://example.com", f"{self.site.url} --delay 0"))
+        self.write("job/facts.csv", "id,value,terms\nclients,120,client")
         shutil.copy(SCRIPT, "job")
         first, second = (subprocess.run(["sh", "job/weekly.sh"], capture_output=True, check=False) for _ in range(2))
         self.assertEqual((first.returncode, second.returncode, second.stdout + second.stderr), (1, 0, b""))

@@ -88,3 +88,29 @@ class StoredByTheFirstRelease(CommandTest):
             with self.subTest(args):
                 outcome = self.run_for_json("facts.json", "--claims", "draft.md", *args)
                 self.assertEqual(self.verdicts(outcome.result), stored)
+
+
+class StoredByTheSecondRelease(CommandTest):
+    WEEKLY = ("facts.csv", "--root", "site", "--since", "result.json", "--decisions", "decisions.csv")
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(STORED / "1.1.0", ".", dirs_exist_ok=True)
+
+    def test_its_list_result_and_decisions_give_a_silent_week(self):
+        outcome = self.run_for_json(*self.WEEKLY, "--history", "history.csv", "--fail-on", "new", "--quiet")
+        self.assertEqual((outcome[:3], outcome.result["fixed"]), ((0, "", ""), []))
+        self.assertCountEqual(outcome.found, [12, 101, "Old Name"])
+        self.assertCountEqual([row["found"] for row in outcome.result["ignored"]], ["95", "80", "0113 496 0777"])
+        self.assertEqual(len(Path("history.csv").read_bytes().splitlines()), 3)
+
+    def test_its_decided_lines_stay_as_they_are_and_cover_their_own_sentences_only(self):
+        decided = [line for line in Path("decisions.csv").read_bytes().splitlines() if b"asked sales" in line]
+        self.write("site/new.html", "<p>Meet 95 clients.")
+        self.assertIn(95, self.run_for_json(*self.WEEKLY).found)
+        header, *lines = Path("decisions.csv").read_bytes().splitlines()
+        self.assertEqual((len(decided), set(decided) - set(lines), header.endswith(b",ids")), (4, set(), True))
+
+    def test_its_result_gives_the_former_values(self):
+        self.write("facts.csv", Path("facts.csv").read_text("utf-8").replace("£49", "£55"))
+        self.assertIn("was 49 GBP, now 55 GBP.** 2 places left", self.run_for_json(*self.WEEKLY).out)
