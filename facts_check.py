@@ -16,31 +16,34 @@ the network, the disk, the clock, the environment or the terminal.
  5. Facts file: JSON to a Config
  6. Facts sheet: CSV to a Config
  7. Structured data: JSON-LD and microdata to passages
- 8. HTML: markup to a Page
- 9. Markdown: Markdown or plain text to a Page
-10. Tying: which fact a figure states
-11. Weighing: the evidence that a differing figure is about its fact
-12. Wordings: phone numbers, names and addresses
-13. Mentions: facts, retired phrases and positioning, page by page
-14. Coverage: what the gaps of a run mean
-15. Memory: ids, and the earlier row that each of today's continues
-16. Rulings: what people decided
-17. Judge: the one judgement that every task asks for
-18. Questions: the lines that await a decision
-19. Explanations: why each figure was judged as it was
-20. Discovery: figures that disagree, without a list
-21. Claims: what a draft asserts, and what the list says to it
-22. Citations: whether a cited page bears a claim out
-23. Audit: whether an assistant's answers hold
-24. Outline: what a report says
-25. Writers: how each format spells it
-26. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-27. Fetcher: connections, pacing, redirects and the cache
-28. Sources: a site or a folder as a stream of pages
-29. Files: reading, writing and locking
-30. Flags: the command line
-31. Terminal review: deciding by key
-32. Tasks: each command, from its options to its exit code
+ 8. HTML: markup to blocks of text
+ 9. Cards and tables: blocks to passages, with their labels
+10. Pages: a document to a Page
+11. Encodings: a page's bytes to text
+12. Markdown: Markdown or plain text to a Page
+13. Tying: which fact a figure states
+14. Weighing: the evidence that a differing figure is about its fact
+15. Wordings: phone numbers, names and addresses
+16. Mentions: facts, retired phrases and positioning, page by page
+17. Coverage: what the gaps of a run mean
+18. Memory: ids, and the earlier row that each of today's continues
+19. Rulings: what people decided
+20. Judge: the one judgement that every task asks for
+21. Questions: the lines that await a decision
+22. Explanations: why each figure was judged as it was
+23. Discovery: figures that disagree, without a list
+24. Claims: what a draft asserts, and what the list says to it
+25. Citations: whether a cited page bears a claim out
+26. Audit: whether an assistant's answers hold
+27. Outline: what a report says
+28. Writers: how each format spells it
+29. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+30. Fetcher: connections, pacing, redirects and the cache
+31. Sources: a site or a folder as a stream of pages
+32. Files: reading, writing and locking
+33. Flags: the command line
+34. Terminal review: deciding by key
+35. Tasks: each command, from its options to its exit code
 """
 
 from __future__ import annotations
@@ -494,7 +497,7 @@ def shown_number(value: Decimal, unit: str = "", is_year: bool = False) -> str:
 # ==================================================================================================
 # 2. Languages
 # ==================================================================================================
-# Every word that a rule knows stands here. To add a language, write one Language and name it in
+# Every word that a rule knows stands here. To add a language, write one `language_of` and name it in
 # LANGUAGES. A cue list is words apart by spaces, with _ joining the words of a phrase.
 
 Cues = frozenset[str]
@@ -503,6 +506,10 @@ Cues = frozenset[str]
 def cues(text: str) -> Cues:
     """Words apart by spaces; an underscore joins the words of a phrase."""
     return frozenset(entry.replace("_", " ") for entry in text.casefold().split())
+
+
+def endings(text: str) -> Words:
+    return tuple(text.split())
 
 
 def numbered(text: str) -> dict[str, int]:
@@ -541,9 +548,7 @@ class Language:
     months: Cues
     abbreviations: Cues
     # Grammar
-    head: Literal[
-        "last", "first", "capital"
-    ]  # the noun of a noun phrase is its last, its first or its capitalised word
+    head: Literal["last", "first", "capital"]  # which word of a noun phrase is its noun
     plural: Words  # endings
     small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
     a: Cues
@@ -580,7 +585,6 @@ class Language:
     now: Cues
     # Who speaks, and of what
     we: Cues
-    we_endings: Words  # of verbs that need no pronoun
     having: Cues  # leads to a figure that a firm states about itself
     person: Cues
     other_firms: Cues
@@ -608,6 +612,7 @@ class Language:
     boilerplate: Cues
     reading: Cues  # beside the length of a text
     # What only some languages need
+    we_endings: Words = ()  # of verbs that need no pronoun
     compounds: bool = False  # a name may start a longer word
     adjective: Words = ()  # endings, where nouns have capitals
     participle: Words = ()  # endings, where the noun comes last
@@ -630,611 +635,613 @@ class Language:
         return self.copulas | self.links | self.of | self.heads | self.now | {":", "–", "—", "-"}
 
 
-ENGLISH = Language(
+def language_of(**given: Any) -> Language:
+    """A language from texts. Each is a list of cues, unless its field has a reader of its own."""
+    readers: dict[str, Callable[[Any], object]] = {
+        **dict.fromkeys(("decimal_mark", "groups_with_space", "head", "compounds"), lambda same: same),
+        **dict.fromkeys(("plural", "not_plural", "adjective", "participle", "verb_endings", "we_endings"), endings),
+        **{"magnitudes": numbered, "numbers": numbered, "currencies": synonyms},
+        **{"durations": durations, "rates": durations},
+    }
+    fields: Json = {name: readers.get(name, cues)(text) for name, text in given.items()}
+    return Language(**fields)
+
+
+ENGLISH = language_of(
     decimal_mark=".",
     groups_with_space=False,
-    magnitudes=numbered("""k,thousand=1e3 lakh,lakhs,lac=1e5 m,mn,mln,mill,million,millions=1e6 cr,crore,crores=1e7
-        b,bn,bln,billion,billions=1e9 t,tn,tln,trillion=1e12"""),
-    numbers=numbered("""one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12
-        thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19 twenty=20 thirty=30
-        forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90 hundred=100 thousand=1e3"""),
-    percent=cues("percent per_cent pct"),
-    currencies={"dollar": "$", "dollars": "$", "pounds": "GBP", "rupees": "INR", "francs": "CHF"},
-    months=cues("""january february march april may june july august september october november december jan feb
-        mar apr jun jul aug sep sept oct nov dec"""),
-    abbreviations=cues("""mr mrs ms dr prof st jr sr vs no nos approx est inc ltd co corp fig vol pp gen lt col sgt
-        capt rev gov sen rep mt ft avg incl tel rs bros"""),
+    magnitudes="""k,thousand=1e3 lakh,lakhs,lac=1e5 m,mn,mln,mill,million,millions=1e6 cr,crore,crores=1e7
+        b,bn,bln,billion,billions=1e9 t,tn,tln,trillion=1e12""",
+    numbers="""one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12 thirteen=13
+        fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19 twenty=20 thirty=30 forty=40 fifty=50
+        sixty=60 seventy=70 eighty=80 ninety=90 hundred=100 thousand=1e3""",
+    percent="percent per_cent pct",
+    currencies="$,dollar,dollars GBP,pounds INR,rupees CHF,francs",
+    months="""january february march april may june july august september october november december jan feb mar apr
+        jun jul aug sep sept oct nov dec""",
+    abbreviations="""mr mrs ms dr prof st jr sr vs no nos approx est inc ltd co corp fig vol pp gen lt col sgt capt
+        rev gov sen rep mt ft avg incl tel rs bros""",
     head="last",
-    plural=("s", "people", "staff", "men", "children", "alumni", "personnel"),
-    small=cues("""a an the this that these those of in on at to for from by with without within per across around
-        over under into through throughout during since after before between among about as than and or but nor so
-        if when while where which who whom whose what how why is are was were be been being has have had do does
-        did will would can could should may might must not we us our you your they their them it its he she his her
-        i my me each every all both any there here also now s ve re ll worldwide globally today via like"""),
-    a=cues("a an"),
-    the=cues("the"),
-    per=cues("per a each"),
-    of=cues("of in out_of"),
-    joins=cues("and or &"),
-    to=cues("to or through"),
-    between=cues("between"),
-    over=cues("over more_than above at_least upwards_of well_over just_over in_excess_of"),
-    about=cues("about around approximately approx roughly some circa an_estimated"),
-    nearly=cues("nearly almost close_to just_under"),
-    under=cues("limited_to up_to under less_than fewer_than below at_most max maximum maximum_of"),
-    vague=cues("several few many half couple tens_of hundreds_of"),
-    numbering=cues("""step stage phase level tier part chapter section article page figure fig table no rank
-        version v day week module lesson episode season option example tip rule room suite floor box route q iso
-        din en soc rfc fortune forbes ftse inc windows microsoft dynamics industry web grade class type series tel
-        phone fax call zip ext"""),
-    measures=cues("""second seconds sec minute minutes min mins hour hours hr hrs h day days week weeks month
-        months year years yr yrs decade decades times mm cm m km kg g t l mg ml kw kwh mw mwh gw kb mb gb tb ms px
-        mph meter meters metre metres mile miles feet foot ft inch inches sq sqm square acres hectares ton tons
-        tonnes litres liters degrees cents points dozen star stars steps ways reasons tips things questions
-        mistakes signs lessons"""),
-    durations=durations("""minute minutes min mins, hour hours hr hrs h, day days, week weeks wk, month months mo mth,
-        year years yr yrs"""),
-    rates=durations(", hourly, daily, weekly, monthly pcm, yearly annually annum"),
-    years=cues("year years yrs"),
-    heads=cues("""number count total base size rate score rating average avg companies firms businesses
-        organisations organizations members locations accounts sites brands person strong plus as states"""),
-    total=cues("total all overall group worldwide"),
-    copulas=cues("""is are was grown grew risen rose increased climbed reached reaches stands stand sits numbers
-        totals counts exceeds exceeded"""),
-    links=cues("has have to at already a an the just"),
-    in_year=cues("in by until of for year during from early late mid summer winter spring fall"),
-    before_year=cues("in year ©"),
-    since=cues("since as_of"),
-    founding=cues("""founded founding established establishment est estd launched started incorporated formed
-        opened inception foundation"""),
-    tenure=cues("""track_record legacy heritage experience expertise business history excellence service industry
-        market trust innovation operation operations tradition serving celebrating anniversary combined"""),
-    span=cues("""within after every next first in_just warranty guarantee contract term lease later ago earlier
-        lifespan lifetime valid validity retention minimum lasts last_for plan"""),
-    later=cues("with_us also certified accredited member client customer"),
-    past=cues("""back_then at_the_time originally initially started_with began_with used_to ago last_year had
-        previously formerly before_joining prior_to_joining last_job previous_job previous_employer"""),
-    now=cues("today now currently present to_date so_far has have"),
-    we=cues("we our us ours i my"),
-    we_endings=(),
-    having=cues("""have has serve serves serving served employ employs employing trusted_by used_by chosen_by
-        loved_by join operates operate operating_in present_in counts supports manages home_to team_of network_of
-        community_of delivered completed helped rated backed_by look_after looks_after work_with support manage"""),
-    person=cues("dr he she his her"),
-    other_firms=cues("rival competitor supplier vendor ombudsman regulator"),
-    advice=cues("""if should would could might imagine suppose for_example
-        for_instance e_g say let_s instead_of whether unless must need needs require requires required recommend
-        aim aims goal target plan_to plans_to strive hope want wants expect expects try ask pick choose you_have"""),
-    others=cues("""companies_with businesses_with firms_with teams_with teams_of organisations_with
-        organizations_with employers_with fleets_with fleets_of groups_of those_with your their"""),
-    part=cues("""of_which of_whom of_them including among_them alone first last next remaining surveyed interviewed
-        survey_of sample_of selected another additional added gained lost hired grew_by"""),
-    extra=cues("new more additional further extra fewer less are_added were_added increase"),
-    sums=cues("""revenue revenues turnover sales funding raised invested investment saved savings price prices cost
-        costs fee fees budget assets aum valuation profit capital value worth volume arr donated paid salary"""),
-    offers=cues("plan package tier edition"),
-    staff=cues("workforce employees staff people team colleagues workers specialists experts professionals"),
-    rating=cues("rating rated stars score"),
-    reviews=cues("reviews ratings testimonials"),
-    negation=cues("not no never none neither nor without cannot t"),
-    absolutes=cues("only first last every all always most least before after"),
-    fillers=cues("""again already later then still ultimately eventually previously prior because too very off up
-        out just such one other another according said says told came come went go made make took take got get
-        became become called named known"""),
-    rising=cues("""rose rise risen rises grew grown grows increase increased increases climbed higher faster gained
-        more"""),
-    falling=cues("""fell fall fallen falls dropped drop decrease decreased declined decline cut cuts reduced
-        reduces shrank lower slower fewer less"""),
-    timely=cues("""recently now latest newest currently new_in no_longer as_of this_year last_year this_month
-        last_month last_week just_released just_launched newly soon upcoming deprecated"""),
-    hedges=cues("might maybe perhaps possibly probably could may i_think we_think i_believe we_believe i_guess seems"),
-    attribution=cues("""say_that said_that according_to said says stated reported reports_that announced wrote
-        found_that estimates estimated_that study survey research_by report_by told cited source"""),
-    hearsay=cues("""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored
-        rumoured reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me word_is
-        is_said"""),
-    stances=cues("""best fastest easiest simplest cheapest safest smartest greatest unlike the_only right_way
-        better_than most_powerful most_popular most_reliable most_secure most_advanced"""),
-    boilerplate=cues("""world_class blazing_fast blazingly_fast lightning_fast best_in_class cutting_edge
+    plural="s people staff men children alumni personnel",
+    small="""a an the this that these those of in on at to for from by with without within per across around over
+        under into through throughout during since after before between among about as than and or but nor so if
+        when while where which who whom whose what how why is are was were be been being has have had do does did
+        will would can could should may might must not we us our you your they their them it its he she his her i my
+        me each every all both any there here also now s ve re ll worldwide globally today via like""",
+    a="a an",
+    the="the",
+    per="per a each",
+    of="of in out_of",
+    joins="and or &",
+    to="to or through",
+    between="between",
+    over="over more_than above at_least upwards_of well_over just_over in_excess_of",
+    about="about around approximately approx roughly some circa an_estimated",
+    nearly="nearly almost close_to just_under",
+    under="limited_to up_to under less_than fewer_than below at_most max maximum maximum_of",
+    vague="several few many half couple tens_of hundreds_of",
+    numbering="""step stage phase level tier part chapter section article page figure fig table no rank version v
+        day week module lesson episode season option example tip rule room suite floor box route q iso din en soc
+        rfc fortune forbes ftse inc windows microsoft dynamics industry web grade class type series tel phone fax
+        call zip ext""",
+    measures="""second seconds sec minute minutes min mins hour hours hr hrs h day days week weeks month months year
+        years yr yrs decade decades times mm cm m km kg g t l mg ml kw kwh mw mwh gw kb mb gb tb ms px mph meter
+        meters metre metres mile miles feet foot ft inch inches sq sqm square acres hectares ton tons tonnes litres
+        liters degrees cents points dozen star stars steps ways reasons tips things questions mistakes signs
+        lessons""",
+    durations="""minute minutes min mins, hour hours hr hrs h, day days, week weeks wk, month months mo mth, year
+        years yr yrs""",
+    rates=", hourly, daily, weekly, monthly pcm, yearly annually annum",
+    years="year years yrs",
+    heads="""number count total base size rate score rating average avg companies firms businesses organisations
+        organizations members locations accounts sites brands person strong plus as states""",
+    total="total all overall group worldwide",
+    copulas="""is are was grown grew risen rose increased climbed reached reaches stands stand sits numbers totals
+        counts exceeds exceeded""",
+    links="has have to at already a an the just",
+    in_year="in by until of for year during from early late mid summer winter spring fall",
+    before_year="in year ©",
+    since="since as_of",
+    founding="""founded founding established establishment est estd launched started incorporated formed opened
+        inception foundation""",
+    tenure="""track_record legacy heritage experience expertise business history excellence service industry market
+        trust innovation operation operations tradition serving celebrating anniversary combined""",
+    span="""within after every next first in_just warranty guarantee contract term lease later ago earlier lifespan
+        lifetime valid validity retention minimum lasts last_for plan""",
+    later="with_us also certified accredited member client customer",
+    past="""back_then at_the_time originally initially started_with began_with used_to ago last_year had previously
+        formerly before_joining prior_to_joining last_job previous_job previous_employer""",
+    now="today now currently present to_date so_far has have",
+    we="we our us ours i my",
+    having="""have has serve serves serving served employ employs employing trusted_by used_by chosen_by loved_by
+        join operates operate operating_in present_in counts supports manages home_to team_of network_of
+        community_of delivered completed helped rated backed_by look_after looks_after work_with support manage""",
+    person="dr he she his her",
+    other_firms="rival competitor supplier vendor ombudsman regulator",
+    advice="""if should would could might imagine suppose for_example for_instance e_g say let_s instead_of whether
+        unless must need needs require requires required recommend aim aims goal target plan_to plans_to strive hope
+        want wants expect expects try ask pick choose you_have""",
+    others="""companies_with businesses_with firms_with teams_with teams_of organisations_with organizations_with
+        employers_with fleets_with fleets_of groups_of those_with your their""",
+    part="""of_which of_whom of_them including among_them alone first last next remaining surveyed interviewed
+        survey_of sample_of selected another additional added gained lost hired grew_by""",
+    extra="new more additional further extra fewer less are_added were_added increase",
+    sums="""revenue revenues turnover sales funding raised invested investment saved savings price prices cost costs
+        fee fees budget assets aum valuation profit capital value worth volume arr donated paid salary""",
+    offers="plan package tier edition",
+    staff="workforce employees staff people team colleagues workers specialists experts professionals",
+    rating="rating rated stars score",
+    reviews="reviews ratings testimonials",
+    negation="not no never none neither nor without cannot t",
+    absolutes="only first last every all always most least before after",
+    fillers="""again already later then still ultimately eventually previously prior because too very off up out
+        just such one other another according said says told came come went go made make took take got get became
+        become called named known""",
+    rising="rose rise risen rises grew grown grows increase increased increases climbed higher faster gained more",
+    falling="""fell fall fallen falls dropped drop decrease decreased declined decline cut cuts reduced reduces
+        shrank lower slower fewer less""",
+    timely="""recently now latest newest currently new_in no_longer as_of this_year last_year this_month last_month
+        last_week just_released just_launched newly soon upcoming deprecated""",
+    hedges="might maybe perhaps possibly probably could may i_think we_think i_believe we_believe i_guess seems",
+    attribution="""say_that said_that according_to said says stated reported reports_that announced wrote found_that
+        estimates estimated_that study survey research_by report_by told cited source""",
+    hearsay="""word_on_the_street i_heard we_heard ve_heard have_heard rumor rumour rumors rumours rumored rumoured
+        reportedly allegedly supposedly apparently people_say some_say they_say many_say told_me word_is is_said""",
+    stances="""best fastest easiest simplest cheapest safest smartest greatest unlike the_only right_way better_than
+        most_powerful most_popular most_reliable most_secure most_advanced""",
+    boilerplate="""world_class blazing_fast blazingly_fast lightning_fast best_in_class cutting_edge
         state_of_the_art industry_leading market_leading next_generation game_changing game_changer revolutionary
-        groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested"""),
-    participle=("ed", "ing"),
-    and_a_half=cues("and_a_half"),
-    working=cues("working business calendar"),
-    imperial=cues("mile miles mph feet foot ft inch inches lb lbs pounds sq square acres gallons"),
-    acquaintances=cues("friend friends colleague coworker neighbour neighbor someone somebody guy cousin buddy"),
-    controls=cues("flag flags option options setting settings command commands endpoint variable parameter default"),
-    pointing=cues("see read learn click visit check"),
-    pointed_at=cues("more details information info full further docs documentation available found find guide page"),
-    not_plural=("ss", "ous", "ics"),
-    verb_endings=("ed", "ing", "ly"),
-    dimensions=cues("long high wide tall deep away resolution video uhd"),
-    fold=cues("-fold"),
-    amounts=cues("doubled tripled halved twice dozen half_of third_of quarter_of"),
-    ranking=cues("top most"),
-    reading=cues("words read reading"),
+        groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested""",
+    reading="words read reading",
+    participle="ed ing",
+    and_a_half="and_a_half",
+    working="working business calendar",
+    imperial="mile miles mph feet foot ft inch inches lb lbs pounds sq square acres gallons",
+    not_plural="ss ous ics",
+    verb_endings="ed ing ly",
+    dimensions="long high wide tall deep away resolution video uhd",
+    fold="-fold",
+    amounts="doubled tripled halved twice dozen half_of third_of quarter_of",
+    acquaintances="friend friends colleague coworker neighbour neighbor someone somebody guy cousin buddy",
+    controls="flag flags option options setting settings command commands endpoint variable parameter default",
+    pointing="see read learn click visit check",
+    pointed_at="more details information info full further docs documentation available found find guide page",
+    ranking="top most",
 )
 
-GERMAN = Language(
+GERMAN = language_of(
     decimal_mark=",",
     groups_with_space=False,
-    magnitudes=numbered("""t,tsd,tausend=1e3 mio,million,millionen=1e6 bio,billion,billionen=1e12
-        mrd,mia,milliarde,milliarden=1e9"""),
-    numbers=numbered("""ein,eine,eins,einer=1 zwei=2 drei=3 vier=4 fünf=5 sechs,sech=6 sieben,sieb=7 acht=8 neun=9
-        zehn=10 elf=11 zwölf=12 zwanzig=20 dreißig=30 vierzig=40 fünfzig=50 sechzig=60 siebzig=70 achtzig=80
-        neunzig=90 hundert=100 tausend=1e3"""),
-    percent=cues("prozent"),
-    currencies={"franken": "CHF", "pfund": "GBP"},
-    months=cues("""januar jänner februar märz april mai juni juli august september oktober november dezember mär
-        mrz okt dez"""),
-    abbreviations=cues("nr ca bzw inkl zzgl ggf vgl std abs str gegr mind rd evtl mio mrd tsd bio"),
+    magnitudes="""t,tsd,tausend=1e3 mio,million,millionen=1e6 bio,billion,billionen=1e12
+        mrd,mia,milliarde,milliarden=1e9""",
+    numbers="""ein,eine,eins,einer=1 zwei=2 drei=3 vier=4 fünf=5 sechs,sech=6 sieben,sieb=7 acht=8 neun=9 zehn=10
+        elf=11 zwölf=12 zwanzig=20 dreißig=30 vierzig=40 fünfzig=50 sechzig=60 siebzig=70 achtzig=80 neunzig=90
+        hundert=100 tausend=1e3""",
+    percent="prozent",
+    currencies="CHF,franken GBP,pfund",
+    months="januar jänner februar märz april mai juni juli august september oktober november dezember mär mrz okt dez",
+    abbreviations="nr ca bzw inkl zzgl ggf vgl std abs str gegr mind rd evtl mio mrd tsd bio",
     head="capital",
-    plural=("en", "e", "ern", "s"),
-    small=cues("""der die das den dem des ein eine einer einen einem eines in im an am auf aus bei beim mit nach
-        seit von vom zu zum zur für gegen ohne um über unter vor durch pro je bis und oder aber sowie als wie wenn
-        dass weil ist sind war waren wird werden wurde wurden hat haben hatte kann können nicht wir uns unser
-        unsere unseren unserer unserem sie ihr ihre ihren es er ich sich auch jede jeder alle diese dieser weltweit
-        bundesweit heute bereits schon"""),
-    acquaintances=cues("freund freundin kollege kollegin nachbar jemand"),
-    controls=cues("option einstellung befehl schalter endpunkt variable parameter"),
-    pointing=cues("siehe lesen klicken"),
-    pointed_at=cues("mehr weitere details informationen infos hier dazu finden erfahren"),
-    dimensions=cues("lang hoch breit tief"),
-    fold=cues("-fach"),
-    amounts=cues("verdoppelt verdreifacht halbiert dutzend hälfte drittel"),
-    adjective=("ene", "erte", "ive", "ige", "iche", "sche", "te", "ende"),
-    a=cues("ein eine einen einem einer"),
-    the=cues("der die das dem den"),
-    per=cues("pro je"),
-    of=cues("von an der"),
-    joins=cues("und oder sowie &"),
-    to=cues("bis oder"),
-    between=cues("zwischen"),
-    over=cues("über mehr_als mindestens weit_über gut"),
-    about=cues("rund etwa ca circa zirka ungefähr rd ø"),
-    nearly=cues("fast knapp nahezu beinahe annähernd"),
-    under=cues("begrenzt_auf bis_zu bis unter weniger_als höchstens maximal max ab"),
-    vague=cues("mehrere mehreren einige einigen viele paar halbe"),
-    numbering=cues("""schritt stufe teil kapitel abschnitt artikel art abs seite abbildung tabelle nr nummer platz
-        modul tipp raum halle postfach plz telefon hrb vdi vde industrie klasse typ office"""),
-    measures=cues("""sekunde sekunden minute minuten stunde stunden std tag tage tagen werktage werktagen woche
-        wochen monat monate monaten jahr jahre jahren jährige jähriger jährigen jahrzehnte jahrzehnten mal uhr
-        metern kilometer qm quadratmeter tonnen grad cent punkte sterne sternen schritte schritten gründe tipps
-        wege fragen fehler dinge"""),
-    durations=durations("""minute minuten min, stunde stunden std h,
-        tag tage tagen werktag werktage werktagen tägige tägigen tägiges tägiger, woche wochen wöchige wöchigen,
-        monat monate monaten mtl monatige monatigen, jahr jahre jahren jährige jährigen jähriger jähriges"""),
-    rates=durations(", stündlich, täglich, wöchentlich, monatlich, jährlich"),
-    years=cues("jahr jahre jahren jährige jähriger jährigen"),
-    heads=cues("anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als"),
-    total=cues("gesamt insgesamt summe alle"),
-    copulas=cues("ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht"),
-    links=cues("aus auf bei bereits schon"),
-    in_year=cues("im jahr jahre bis ab von anfang ende mitte sommer winter frühjahr herbst"),
-    before_year=cues("jahr"),
-    since=cues("seit stand"),
-    founding=cues("gegründet gründung gründungsjahr gründete gründeten gegr eröffnet gestartet"),
-    tenure=cues("""erfahrung berufserfahrung branchenerfahrung expertise kompetenz markt tradition geschichte seit
-        bestehen jubiläum"""),
-    span=cues("""innerhalb nach alle nächsten ersten vor garantie gewährleistung laufzeit später lebensdauer gültig
-        aufbewahrt spätestens"""),
-    later=cues("dabei im_unternehmen im_team bei_uns auch zudem zertifiziert mitglied kunde"),
-    past=cues("damals ursprünglich anfangs zunächst früher vorjahr letztes_jahr hatte hatten"),
-    now=cues("heute jetzt aktuell inzwischen mittlerweile derzeit"),
-    we=cues("wir uns unser unsere unseren unserer unserem unseres ich"),
-    we_endings=(),
-    having=cues("haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon"),
-    person=cues("sie_war dr er ihm"),
-    other_firms=cues("konkurrent wettbewerber lieferant hoster gehostet aufsichtsbehörde"),
-    advice=cues("""wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel
-        beispielsweise z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen"""),
-    others=cues("unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren"),
-    part=cues("davon darunter allein ersten letzten nächsten befragt befragten umfrage weitere"),
-    extra=cues("neue neuen weitere zusätzliche mehr weniger"),
-    sums=cues("""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert
-        gewinn budget"""),
-    offers=cues("tarif paket kostet"),
-    staff=cues("""belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte
-        kollegen"""),
-    rating=cues("bewertung bewertet sterne sternen note"),
-    reviews=cues("bewertungen rezensionen kundenbewertungen"),
-    negation=cues("nicht kein keine keinen nie niemals ohne"),
-    absolutes=cues("nur einzige erste letzte alle jeder immer vor nach"),
-    fillers=cues("wieder dann noch sehr laut zufolge"),
-    rising=cues("stieg stiegen gestiegen wuchs gewachsen höher mehr"),
-    falling=cues("sank sanken gesunken fiel schrumpfte zurück niedriger weniger"),
-    timely=cues("kürzlich jetzt neueste neuesten derzeit aktuell seit_kurzem ab_sofort bald"),
-    hedges=cues("vielleicht möglicherweise vermutlich wahrscheinlich könnte könnten"),
-    attribution=cues("studien laut zufolge sagte sagt erklärte studie umfrage quelle"),
-    hearsay=cues("angeblich gerücht gerüchten man_sagt"),
-    stances=cues("beste besten schnellste einfachste günstigste sicherste"),
-    boilerplate=cues("weltklasse blitzschnell revolutionär bahnbrechend marktführend nahtlos"),
-    reading=cues("wörter worte lesezeit lesedauer"),
+    plural="en e ern s",
+    small="""der die das den dem des ein eine einer einen einem eines in im an am auf aus bei beim mit nach seit von
+        vom zu zum zur für gegen ohne um über unter vor durch pro je bis und oder aber sowie als wie wenn dass weil
+        ist sind war waren wird werden wurde wurden hat haben hatte kann können nicht wir uns unser unsere unseren
+        unserer unserem sie ihr ihre ihren es er ich sich auch jede jeder alle diese dieser weltweit bundesweit
+        heute bereits schon""",
+    a="ein eine einen einem einer",
+    the="der die das dem den",
+    per="pro je",
+    of="von an der",
+    joins="und oder sowie &",
+    to="bis oder",
+    between="zwischen",
+    over="über mehr_als mindestens weit_über gut",
+    about="rund etwa ca circa zirka ungefähr rd ø",
+    nearly="fast knapp nahezu beinahe annähernd",
+    under="begrenzt_auf bis_zu bis unter weniger_als höchstens maximal max ab",
+    vague="mehrere mehreren einige einigen viele paar halbe",
+    numbering="""schritt stufe teil kapitel abschnitt artikel art abs seite abbildung tabelle nr nummer platz modul
+        tipp raum halle postfach plz telefon hrb vdi vde industrie klasse typ office""",
+    measures="""sekunde sekunden minute minuten stunde stunden std tag tage tagen werktage werktagen woche wochen
+        monat monate monaten jahr jahre jahren jährige jähriger jährigen jahrzehnte jahrzehnten mal uhr metern
+        kilometer qm quadratmeter tonnen grad cent punkte sterne sternen schritte schritten gründe tipps wege fragen
+        fehler dinge""",
+    durations="""minute minuten min, stunde stunden std h, tag tage tagen werktag werktage werktagen tägige tägigen
+        tägiges tägiger, woche wochen wöchige wöchigen, monat monate monaten mtl monatige monatigen, jahr jahre
+        jahren jährige jährigen jähriger jähriges""",
+    rates=", stündlich, täglich, wöchentlich, monatlich, jährlich",
+    years="jahr jahre jahren jährige jähriger jährigen",
+    heads="anzahl zahl gesamt insgesamt summe quote köpfiges köpfige köpfigen köpfigem als",
+    total="gesamt insgesamt summe alle",
+    copulas="ist sind liegt beträgt wuchs stieg gewachsen gestiegen zählt umfasst besteht",
+    links="aus auf bei bereits schon",
+    in_year="im jahr jahre bis ab von anfang ende mitte sommer winter frühjahr herbst",
+    before_year="jahr",
+    since="seit stand",
+    founding="gegründet gründung gründungsjahr gründete gründeten gegr eröffnet gestartet",
+    tenure="""erfahrung berufserfahrung branchenerfahrung expertise kompetenz markt tradition geschichte seit
+        bestehen jubiläum""",
+    span="""innerhalb nach alle nächsten ersten vor garantie gewährleistung laufzeit später lebensdauer gültig
+        aufbewahrt spätestens""",
+    later="dabei im_unternehmen im_team bei_uns auch zudem zertifiziert mitglied kunde",
+    past="damals ursprünglich anfangs zunächst früher vorjahr letztes_jahr hatte hatten",
+    now="heute jetzt aktuell inzwischen mittlerweile derzeit",
+    we="wir uns unser unsere unseren unserer unserem unseres ich",
+    having="haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon",
+    person="sie_war dr er ihm",
+    other_firms="konkurrent wettbewerber lieferant hoster gehostet aufsichtsbehörde",
+    advice="""wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel beispielsweise
+        z_b statt anstatt muss müssen ziel wollen möchten planen soll sollen""",
+    others="unternehmen_mit betriebe_mit firmen_mit teams_mit arbeitgeber_mit ihre ihren",
+    part="davon darunter allein ersten letzten nächsten befragt befragten umfrage weitere",
+    extra="neue neuen weitere zusätzliche mehr weniger",
+    sums="""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert gewinn
+        budget""",
+    offers="tarif paket kostet",
+    staff="belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte kollegen",
+    rating="bewertung bewertet sterne sternen note",
+    reviews="bewertungen rezensionen kundenbewertungen",
+    negation="nicht kein keine keinen nie niemals ohne",
+    absolutes="nur einzige erste letzte alle jeder immer vor nach",
+    fillers="wieder dann noch sehr laut zufolge",
+    rising="stieg stiegen gestiegen wuchs gewachsen höher mehr",
+    falling="sank sanken gesunken fiel schrumpfte zurück niedriger weniger",
+    timely="kürzlich jetzt neueste neuesten derzeit aktuell seit_kurzem ab_sofort bald",
+    hedges="vielleicht möglicherweise vermutlich wahrscheinlich könnte könnten",
+    attribution="studien laut zufolge sagte sagt erklärte studie umfrage quelle",
+    hearsay="angeblich gerücht gerüchten man_sagt",
+    stances="beste besten schnellste einfachste günstigste sicherste",
+    boilerplate="weltklasse blitzschnell revolutionär bahnbrechend marktführend nahtlos",
+    reading="wörter worte lesezeit lesedauer",
     compounds=True,
+    adjective="ene erte ive ige iche sche te ende",
+    dimensions="lang hoch breit tief",
+    fold="-fach",
+    amounts="verdoppelt verdreifacht halbiert dutzend hälfte drittel",
+    acquaintances="freund freundin kollege kollegin nachbar jemand",
+    controls="option einstellung befehl schalter endpunkt variable parameter",
+    pointing="siehe lesen klicken",
+    pointed_at="mehr weitere details informationen infos hier dazu finden erfahren",
 )
 
-FRENCH = Language(
+FRENCH = language_of(
     decimal_mark=",",
     groups_with_space=True,
-    magnitudes=numbered("mille=1e3 md,mds,milliard,milliards=1e9 bn,billion,billions=1e12"),
-    numbers=numbered("""un,une=1 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9 dix=10 onze=11 douze=12
-        treize=13 quatorze=14 quinze=15 seize=16 vingt,vingts=20 trente=30 quarante=40 cinquante=50 soixante=60
-        septante=70 quatrevingt,quatrevingts,huitante=80 nonante=90 cent,cents=100 mille=1e3"""),
-    percent=cues("pourcent pourcents pour_cent"),
-    currencies={"livres": "GBP"},
-    months=cues("""janvier février mars avril mai juin juillet août septembre octobre novembre décembre janv févr
-        avr juil déc"""),
-    abbreviations=cues("env mme tél av cf"),
+    magnitudes="mille=1e3 md,mds,milliard,milliards=1e9 bn,billion,billions=1e12",
+    numbers="""un,une=1 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 neuf=9 dix=10 onze=11 douze=12 treize=13
+        quatorze=14 quinze=15 seize=16 vingt,vingts=20 trente=30 quarante=40 cinquante=50 soixante=60 septante=70
+        quatrevingt,quatrevingts,huitante=80 nonante=90 cent,cents=100 mille=1e3""",
+    percent="pourcent pourcents pour_cent",
+    currencies="GBP,livres",
+    months="""janvier février mars avril mai juin juillet août septembre octobre novembre décembre janv févr avr
+        juil déc""",
+    abbreviations="env mme tél av cf",
     head="first",
-    plural=("s", "x"),
-    small=cues("""le la les l un une des du de d à au aux en dans sur sous par pour avec sans chez depuis entre
-        vers et ou mais que qu qui dont où si est sont était ont a avons sommes ne pas nous notre nos vous votre
-        vos il elle ils leur leurs son sa ses ce cette ces se chaque tous déjà"""),
-    a=cues("un une"),
-    the=cues("le la l les"),
-    per=cues("par"),
-    of=cues("du des de d sur"),
-    joins=cues("et ou &"),
-    to=cues("à ou"),
-    between=cues("entre"),
-    over=cues("plus_de plus_d au_moins"),
-    about=cues("environ env quelque autour_de"),
-    nearly=cues("près_de presque"),
-    under=cues("jusqu_à moins_de au_plus à_partir_de dès"),
-    vague=cues("plusieurs quelques demi"),
-    numbering=cues("étape niveau partie chapitre n nº numéro tél cedex cac"),
-    measures=cues("""seconde secondes heure heures jour jours semaine semaines mois an ans année années fois mètres
-        kilomètres étoiles étapes raisons conseils astuces erreurs façons"""),
-    durations=durations("""minute minutes min, heure heures h, jour jours, semaine semaines, mois, an ans"""),
-    rates=durations(", , , , mensuel mensuels, annuel annuels année"),
-    years=cues("an ans année années"),
-    heads=cues("nombre total taux comme"),
-    total=cues("total tous"),
-    copulas=cues("est sont atteint compte élève passé"),
-    links=cues("à s a hui"),
-    in_year=cues("en année fin début dès pour"),
-    before_year=cues("en"),
-    since=cues("depuis"),
-    founding=cues("fondé fondée fondation créé créée création lancé lancée"),
-    tenure=cues("expérience expertise existence savoir métier histoire depuis ancienneté"),
-    span=cues("après tous_les prochaines premières garantie garanti durée contrat il_y_a tard"),
-    later=cues("aussi également certifié certifiée membre client"),
-    past=cues("à_l_époque initialement auparavant avait avions comptait comptions"),
-    now=cues("aujourd désormais actuellement maintenant"),
-    we=cues("nous notre nos je"),
-    we_endings=(),
-    having=cues("compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà"),
-    person=cues("dr a_rejoint sa_carrière"),
-    other_firms=cues("concurrent fournisseur hébergeur hébergé médiateur"),
-    advice=cues("""obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit
-        doivent objectif faut"""),
-    others=cues("entreprises_de entreprises_avec sociétés_de équipes_de vos leurs"),
-    part=cues("dont parmi premiers derniers interrogés sondage"),
-    extra=cues("nouveaux nouvelles supplémentaires de_plus"),
-    sums=cues("chiffre affaires ca prix coût levés investis économisés montant"),
-    offers=cues("formule offre forfait pack coûte"),
-    staff=cues("employés salariés collaborateurs effectif personnes équipe"),
-    rating=cues("note noté étoiles"),
-    reviews=cues("avis évaluations"),
-    negation=cues("pas jamais aucun aucune sans"),
-    absolutes=cues("seul seule premier dernier tous toujours avant après"),
-    fillers=cues("encore très selon"),
-    rising=cues("augmenté hausse progressé"),
-    falling=cues("baissé baisse diminué"),
-    timely=cues("récemment désormais actuellement dernière_version bientôt"),
-    hedges=cues("peut_être probablement pourrait"),
-    attribution=cues("selon d_après déclaré une_étude sondage"),
-    hearsay=cues("paraît rumeur on_dit"),
-    stances=cues("meilleur meilleure plus_rapide plus_simple"),
-    boilerplate=cues("révolutionnaire de_pointe inégalé"),
-    reading=cues("mots lecture"),
+    plural="s x",
+    small="""le la les l un une des du de d à au aux en dans sur sous par pour avec sans chez depuis entre vers et
+        ou mais que qu qui dont où si est sont était ont a avons sommes ne pas nous notre nos vous votre vos il elle
+        ils leur leurs son sa ses ce cette ces se chaque tous déjà""",
+    a="un une",
+    the="le la l les",
+    per="par",
+    of="du des de d sur",
+    joins="et ou &",
+    to="à ou",
+    between="entre",
+    over="plus_de plus_d au_moins",
+    about="environ env quelque autour_de",
+    nearly="près_de presque",
+    under="jusqu_à moins_de au_plus à_partir_de dès",
+    vague="plusieurs quelques demi",
+    numbering="étape niveau partie chapitre n nº numéro tél cedex cac",
+    measures="""seconde secondes heure heures jour jours semaine semaines mois an ans année années fois mètres
+        kilomètres étoiles étapes raisons conseils astuces erreurs façons""",
+    durations="minute minutes min, heure heures h, jour jours, semaine semaines, mois, an ans",
+    rates=", , , , mensuel mensuels, annuel annuels année",
+    years="an ans année années",
+    heads="nombre total taux comme",
+    total="total tous",
+    copulas="est sont atteint compte élève passé",
+    links="à s a hui",
+    in_year="en année fin début dès pour",
+    before_year="en",
+    since="depuis",
+    founding="fondé fondée fondation créé créée création lancé lancée",
+    tenure="expérience expertise existence savoir métier histoire depuis ancienneté",
+    span="après tous_les prochaines premières garantie garanti durée contrat il_y_a tard",
+    later="aussi également certifié certifiée membre client",
+    past="à_l_époque initialement auparavant avait avions comptait comptions",
+    now="aujourd désormais actuellement maintenant",
+    we="nous notre nos je",
+    having="compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà",
+    person="dr a_rejoint sa_carrière",
+    other_firms="concurrent fournisseur hébergeur hébergé médiateur",
+    advice="obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit doivent objectif faut",
+    others="entreprises_de entreprises_avec sociétés_de équipes_de vos leurs",
+    part="dont parmi premiers derniers interrogés sondage",
+    extra="nouveaux nouvelles supplémentaires de_plus",
+    sums="chiffre affaires ca prix coût levés investis économisés montant",
+    offers="formule offre forfait pack coûte",
+    staff="employés salariés collaborateurs effectif personnes équipe",
+    rating="note noté étoiles",
+    reviews="avis évaluations",
+    negation="pas jamais aucun aucune sans",
+    absolutes="seul seule premier dernier tous toujours avant après",
+    fillers="encore très selon",
+    rising="augmenté hausse progressé",
+    falling="baissé baisse diminué",
+    timely="récemment désormais actuellement dernière_version bientôt",
+    hedges="peut_être probablement pourrait",
+    attribution="selon d_après déclaré une_étude sondage",
+    hearsay="paraît rumeur on_dit",
+    stances="meilleur meilleure plus_rapide plus_simple",
+    boilerplate="révolutionnaire de_pointe inégalé",
+    reading="mots lecture",
 )
 
-SPANISH = Language(
+SPANISH = language_of(
     decimal_mark=",",
     groups_with_space=True,
-    magnitudes=numbered("mil=1e3 millón,millon,millones=1e6 millardos=1e9 b,billón,billones=1e12"),
-    numbers=numbered("""un,uno,una,ún=1 dos,dós=2 tres,trés=3 cuatro=4 cinco=5 seis,séis=6 siete=7 sete=7 ocho=8
-        nueve,nove=9 diez,dieci=10 once=11 doce=12 trece=13 catorce=14 quince=15 veinte,veinti=20 treinta=30
-        cuarenta=40 cincuenta=50 sesenta=60 setenta=70 ochenta=80 noventa=90 cien,ciento,cientos,cientas=100
-        quinientos,quinientas=500 mil=1e3"""),
-    percent=cues("por_ciento por_cien porciento"),
-    currencies={"dólar": "$", "dólares": "$", "pesos": "$", "libras": "GBP"},
-    months=cues("enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre ene abr dic"),
-    abbreviations=cues("dra aprox núm sra pág avda"),
+    magnitudes="mil=1e3 millón,millon,millones=1e6 millardos=1e9 b,billón,billones=1e12",
+    numbers="""un,uno,una,ún=1 dos,dós=2 tres,trés=3 cuatro=4 cinco=5 seis,séis=6 siete=7 sete=7 ocho=8 nueve,nove=9
+        diez,dieci=10 once=11 doce=12 trece=13 catorce=14 quince=15 veinte,veinti=20 treinta=30 cuarenta=40
+        cincuenta=50 sesenta=60 setenta=70 ochenta=80 noventa=90 cien,ciento,cientos,cientas=100
+        quinientos,quinientas=500 mil=1e3""",
+    percent="por_ciento por_cien porciento",
+    currencies="$,dólar,dólares,pesos GBP,libras",
+    months="enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre ene abr dic",
+    abbreviations="dra aprox núm sra pág avda",
     head="first",
-    plural=("s",),
-    small=cues("""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre y e o pero
-        que quien donde si como es son era está están ha han hemos somos no nos nosotros nuestro nuestra nuestros
-        nuestras su sus tu tus se este esta estos cada todo todos ya"""),
-    a=cues("un una"),
-    the=cues("el la los las"),
-    per=cues("por"),
-    of=cues("del de en sobre"),
-    joins=cues("y e o &"),
-    to=cues("a o hasta"),
-    between=cues("entre"),
-    over=cues("más_de al_menos"),
-    about=cues("unos unas aproximadamente aprox alrededor_de en_torno_a"),
-    nearly=cues("casi cerca_de"),
-    under=cues("hasta menos_de máximo"),
-    vague=cues("varios varias medio"),
-    numbering=cues("paso fase nivel parte capítulo artículo página n nº núm número teléfono"),
-    measures=cues("""segundos minuto minutos hora horas día días semana semanas mes meses año años veces metros
-        kilómetros toneladas estrellas pasos razones consejos errores formas"""),
-    durations=durations("""minuto minutos min, hora horas h, día días, semana semanas, mes meses, año años"""),
-    rates=durations(", , , , mensual mensuales, anual anuales"),
-    years=cues("año años"),
-    heads=cues("número total tasa índice como"),
-    total=cues("total todos"),
-    copulas=cues("es son crecido alcanza asciende llega supera"),
-    links=cues("a ha ya los las"),
-    in_year=cues("en año de hasta para"),
-    before_year=cues("en"),
-    since=cues("desde"),
-    founding=cues("fundada fundado fundación fundó creada creado constituida nació"),
-    tenure=cues("experiencia trayectoria historia mercado sector llevamos"),
-    span=cues("después cada próximos primeros garantía plazo contrato dentro_de"),
-    later=cues("también certificada miembro cliente"),
-    past=cues("entonces inicialmente teníamos tenía contaba"),
-    now=cues("hoy ahora actualmente"),
-    we=cues("nosotros nos nuestro nuestra nuestros nuestras somos tenemos contamos hemos llevamos"),
-    we_endings=("amos", "emos", "imos"),
-    having=cues("tiene cuenta_con atiende atendemos emplea equipo_de red_de ya"),
-    person=cues("dr dra él ella"),
-    other_firms=cues("competidor proveedor"),
-    advice=cues("obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo"),
-    others=cues("empresas_con empresas_de equipos_de tus"),
-    part=cues("los_cuales de_ellos incluidos primeros últimos encuestados encuesta"),
-    extra=cues("nuevos nuevas adicionales más menos"),
-    sums=cues("facturación ingresos ventas precio coste inversión ahorro ahorrados"),
-    offers=cues("plan paquete tarifa cuesta"),
-    staff=cues("empleados trabajadores profesionales plantilla personas equipo"),
-    rating=cues("valoración puntuación calificación estrellas"),
-    reviews=cues("reseñas opiniones valoraciones"),
-    negation=cues("no nunca ningún ninguna sin"),
-    absolutes=cues("solo único primero último todos siempre antes después"),
-    fillers=cues("también muy según"),
-    rising=cues("aumentó aumento creció subió"),
-    falling=cues("bajó cayó disminuyó"),
-    timely=cues("recientemente ahora actualmente última_versión pronto"),
-    hedges=cues("quizá quizás tal_vez probablemente podría"),
-    attribution=cues("según dijo afirmó un_estudio encuesta"),
-    hearsay=cues("se_dice rumor supuestamente"),
-    stances=cues("el_mejor la_mejor más_rápido más_fácil"),
-    boilerplate=cues("revolucionario de_vanguardia inigualable"),
-    reading=cues("palabras lectura"),
+    plural="s",
+    small="""el la los las lo un una unos de del a al en con sin por para desde hasta entre sobre y e o pero que
+        quien donde si como es son era está están ha han hemos somos no nos nosotros nuestro nuestra nuestros
+        nuestras su sus tu tus se este esta estos cada todo todos ya""",
+    a="un una",
+    the="el la los las",
+    per="por",
+    of="del de en sobre",
+    joins="y e o &",
+    to="a o hasta",
+    between="entre",
+    over="más_de al_menos",
+    about="unos unas aproximadamente aprox alrededor_de en_torno_a",
+    nearly="casi cerca_de",
+    under="hasta menos_de máximo",
+    vague="varios varias medio",
+    numbering="paso fase nivel parte capítulo artículo página n nº núm número teléfono",
+    measures="""segundos minuto minutos hora horas día días semana semanas mes meses año años veces metros
+        kilómetros toneladas estrellas pasos razones consejos errores formas""",
+    durations="minuto minutos min, hora horas h, día días, semana semanas, mes meses, año años",
+    rates=", , , , mensual mensuales, anual anuales",
+    years="año años",
+    heads="número total tasa índice como",
+    total="total todos",
+    copulas="es son crecido alcanza asciende llega supera",
+    links="a ha ya los las",
+    in_year="en año de hasta para",
+    before_year="en",
+    since="desde",
+    founding="fundada fundado fundación fundó creada creado constituida nació",
+    tenure="experiencia trayectoria historia mercado sector llevamos",
+    span="después cada próximos primeros garantía plazo contrato dentro_de",
+    later="también certificada miembro cliente",
+    past="entonces inicialmente teníamos tenía contaba",
+    now="hoy ahora actualmente",
+    we="nosotros nos nuestro nuestra nuestros nuestras somos tenemos contamos hemos llevamos",
+    we_endings="amos emos imos",
+    having="tiene cuenta_con atiende atendemos emplea equipo_de red_de ya",
+    person="dr dra él ella",
+    other_firms="competidor proveedor",
+    advice="obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo",
+    others="empresas_con empresas_de equipos_de tus",
+    part="los_cuales de_ellos incluidos primeros últimos encuestados encuesta",
+    extra="nuevos nuevas adicionales más menos",
+    sums="facturación ingresos ventas precio coste inversión ahorro ahorrados",
+    offers="plan paquete tarifa cuesta",
+    staff="empleados trabajadores profesionales plantilla personas equipo",
+    rating="valoración puntuación calificación estrellas",
+    reviews="reseñas opiniones valoraciones",
+    negation="no nunca ningún ninguna sin",
+    absolutes="solo único primero último todos siempre antes después",
+    fillers="también muy según",
+    rising="aumentó aumento creció subió",
+    falling="bajó cayó disminuyó",
+    timely="recientemente ahora actualmente última_versión pronto",
+    hedges="quizá quizás tal_vez probablemente podría",
+    attribution="según dijo afirmó un_estudio encuesta",
+    hearsay="se_dice rumor supuestamente",
+    stances="el_mejor la_mejor más_rápido más_fácil",
+    boilerplate="revolucionario de_vanguardia inigualable",
+    reading="palabras lectura",
 )
 
-ITALIAN = Language(
+ITALIAN = language_of(
     decimal_mark=",",
     groups_with_space=False,
-    magnitudes=numbered("mila=1e3 milione,milioni=1e6 mld,miliardo,miliardi=1e9 bln,bilione,bilioni=1e12"),
-    numbers=numbered("""un,uno,una=1 due=2 tre,tré=3 quattro=4 cinque=5 sei=6 sette=7 otto=8 nove=9 dieci=10
-        undici=11 dodici=12 tredici=13 quattordici=14 quindici=15 sedici=16 diciassette=17 diciotto=18
-        diciannove=19 venti,vent=20 trenta,trent=30 quaranta,quarant=40 cinquanta,cinquant=50 sessanta,sessant=60
-        settanta,settant=70 ottanta,ottant=80 novanta,novant=90 cento,cent=100 mille,mila=1e3"""),
-    percent=cues("percento per_cento"),
-    currencies={"dollari": "$", "sterline": "GBP", "franchi": "CHF"},
-    months=cues("gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre"),
-    abbreviations=cues("sig dott ing pag mln mld"),
+    magnitudes="mila=1e3 milione,milioni=1e6 mld,miliardo,miliardi=1e9 bln,bilione,bilioni=1e12",
+    numbers="""un,uno,una=1 due=2 tre,tré=3 quattro=4 cinque=5 sei=6 sette=7 otto=8 nove=9 dieci=10 undici=11
+        dodici=12 tredici=13 quattordici=14 quindici=15 sedici=16 diciassette=17 diciotto=18 diciannove=19
+        venti,vent=20 trenta,trent=30 quaranta,quarant=40 cinquanta,cinquant=50 sessanta,sessant=60
+        settanta,settant=70 ottanta,ottant=80 novanta,novant=90 cento,cent=100 mille,mila=1e3""",
+    percent="percento per_cento",
+    currencies="$,dollari GBP,sterline CHF,franchi",
+    months="gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    abbreviations="sig dott ing pag mln mld",
     head="first",
-    plural=("i", "e"),
-    small=cues("""il lo la i gli le l un uno una di d del della dei degli delle dell a al alla ai da dal dalla in
-        nel nella nei negli con su sul per tra fra e ed o ma che chi dove se come è sono era ha hanno abbiamo siamo
-        non noi ci nostro nostra nostri nostre suo sua loro si questo questa ogni tutto tutti già"""),
-    a=cues("un uno una"),
-    the=cues("il la l i gli le"),
-    per=cues("per"),
-    of=cues("del dei di d su"),
-    joins=cues("e ed o &"),
-    to=cues("a o"),
-    between=cues("tra fra"),
-    over=cues("oltre più_di almeno"),
-    about=cues("circa intorno_a"),
-    nearly=cues("quasi"),
-    under=cues("fino_a meno_di massimo"),
-    vague=cues("diversi alcuni qualche mezzo"),
-    numbering=cues("passo fase livello parte capitolo articolo pagina n numero telefono cap"),
-    measures=cues("""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno anni volte
-        metri chilometri tonnellate stelle passi motivi consigli errori modi"""),
-    durations=durations("""minuto minuti min, ora ore h, giorno giorni, settimana settimane, mese mesi, anno anni"""),
-    rates=durations(", , , , mensile mensili, annuale annui"),
-    years=cues("anno anni"),
-    heads=cues("numero totale tasso come"),
-    total=cues("totale tutti"),
-    copulas=cues("è sono raggiunto salito cresciuto conta pari"),
-    links=cues("a del al ha"),
-    in_year=cues("nel del anno al entro"),
-    before_year=cues("nel"),
-    since=cues("dal"),
-    founding=cues("fondata fondato fondazione nata nato nasce costituita"),
-    tenure=cues("esperienza attività storia mercato settore da"),
-    span=cues("dopo ogni prossimi primi garanzia durata contratto entro fa"),
-    later=cues("anche certificata membro cliente"),
-    past=cues("allora inizialmente avevamo aveva contava"),
-    now=cues("oggi attualmente adesso"),
-    we=cues("noi nostro nostra nostri nostre abbiamo siamo"),
-    we_endings=("iamo",),
-    having=cues("ha conta serve serviamo impiega team_di rete_di già"),
-    person=cues("dott dottor dottoressa lui"),
-    other_firms=cues("concorrente fornitore"),
-    advice=cues("obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo"),
-    others=cues("aziende_con imprese_con tuoi vostri"),
-    part=cues("di_cui tra_cui primi ultimi intervistati sondaggio"),
-    extra=cues("nuovi nuove aggiuntivi in_più"),
-    sums=cues("fatturato ricavi prezzo costo investiti risparmio risparmiati"),
-    offers=cues("piano pacchetto costa"),
-    staff=cues("dipendenti collaboratori professionisti persone addetti"),
-    rating=cues("valutazione voto punteggio stelle"),
-    reviews=cues("recensioni valutazioni"),
-    negation=cues("non mai nessun nessuna senza"),
-    absolutes=cues("solo unico primo ultimo tutti sempre prima dopo"),
-    fillers=cues("ancora molto secondo"),
-    rising=cues("aumentato aumento cresciuto"),
-    falling=cues("diminuito calo sceso"),
-    timely=cues("recentemente di_recente attualmente ultima_versione presto"),
-    hedges=cues("forse probabilmente potrebbe"),
-    attribution=cues("secondo dichiarato uno_studio sondaggio"),
-    hearsay=cues("si_dice pare_che"),
-    stances=cues("migliore miglior più_veloce più_semplice"),
-    boilerplate=cues("rivoluzionario all_avanguardia impareggiabile"),
-    reading=cues("parole lettura"),
+    plural="i e",
+    small="""il lo la i gli le l un uno una di d del della dei degli delle dell a al alla ai da dal dalla in nel
+        nella nei negli con su sul per tra fra e ed o ma che chi dove se come è sono era ha hanno abbiamo siamo non
+        noi ci nostro nostra nostri nostre suo sua loro si questo questa ogni tutto tutti già""",
+    a="un uno una",
+    the="il la l i gli le",
+    per="per",
+    of="del dei di d su",
+    joins="e ed o &",
+    to="a o",
+    between="tra fra",
+    over="oltre più_di almeno",
+    about="circa intorno_a",
+    nearly="quasi",
+    under="fino_a meno_di massimo",
+    vague="diversi alcuni qualche mezzo",
+    numbering="passo fase livello parte capitolo articolo pagina n numero telefono cap",
+    measures="""secondi minuto minuti ora ore giorno giorni settimana settimane mese mesi anno anni volte metri
+        chilometri tonnellate stelle passi motivi consigli errori modi""",
+    durations="minuto minuti min, ora ore h, giorno giorni, settimana settimane, mese mesi, anno anni",
+    rates=", , , , mensile mensili, annuale annui",
+    years="anno anni",
+    heads="numero totale tasso come",
+    total="totale tutti",
+    copulas="è sono raggiunto salito cresciuto conta pari",
+    links="a del al ha",
+    in_year="nel del anno al entro",
+    before_year="nel",
+    since="dal",
+    founding="fondata fondato fondazione nata nato nasce costituita",
+    tenure="esperienza attività storia mercato settore da",
+    span="dopo ogni prossimi primi garanzia durata contratto entro fa",
+    later="anche certificata membro cliente",
+    past="allora inizialmente avevamo aveva contava",
+    now="oggi attualmente adesso",
+    we="noi nostro nostra nostri nostre abbiamo siamo",
+    we_endings="iamo",
+    having="ha conta serve serviamo impiega team_di rete_di già",
+    person="dott dottor dottoressa lui",
+    other_firms="concorrente fornitore",
+    advice="obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo",
+    others="aziende_con imprese_con tuoi vostri",
+    part="di_cui tra_cui primi ultimi intervistati sondaggio",
+    extra="nuovi nuove aggiuntivi in_più",
+    sums="fatturato ricavi prezzo costo investiti risparmio risparmiati",
+    offers="piano pacchetto costa",
+    staff="dipendenti collaboratori professionisti persone addetti",
+    rating="valutazione voto punteggio stelle",
+    reviews="recensioni valutazioni",
+    negation="non mai nessun nessuna senza",
+    absolutes="solo unico primo ultimo tutti sempre prima dopo",
+    fillers="ancora molto secondo",
+    rising="aumentato aumento cresciuto",
+    falling="diminuito calo sceso",
+    timely="recentemente di_recente attualmente ultima_versione presto",
+    hedges="forse probabilmente potrebbe",
+    attribution="secondo dichiarato uno_studio sondaggio",
+    hearsay="si_dice pare_che",
+    stances="migliore miglior più_veloce più_semplice",
+    boilerplate="rivoluzionario all_avanguardia impareggiabile",
+    reading="parole lettura",
 )
 
-DUTCH = Language(
+DUTCH = language_of(
     decimal_mark=",",
     groups_with_space=False,
-    magnitudes=numbered("duizend=1e3 miljoen=1e6 mld,miljard=1e9 bln,biljoen=1e12"),
-    numbers=numbered("""een,één=1 twee=2 drie=3 vier=4 vijf=5 zes=6 zeven=7 acht=8 negen=9 tien=10 elf=11 twaalf=12
+    magnitudes="duizend=1e3 miljoen=1e6 mld,miljard=1e9 bln,biljoen=1e12",
+    numbers="""een,één=1 twee=2 drie=3 vier=4 vijf=5 zes=6 zeven=7 acht=8 negen=9 tien=10 elf=11 twaalf=12
         dertien=13 veertien=14 twintig=20 dertig=30 veertig=40 vijftig=50 zestig=60 zeventig=70 tachtig=80
-        negentig=90 honderd=100 duizend=1e3"""),
-    percent=cues("procent"),
-    currencies={"pond": "GBP"},
-    months=cues("januari februari maart april mei juni juli augustus september oktober november december mrt"),
-    abbreviations=cues("nr ca bijv ong dhr mevr mln mld bln"),
+        negentig=90 honderd=100 duizend=1e3""",
+    percent="procent",
+    currencies="GBP,pond",
+    months="januari februari maart april mei juni juli augustus september oktober november december mrt",
+    abbreviations="nr ca bijv ong dhr mevr mln mld bln",
     head="last",
-    plural=("en", "s"),
-    small=cues("""de het een van in op aan bij met naar sinds uit voor door over onder per tot om zonder en of maar
-        als dat die wie waar is zijn was waren wordt worden werd heeft hebben kan kunnen niet wij we ons onze u uw
-        je jouw zij ze hun hij ik deze dit elke alle ook al er wereldwijd"""),
-    a=cues("een"),
-    the=cues("de het"),
-    per=cues("per"),
-    of=cues("van aan van_de op"),
-    joins=cues("en ën of &"),
-    to=cues("tot à of"),
-    between=cues("tussen"),
-    over=cues("meer_dan ruim minstens minimaal over"),
-    about=cues("ongeveer circa ca rond zo_n"),
-    nearly=cues("bijna"),
-    under=cues("tot minder_dan maximaal vanaf"),
-    vague=cues("enkele paar meerdere half"),
-    numbering=cues("stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen"),
-    measures=cues("""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar jaren keer
-        kilometer sterren stappen redenen manieren fouten"""),
-    durations=durations("""minuut minuten min, uur uren, dag dagen werkdag werkdagen daagse, week weken,
-        maand maanden mnd, jaar jaren"""),
-    rates=durations(", , , , maandelijks, jaarlijks"),
-    years=cues("jaar jaren"),
-    heads=cues("aantal totaal als koppig"),
-    total=cues("totaal alle"),
-    copulas=cues("is zijn gegroeid gestegen bedraagt telt ligt"),
-    links=cues("tot naar"),
-    in_year=cues("in jaar tot vanaf eind begin"),
-    before_year=cues("in"),
-    since=cues("sinds"),
-    founding=cues("opgericht oprichting gestart begonnen"),
-    tenure=cues("ervaring expertise bestaan markt geschiedenis al"),
-    span=cues("binnen na elke komende eerste garantie looptijd later geleden"),
-    later=cues("ook gecertificeerd lid klant"),
-    past=cues("destijds toen aanvankelijk vroeger hadden vorig_jaar"),
-    now=cues("vandaag nu inmiddels momenteel"),
-    we=cues("wij we ons onze ik"),
-    we_endings=(),
-    having=cues("heeft hebben telt bedient team_van al inmiddels"),
-    person=cues("dr hij"),
-    other_firms=cues("concurrent leverancier"),
-    advice=cues("verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel"),
-    others=cues("bedrijven_met organisaties_met teams_van uw jouw"),
-    part=cues("waarvan waaronder alleen_al eerste laatste ondervraagde"),
-    extra=cues("nieuwe extra meer erbij"),
-    sums=cues("omzet prijs kosten bespaard besparing geïnvesteerd"),
-    offers=cues("pakket abonnement kost"),
-    staff=cues("medewerkers werknemers collega mensen"),
-    rating=cues("beoordeling waardering cijfer sterren"),
-    reviews=cues("beoordelingen recensies"),
-    negation=cues("niet geen nooit zonder"),
-    absolutes=cues("enige eerste laatste alle altijd voor na"),
-    fillers=cues("weer nog zeer volgens"),
-    rising=cues("steeg gestegen groeide meer"),
-    falling=cues("daalde gedaald minder"),
-    timely=cues("onlangs recent nu momenteel nieuwste binnenkort"),
-    hedges=cues("misschien mogelijk waarschijnlijk"),
-    attribution=cues("volgens zei aldus onderzoek"),
-    hearsay=cues("naar_verluidt gerucht"),
-    stances=cues("beste snelste makkelijkste goedkoopste"),
-    boilerplate=cues("wereldklasse razendsnel revolutionair baanbrekend naadloos"),
-    reading=cues("woorden leestijd lezen"),
+    plural="en s",
+    small="""de het een van in op aan bij met naar sinds uit voor door over onder per tot om zonder en of maar als
+        dat die wie waar is zijn was waren wordt worden werd heeft hebben kan kunnen niet wij we ons onze u uw je
+        jouw zij ze hun hij ik deze dit elke alle ook al er wereldwijd""",
+    a="een",
+    the="de het",
+    per="per",
+    of="van aan van_de op",
+    joins="en ën of &",
+    to="tot à of",
+    between="tussen",
+    over="meer_dan ruim minstens minimaal over",
+    about="ongeveer circa ca rond zo_n",
+    nearly="bijna",
+    under="tot minder_dan maximaal vanaf",
+    vague="enkele paar meerdere half",
+    numbering="stap fase niveau deel hoofdstuk artikel pagina nr nummer postbus kvk nen",
+    measures="""seconden minuut minuten uur uren dag dagen werkdagen weken maand maanden jaar jaren keer kilometer
+        sterren stappen redenen manieren fouten""",
+    durations="""minuut minuten min, uur uren, dag dagen werkdag werkdagen daagse, week weken, maand maanden mnd,
+        jaar jaren""",
+    rates=", , , , maandelijks, jaarlijks",
+    years="jaar jaren",
+    heads="aantal totaal als koppig",
+    total="totaal alle",
+    copulas="is zijn gegroeid gestegen bedraagt telt ligt",
+    links="tot naar",
+    in_year="in jaar tot vanaf eind begin",
+    before_year="in",
+    since="sinds",
+    founding="opgericht oprichting gestart begonnen",
+    tenure="ervaring expertise bestaan markt geschiedenis al",
+    span="binnen na elke komende eerste garantie looptijd later geleden",
+    later="ook gecertificeerd lid klant",
+    past="destijds toen aanvankelijk vroeger hadden vorig_jaar",
+    now="vandaag nu inmiddels momenteel",
+    we="wij we ons onze ik",
+    having="heeft hebben telt bedient team_van al inmiddels",
+    person="dr hij",
+    other_firms="concurrent leverancier",
+    advice="verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel",
+    others="bedrijven_met organisaties_met teams_van uw jouw",
+    part="waarvan waaronder alleen_al eerste laatste ondervraagde",
+    extra="nieuwe extra meer erbij",
+    sums="omzet prijs kosten bespaard besparing geïnvesteerd",
+    offers="pakket abonnement kost",
+    staff="medewerkers werknemers collega mensen",
+    rating="beoordeling waardering cijfer sterren",
+    reviews="beoordelingen recensies",
+    negation="niet geen nooit zonder",
+    absolutes="enige eerste laatste alle altijd voor na",
+    fillers="weer nog zeer volgens",
+    rising="steeg gestegen groeide meer",
+    falling="daalde gedaald minder",
+    timely="onlangs recent nu momenteel nieuwste binnenkort",
+    hedges="misschien mogelijk waarschijnlijk",
+    attribution="volgens zei aldus onderzoek",
+    hearsay="naar_verluidt gerucht",
+    stances="beste snelste makkelijkste goedkoopste",
+    boilerplate="wereldklasse razendsnel revolutionair baanbrekend naadloos",
+    reading="woorden leestijd lezen",
     compounds=True,
 )
 
-PORTUGUESE = Language(
+PORTUGUESE = language_of(
     decimal_mark=",",
     groups_with_space=True,
-    magnitudes=numbered("mil=1e3 mi,milhão,milhões=1e6 bi,bilhão,bilhões=1e9 tri,trilhão,trilhões,bilião,biliões=1e12"),
-    numbers=numbered("""um,uma=1 dois,duas=2 três=3 quatro=4 cinco=5 seis=6 sete=7 oito=8 nove=9 dez=10 onze=11
-        doze=12 treze=13 catorze,quatorze=14 quinze=15 dezesseis,dezasseis=16 dezessete,dezassete=17 dezoito=18
+    magnitudes="mil=1e3 mi,milhão,milhões=1e6 bi,bilhão,bilhões=1e9 tri,trilhão,trilhões,bilião,biliões=1e12",
+    numbers="""um,uma=1 dois,duas=2 três=3 quatro=4 cinco=5 seis=6 sete=7 oito=8 nove=9 dez=10 onze=11 doze=12
+        treze=13 catorze,quatorze=14 quinze=15 dezesseis,dezasseis=16 dezessete,dezassete=17 dezoito=18
         dezenove,dezanove=19 vinte=20 trinta=30 quarenta=40 cinquenta=50 sessenta=60 setenta=70 oitenta=80
         noventa=90 cem,cento,centos,centas=100 duzentos,duzentas=200 trezentos,trezentas=300
-        quinhentos,quinhentas=500 mil=1e3"""),
-    percent=cues("por_cento porcento"),
-    currencies={"dólar": "$", "dólares": "$", "reais": "BRL", "libras": "GBP"},
-    months=cues("janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro fev"),
-    abbreviations=cues("dra aprox sra pág av"),
+        quinhentos,quinhentas=500 mil=1e3""",
+    percent="por_cento porcento",
+    currencies="$,dólar,dólares BRL,reais GBP,libras",
+    months="janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro fev",
+    abbreviations="dra aprox sra pág av",
     head="first",
-    plural=("s",),
-    small=cues("""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para desde até
-        entre sobre e ou mas que quem onde se como é são era está estão tem têm temos somos não nós nosso nossa
-        nossos nossas seu sua seus suas este esta cada todo todos já"""),
-    a=cues("um uma"),
-    the=cues("o a os as"),
-    per=cues("por"),
-    of=cues("do da dos de em"),
-    joins=cues("e ou &"),
-    to=cues("a ou até"),
-    between=cues("entre"),
-    over=cues("mais_de pelo_menos acima_de"),
-    about=cues("cerca_de aproximadamente aprox em_torno_de"),
-    nearly=cues("quase perto_de"),
-    under=cues("até menos_de no_máximo"),
-    vague=cues("vários várias alguns meio"),
-    numbering=cues("passo etapa fase nível parte capítulo artigo página n nº número telefone cep"),
-    measures=cues("""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos vezes metros
-        quilômetros toneladas estrelas passos razões motivos dicas erros formas"""),
-    durations=durations("""minuto minutos min, hora horas h, dia dias, semana semanas, mês meses, ano anos"""),
-    rates=durations(", , , , mensal mensais, anual anuais"),
-    years=cues("ano anos"),
-    heads=cues("número total taxa índice como"),
-    total=cues("total todos"),
-    copulas=cues("é são cresceu chegou chega atinge"),
-    links=cues("a para já"),
-    in_year=cues("em ano de até"),
-    before_year=cues("em"),
-    since=cues("desde"),
-    founding=cues("fundada fundado fundação criada criado nasceu"),
-    tenure=cues("experiência história mercado atuação tradição há"),
-    span=cues("após depois cada próximos primeiros garantia prazo contrato atrás"),
-    later=cues("também certificada membro cliente"),
-    past=cues("na_época inicialmente tínhamos tinha contava"),
-    now=cues("hoje agora atualmente"),
-    we=cues("nós nosso nossa nossos nossas somos temos contamos"),
-    we_endings=("amos", "emos", "imos"),
-    having=cues("tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já"),
-    person=cues("dr dra ele ela"),
-    other_firms=cues("concorrente fornecedor"),
-    advice=cues("""obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem
-        objetivo meta"""),
-    others=cues("empresas_com equipes_de"),
-    part=cues("dos_quais incluindo primeiros últimos entrevistados"),
-    extra=cues("novos novas adicionais a_mais"),
-    sums=cues("faturamento faturação receita vendas preço custo investidos economia"),
-    offers=cues("plano pacote custa"),
-    staff=cues("funcionários colaboradores empregados profissionais pessoas equipe equipa"),
-    rating=cues("avaliação nota classificação estrelas"),
-    reviews=cues("avaliações opiniões"),
-    negation=cues("não nunca nenhum nenhuma sem"),
-    absolutes=cues("apenas único primeiro último todos sempre antes depois"),
-    fillers=cues("também muito segundo"),
-    rising=cues("aumentou aumento cresceu subiu"),
-    falling=cues("caiu queda diminuiu"),
-    timely=cues("recentemente agora atualmente última_versão em_breve"),
-    hedges=cues("talvez provavelmente poderia"),
-    attribution=cues("segundo de_acordo_com disse afirmou estudo pesquisa"),
-    hearsay=cues("dizem boato supostamente"),
-    stances=cues("o_melhor a_melhor mais_rápido mais_fácil"),
-    boilerplate=cues("revolucionário de_ponta inigualável"),
-    reading=cues("palavras leitura"),
+    plural="s",
+    small="""o a os as um uma de do da dos das em no na nos nas ao à com sem por pelo pela para desde até entre
+        sobre e ou mas que quem onde se como é são era está estão tem têm temos somos não nós nosso nossa nossos
+        nossas seu sua seus suas este esta cada todo todos já""",
+    a="um uma",
+    the="o a os as",
+    per="por",
+    of="do da dos de em",
+    joins="e ou &",
+    to="a ou até",
+    between="entre",
+    over="mais_de pelo_menos acima_de",
+    about="cerca_de aproximadamente aprox em_torno_de",
+    nearly="quase perto_de",
+    under="até menos_de no_máximo",
+    vague="vários várias alguns meio",
+    numbering="passo etapa fase nível parte capítulo artigo página n nº número telefone cep",
+    measures="""segundos minuto minutos hora horas dia dias semana semanas mês meses ano anos vezes metros
+        quilômetros toneladas estrelas passos razões motivos dicas erros formas""",
+    durations="minuto minutos min, hora horas h, dia dias, semana semanas, mês meses, ano anos",
+    rates=", , , , mensal mensais, anual anuais",
+    years="ano anos",
+    heads="número total taxa índice como",
+    total="total todos",
+    copulas="é são cresceu chegou chega atinge",
+    links="a para já",
+    in_year="em ano de até",
+    before_year="em",
+    since="desde",
+    founding="fundada fundado fundação criada criado nasceu",
+    tenure="experiência história mercado atuação tradição há",
+    span="após depois cada próximos primeiros garantia prazo contrato atrás",
+    later="também certificada membro cliente",
+    past="na_época inicialmente tínhamos tinha contava",
+    now="hoje agora atualmente",
+    we="nós nosso nossa nossos nossas somos temos contamos",
+    we_endings="amos emos imos",
+    having="tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já",
+    person="dr dra ele ela",
+    other_firms="concorrente fornecedor",
+    advice="obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem objetivo meta",
+    others="empresas_com equipes_de",
+    part="dos_quais incluindo primeiros últimos entrevistados",
+    extra="novos novas adicionais a_mais",
+    sums="faturamento faturação receita vendas preço custo investidos economia",
+    offers="plano pacote custa",
+    staff="funcionários colaboradores empregados profissionais pessoas equipe equipa",
+    rating="avaliação nota classificação estrelas",
+    reviews="avaliações opiniões",
+    negation="não nunca nenhum nenhuma sem",
+    absolutes="apenas único primeiro último todos sempre antes depois",
+    fillers="também muito segundo",
+    rising="aumentou aumento cresceu subiu",
+    falling="caiu queda diminuiu",
+    timely="recentemente agora atualmente última_versão em_breve",
+    hedges="talvez provavelmente poderia",
+    attribution="segundo de_acordo_com disse afirmou estudo pesquisa",
+    hearsay="dizem boato supostamente",
+    stances="o_melhor a_melhor mais_rápido mais_fácil",
+    boilerplate="revolucionário de_ponta inigualável",
+    reading="palavras leitura",
 )
 
 
@@ -2223,8 +2230,8 @@ def root_of(word: str, language: Language) -> str:
     empty = ("small", "over", "about", "nearly", "percent", "magnitudes", "fillers", "attribution")
     if any(word in getattr(language, name) for name in empty) or spelled_value(word, language):
         return ""
-    endings = "|".join(in_any_language("verb_endings"))
-    return stem(re.sub(rf"(?<=\w{{3}})(?:{endings})$", "", word))[:ROOT_LETTERS]
+    verbal = "|".join(in_any_language("verb_endings"))
+    return stem(re.sub(rf"(?<=\w{{3}})(?:{verbal})$", "", word))[:ROOT_LETTERS]
 
 
 def roots_of(words: Iterable[str], language: Language) -> frozenset[str]:
@@ -3461,8 +3468,8 @@ def without_tags(markup: str) -> str:
 # ==================================================================================================
 # 8. HTML
 # ==================================================================================================
-# Markup goes in, and a Page comes out. The Lexer finds tags, the Reader gathers the text between block
-# tags into Blocks, and `passages_of` lends each bare figure the labels of its card or table.
+# Markup goes in. The Lexer finds its tags, and the Reader gathers the text between block tags into
+# Blocks, and all else that the page says: its links, descriptions and structured data.
 
 # While a block is being read, these characters stand in its text for the markup around it.
 OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION, ASIDE = MARKERS = "\1\2\3\4\5\6\7\10\16"
@@ -3664,14 +3671,6 @@ class Context(NamedTuple):
 
 
 SAME_BLOCK = MAX_DEPTH * 2  # the depth between two boxes of one block
-
-
-class Labels(NamedTuple):
-    """What the structure lends to a bare figure; see Passage."""
-
-    caption: str = ""
-    labels: Words = ()
-    shared_labels: Words = ()
 
 
 class Block(NamedTuple):
@@ -4245,6 +4244,27 @@ def settled(marked: str, line: int, context: Context, depth: int) -> Block:
     return Block("".join(texts), line + leading, context, depth, line_ends[leading:], marks)
 
 
+# ==================================================================================================
+# 9. Cards and tables
+# ==================================================================================================
+# Blocks go in, and passages come out. A bare figure gets the labels that its card or table lends it, and
+# any passage the titles above it.
+
+CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
+LONGEST_CAPTION = 200  # characters
+LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
+MAX_PEERS = 50  # cells of a row or column that are looked at
+CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
+
+
+class Labels(NamedTuple):
+    """What the structure lends to a bare figure; see Passage."""
+
+    caption: str = ""
+    labels: Words = ()
+    shared_labels: Words = ()
+
+
 @cache
 def long_magnitudes() -> Cues:
     return frozenset(word for word in in_any_language("magnitudes") if len(word) > 1)
@@ -4393,13 +4413,6 @@ def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
     return header.isdecimal() and header == max(filter(str.isdecimal, peers), default="")
 
 
-CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
-LONGEST_CAPTION = 200  # characters
-LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
-MAX_PEERS = 50  # cells of a row or column that are looked at
-CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
-
-
 def body_of(blocks: Sequence[Block]) -> Collection[int]:
     """What is in an <article>; failing that, all up to the end of the element with the longest text."""
     lengths = [len(block.text) for block in blocks]
@@ -4470,6 +4483,29 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
                 return passage._replace(titles=titles)
             depth = each.depth
     return passage
+
+
+# ==================================================================================================
+# 10. Pages
+# ==================================================================================================
+# A document's text goes in, and a Page comes out, with what it lacks: a shell, a stub or a bot challenge
+# shows visitors something else.
+
+STUB_BLOCKS, STUB_TEXT = 8, 200  # at most, in a page that only stands in for another
+CHALLENGE_PASSAGES, CHALLENGE_LINKS, CHALLENGE_TEXT = 30, 6, 800  # a bot challenge has fewer
+LONGEST_REFRESH = 10  # seconds, after which a stub is still followed
+SHELL_WORDS = re.compile(r"(?i)javascript|^loading\W*$|^skip to ")
+MOUNT_POINT = re.compile(r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</|<app-root""")
+CHALLENGE = re.compile(
+    r"just a moment|attention required|checking (?:your browser|if the site)|access denied"
+    r"|verify(?:ing)? (?:that )?you are (?:a )?human|are you a (?:human|robot)|security checkpoint"
+    r"|enable (?:javascript and cookies|js and disable)|pardon our interruption|ddos.guard"
+    r"|request unsuccessful|bot verification|^captcha|one moment, please",
+    re.IGNORECASE,
+)
+
+
+POLITE_OPENING = re.compile(r"(?i)(?:.*[|–-] )?(?:please |we(?:'re| are) |\w+ (?=security))?")
 
 
 def without_markers(source: str) -> str:
@@ -4555,21 +4591,9 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
     )
 
 
-STUB_BLOCKS, STUB_TEXT = 8, 200  # at most, in a page that only stands in for another
-CHALLENGE_PASSAGES, CHALLENGE_LINKS, CHALLENGE_TEXT = 30, 6, 800  # a bot challenge has fewer
-LONGEST_REFRESH = 10  # seconds, after which a stub is still followed
-SHELL_WORDS = re.compile(r"(?i)javascript|^loading\W*$|^skip to ")
-MOUNT_POINT = re.compile(r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</|<app-root""")
-CHALLENGE = re.compile(
-    r"just a moment|attention required|checking (?:your browser|if the site)|access denied"
-    r"|verify(?:ing)? (?:that )?you are (?:a )?human|are you a (?:human|robot)|security checkpoint"
-    r"|enable (?:javascript and cookies|js and disable)|pardon our interruption|ddos.guard"
-    r"|request unsuccessful|bot verification|^captcha|one moment, please",
-    re.IGNORECASE,
-)
-
-
-POLITE_OPENING = re.compile(r"(?i)(?:.*[|–-] )?(?:please |we(?:'re| are) |\w+ (?=security))?")
+def looks_like_html(text: str) -> bool:
+    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:SNIFFED])
+    return bool(re.match(r"(?i)\s*<(?:!doctype|html|head|body|title|meta|div|main|p>|h1)", start))
 
 
 def is_challenge(page: Page) -> bool:
@@ -4596,6 +4620,11 @@ def why_unreadable(page: Page) -> str:
         return "a bot challenge stands in place of the page; let facts-check through, or use --root"
     return ""
 
+
+# ==================================================================================================
+# 11. Encodings
+# ==================================================================================================
+# A page's bytes go in, and its text comes out, in the character set that a browser would use.
 
 # What browsers use in place of the character set that a page names, by Python's name for that.
 BROWSER_ENCODINGS = {
@@ -4671,13 +4700,8 @@ def decoded_page(data: bytes, content_type: str = "") -> str:
     return decoded(data, "utf-8" if is_false else declared)
 
 
-def looks_like_html(text: str) -> bool:
-    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:SNIFFED])
-    return bool(re.match(r"(?i)\s*<(?:!doctype|html|head|body|title|meta|div|main|p>|h1)", start))
-
-
 # ==================================================================================================
-# 9. Markdown
+# 12. Markdown
 # ==================================================================================================
 # Markdown, MDX or plain text goes in, and a Page comes out. Blocks are read first, in one pass, and
 # then what is inside them, as CommonMark orders it. Whatever is not understood is prose.
@@ -4984,7 +5008,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 
 
 # ==================================================================================================
-# 10. Tying
+# 13. Tying
 # ==================================================================================================
 # A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
 # structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
@@ -5762,7 +5786,7 @@ def status_of(tie: Tie) -> Status:
 
 
 # ==================================================================================================
-# 11. Weighing
+# 14. Weighing
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
 # down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
@@ -6211,7 +6235,7 @@ def doubted(reason: str) -> Signals:
 
 
 # ==================================================================================================
-# 12. Wordings
+# 15. Wordings
 # ==================================================================================================
 # A passage and the list's phone numbers and texts go in. Out come the spots where it states one of
 # them: as approved, as retired, or as something else. Each is judged once, against all that are listed.
@@ -6638,7 +6662,7 @@ directory_of = lru_cache(maxsize=4)(Directory)
 
 
 # ==================================================================================================
-# 13. Mentions
+# 16. Mentions
 # ==================================================================================================
 # Pages go in, one at a time. Out comes every mention of a fact or a retired phrase, with the evidence
 # that it is one, and every page that lost its positioning. Nothing is judged yet.
@@ -7035,7 +7059,7 @@ def find_mentions(
 
 
 # ==================================================================================================
-# 14. Coverage
+# 17. Coverage
 # ==================================================================================================
 # The record of what was read goes in. Out comes the one judgement on it: whether anything was
 # checked, what must be told even by a quiet run, and where no finding may count as fixed.
@@ -7168,7 +7192,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
 
 
 # ==================================================================================================
-# 15. Memory
+# 18. Memory
 # ==================================================================================================
 # The result of an earlier run goes in. Out comes, for each of today's mentions, the earlier one that it
 # continues. Findings get their ids here. Users' decisions name them, so all that feeds one is a stored
@@ -7402,7 +7426,7 @@ class Ancestry:
 
 
 # ==================================================================================================
-# 16. Rulings
+# 19. Rulings
 # ==================================================================================================
 # The decisions file and the list's `ignore` entries go in. Out come, for any finding, the rulings
 # that people made on it.
@@ -7542,7 +7566,7 @@ class Rulings:
 
 
 # ==================================================================================================
-# 17. Judge
+# 20. Judge
 # ==================================================================================================
 # Pages, the list, the memory and the decisions go in, and a Run comes out. Every task asks `judge`:
 # a draft, an explained page and a fact's source are each a site of one page.
@@ -7811,7 +7835,7 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
 
 
 # ==================================================================================================
-# 18. Questions
+# 21. Questions
 # ==================================================================================================
 # A run and the decisions file go in. Out comes a question for each fact and value that awaits a decision,
 # and the file with today's questions as its open lines.
@@ -7900,7 +7924,7 @@ def with_questions(sheet: Sheet, run: Run) -> bytes:
 
 
 # ==================================================================================================
-# 19. Explanations
+# 22. Explanations
 # ==================================================================================================
 # One page goes in. Out comes each of its figures, with what the judge made of it, or why it is no mention.
 
@@ -7952,7 +7976,7 @@ def told_judgement(row: Finding) -> str:
 
 
 # ==================================================================================================
-# 20. Discovery
+# 23. Discovery
 # ==================================================================================================
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
 # subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
@@ -8538,7 +8562,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 21. Claims
+# 24. Claims
 # ==================================================================================================
 # Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
 # to it. Nothing here opens a source.
@@ -9184,7 +9208,7 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 
 
 # ==================================================================================================
-# 22. Citations
+# 25. Citations
 # ==================================================================================================
 # A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
 
@@ -9504,7 +9528,7 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
 
 
 # ==================================================================================================
-# 23. Audit
+# 26. Audit
 # ==================================================================================================
 # An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
 # if its quotes stand in those sources and state the figures at issue; else it is lowered. That catches
@@ -10027,7 +10051,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 24. Outline
+# 27. Outline
 # ==================================================================================================
 # A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
 # grouping, sorting and wording of a report happens here.
@@ -10492,7 +10516,7 @@ def review_digest(review: Review) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 25. Writers
+# 28. Writers
 # ==================================================================================================
 # Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
 # escaped here, so that it stays text in every format.
@@ -11007,7 +11031,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 26. Robots and sitemaps
+# 29. Robots and sitemaps
 # ==================================================================================================
 # The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
 
@@ -11209,7 +11233,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 27. Fetcher
+# 30. Fetcher
 # ==================================================================================================
 # A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
 # which paces them. Every redirect passes the address and robots checks again.
@@ -11944,7 +11968,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 28. Sources
+# 31. Sources
 # ==================================================================================================
 # A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
 # records all that was not read.
@@ -12576,7 +12600,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 29. Files
+# 32. Files
 # ==================================================================================================
 # Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
 
@@ -12799,7 +12823,7 @@ def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
 
 
 # ==================================================================================================
-# 30. Flags
+# 33. Flags
 # ==================================================================================================
 # The command line goes in. Out come options that suit their task and each other, or advice.
 
@@ -12925,15 +12949,8 @@ TASKS_OF_FLAG = {
     **dict.fromkeys(("out", "html", "json", "site", "headers", "ignore_robots"), READING_TASKS),
     "max_pages": ("check", "discover"),
 }
-LENIENT_FLAGS = (
-    "out",
-    "html",
-    "json",
-    "site",
-    "headers",
-    "ignore_robots",
-    "max_pages",
-)  # 1.0.0 took them with any task
+# The first release took these with any task
+LENIENT_FLAGS = ("out", "html", "json", "site", "headers", "ignore_robots", "max_pages")
 NETWORK_FLAGS = ("crawl", "headers", "ignore_robots")
 
 
@@ -12982,7 +12999,7 @@ def check_outputs(options: Options) -> None:
 
 
 # ==================================================================================================
-# 31. Terminal review
+# 34. Terminal review
 # ==================================================================================================
 # A decisions file and a person's keys go in. Each answer is saved at once.
 
@@ -13074,7 +13091,7 @@ def run_review(options: Options) -> int:
 
 
 # ==================================================================================================
-# 32. Tasks
+# 35. Tasks
 # ==================================================================================================
 # Options go in, and reports, messages and an exit code come out. The options go no further up.
 
