@@ -169,7 +169,7 @@ Role = Literal[
 ]
 PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
 SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
-STRUCTURED, LINKS, LLMS = "structured data", "link addresses", "llms.txt"
+STRUCTURED, LINKS, LLMS, BUTTON = "structured data", "link addresses", "llms.txt", "button"
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -426,7 +426,7 @@ class Reach(NamedTuple):
     placed: int = 0  # pages checked for their positioning
     statements: Mapping[str, int] = {}  # by the facts that some page states, rightly or not
     listed: Collection[str] = ()  # the `signature` of each fact
-    accepted: Collection[str] = ()  # alerts, without their numbers
+    accepted: Collection[str] = ()  # alerts
 
 
 class Trust(NamedTuple):
@@ -681,9 +681,9 @@ ENGLISH = language_of(
     under="limited_to up_to under less_than fewer_than below at_most max maximum maximum_of",
     vague="several few many half couple tens_of hundreds_of",
     numbering="""step stage phase level tier part chapter section article page figure fig table no rank version v
-        day week module lesson episode season option example tip rule room suite floor box route q iso din en soc
-        rfc fortune forbes ftse inc windows microsoft dynamics industry web grade class type series tel phone fax
-        call zip ext""",
+        day week module lesson episode season option example tip rule room unit junction suite floor box route q iso
+        din en soc rfc fortune forbes ftse inc windows microsoft dynamics industry web grade class type series tel
+        phone fax call zip ext""",
     measures="""second seconds sec minute minutes min mins hour hours hr hrs h day days week weeks month months year
         years yr yrs decade decades times mm cm m km kg g t l mg ml kw kwh mw mwh gw kb mb gb tb ms px mph meter
         meters metre metres mile miles feet foot ft inch inches sq sqm square acres hectares ton tons tonnes litres
@@ -691,7 +691,7 @@ ENGLISH = language_of(
         lessons""",
     durations="""minute minutes min mins, hour hours hr hrs h, day days, week weeks wk, month months mo mth, year
         years yr yrs""",
-    rates=", hourly, daily, weekly, monthly pcm, yearly annually annum",
+    rates=", hourly, daily, weekly, monthly pcm pm, yearly annually annum pa",
     years="year years yrs",
     heads="""number count total base size rate score rating average avg companies firms businesses organisations
         organizations members locations accounts sites brands person strong plus as states""",
@@ -1307,7 +1307,9 @@ AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln
 BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemin allée impasse quai calle plaza paseo
     carrer via viale corso piazza rua praça travessa"""
 STREET_ENDINGS = "stra(?:ss|ß)e|straat|str|weg|platz|gasse|allee|damm|ufer|laan|plein|gracht|kade|singel|dijk"
-STREETS = synonyms(f"{AFTER_NAME} {BEFORE_NAME}")
+STREETS = synonyms(f"{AFTER_NAME} {BEFORE_NAME} calle,c rue,r")
+POST_BOX = re.compile(r"(?i)\b(?:p\.? ?o\.? box|postfach|postbus|b\.?p\.? |apartado|casella|caixa).*")
+NO_PART = r"(?!n?º|at[\])])"  # of "Mayor nº 12" and "info(at)shop"
 
 # Turns of phrase in drafts that a list of words cannot tell apart
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
@@ -1913,7 +1915,7 @@ def ending_kind(sentence: Sentence, amount: Amount) -> Kind:
         return "decade" if amount.value % 10 == 0 else ""
     if ending in ORDINAL_ENDINGS:
         return "ordinal"
-    is_short_code = ending.isalpha() and len(ending) <= 3 and ending not in language.measures
+    is_short_code = ending.isalpha() and len(ending) <= 3 and ending not in language.measures and not amount.unit
     return "identifier" if is_short_code else ""
 
 
@@ -3190,8 +3192,11 @@ def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
         raise BadCell(f'if "{cell}" is a phone number, move it to a column phone; a count is written like 2,400,000')
     if column in ("value", "since", "window"):
         amount = cell_number(row.cell(column, "; "), delimiter)
-        if amount.unit and not row.cell("unit"):
+        unit = CURRENCY_SIGNS.get(fold(row.cell("unit")), row.cell("unit"))
+        if amount.unit and not unit:
             entry["unit"] = amount.unit
+        elif amount.unit not in ("", unit) and not (amount.unit == "$" and unit.lower() in DOLLARS):
+            raise BadCell(f'"{cell}" is not in the unit {unit}; correct one of the two')
         return amount.value
     if column in ("rounding", "whole_words"):
         return FLAG_WORDS.get(cell.lower(), cell)
@@ -3523,7 +3528,7 @@ STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-throug
 SPOKEN = re.compile("sr-only|screen-?reader|visually-?hidden|offscreen")
 HIDDEN = re.compile(r"""[\s"'](?:hidden|d-none)(?![\w-])|display:\s*none""")
 SHOWN_PROPERTIES = {"name", "priceCurrency", *CONTACTS, *REST_OF_ADDRESS}  # whose text microdata needs
-CONTACT_LINK = re.compile(r"(?i)tel:|mailto:|(?:https?:)?//(?:wa\.me/|api\.whatsapp\.com/send)")
+CONTACT_LINK = re.compile(r"(?i)tel:|callto:|sms:|mailto:|(?:https?:)?//(?:wa\.me/|api\.whatsapp\.com/send)")
 RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
 FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
 LONGEST_PLACEHOLDER = 12  # characters
@@ -3998,17 +4003,23 @@ class Reader(Lexer):
             return
         if tag == "img":
             self.add_place(ALT_TEXT, "" if ' alt=""' in attrs else attributes(attrs).get("alt", ""))
+        elif tag == "input" and attributes(attrs).get("type") in ("submit", "button"):
+            self.add_place(BUTTON, attributes(attrs).get("value", ""))
         elif tag == "meta" and TELLING_META.search(attrs.lower()):
             self.read_meta(attributes(attrs))
         elif tag == "base" and "href" in attributes(attrs):
             self.firsts.setdefault("base", attributes(attrs)["href"])
         elif tag == "frame":
             self.frames.append(attributes(attrs).get("src", ""))
-        elif tag == "link" and "hreflang" in attrs.lower():
+        elif tag in ("link", "area"):
+            self.read_relation(tag, attrs)
+
+    def read_relation(self, tag: str, attrs: str) -> None:
+        if "hreflang" in attrs.lower():
             self.translations.append(attributes(attrs).get("href", ""))
-        elif tag == "link" and "itemprop" in attrs:
+        elif "itemprop" in attrs:
             self.read_microdata(tag, attributes(attrs), self.contexts[-1])
-        elif tag == "area" or (tag == "link" and "canonical" in attrs.lower()):
+        elif tag == "area" or "canonical" in attrs.lower():
             self.read_link(attrs)
 
     def read_meta(self, named: Mapping[str, str]) -> None:
@@ -4123,7 +4134,7 @@ DECORATED_RUN = re.compile(
 )
 GAP = rf"[\s{OPENS}{CLOSES}{HIDDEN_LINE_END}]{{0,40}}"
 CENTS_APART = re.compile(  # raised, or filling an element of their own
-    rf"(?:(?P<sign>[$€£]{GAP})|(?<={OPENS}))(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?)(?={SEAM})"
+    rf"(?:(?P<sign>[$€£]{GAP})|(?P<opens>{OPENS}))?(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?)(?=[.,]?{SEAM})"
     rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{GAP}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
     rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}}(?![⁰¹²³⁴-⁹])|(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£]))(?P<suffix>{GAP}[$€£])?"
 )
@@ -4154,11 +4165,13 @@ def without_decoration(marked: str) -> str:
 
 def joined_cents(price: re.Match[str]) -> str:
     """Two digits that are set apart right after a price are its cents, and no footnote."""
-    if not price["sign"] and not price["suffix"]:
+    is_apart = price["opens"] or price["mark"] or not price["cents"].isascii()  # not so in "Size 2<b>40 €"
+    if not price["sign"] and not (price["suffix"] and is_apart):
         return price[0]
     mark = "," if "." in price["whole"] else "."
     cents = unicodedata.normalize("NFKC", price["cents"])
-    joined = f"{price['sign'] or ''}{price['whole']}{price['mark'] or mark}{cents}{price['suffix'] or ''}"
+    lead = price["sign"] or price["opens"] or ""
+    joined = f"{lead}{price['whole']}{price['mark'] or mark}{cents}{price['suffix'] or ''}"
     return joined + HIDDEN_LINE_END * (price[0].count("\n") - joined.count("\n"))
 
 
@@ -4469,6 +4482,9 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
     passage = passages[at]
     if passage.where != PAGE_TEXT or passage.titles:
         return passage
+    for below in passages[at + 1 : at + 2]:  # a card may open with its price
+        if below.role == "heading" and below.depth > passage.depth and passage.role != "heading":
+            return passage._replace(titles=[below.text])
     before = [each for each in passages[max(0, at - CARD_LENGTH) : at] if each.where == PAGE_TEXT]
     inside: list[Passage] = []
     depth = passage.depth
@@ -5615,7 +5631,9 @@ def settle(ties: Sequence[Tie]) -> Sequence[Tie]:
     """Among the narrowest facts, one that lists the value takes it, else a `before` phrase and the nearest term."""
     if len(ties) < 2:
         return ties
-    ties = narrowest(ties)
+    right_prices = (tie for tie in ties if tie.value in tie.fact.accepted and tie.figure.is_money)
+    named = [tie for tie in right_prices if (nearness(tie) or Nearness(IN_PASSING)).tier == IN_SENTENCE]
+    ties = named or narrowest(ties)
     approving = [tie for tie in ties if tie.value in tie.fact.accepted]
     ties = approving or [tie for tie in ties if tie.fact.lists(tie.value)] or ties
     led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
@@ -5644,7 +5662,8 @@ def could_state(tie: Tie) -> bool:
     figure, fact = tie.figure, tie.fact
     if has_another_unit(tie) or fails_near_or_not_near(tie) or fact.is_year:
         return False
-    return figure.is_quantity and not has_another_period(tie) if fact.is_money else is_telling_count(figure, fact)
+    is_price = figure.is_quantity or (figure.kind == "range" and figure.passage.role != "option")  # not a budget
+    return is_price and not has_another_period(tie) if fact.is_money else is_telling_count(figure, fact)
 
 
 def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
@@ -5652,11 +5671,12 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     ties = (Tie(figure, fact, FORMER_VALUE) for fact in facts)
     owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
     former = [tie for tie in owners if tie.value in tie.fact.retired]
-    is_add_on = figure.is_money and has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON)
-    doubt = when(len(former) < len(owners), "another fact approves this value") or when(
-        is_add_on, "it may be an add-on"
-    )
-    return [tie._replace(doubt=doubt) for tie in former[:1]]
+    doubts = {
+        "another fact approves this value": len(former) < len(owners),
+        "it may be an add-on": has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON),
+        "it is the round end of a range": figure.kind == "range" and figure.value % 10 == 0,
+    }
+    return [tie._replace(doubt=next(filter(doubts.get, doubts), "")) for tie in former[:1]]
 
 
 def ties_of(figure: Figure, facts: Sequence[Fact]) -> Sequence[Tie]:
@@ -6249,7 +6269,9 @@ NO_PHONE = re.compile(  # dates, hours, spans of years, and "24/7"
 COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
 TERM_END, BRANCH_END = r"\d|\|", r"\d{3}|\)"  # what neither reaches across to a number
 SHORTEST_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 10, 16  # digits
-NAME_PART = re.compile(r"\d+(?:[a-zA-Z]\b)?|[^\W\d_]+")
+NAME_PART = re.compile(rf"\d+(?:[a-zA-Z]\b)?|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
+ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")
+WHOLE_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+ ?(?:@|[\[(]at[\])])")
 HINT_LETTERS = 3  # at least, at either end of a word; one misspelling leaves one end whole
 SHORTEST_MISSPELT = 7  # letters: a shorter name is one letter away from ordinary words
 KIND_OF_STREET = re.compile(rf"^{word_choice(STREETS)}$|(?:{STREET_ENDINGS})$")
@@ -6369,8 +6391,8 @@ def doubt_about(between: Words, passage: Passage) -> str:
 
 def under_name(branch: Fact, passage: Passage, start: int, end: int) -> Spot:
     lead = words_of(passage.text[:start][-LONGEST_LABEL:])
-    after_name = words_after(branch.near, lead)
-    between = [word for word in (lead if after_name is None else after_name) if not names(branch.terms, (word,))]
+    after_name, terms = words_after(branch.near, lead), [*branch.terms, *(Term((word,)) for word in PHONE_WORDS)]
+    between = [word for word in (lead if after_name is None else after_name) if not names(terms, (word,))]
     return Spot(branch, passage, start, end, MISMATCH, NAME_NEARBY, doubt_about(tuple(between), passage))
 
 
@@ -6441,7 +6463,7 @@ def is_near_miss(approved: str, written: str) -> bool:
     cases = zip(NAME_PART.findall(approved), NAME_PART.findall(written))
     if any(one[0].isupper() and other[0].islower() for one, other in cases):
         return False
-    if set(re.findall("[.:;!?()–—]", written)) - set(approved):
+    if set(re.findall("[.:;!?()–—]", ABBREVIATED.sub("", written))) - set(approved):
         return False
     one, other = differing[0]
     if one[0].isdigit() and other[0].isdigit():
@@ -6452,15 +6474,18 @@ def is_near_miss(approved: str, written: str) -> bool:
     return not is_inflected and is_misspelling(one, other, is_whole_name=len(ours) == 1)
 
 
-def with_rest_of_address(spot: Spot, approved: str) -> Spot:
-    """The street is right. Whatever stands between the parts, its town must not have another postcode."""
-    text, rest = f"{spot.passage.text}, {spot.passage.sequel}", approved.partition(street_in(approved))[2]
-    following = text[spot.end : spot.end + len(rest) + SHORT_TEXT // 2]
+def with_rest_of_address(spot: Spot, listed: str) -> Spot:
+    """Whatever stands between the parts, another postcode differs. With another town too, it may be another place."""
+    text, rest = f"{spot.passage.text}, {spot.passage.sequel}", listed.partition(street_in(listed))[2]
+    following = POST_BOX.sub("", text[spot.end : spot.end + len(rest) + SHORT_TEXT // 2])
     ours, theirs = POSTAL_CODE.search(rest), POSTAL_CODE.search(following)
     if not ours or not theirs or ours[0].replace(" ", "") in following.replace(" ", ""):
         return spot
-    town = set(name_parts(rest.replace(ours[0], "")))
-    if town.isdisjoint(name_parts(following)) or abs(len(ours[0]) - len(theirs[0])) > 1:
+    is_in_town = not set(name_parts(rest.replace(ours[0], ""))).isdisjoint(name_parts(following))
+    if abs(len(ours[0]) - len(theirs[0])) > 1 or (not is_in_town and BARE_YEAR.fullmatch(theirs[0])):
+        return spot
+    spot = spot._replace(doubt=when(not is_in_town, "it may be in another town"))
+    if spot.status != OK:
         return spot
     return spot._replace(passage=spot.passage._replace(text=text), end=spot.end + theirs.end(), status=MISMATCH)
 
@@ -6479,11 +6504,12 @@ def text_spot(entries: Sequence[Listed], passage: Passage, parts: Sequence[re.Ma
         best = max(found, key=lambda each: (found[each], found[each] and fit(each)))
         if found[best]:
             spot = Spot(best.fact, passage, start, found[best], best.status, BY_TEXT)
-            return with_rest_of_address(spot, best.text) if best.status == OK and shorten is street_in else spot
-        for text in filter(None, (shorten(each.text) for each in entries if each.status == OK)):
-            end = parts[: len(name_parts(text))][-1].end()
-            if not passage.text.startswith(("…", "..."), end) and is_near_miss(text, passage.text[start:end]):
-                return Spot(best.fact, passage, start, end, MISMATCH, NEARLY)
+            return with_rest_of_address(spot, best.text) if shorten is street_in else spot
+        for whole in (each.text for each in entries if each.status == OK and shorten(each.text)):
+            end = parts[: len(name_parts(shorten(whole)))][-1].end()
+            if not passage.text.startswith(("…", "..."), end) and is_near_miss(shorten(whole), passage.text[start:end]):
+                spot = Spot(best.fact, passage, start, end, MISMATCH, NEARLY)
+                return with_rest_of_address(spot, whole) if shorten is street_in else spot
     return None
 
 
@@ -6494,7 +6520,8 @@ def text_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
     for at, part in enumerate(parts):
         if part.start() >= done and (spot := text_spot(entries, passage, parts[at : at + reach])):
             done = spot.end
-            yield spot
+            if "@" not in fact.shown_value or WHOLE_MAIL_ADDRESS.match(passage.text, spot.start):
+                yield spot
 
 
 def hints_of(text: str) -> set[str]:
@@ -6600,7 +6627,9 @@ class Directory:
             fact = closest(claiming, written)
             return Spot(fact, passage, start, end, MISMATCH, TERM_PRECEDES, doubt_about(led[fact] or (), passage))
         alike = [fact for fact in branches if abs(len(national(fact.shown_value)) - len(national(written))) <= 1]
-        return under_name(alike[0], passage, start, end) if alike and not has_cue(lead, FAX) else None
+        if not alike or passage.where == STRUCTURED or has_cue(lead, FAX):
+            return None
+        return under_name(alike[0], passage, start, end)
 
     def with_local_form(self, spot: Spot) -> Spot:
         """After a term, a number may do without its area code."""
@@ -6798,6 +6827,7 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
     is_past = (
         mention.status == MISMATCH and not tie.fact.is_year and is_in_old_post(figure.passage, page, tie.fact.today)
     )
+    is_news = mention.status == OUTDATED and any(each.value == tie.fact.value for each in figure.amounts)
     finding = Finding(
         kind="fact",
         status=mention.status,
@@ -6813,7 +6843,9 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         rule=tie.rule,
         rounding=is_rounding(tie),
         is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
-        signals=doubted(tie.doubt or when(is_past, "in the body of an old post")),
+        signals=doubted(
+            tie.doubt or when(is_past, "in the body of an old post") or when(is_news, "beside the new value")
+        ),
     )
     return finding_on(page, finding)
 
@@ -6823,14 +6855,21 @@ def card_of(tie: Tie) -> tuple[str, str]:
     return "".join(passage.titles[:1]), passage.where
 
 
-def is_further_price(tie: Tie, priced: Collection[tuple[str, str]]) -> bool:
-    """Where a page has the approved price: an add-on or a yearly rate in that card, or a variant like "Pro + mail"."""
-    if not priced or any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie)):
+def prices_by_card(ties: Sequence[Tie]) -> dict[tuple[str, str], Decimal]:
+    """A card has one price for a fact: the amount that is most like it."""
+    nearest_last = sorted(ties, key=lambda tie: -distance_between(tie.value, tie.fact.value, tie.fact))
+    return {card_of(tie): tie.value for tie in nearest_last}
+
+
+def is_further_price(tie: Tie, prices: Mapping[tuple[str, str], Decimal]) -> bool:
+    """A fee or a yearly rate beside a card's price, or a variant like "Pro + mail" beside the approved one."""
+    if any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie)):
         return False
     title, _ = card = card_of(tie)
     named = chain(tie.language.offers, *(term.words for term in tie.fact.near))
     is_variant = not roots_of(words_of(title), tie.language) <= roots_of(named, tie.language)
-    return card in priced or (is_variant and title not in dict(priced))
+    right = {title for (title, _), price in prices.items() if price == tie.fact.value}
+    return prices[card] != tie.value or (is_variant and bool(right) and title not in right)
 
 
 class Scales:
@@ -6844,12 +6883,12 @@ class Scales:
 
     def add(self, page: Page, ties: Sequence[Tie]) -> None:
         self.name.learn(page)
-        right = grouped((tie for tie in ties if tie.value == tie.fact.value), attrgetter("fact"))
-        priced = {fact: set(map(card_of, same)) for fact, same in right.items()}
+        by_fact = grouped((tie for tie in ties if tie.figure.is_money), attrgetter("fact"))
+        prices = {fact: prices_by_card(same) for fact, same in by_fact.items()}
         for tie, mention in zip(ties, in_their_setting(page, [(tie.fact, mention_of(tie)) for tie in ties])):
             finding, models = fact_finding(tie, mention, page), self.models[tie.fact.id]
             if mention.status != OK:
-                if mention.is_named_price and is_further_price(tie, priced.get(tie.fact, ())):
+                if mention.is_named_price and is_further_price(tie, prices[tie.fact]):
                     mention = mention._replace(is_named_price=False, is_loose=True)
                 self.differing.append((finding, mention))
                 continue
@@ -6904,8 +6943,12 @@ def spots_on(page: Page, directory: Directory) -> Iterator[Spot]:
 
 
 def with_series_in_doubt(rows: Sequence[Finding]) -> Iterator[Finding]:
-    """Unlisted numbers and streets are other people's if they are many, or stand in data beside the right one."""
-    right = {(row.subject, row.url) for row in rows if row.status == OK and row.where == STRUCTURED}
+    """Unlisted numbers and streets are other people's if they are many, or stand beside the right one."""
+
+    def part_of(row: Finding) -> Words:
+        return row.subject, row.url, row.where, when(row.where != STRUCTURED, row.heading)
+
+    right = {part_of(row) for row in rows if row.status == OK}
 
     def series_of(row: Finding) -> str:
         is_unlisted = row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY)
@@ -6914,7 +6957,7 @@ def with_series_in_doubt(rows: Sequence[Finding]) -> Iterator[Finding]:
     for key, same in grouped(rows, series_of).items():
         is_long = key and len({wording_key(row.snippet.match) for row in same}) >= LONG_SERIES
         for row in same:
-            is_another = row.rule == PROPERTY and (row.subject, row.url) in right
+            is_another = row.rule in (PROPERTY, NAME_NEARBY) and part_of(row) in right
             yield row._replace(signals=doubted("it is one of several")) if is_long or is_another else row
 
 
@@ -7078,10 +7121,10 @@ def sketch_of(page: Page) -> Sketch:
 
 
 def is_notice(now: Sketch, before: Sketch) -> bool:
-    """A short text under another title, with little left of last time's page."""
-    earlier = before.passages.split()
-    is_short = now.length < min(NOTICE_SHARE * before.length, before.length - LONGEST_LABEL, LONGEST_NOTICE)
-    return is_short and now.name != before.name and sum(each in now.passages for each in earlier) < len(earlier) / 2
+    """A short text, with little left of last time's page. Under the same title it must be shorter still."""
+    earlier, share = before.passages.split(), NOTICE_SHARE / (2 if now.name == before.name else 1)
+    is_short = now.length < min(share * before.length, before.length - LONGEST_LABEL, LONGEST_NOTICE)
+    return is_short and sum(each in now.passages for each in earlier) < len(earlier) / 2
 
 
 def stand_ins(coverage: Coverage, before: Reach) -> list[list[Visit]]:
@@ -7130,6 +7173,9 @@ def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[s
     lacking = wanted - checked - coverage.over_limit
     if lacking > 1 and lacking >= LARGE_SHARE * wanted:  # one dead page is no news
         yield f"{lacking:,} of {wanted:,} pages could not be checked."
+    for page in missed_pages(coverage):
+        if target_of(page.url) == "/" and page.cause == "failed" and not page.skipped:
+            yield f"The home page was not read: {page.why}."
     if coverage.over_limit:
         yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
     if unlisted := [gap.message for gap in coverage.gaps if gap.kind == "unlisted"]:
@@ -7158,21 +7204,30 @@ def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
         yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
 
 
+def is_no_worse(alert: str, accepted: str) -> bool:
+    """The same alert, whose first number has not grown by much."""
+    now, then = (re.split(r"(\d+)", text.replace(",", "") + " 0") for text in (alert, accepted))
+    return now[::2] == then[::2] and int(now[1]) * FEWER_PAGES <= int(then[1])
+
+
 def against_baseline(trust: Trust, now: Reach, good: Reach, config: Config, accepts: bool) -> tuple[Trust, Reach]:
     """A loss is told in every run, until it is cured or accepted. Returns the next baseline too."""
     if not trust.holds:
         return trust, good
-    shapes = {alert: re.sub(r"\d[\d,]*", "0", alert) for alert in trust.alerts}
-    accepted = [shape for shape in shapes.values() if accepts or shape in good.accepted]
-    lost = [] if accepts else list(losses(now, good, config))
-    alerts = [*(alert for alert in shapes if shapes[alert] not in accepted), *lost]
+    if accepts:
+        good = now._replace(listed=good.listed, accepted=trust.alerts)
+    accepted = {alert: old for alert in trust.alerts for old in good.accepted if is_no_worse(alert, old)}
+    lost = list(losses(now, good, config))
+    alerts = [*(alert for alert in trust.alerts if alert not in accepted), *lost]
     if alerts:
         alerts.append("If that is as it should be, run this once with --accept.")
     new = (fact for fact in config.facts if fact.signature not in good.listed and fact.id not in good.statements)
     if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.statements]:  # no loss, so told once
         alerts.append(f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses.")
-    kept = good._replace(statements={**now.statements, **good.statements}) if lost else now
-    return trust._replace(alerts=alerts), kept._replace(listed=now.listed, accepted=accepted)
+    kept = now._replace(pages=max(now.pages, good.pages))  # or a site could dwindle unnoticed
+    if lost:
+        kept = good._replace(statements={**now.statements, **good.statements})
+    return trust._replace(alerts=alerts), kept._replace(listed=now.listed, accepted=list(accepted.values()))
 
 
 def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
@@ -7329,7 +7384,12 @@ def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Reach]:
     )
     return {
         selection: Reach(
-            int(pages), int(distinct), int(placed), {name: int(n) for name, n in counts.items()}, [*facts], [*alerts]
+            int(pages),
+            int(distinct),
+            int(placed),
+            {name: int(n) for name, n in counts.items()},
+            [*facts],
+            [*map(tidy, alerts)],
         )
         for selection, (pages, distinct, placed, counts, facts, alerts) in stored.items()
     }
@@ -7532,6 +7592,8 @@ class Rulings:
         self.used.update(entry.name for entry in entries)
         rulings = [Ruling(entry.name, IGNORE, entry.reason, is_entry=True) for entry in entries]
         rulings += (self.decisions[name] for name in ids_for(row, old, self.config.site) if name in self.decisions)
+        earlier = self.decisions.get(old.id) if old and value_of(old) == value_of(row) else None
+        rulings += [earlier] if earlier and earlier.word == FIX else []  # rewording fixes nothing
         return [ruling for ruling in rulings if ruling.name not in row.despite]
 
     def on_value(self, row: Finding) -> Ruling | None:
@@ -7903,19 +7965,25 @@ def question_line(question: Question, config: Config) -> Cells:
     return {**question_cells(question, config), **first, **dict(further), "ids": ids}
 
 
+def closed(line: Row) -> Cells | None:
+    """A line that is no longer asked goes, unless someone wrote in it. Then it waits for its value to return."""
+    notes = (text for name, text in line.cells.items() if name == "reason" or name not in DECISIONS.columns)
+    return {"id": "", "ids": "", "doubt": "no longer on the site"} if any(notes) or line.has_surplus else None
+
+
 def with_questions(sheet: Sheet, run: Run) -> bytes:
-    """An open line is brought up to date, or dropped once its page was read without it. A decided one stays."""
-    waiting = {row.number: row for row in undecided(sheet, "") if not row.cell("decision")}
-    line_of = {name: row.number for row in waiting.values() for name in ids_on(row)}
+    """An open line is brought up to date, or closed once its page was read without it. A decided one stays."""
+    waiting = {row.number: row for row in sheet.rows if not row.cell("decision") and (ids_on(row) or row.cell("about"))}
+    line_of = {name: row.number for row in waiting.values() for name in (row.cell("about"), *ids_on(row))}
     changes: list[tuple[Row, Cells | None]] = []
     added = []
     for question in questions_of(run):
-        numbers = [line_of[row.id] for row in question.places if line_of.get(row.id) in waiting]
-        if numbers:
+        names = (*(row.id for row in question.places), about_of(question.places[0]))
+        if numbers := [line_of[name] for name in names if line_of.get(name) in waiting]:
             changes.append((waiting.pop(numbers[0]), question_line(question, run.config)))
         else:
             added.append({**question_line(question, run.config), "added": run.config.today})
-    changes += ((row, None) for row in waiting.values() if run.has_seen(row.cell("address")))
+    changes += ((row, closed(row)) for row in waiting.values() if run.has_seen(row.cell("address")))
     if "ids" not in sheet.columns and (changes or added):  # the file is from before lines had these
         lacking = {name: name for name in FURTHER_COLUMNS if name not in sheet.columns}
         sheet = sheet._replace(columns=[*sheet.columns, *lacking])
@@ -10390,7 +10458,8 @@ def explanation_entry(each: Explanation) -> Entry:
 
 def explanation_outline(page: Page, figures: Sequence[Explanation]) -> Iterator[Node]:
     yield Heading(1, f"Figures on {page.file or page.url}")
-    yield Paragraph([f"{counted(len(figures), 'figure')}. A differing one is a finding from {THRESHOLD:+.1f} up."])
+    rule = f"One that differs is a finding if its signs add up to {THRESHOLD:+.1f} or more."
+    yield Paragraph([f"{counted(len(figures), 'figure')}. {rule}"])
     yield Paragraph(["The page is judged as if it were the whole site; other pages may change the sums."])
     yield from map(explanation_entry, figures)
     yield from section("Not checked", (Entry([gap.message]) for gap in page.gaps))
@@ -10613,7 +10682,9 @@ def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[s
     opening = takewhile(lambda node: not isinstance(node, Heading) or node.level == 1 or node.is_news, nodes)
     for node in islice(opening, SUMMARY_NODES):
         if isinstance(node, (Paragraph, Entry)):
-            lines += [plain(node.line), *(f"  {plain(line)}" for line in getattr(node, "details", ())[:2])]
+            details = getattr(node, "details", ())
+            lines += [plain(node.line), *(f"  {plain(line)}" for line in details[:2])]
+            lines += ["  and more, in the report"] if details[2:] else []
         elif isinstance(node, Counts):
             lines.append(counts_text(node))
     return (printable(line) + "\n" for line in (*lines, *digest, f"Written: {', '.join(written)}"))
@@ -13055,7 +13126,7 @@ def save_answer(path: str, answered: Row, cells: Cells) -> None:
 def asked_action() -> str:
     write_stdout(["\n[f]ix, [i]gnore, [s]kip, [b]ack or [q]uit? "])
     while not (action := REVIEW_KEYS.get(read_keys().strip().lower())):
-        pass
+        write_stdout(["\nPress one of f, i, s, b and q, and wait for the answer: "])
     write_stdout([action, "\n"])
     return action
 
@@ -13123,7 +13194,7 @@ def load_config(options: Options, is_optional: bool = False) -> Config:
 def with_site(config: Config, options: Options) -> Config:
     site = options.site or config.site or when(options.root, NAMELESS_SITE)
     if not site:
-        raise UsageError('name the site: --site URL, or "site": "https://www.example.com" in a JSON list')
+        raise UsageError('name the site: --site URL, --root DIR for a folder, or "site" in a JSON list')
     if site_problem(site) or not web_address(site):
         raise UsageError(f"the site {site_problem(site) or 'is no web address'}")
     if host_of(site) == host_of(PLACEHOLDER_SITE) and not options.root:

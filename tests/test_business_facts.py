@@ -129,6 +129,8 @@ class PricesAsSitesWriteThem(Cases):
         self.assert_told([HOME], {
             card("<i>£</i><b>18</b><i>50</i>"): "home OK",
             card("\n<i>£</i>\n<b>17</b>\n<sup>50</sup>\n"): "home MISMATCH",
+            card("£18.<sup>50</sup>"): "home OK",
+            card("only 17<sup>50</sup> £"): "home MISMATCH",
             card("£<b>18.50</b><b hidden>15</b>"): "home OK",
             card('<s>£25</s><i class="sr-only">Was £25.</i> £18.50'): "home OK",
             card("<b>£18.50</b> <b hidden>£15</b>"): "home OK, doubtful",
@@ -155,11 +157,25 @@ class PricesAsSitesWriteThem(Cases):
         plus = {**HOME, "id": "plus", "value": 25, "near": ["Home Plus"]}
         self.assert_told([HOME, plus, OFFICE], {
             "<h3>Home Plus</h3><p>£25 a month": "plus OK",
+            "<div><p>£18.50/mo<h3>Home</h3></div><div><p>£31pm<h3>Office</h3></div>": "home OK, office MISMATCH",
+            "Home and Office cost £18.50 and £29 a month.": "home OK, office OK",
             "Homework help is £12 a month. Offices cost £29 a month.": "office OK",
             "From £18.50 a month (Home) to £29 a month (Office)": "home OK, office OK",
             "Home is £18.50 a month against Rivalo's £22 a month": "home OK, doubtful",
             "<div><h3>Home</h3><p>£18.50/mo</div><div><h3>Home + mail</h3><p>£22/mo</div>": "home OK, doubtful",
         })  # fmt: skip
+
+    def test_a_card_has_one_price(self):
+        fact = {"value": 49, "unit": "EUR", "near": ["Komfort"]}
+        for price, line, status in (
+            ("49 €", "zzgl. 4,90 € Versand", "OK"),
+            ("49 €", "Niedrigster Preis der letzten 30 Tage: 44,00 €", "OK"),
+            ("47 €", "zzgl. 4,90 € Versand", "MISMATCH"),
+            ("47 €", "Sie sparen 20,00 €", "MISMATCH"),
+        ):
+            with self.subTest(price=price, line=line):
+                run = check_html(f"<div><h3>Komfort</h3><p>{price}</p><p>{line}</p></div>", fact, lang="de")
+                self.assertEqual([(row.snippet.match, row.status) for row in run.rows], [(price, status)])
 
     def test_a_name_starts_a_german_compound(self):
         fact = {"value": 90, "unit": "EUR", "near": ["Wartung"]}
@@ -216,6 +232,9 @@ class Contacts(Cases):
             "Call 020 7946 0081": "phone MISMATCH",
             "<h3>Leeds</h3><p>0113 496 0999": "leeds MISMATCH",
             "Leeds: 01904 496202": "leeds MISMATCH",
+            "<h3>Leeds</h3><p>Tel: 0113 496 0999": "leeds MISMATCH",
+            "<h3>Leeds</h3><p>0113 496 0101<p>0113 496 0102": "leeds OK, doubtful",
+            json_ld({"name": "Leeds", "faxNumber": "0113 496 0102"}): "",
             "<h3>Leeds</h3><p>Head office: 020 7946 0018<p>Fax 0113 496 0102": "phone OK",
             "0113 496 0101 for Leeds or 01904 496202 for York": "leeds OK, york OK",
         })  # fmt: skip
@@ -251,9 +270,19 @@ class Contacts(Cases):
             "<p>5 Quay Road<p>Otley<p>LS21 9ZZ": "yard MISMATCH",
             "7 Quay Road | Otley": "yard MISMATCH",
             "5 Quay Lane": "yard MISMATCH",
+            "7 Quay Road, Hull HU1 1AA": "doubtful",
+            "5 Quay Road, Hull HU1 1AA": "doubtful",
+            "5 Quay Road, PO Box 4, Otley LS21 9ZZ": "yard OK",
             "9 Dock St.": "yard OUTDATED",
             json_ld({"address": {"postalCode": "LS1 1AA", "streetAddress": "5 Quay Road", "addressLocality": "Otley"}}):
                 "yard MISMATCH",
+        })  # fmt: skip
+
+    def test_streets_as_they_are_abbreviated(self):
+        facts = [{"id": "de", "text": "Lindenstraße 4"}, {"id": "es", "text": "Calle Mayor 12"}]
+        self.assert_told(facts, {
+            "Lindenstr. 4 and C/ Mayor, 12": "de OK, es OK",
+            "Lindenstr. 6 and Calle Mayor nº 14": "de MISMATCH, es MISMATCH",
         })  # fmt: skip
 
     def test_a_new_spelling_is_told_from_the_old_by_its_spacing(self):

@@ -109,8 +109,18 @@ class Alerts(Weekly):
     def test_an_accepted_gap_is_told_again_when_it_grows(self):
         self.answer(reply(status=403), PATHS[1:4])
         self.assertEqual([self.week(*args).err for args in (["--accept"], [])], ["", ""])
-        self.answer(reply(status=403), PATHS[1:8])
-        self.assert_alerts("3 against 7")
+        self.answer(reply(status=403), PATHS[1:6])
+        self.assert_alerts("5 of 10")
+
+    def test_a_site_that_dwindles_is_told(self):
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:8])
+        self.assertEqual(self.week().err, "")
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:7])
+        self.assert_alerts("7 against 10")
+
+    def test_the_home_page_alone_is_news(self):
+        self.site.publish({**{path: self.site.routes[path] for path in PATHS}, "/": reply(status=500)})
+        self.assert_alerts("The home page was not read")
 
     def test_a_partial_run_has_a_baseline_of_its_own(self):
         self.assertEqual(self.week("--only", "/b")[:3], (0, "", ""))
@@ -188,7 +198,7 @@ class Notices(Weekly):
 
     def test_a_notice_fixes_nothing_and_the_page_is_no_news_when_it_is_back(self):
         page = self.site.routes["/b"]
-        self.notice_on(["/b"])
+        self.site.routes["/b"] = "<title>Boats</title><p>An error occurred."
         for _ in range(2):
             result = self.week().result
             self.assertEqual((result["fixed"], len(result["carried"]), len(result["failed"])), ([], 1, 1))
@@ -202,7 +212,7 @@ class Notices(Weekly):
             self.assertRegex(Path(name).read_text("utf-8"), "We serve .*95")
 
     def test_a_page_that_was_cut_short_or_rewritten_is_read(self):
-        self.site.routes["/b"] = "<title>Boats</title><p>Soon."
+        self.site.routes["/b"] = self.ARTICLE
         self.site.routes["/c"] = "<title>Errors</title><p>" + "An error page tells of a server's trouble. " * 4
         self.notice_on(["/d"])
         self.assertEqual([len(self.week(*args).result["fixed"]) for args in ([], ["--accept"])], [2, 1])

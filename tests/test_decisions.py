@@ -95,6 +95,20 @@ class TheFile(WithDecisions):
         self.check(self.site, "--decisions", "decisions.csv", facts=[{**CLIENTS, "value": 130}])
         self.assertEqual((self.lines()[0]["approved"], self.lines()[0]["reason"]), ("130", "asked"))
 
+    def test_a_note_outlives_its_sentence_and_is_not_asked_about(self):
+        self.decide("95", "")
+        for page, asked in ((CURRENT, 1), ("<p>Meet 95 clients.", 2)):
+            self.site.routes["/a"] = page
+            self.decided_check()
+            self.assertEqual([line["reason"] for line in self.lines()], ["asked", ""])
+            self.assertIn(f"{asked} line", self.run_command("--review", "decisions.csv").out)
+
+    def test_rewording_does_not_end_a_fix(self):
+        self.decide("2019", "fix")
+        self.decided_check()
+        self.site.routes["/b"] = PAST.replace("12", "12 big")
+        self.assertEqual([12 in self.decided_check("--since", "result.json").found for _ in range(2)], [True, True])
+
     def test_a_doubt_alone_sends_no_mail_and_is_counted_in_the_next(self):
         weekly = ("--quiet", "--since", "result.json", "--fail-on", "new")
         self.site.routes["/b"] = PAST + PAST.replace("12", "14")

@@ -31,7 +31,12 @@ class Docs(CommandTest):
         self.write("evidence.json", {"claims": []})
 
     def test_every_command_runs(self):
-        script = "".join(blocks(README + SKILL, "sh")).replace("\\\n", "").replace("https://example.com", self.site.url)
+        script = (
+            "".join(blocks(README + SKILL, "sh"))
+            .replace("\\\n", "")
+            .replace("https://example.com", self.site.url)
+            .replace('"$@"', "")
+        )
         commands = re.findall(r"(?m)(?:python3 facts_check.py|^facts-check) (.*)", script)
         self.assertGreater(len(commands), 8)
         for command in commands:

@@ -43,6 +43,10 @@ class Cells(unittest.TestCase):
         read = fact(";", rounding="WAHR", checked="02.11.2026")
         self.assertEqual((read.rounding, fc.date_in(read.checked)), (True, fc.date(2026, 11, 2)))
 
+    def test_a_currency_must_be_that_of_the_unit(self):
+        self.assertRaisesRegex(fc.UsageError, "not in the unit EUR", fact, value="£19", unit="EUR")
+        self.assertEqual([fact(value="$19", unit=unit).unit for unit in ("CAD", "$")], ["CAD", "USD"])
+
     def test_an_unclear_date_costs_a_note(self):
         config = read("id,value,terms,checked\na,1,b,11/30/25\nc,1,d,3/4/2025\ne,1,f,last May")
         self.assertEqual([fc.date_in(each.checked) for each in config.facts], [fc.date(2025, 11, 30), None, None])

@@ -37,11 +37,13 @@ class FormerValues(CommandTest):
     def test_a_price_with_its_currency(self):
         offers = {"@type": "AggregateOffer", "lowPrice": "85", "priceCurrency": "GBP"}
         stale = [
-            "From only £85.",
+            "From only £85pm.",
+            "Plans cost £45–£85.",
+            '<input type="submit" value="Book for £85">',
             "<select><option>Storage, £85</select>",
             f'<script type="application/ld+json">{json.dumps(offers)}</script>',
         ]
-        harmless = ["85 boats", "It is €85.", "A lift is £85 per hour.", "Budget: £50 to £85"]
+        harmless = ["85 boats", "It is €85.", "A lift is £85 per hour.", "<select><option>£50 to £85</select>"]
         self.assert_raised(PRICE, {"value": 92}, stale, harmless)
 
     def test_a_phone_number_in_text_and_links(self):
@@ -49,8 +51,16 @@ class FormerValues(CommandTest):
         self.assert_raised(PHONE, {"phone": "+44 1632 960777"}, stale, ["The pub is on 01632 960400."])
 
     def test_a_mail_address_in_a_link(self):
-        fact, stale = {"id": "mail", "text": "desk@quay.example"}, ['<a href="mailto:desk@quay.example">Write</a>']
-        self.assert_raised(fact, {"text": "crew@wharf.example"}, stale, ["crew@wharf.example"])
+        fact, stale = (
+            {"id": "mail", "text": "desk@quay.example"},
+            ['<a href="mailto:desk@quay.example">Write</a>', "desk(at)quay.example"],
+        )
+        self.assert_raised(
+            fact,
+            {"text": "crew@wharf.example"},
+            stale,
+            ["crew@wharf.example", "help-desk@quay.example", "Desk: quay.example"],
+        )
 
     def test_the_range_does_not_hide_it(self):
         self.assert_raised({**COUNT, "value": 40}, {"value": 300, "range": [200, 400]}, ["Our 40 berths"], [])
@@ -65,6 +75,16 @@ class FormerValues(CommandTest):
         self.week(PRICE, summer, pages=["Welcome"])
         outcome = self.week({**PRICE, "value": 92}, summer, pages=["Summer is £85 a month.", "From only £85."])
         self.assertEqual((self.pages_in(outcome), self.pages_in(outcome, "doubtful")), ([], [1]))
+
+    def test_one_that_is_announced_or_may_be_another_price_is_doubtful(self):
+        pages = ["Winter is now £92 a month, and no longer £85.", "Each additional boat is £85."]
+        outcome = self.week({**PRICE, "value": 92, "retired": [85]}, pages=pages)
+        self.assertEqual((self.pages_in(outcome), self.pages_in(outcome, "doubtful")), ([], [0, 1]))
+
+    def test_a_fact_that_lists_the_value_takes_it_from_a_nearer_term(self):
+        rigs, boats = {"id": "rigs", "value": 60, "terms": ["types"], "retired": [40]}, {**COUNT, "terms": ["boat"]}
+        rows = self.week(rigs, boats, pages=["We fit 40 boat types."]).result["rows"]
+        self.assertEqual([(row["fact"], row["status"]) for row in rows], [("rigs", "OUTDATED")])
 
     def test_values_are_kept_until_they_are_approved_again(self):
         pages = ["From £85.", "From £92."]
