@@ -6269,7 +6269,9 @@ NO_PHONE = re.compile(  # dates, hours, spans of years, and "24/7"
 COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
 TERM_END, BRANCH_END = r"\d|\|", r"\d{3}|\)"  # what neither reaches across to a number
 SHORTEST_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 10, 16  # digits
-NAME_PART = re.compile(rf"\d+(?:[a-zA-Z]\b)?|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
+BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
+LEADING_KIND = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})"  # of street, as in "4 bis rue Cler"
+NAME_PART = re.compile(rf"\d+(?:-?[a-zA-Z]\b| ?(?:bis|ter)(?=,? {LEADING_KIND}\b))?|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
 ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")
 WHOLE_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+ ?(?:@|[\[(]at[\])])")
 HINT_LETTERS = 3  # at least, at either end of a word; one misspelling leaves one end whole
@@ -6278,7 +6280,7 @@ KIND_OF_STREET = re.compile(rf"^{word_choice(STREETS)}$|(?:{STREET_ENDINGS})$")
 STREET = re.compile(
     rf"\b\d{{1,5}}[a-zA-Z]?,? (?:[A-Z][\w'’.-]{{0,30}} ){{1,4}}(?i:{word_choice(re.findall('[a-z]+', AFTER_NAME))})\b"
     rf"|\b[A-ZÄÖÜ][\w-]{{1,40}} ?(?i:{STREET_ENDINGS})\.? \d{{1,4}}[a-z]?\b"
-    rf"|\b(?P<number>\d{{1,4}},? )?(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})\.? "
+    rf"|\b(?P<number>\d{{1,4}}(?: ?bis| ?ter)?,? )?{LEADING_KIND}\.? "
     r"(?:[a-z]{1,5}[ '’]){0,2}[A-ZÀ-Ý][\w'’-]{0,30}(?: (?:[a-z]{1,5} )?[A-ZÀ-Ý][\w'’-]{0,30}){0,3}"
     r"(?(number)|,? \d{1,4}\b)"
 )
@@ -6413,8 +6415,8 @@ def name_parts(text: str) -> Words:
 
 @lru_cache(maxsize=CACHED_WORDS)
 def spelled_out(part: str) -> str:
-    """One spelling for "Rd" and "Road"."""
-    return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", part)
+    """One spelling for "Rd" and "Road", and for "12-a" and "12a"."""
+    return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", re.sub("[ -]", "", part))
 
 
 @lru_cache(maxsize=CACHED_WORDS)
@@ -6467,7 +6469,7 @@ def is_near_miss(approved: str, written: str) -> bool:
         return False
     one, other = differing[0]
     if one[0].isdigit() and other[0].isdigit():
-        return len(ours) > 1 and abs(len(one) - len(other)) <= 1
+        return len(ours) > 1 and abs(len(DIGIT.findall(one)) - len(DIGIT.findall(other))) <= 1
     if street_in(approved) and KIND_OF_STREET.sub("", one) == KIND_OF_STREET.sub("", other):
         return True
     is_inflected = one == ours[-1] and other.startswith(one)
@@ -6561,13 +6563,19 @@ class Directory:
     def here(self, facts: Iterable[Fact], sort: str) -> list[Fact]:
         return [fact for fact in dict.fromkeys(facts) if fact.sort == sort and fact.scope.covers(self.path)]
 
-    def named(self, lead: Words, passage: Passage, sort: str) -> list[Fact]:
+    def named(self, passage: Passage, sort: str, *beside: Words) -> list[Fact]:
         """The branches whose name stands nearest."""
-        for words in (lead, *map(words_of, passage.titles)):
+        for words in (*beside, *map(words_of, passage.titles)):
             facts = self.here((fact for word in words for fact in self.by_name.get(stem(word), ())), sort)
             if named := [fact for fact in facts if names(fact.near, words)]:
                 return named
         return []
+
+    def branches_of(self, passage: Passage, start: int, end: int) -> list[Fact]:
+        """A number's branch is named in brackets after it, or before it."""
+        bracketed = BRACKETED.match(passage.text, end)
+        after = words_of(bracketed[1]) if bracketed else ()
+        return self.named(passage, "phone", after, lead_of(passage, start, BRANCH_END))
 
     def listed_in(self, text: str) -> dict[tuple[int, int], list[Listed]]:
         """The listed numbers in a text, by where they stand."""
@@ -6585,7 +6593,7 @@ class Directory:
         approving = list(dict.fromkeys(each.fact for each in entries if each.status == OK))
         if not approving:
             return [Spot(entries[0].fact, passage, start, end, OUTDATED, BY_NUMBER)]
-        branches = self.named(lead_of(passage, start, BRANCH_END), passage, "phone") if self.by_name else []
+        branches = self.branches_of(passage, start, end) if self.by_name else []
         trail = words_of(re.split(r"[\d,;|]", passage.text[end : end + SHORT_TEXT])[0])
         right = [
             fact for fact in approving if not (branches and fact.near) or fact in branches or names(fact.near, trail)
@@ -6608,7 +6616,7 @@ class Directory:
 
     def in_data(self, passage: Passage, facts: Sequence[Fact]) -> Spot:
         """The firm's own structured data states the fact, however it differs, but for the order of its parts."""
-        owners = self.named((), passage, facts[0].sort) or [fact for fact in facts if not fact.near]
+        owners = self.named(passage, facts[0].sort) or [fact for fact in facts if not fact.near]
         spot = Spot(closest(owners or facts, passage.text), passage, 0, len(passage.text), MISMATCH, PROPERTY)
         street = set(map(spelled_out, name_parts(street_in(spot.fact.shown_value))))
         if street and street.issubset(map(spelled_out, name_parts(passage.text))):
@@ -6620,7 +6628,7 @@ class Directory:
         written, lead = passage.text[start:end], lead_of(passage, start, TERM_END)
         if linked := [fact for shown, fact in self.dials.items() if written in shown]:
             return Spot(linked[0], passage, start, end, MISMATCH, BY_LINK_TEXT)
-        branches = self.named(lead_of(passage, start, BRANCH_END), passage, "phone")
+        branches = self.branches_of(passage, start, end)
         facts = branches or self.here((fact for fact in self.facts if not fact.near), "phone")
         led = {fact: words_after((*fact.terms, *map(Term, fact.before)), lead) for fact in facts}
         if claiming := [fact for fact in facts if led[fact] is not None]:
@@ -6665,16 +6673,13 @@ class Directory:
         spots = [spot for spot in spots if spot.status != MISMATCH or self.is_about(spot)]
         at_start = grouped(spots, attrgetter("start"))
         is_street = passage.role in ("firm", "branch") and not passage.labels and DIGIT.search(folded)
-        if (
-            is_street
-            and not spots
-            and (facts := self.here((f for f in self.facts if street_in(f.shown_value)), "text"))
-        ):
+        addresses = (fact for fact in self.facts if street_in(fact.shown_value))
+        if is_street and not spots and (facts := self.here(addresses, "text")):
             return [self.in_data(passage, facts)]
         return [spot for spot in spots if not any(is_outdone(spot, other) for other in at_start[spot.start])]
 
     def is_about(self, spot: Spot) -> bool:
-        return not spot.fact.near or spot.fact in self.named(words_of(spot.snippet.text), spot.passage, "text")
+        return not spot.fact.near or spot.fact in self.named(spot.passage, "text", words_of(spot.snippet.text))
 
     def spots_in(self, passage: Passage) -> Iterator[Spot]:
         spots: list[Spot] = [*self.phone_spots(passage)] if self.by_ending else []

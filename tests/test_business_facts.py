@@ -232,6 +232,8 @@ class Contacts(Cases):
             "Call 020 7946 0081": "phone MISMATCH",
             "<h3>Leeds</h3><p>0113 496 0999": "leeds MISMATCH",
             "Leeds: 01904 496202": "leeds MISMATCH",
+            "0113 496 0999 (Leeds) or 01904 496202 (York)": "leeds MISMATCH, york OK",
+            "01904 496202 (Leeds)": "leeds MISMATCH",
             "<h3>Leeds</h3><p>Tel: 0113 496 0999": "leeds MISMATCH",
             "<h3>Leeds</h3><p>0113 496 0101<p>0113 496 0102": "leeds OK, doubtful",
             json_ld({"name": "Leeds", "faxNumber": "0113 496 0102"}): "",
@@ -283,6 +285,20 @@ class Contacts(Cases):
         self.assert_told(facts, {
             "Lindenstr. 4 and C/ Mayor, 12": "de OK, es OK",
             "Lindenstr. 6 and Calle Mayor nº 14": "de MISMATCH, es MISMATCH",
+        })  # fmt: skip
+
+    def test_a_house_number_has_its_suffix(self):
+        facts = [
+            {"id": "nl", "text": "Kerkstraat 12"},
+            {"id": "fr", "text": "4 bis rue Cler, 75007 Paris"},
+            {"id": "de", "text": "Lindenweg 7a"},
+        ]
+        self.assert_told(facts, {
+            "Kerkstraat 12-A": "nl MISMATCH",
+            "4bis rue Cler": "fr OK",
+            "4 rue Cler": "fr MISMATCH",
+            "Kerkstraat 12 bis Ende März": "nl OK",
+            "Lindenweg 7-A and Lindenweg 7 a": "de OK, de OK",
         })  # fmt: skip
 
     def test_a_new_spelling_is_told_from_the_old_by_its_spacing(self):
