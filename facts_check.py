@@ -167,6 +167,7 @@ Role = Literal[
     "row",  # of a Markdown table, as claims and phrases read it
     "cell",  # of such a row, as facts read it
 ]
+CONTACT_ROLES = ("firm", "branch")
 PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
 SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
 STRUCTURED, LINKS, LLMS, BUTTON = "structured data", "link addresses", "llms.txt", "button"
@@ -2156,7 +2157,7 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
     """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
-    if passage.role in ("address", "firm", "branch", "row") or not may_hold_number(passage.text):
+    if passage.role in ("address", "row", *CONTACT_ROLES) or not may_hold_number(passage.text):
         return
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
@@ -5558,6 +5559,11 @@ def nearness(tie: Tie) -> Nearness | None:
     return min(places, default=None)
 
 
+def is_named(tie: Tie, tier: int) -> bool:
+    place = nearness(tie)
+    return place is not None and place.tier == tier
+
+
 def fails_near_or_not_near(tie: Tie) -> bool:
     """Yes: 95 skippers
     Yes: 95 skippers of ours, in Wales
@@ -5632,7 +5638,7 @@ def settle(ties: Sequence[Tie]) -> Sequence[Tie]:
     if len(ties) < 2:
         return ties
     right_prices = (tie for tie in ties if tie.value in tie.fact.accepted and tie.figure.is_money)
-    named = [tie for tie in right_prices if (nearness(tie) or Nearness(IN_PASSING)).tier == IN_SENTENCE]
+    named = [tie for tie in right_prices if is_named(tie, IN_SENTENCE)]
     ties = named or narrowest(ties)
     approving = [tie for tie in ties if tie.value in tie.fact.accepted]
     ties = approving or [tie for tie in ties if tie.fact.lists(tie.value)] or ties
@@ -6041,7 +6047,7 @@ def mention_of(tie: Tie) -> Mention:
     figure, language, status = tie.figure, tie.language, status_of(tie)
     around = (*figure.label_words, *figure.lead[-IN_REACH:], *figure.after[:IN_REACH])
     own_words = roots_of((*tie.term, *tie.fact.words), language)
-    is_loose = tie.is_loose or (figure.is_money and (nearness(tie) or Nearness(0)).tier == IN_PASSING)
+    is_loose = tie.is_loose or (figure.is_money and is_named(tie, IN_PASSING))
     return Mention(
         value=tie.fact.value if status == OK else tie.value,
         status=status,
@@ -6269,6 +6275,7 @@ NO_PHONE = re.compile(  # dates, hours, spans of years, and "24/7"
 COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
 TERM_END, BRANCH_END = r"\d|\|", r"\d{3}|\)"  # what neither reaches across to a number
 SHORTEST_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 10, 16  # digits
+SHORTEST_AREA_CODE = 2  # digits, without its 0
 BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
 LEADING_KIND = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})"  # of street, as in "4 bis rue Cler"
 NAME_PART = re.compile(rf"\d+(?:-?[a-zA-Z]\b| ?(?:bis|ter)(?=,? {LEADING_KIND}\b))?|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
@@ -6324,7 +6331,7 @@ def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def without_dates(text: str) -> str:
-    return NO_PHONE.sub(lambda found: "|" * len(found[0]), text)
+    return blanked(text, (found.span() for found in NO_PHONE.finditer(text)))
 
 
 # --- Phone numbers ---
@@ -6419,6 +6426,10 @@ def spelled_out(part: str) -> str:
     return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", re.sub("[ -]", "", part))
 
 
+def spelled_parts(text: str) -> Words:
+    return tuple(map(spelled_out, name_parts(text)))
+
+
 @lru_cache(maxsize=CACHED_WORDS)
 def street_in(text: str) -> str:
     """The street and number of an address; empty for any other text."""
@@ -6429,7 +6440,7 @@ def street_in(text: str) -> str:
 
 def wording_key(written: str) -> str:
     """The same for all notations of a phone number or a text."""
-    return national(written) if WRITTEN_PHONE.fullmatch(written) else "".join(map(spelled_out, name_parts(written)))
+    return national(written) if WRITTEN_PHONE.fullmatch(written) else "".join(spelled_parts(written))
 
 
 def is_same_wording(fact: Fact, one: str, other: str) -> bool:
@@ -6458,7 +6469,7 @@ def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
 
 def is_near_miss(approved: str, written: str) -> bool:
     """One part differs: a number, the kind of street, or a word by a slip. It is written as a name."""
-    ours, theirs = (list(map(spelled_out, name_parts(text))) for text in (approved, written))
+    ours, theirs = spelled_parts(approved), spelled_parts(written)
     differing = [(one, other) for one, other in zip(ours, theirs) if one != other]
     if len(ours) != len(theirs) or len(differing) != 1 or len("".join(ours)) < SHORTEST_MISSPELT:
         return False
@@ -6502,7 +6513,7 @@ def text_spot(entries: Sequence[Listed], passage: Passage, parts: Sequence[re.Ma
         return wanted == folded[: len(wanted)], len(around.intersection(wanted)), entry.status == OK
 
     for shorten in (str, street_in):
-        found = {each: ends.get("".join(map(spelled_out, name_parts(shorten(each.text)))), 0) for each in entries}
+        found = {each: ends.get("".join(spelled_parts(shorten(each.text))), 0) for each in entries}
         best = max(found, key=lambda each: (found[each], found[each] and fit(each)))
         if found[best]:
             spot = Spot(best.fact, passage, start, found[best], best.status, BY_TEXT)
@@ -6573,6 +6584,8 @@ class Directory:
 
     def branches_of(self, passage: Passage, start: int, end: int) -> list[Fact]:
         """A number's branch is named in brackets after it, or before it."""
+        if not self.by_name:
+            return []
         bracketed = BRACKETED.match(passage.text, end)
         after = words_of(bracketed[1]) if bracketed else ()
         return self.named(passage, "phone", after, lead_of(passage, start, BRANCH_END))
@@ -6593,7 +6606,7 @@ class Directory:
         approving = list(dict.fromkeys(each.fact for each in entries if each.status == OK))
         if not approving:
             return [Spot(entries[0].fact, passage, start, end, OUTDATED, BY_NUMBER)]
-        branches = self.branches_of(passage, start, end) if self.by_name else []
+        branches = self.branches_of(passage, start, end)
         trail = words_of(re.split(r"[\d,;|]", passage.text[end : end + SHORT_TEXT])[0])
         right = [
             fact for fact in approving if not (branches and fact.near) or fact in branches or names(fact.near, trail)
@@ -6618,8 +6631,8 @@ class Directory:
         """The firm's own structured data states the fact, however it differs, but for the order of its parts."""
         owners = self.named(passage, facts[0].sort) or [fact for fact in facts if not fact.near]
         spot = Spot(closest(owners or facts, passage.text), passage, 0, len(passage.text), MISMATCH, PROPERTY)
-        street = set(map(spelled_out, name_parts(street_in(spot.fact.shown_value))))
-        if street and street.issubset(map(spelled_out, name_parts(passage.text))):
+        street = set(spelled_parts(street_in(spot.fact.shown_value)))
+        if street and street.issubset(spelled_parts(passage.text)):
             return spot._replace(status=OK, rule=BY_TEXT)
         return spot._replace(doubt=when(not owners or passage.role == "branch", "it may be a branch's or a contact's"))
 
@@ -6643,7 +6656,7 @@ class Directory:
         """After a term, a number may do without its area code."""
         written = spot.passage.text[spot.start : spot.end]
         for fact, text, status in self.by_ending.get(ending_of(written), ()):
-            if written[0] not in "+(0" and national(text)[LONGEST_ENDING:].endswith(dialled(written)):
+            if written[0] not in "+(0" and national(text)[SHORTEST_AREA_CODE:].endswith(dialled(written)):
                 return spot._replace(fact=fact, status=status, doubt="")
         return spot
 
@@ -6658,7 +6671,7 @@ class Directory:
                 yield Spot(wrong[0], passage, start, end, MISMATCH, BY_LINK_TEXT, wrong[1])
             elif entries:
                 yield from self.listed_phone(passage, start, end, entries)
-            elif passage.role in ("firm", "branch") and passage.labels and (facts := self.here(self.facts, "phone")):
+            elif passage.role in CONTACT_ROLES and passage.labels and (facts := self.here(self.facts, "phone")):
                 yield self.in_data(passage, facts)._replace(start=start, end=end)
             elif passage.role != "address" and (spot := self.other_phone(passage, start, end)):
                 yield self.with_local_form(spot)
@@ -6672,7 +6685,7 @@ class Directory:
         spots = [spot for fact in facts for spot in islice(text_spots(fact, passage), MAX_MENTIONS + 1)]
         spots = [spot for spot in spots if spot.status != MISMATCH or self.is_about(spot)]
         at_start = grouped(spots, attrgetter("start"))
-        is_street = passage.role in ("firm", "branch") and not passage.labels and DIGIT.search(folded)
+        is_street = passage.role in CONTACT_ROLES and not passage.labels and DIGIT.search(folded)
         addresses = (fact for fact in self.facts if street_in(fact.shown_value))
         if is_street and not spots and (facts := self.here(addresses, "text")):
             return [self.in_data(passage, facts)]
@@ -6703,6 +6716,7 @@ directory_of = lru_cache(maxsize=4)(Directory)
 
 
 OLD_POST_DAYS = 2 * 365
+ADDRESS_LINES = 3  # at most: the street, the town and the postcode
 DATED_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-].")
 
 
@@ -6871,10 +6885,12 @@ def is_further_price(tie: Tie, prices: Mapping[tuple[str, str], Decimal]) -> boo
     if any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie)):
         return False
     title, _ = card = card_of(tie)
+    if prices[card] != tie.value:
+        return True
     named = chain(tie.language.offers, *(term.words for term in tie.fact.near))
     is_variant = not roots_of(words_of(title), tie.language) <= roots_of(named, tie.language)
     right = {title for (title, _), price in prices.items() if price == tie.fact.value}
-    return prices[card] != tie.value or (is_variant and bool(right) and title not in right)
+    return is_variant and bool(right) and title not in right
 
 
 class Scales:
@@ -6936,11 +6952,12 @@ def spots_on(page: Page, directory: Directory) -> Iterator[Spot]:
     if not directory.facts:
         return
     directory.turn_to(page)
-    in_data = (at for at, passage in enumerate(page.passages) if passage.role in ("firm", "branch"))
+    in_data = (at for at, passage in enumerate(page.passages) if passage.role in CONTACT_ROLES)
     for at in sorted({*in_data, *passages_with(directory.pattern, folded_text(page))}):
         passage = with_titles(page.passages, at)
         if passage.where == PAGE_TEXT:  # an address may go on below
-            passage = passage._replace(sequel=", ".join(each.text for each in page.passages[at + 1 : at + CARD_WORDS]))
+            below = page.passages[at + 1 : at + ADDRESS_LINES]
+            passage = passage._replace(sequel=", ".join(each.text for each in below))
         yield from directory.spots_in(passage) if passage.role != "row" else ()
     for link in filter(CONTACT_LINK.match, page.links):
         passage = Passage(shown_address(link), LINKS, page.links[link], role="address", sequel=page.shown.get(link, ""))
@@ -7191,6 +7208,11 @@ def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[s
             yield f"{number:,} of {wanted:,} addresses lead to {target}."
 
 
+def unnamed_among(facts: Iterable[Fact], reach: Reach) -> str:
+    """The labels of those that no page states."""
+    return ", ".join(f"“{fact.label}”" for fact in facts if fact.id not in reach.statements)
+
+
 def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
     def stated(reach: Reach) -> int:
         return sum(reach.statements.get(fact.id, 0) for fact in config.facts)
@@ -7203,10 +7225,8 @@ def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
     for what, today, before, share in measures:
         if today < min(share * before, before - 1):
             yield f"Far fewer {what} than before: {today:,} against {before:,}."
-    if lost := [
-        f"“{fact.label}”" for fact in config.facts if fact.id in good.statements and fact.id not in now.statements
-    ]:
-        yield f"No page names {', '.join(lost)} any more; check the wording against the list's terms."
+    if lost := unnamed_among((fact for fact in config.facts if fact.id in good.statements), now):
+        yield f"No page names {lost} any more; check the wording against the list's terms."
 
 
 def is_no_worse(alert: str, accepted: str) -> bool:
@@ -7227,8 +7247,8 @@ def against_baseline(trust: Trust, now: Reach, good: Reach, config: Config, acce
     if alerts:
         alerts.append("If that is as it should be, run this once with --accept.")
     new = (fact for fact in config.facts if fact.signature not in good.listed and fact.id not in good.statements)
-    if idle := [f"“{fact.label}”" for fact in new if fact.id not in now.statements]:  # no loss, so told once
-        alerts.append(f"No page names {', '.join(idle)}; check its terms and unit against the report's near misses.")
+    if idle := unnamed_among(new, now):  # no loss, so told once
+        alerts.append(f"No page names {idle}; check its terms and unit against the report's near misses.")
     kept = now._replace(pages=max(now.pages, good.pages))  # or a site could dwindle unnoticed
     if lost:
         kept = good._replace(statements={**now.statements, **good.statements})
@@ -7283,6 +7303,11 @@ def finding_id(finding: Finding, page: str = "") -> str:
     """It starts with a letter, so that no spreadsheet takes it for a number."""
     spelled = "\n".join((*gist_of_finding(finding), page, *sorted(surfaces_of(finding))))
     return "f" + hashlib.sha256(spelled.encode("utf-8", "replace")).hexdigest()[:10]
+
+
+def id_of(row: Finding) -> str:
+    """Also for a row that was stored without one."""
+    return row.id or finding_id(row)
 
 
 def own_id(row: Finding) -> str:
@@ -7533,7 +7558,7 @@ class Ruling(NamedTuple):
 def about_of(row: Finding) -> str:
     """What one line asks about: a fact and a value, or else a sentence. The decisions file stores it."""
     if row.kind != "fact":
-        return row.id or finding_id(row)
+        return id_of(row)
     return f"{row.subject}={wording_key(row.snippet.match) if row.value is None else plain_number(row.value)}"
 
 
@@ -7839,10 +7864,8 @@ def list_notes(run: Run, rulings: Rulings) -> Iterator[str]:
     yield from rulings.idle_entries(is_full_run=coverage.knows_all_pages and not coverage.unread)
     if coverage.knows_all_pages:
         yield from idle_patterns(config, coverage)
-    if run.trust.holds and (
-        unnamed := [f"“{fact.label}”" for fact in config.facts if fact.id not in run.reach.statements]
-    ):
-        yield f"No page names {', '.join(unnamed)}."
+    if run.trust.holds and (unnamed := unnamed_among(config.facts, run.reach)):
+        yield f"No page names {unnamed}."
     yield from stale_fact_warnings(config)
     yield from config.notes
 
@@ -7976,13 +7999,13 @@ def closed(line: Row) -> Cells | None:
     return {"id": "", "ids": "", "doubt": "no longer on the site"} if any(notes) or line.has_surplus else None
 
 
-def with_questions(sheet: Sheet, run: Run) -> bytes:
+def with_questions(sheet: Sheet, questions: Iterable[Question], run: Run) -> bytes:
     """An open line is brought up to date, or closed once its page was read without it. A decided one stays."""
     waiting = {row.number: row for row in sheet.rows if not row.cell("decision") and (ids_on(row) or row.cell("about"))}
     line_of = {name: row.number for row in waiting.values() for name in (row.cell("about"), *ids_on(row))}
     changes: list[tuple[Row, Cells | None]] = []
     added = []
-    for question in questions_of(run):
+    for question in questions:
         names = (*(row.id for row in question.places), about_of(question.places[0]))
         if numbers := [line_of[name] for name in names if line_of.get(name) in waiting]:
             changes.append((waiting.pop(numbers[0]), question_line(question, run.config)))
@@ -10269,7 +10292,7 @@ def finding_entry(rows: Sequence[Finding], config: Config, status: str) -> Entry
     first, fact = rows[0], config.fact_of(rows[0])
     details: list[Line] = []
     further: list[Line] = []
-    sentences = grouped(rows, lambda row: row.id or finding_id(row)).values()
+    sentences = grouped(rows, id_of).values()
     shown = max(1, SHOWN_PLACES // len(sentences))
     for same in sentences:
         details += [sentence_line(same[0]), *map(place_of, same[:shown])]
@@ -10297,18 +10320,14 @@ def things_to_fix(run: Run) -> Iterator[Node]:
     """What has anything new comes first, and each fact and value stands once."""
     fresh = {about_of(row) for row in run.findings if row.change != "known"}
     new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.change == "known")
+    known = (row for row in run.findings if about_of(row) not in fresh)
     if run.since:
-        sizes = (
-            len({row.id or finding_id(row) for row in rows})
-            for rows in ([row for row in new if row.change == "new"], run.fixed)
-        )
-        new_things, fixed_things = sizes
+        new_things = len({id_of(row) for row in new if row.change == "new"})
+        fixed_things = len(set(map(id_of, run.fixed)))
         changes = f", {fixed_things:,} fixed, {run.things_to_fix - new_things:,} known."
         yield Paragraph([f"Since {run.since}: ", Strong(f"{new_things:,} new"), changes])
     yield from section("New" if run.since else "To fix", finding_entries(new, run.config), is_news=True)
-    yield from section(
-        "Known", finding_entries((row for row in run.findings if about_of(row) not in fresh), run.config)
-    )
+    yield from section("Known", finding_entries(known, run.config))
     if run.findings:
         yield Paragraph([SETTING_ASIDE])
 
@@ -13319,16 +13338,18 @@ def run_check(options: Options) -> int:
     code = exit_code(run.trust, bool(failing))
     if options.annotate and not (options.quiet and code == CLEAN):
         annotate(failing, run)
+    questions = list(questions_of(run)) if options.decisions else []
     changes = []
     if options.decisions:
-        changes.append(changing(options.decisions, DECISIONS, lambda sheet: with_questions(sheet, run)))
+        changes.append(changing(options.decisions, DECISIONS, lambda sheet: with_questions(sheet, questions, run)))
     if options.history:
         changes.append(changing(options.history, HISTORY, lambda sheet: sheet.edited(added=[history_row(run)])))
     trend = trend_of(history, run) if history and run.trust.holds else []
     publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), changes=changes)
     is_told = code == FINDINGS or run.trust.alerts or not options.quiet  # doubts alone send no mail
-    if options.decisions and is_told and code != NOT_CHECKED and (waiting := len(list(questions_of(run)))):
-        warn(f"{counted(waiting, 'line awaits', 'lines await')} a decision; go on with --review {options.decisions}")
+    if questions and is_told and code != NOT_CHECKED:
+        waiting = counted(len(questions), "line awaits", "lines await")
+        warn(f"{waiting} a decision; go on with --review {options.decisions}")
     return code
 
 
