@@ -12865,10 +12865,9 @@ def kept_by_hand(path: str) -> str:
         if header_of(text, ledger.needed):
             return f"a {ledger.name}"
     if is_sheet(path):
-        is_list = any(header_of(text, [column]) for column in KEY_COLUMNS) and not header_of(
-            text, ("status", "sentence")
-        )
-    else:
+        is_work_list = header_of(text, WORK_LIST_HEAD.split())
+        is_list = not is_work_list and any(header_of(text, [column]) for column in KEY_COLUMNS)
+    else:  # by its keys, since the list's reader cannot tell broken JSON from any other text
         is_object = re.match(r"(?:\s|```\w*|//.*)*\{", text) and not re.match(r'\s*\{\s*"format"', text)
         is_list = bool(is_object and re.search(rf"\b(?:{'|'.join(LIST_KEYS.split())})\W\s*:", text))
     return when(is_list, "a facts list")

@@ -127,6 +127,13 @@ class Files(CommandTest):
             outcome = self.run_command("--discover", "--root", "site", "--out", self.write(name, content))
             self.assert_refused(outcome, "would overwrite a facts list")
 
+    def test_a_list_with_columns_of_its_own_is_no_work_list(self):
+        own = self.write("own.csv", "id,value,terms,status,sentence\nclients,120,client,agreed,We serve 120 clients.")
+        self.write("facts.csv", "id,value,terms\nclients,120,client")
+        check = ("facts.csv", "--root", "site", "--csv")
+        self.assert_refused(self.run_command(*check, own), "would overwrite a facts list")
+        self.assertEqual([self.run_command(*check, "todo.csv").code for _ in range(2)], [1, 1])
+
     def test_a_draft_needs_only_its_values(self):
         self.run_command("--discover", "--root", "site", "--draft", "facts.csv")
         self.assert_refused(self.run_command("facts.csv", "--root", "site"), "row 2, column value")
