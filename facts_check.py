@@ -3283,6 +3283,7 @@ CONTACTS = ("telephone", "streetAddress", "address", "legalAddress")
 REST_OF_ADDRESS = ("extendedAddress", "postalCode", "addressLocality", "addressRegion")
 REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
 DEEPEST_PROPERTY = 3  # names above a value that are remembered
+SOUGHT_START = 40  # characters by which a value is found in the source, for its line
 FIRMS, BRANCHES, OTHERS = range(3)  # whose a node is
 PUBLISHING = {"publisher", "provider", "organizer"}
 PARTS = {"department", "subOrganization", "hasPOS", "location", "contactPoint", "legalAddress"}
@@ -3459,7 +3460,7 @@ def read_data(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
         for raw, holder in graph.values(data, Holder()):
             if isinstance(raw, Microdatum):
                 line = raw.line
-            elif (found := source.find(raw[:SHORT_TEXT], at, at + MAX_SENTENCE)) >= 0:
+            elif (found := source.find(raw[:SOUGHT_START], at, at + MAX_SENTENCE)) >= 0:
                 line, at = line + source.count("\n", at, found), found
             passage = structured_passage(without_tags(raw), holder, line)
             if passage.text and (passage.role == "firm" or not getattr(raw, "is_shown", False)):
@@ -6276,6 +6277,7 @@ COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9
 TERM_END, BRANCH_END = r"\d|\|", r"\d{3}|\)"  # what neither reaches across to a number
 SHORTEST_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 10, 16  # digits
 SHORTEST_AREA_CODE = 2  # digits, without its 0
+ADDRESS_SLACK = 20  # characters by which a page may write the rest of an address longer than the list
 BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
 LEADING_KIND = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})"  # of street, as in "4 bis rue Cler"
 NAME_PART = re.compile(rf"\d+(?:-?[a-zA-Z]\b| ?(?:bis|ter)(?=,? {LEADING_KIND}\b))?|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
@@ -6490,7 +6492,7 @@ def is_near_miss(approved: str, written: str) -> bool:
 def with_rest_of_address(spot: Spot, listed: str) -> Spot:
     """Whatever stands between the parts, another postcode differs. With another town too, it may be another place."""
     text, rest = f"{spot.passage.text}, {spot.passage.sequel}", listed.partition(street_in(listed))[2]
-    following = POST_BOX.sub("", text[spot.end : spot.end + len(rest) + SHORT_TEXT // 2])
+    following = POST_BOX.sub("", text[spot.end : spot.end + len(rest) + ADDRESS_SLACK])
     ours, theirs = POSTAL_CODE.search(rest), POSTAL_CODE.search(following)
     if not ours or not theirs or ours[0].replace(" ", "") in following.replace(" ", ""):
         return spot
@@ -7132,6 +7134,7 @@ def find_mentions(
 NEARLY_ALL = 0.8
 LARGE_SHARE = 0.2  # of the listed pages
 FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of the baseline's
+ACCEPTED_SHARE = 0.75  # of an alert's number, at least, that the owner has accepted
 MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
 SKETCHED_PASSAGES, NOTICE_SHARE, LONGEST_NOTICE = 5, 0.6, 1000  # the last in characters
 
@@ -7232,7 +7235,7 @@ def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
 def is_no_worse(alert: str, accepted: str) -> bool:
     """The same alert, whose first number has not grown by much."""
     now, then = (re.split(r"(\d+)", text.replace(",", "") + " 0") for text in (alert, accepted))
-    return now[::2] == then[::2] and int(now[1]) * FEWER_PAGES <= int(then[1])
+    return now[::2] == then[::2] and int(now[1]) * ACCEPTED_SHARE <= int(then[1])
 
 
 def against_baseline(trust: Trust, now: Reach, good: Reach, config: Config, accepts: bool) -> tuple[Trust, Reach]:
@@ -9637,6 +9640,7 @@ COMMAND = re.compile(  # a source that the script cannot open
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
 OWN_REPORT = re.compile(r'\d{4}-\d\d-\d\d · (?:read )?[\d,]+ (?:claim|page)|^\{ ?"format": \d+, "(?:date|site)"')
 MAX_SAMPLED = 40  # sentences of a draft
+MAX_CANDIDATES = 300  # sentences among which an added claim is placed
 COPIED_SENTENCES = 4
 LONG_QUOTE = 5  # words, from which one may be about the claim in another language
 ONE_NUMBER = re.compile(r"[\d.]+(?:,\d{1,3})?|\d{1,3}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?")
@@ -9701,7 +9705,7 @@ class Places:
     def closest(self, text: str) -> tuple[Draft, Statement]:
         words = set(words_of(text))
         rarest_first = sorted((self.by_word.get(word, []) for word in sorted(words)), key=len)
-        candidates = islice(chain(*rarest_first), MAX_TWINS)
+        candidates = islice(chain(*rarest_first), MAX_CANDIDATES)
         return self.all[max(candidates, key=lambda at: (len(words & self.words[at]), -at), default=0)]
 
     def still_hold(self, text: str, earlier: Claim | None) -> bool:
@@ -12074,6 +12078,7 @@ ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file th
 
 GONE = (404, 410)
 MAX_GUIDES, MAX_GUIDE_BYTES = 200, MB // 4  # files beside a draft
+MAX_LANGUAGE_NOTES = 4
 SHORT_PAGE = 40  # passages
 SHORTEST_PATH = 4  # characters, of one that stands in no text by chance
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
@@ -12232,7 +12237,7 @@ class Recorder:
             else:
                 self.record(result)
                 yield result
-        for code, number in self.languages.most_common(SHOWN_PLACES):
+        for code, number in self.languages.most_common(MAX_LANGUAGE_NOTES):
             note = f"In a language that is not read ({code}): {counted(number, 'page')}. Add its words to the terms."
             self.coverage.notes.append(note)
         self.tell_unread(self.documents, "linked PDF")
@@ -13098,6 +13103,7 @@ def check_outputs(options: Options) -> None:
 # A decisions file and a person's keys go in. Each answer is saved at once.
 
 TYPING_PAUSE = 3  # tenths of a second
+MAX_TYPED = 40  # bytes that are awaited as one answer
 REVIEW_KEYS = {key: word for word in (FIX, IGNORE, "skip", "back", "quit") for key in (word, word[0])} | {"\4": "quit"}
 
 
@@ -13117,7 +13123,7 @@ def read_keys() -> str:
     terminal = sys.stdin.fileno()
     settings, unbuffered = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
     unbuffered[3] &= ~(termios.ICANON | termios.ECHO)
-    unbuffered[6][termios.VMIN], unbuffered[6][termios.VTIME] = SHORT_TEXT, TYPING_PAUSE
+    unbuffered[6][termios.VMIN], unbuffered[6][termios.VTIME] = MAX_TYPED, TYPING_PAUSE
     try:
         termios.tcsetattr(terminal, termios.TCSANOW, unbuffered)
         return os.read(terminal, BUFFER_BYTES).decode("latin-1") or "q"
