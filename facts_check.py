@@ -1396,11 +1396,12 @@ SHAPE_KINDS: dict[object, Kind] = {"date": "date", "time": "time", "identifier":
 
 def tidy(text: str) -> str:
     """Text as a reader sees it: composed, with single spaces and nothing invisible."""
-    plain = " ".join(text.split())
-    if plain.isprintable():
+    is_spaced_plainly = text.isprintable() and "  " not in text  # as most are, which spares them the splitting
+    plain = text.strip() if is_spaced_plainly else " ".join(text.split())
+    if is_spaced_plainly or plain.isprintable():
         if text.isascii():
             return plain
-        if len(plain) <= MAX_SENTENCE and not GROUPING_SPACE.search(text):
+        if len(plain) <= MAX_SENTENCE and (is_spaced_plainly or not GROUPING_SPACE.search(text)):
             return unicodedata.normalize("NFC", plain)
     visible = HEAP_OF_MARKS.sub(r"\1", INVISIBLE.sub("", text))  # composing a heap takes quadratic time
     parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", visible))
@@ -4449,11 +4450,10 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     passages = []
     heading = ""
     body = body_of(blocks)
-    for at, block in enumerate(blocks):
-        text, context = block.text, block.context
+    for at, (text, line, context, depth, line_ends, marks) in enumerate(blocks):
         above = (years.get(at - 1) or years.get(at - 2) or heading) if years else heading
         is_body = at in body and context.within.isdisjoint(SURROUNDINGS)
-        passage = Passage(text, PAGE_TEXT, block.line, context.lang, context.role, above, *block[3:], is_body)
+        passage = Passage(text, PAGE_TEXT, line, context.lang, context.role, above, depth, line_ends, marks, is_body)
         if at in figures or text[0] in "+(0123456789":  # or a phone number
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
