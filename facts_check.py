@@ -3809,6 +3809,8 @@ class Reader(Lexer):
     It runs for every tag of a site, so the common case takes as few calls as it can.
     """
 
+    # Those used most. With over 30 attributes in an object's dict, CPython looks up each of them more slowly.
+    __slots__ = ("anchor", "contexts", "count_up", "counted_to", "lines", "lowest", "started", "tags")
     drawing = re.compile(
         r"(?:\s*</?(?:path|g|circle|rect|line|polyline|polygon|ellipse|use)\b[^<>]*>){1,200}\s*(?=</svg)"
     )
