@@ -1396,12 +1396,13 @@ SHAPE_KINDS: dict[object, Kind] = {"date": "date", "time": "time", "identifier":
 
 def tidy(text: str) -> str:
     """Text as a reader sees it: composed, with single spaces and nothing invisible."""
-    is_spaced_plainly = text.isprintable() and "  " not in text  # as most are, which spares them the splitting
-    plain = text.strip() if is_spaced_plainly else " ".join(text.split())
-    if is_spaced_plainly or plain.isprintable():
+    if len(text) <= MAX_SENTENCE and text.isprintable() and "  " not in text:  # as most are: no need to split
+        return unicodedata.normalize("NFC", text.strip())
+    plain = " ".join(text.split())
+    if plain.isprintable():
         if text.isascii():
             return plain
-        if len(plain) <= MAX_SENTENCE and (is_spaced_plainly or not GROUPING_SPACE.search(text)):
+        if len(plain) <= MAX_SENTENCE and not GROUPING_SPACE.search(text):
             return unicodedata.normalize("NFC", plain)
     visible = HEAP_OF_MARKS.sub(r"\1", INVISIBLE.sub("", text))  # composing a heap takes quadratic time
     parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", visible))
