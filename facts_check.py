@@ -23,27 +23,28 @@ the network, the disk, the clock, the environment or the terminal.
 12. Markdown: Markdown or plain text to a Page
 13. Tying: which fact a figure states
 14. Weighing: the evidence that a differing figure is about its fact
-15. Wordings: phone numbers, names and addresses
-16. Mentions: facts, retired phrases and positioning, page by page
-17. Coverage: what the gaps of a run mean
-18. Memory: ids, and the earlier row that each of today's continues
-19. Rulings: what people decided
-20. Judge: the one judgement that every task asks for
-21. Questions: the lines that await a decision
-22. Explanations: why each figure was judged as it was
-23. Discovery: figures that disagree, without a list
-24. Claims: what a draft asserts, and what the list says to it
-25. Citations: whether a cited page bears a claim out
-26. Audit: whether an assistant's answers hold
-27. Outline: what a report says
-28. Writers: how each format spells it
-29. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-30. Fetcher: connections, pacing, redirects and the cache
-31. Sources: a site or a folder as a stream of pages
-32. Files: reading, writing and locking
-33. Flags: the command line
-34. Terminal review: deciding by key
-35. Tasks: each command, from its options to its exit code
+15. Kinds: phone numbers, hours, dates, names and the other values that are no quantities
+16. Finder: where a page states such a value, and for which fact
+17. Mentions: facts, retired phrases and positioning, page by page
+18. Coverage: what the gaps of a run mean
+19. Memory: ids, and the earlier row that each of today's continues
+20. Rulings: what people decided
+21. Judge: the one judgement that every task asks for
+22. Questions: the lines that await a decision
+23. Explanations: why each figure was judged as it was
+24. Discovery: figures that disagree, without a list
+25. Claims: what a draft asserts, and what the list says to it
+26. Citations: whether a cited page bears a claim out
+27. Audit: whether an assistant's answers hold
+28. Outline: what a report says
+29. Writers: how each format spells it
+30. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+31. Fetcher: connections, pacing, redirects and the cache
+32. Sources: a site or a folder as a stream of pages
+33. Files: reading, writing and locking
+34. Flags: the command line
+35. Terminal review: deciding by key
+36. Tasks: each command, from its options to its exit code
 """
 
 from __future__ import annotations
@@ -79,6 +80,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from enum import Enum
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
 from http import HTTPStatus
@@ -153,8 +155,8 @@ Role = Literal[
     "option",  # of a form
     "step",  # the number of one
     "property",  # of structured data; its label is its name
-    "firm",  # its own telephone, labelled so, or its street, in structured data
-    "branch",  # the same, of a branch, a contact point or a registered office
+    "contact",  # a telephone, a street or hours in structured data, whose digits are no figures
+    "temporary",  # opening hours in structured data that hold only between two dates
     "address",  # of a link
     "unseen",  # struck through, or in a template
     "decoration",  # hidden from screen readers
@@ -167,7 +169,7 @@ Role = Literal[
     "row",  # of a Markdown table, as claims and phrases read it
     "cell",  # of such a row, as facts read it
 ]
-CONTACT_ROLES = ("firm", "branch")
+Owner = Literal["firm", "branch", ""]  # A branch may also be a contact point or a registered office.
 PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
 SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
 STRUCTURED, LINKS, LLMS, BUTTON = "structured data", "link addresses", "llms.txt", "button"
@@ -180,6 +182,24 @@ Json = dict[str, Any]
 
 class UsageError(Exception):
     """Bad input. The message names the cause and the cure."""
+
+
+class Doubt(Enum):
+    """A reason that by itself makes a mention doubtful. Its value is what reports say."""
+
+    SOMEONE_ELSES = "it may be someone else's"
+    OF_A_BRANCH = "it may be a branch's or a contact's"
+    ONE_CHARACTER_OFF = "it is one character off, and may be another line or mailbox"
+    IN_ANOTHER_TOWN = "it may be in another town"
+    FOR_A_PERIOD = "it holds only for a period"
+    ONE_OF_SEVERAL = "it is one of several"
+    INSIDE_A_WORD = "inside a longer word"
+    IN_A_FILE_NAME = "in the name of a picture or another file"
+    APPROVED_ELSEWHERE = "another fact approves this value"
+    ADD_ON = "it may be an add-on"
+    END_OF_A_RANGE = "it is the round end of a range"
+    IN_AN_OLD_POST = "in the body of an old post"
+    BESIDE_THE_NEW_VALUE = "beside the new value"
 
 
 class Snippet(NamedTuple):
@@ -210,7 +230,9 @@ class Passage(NamedTuple):
     shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
     preceded_by: str = ""  # for a bare figure: the last word of the block before it
     titles: Sequence[str] = ()  # of its card or section; see `with_titles`
-    sequel: str = ""  # what completes it: the rest of an address, an offer's period, the text of a link
+    continuation: str = ""  # In structured data, the words that a page would show after it, such as "month".
+    schema_property: str = ""  # In structured data, the name under which it stands.
+    owner: Owner = ""  # In structured data, whom it describes.
     start: int = 0  # in a draft: where it stands in the text as a whole
 
     @property
@@ -464,6 +486,10 @@ def when(condition: object, text: str) -> str:
     return text if condition else ""
 
 
+def first_that_holds(conditions: Mapping[T, object]) -> T | None:
+    return next((key for key, holds in conditions.items() if holds), None)
+
+
 def noun_for(count: int, noun: str, plural: str = "") -> str:
     if count == 1:
         return noun
@@ -535,6 +561,21 @@ def durations(text: str) -> dict[str, str]:
     return {word: unit for unit, words in units for word in words.split()}
 
 
+def month_numbers(text: str) -> dict[str, int]:
+    """The names of the twelve months, with commas between the months."""
+    return {word: number for number, words in enumerate(text.split(","), 1) for word in words.split()}
+
+
+Days = frozenset[int]  # Monday is 0.
+EVERY_DAY: Days = frozenset(range(7))
+
+
+def day_names(text: str) -> dict[str, Days]:
+    """The words for Monday to Sunday, for working days, for the weekend and for every day, with commas between."""
+    meanings = [*(frozenset([day]) for day in range(7)), frozenset(range(5)), frozenset((5, 6)), EVERY_DAY]
+    return {word: days for days, words in zip(meanings, text.split(",")) for word in cues(words)}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Language:
     """All that the rules know about one language. Cues are lower case, without full stops."""
@@ -547,6 +588,7 @@ class Language:
     percent: Cues
     currencies: dict[str, str]
     months: Cues
+    month_numbers: dict[str, int]
     abbreviations: Cues
     # Grammar
     head: Literal["last", "first", "capital"]  # which word of a noun phrase is its noun
@@ -584,6 +626,14 @@ class Language:
     later: Cues  # with "since", a step after the founding
     past: Cues
     now: Cues
+    # Opening hours and contact details
+    days: dict[str, Days]
+    until: Cues  # These stand between two days or two times of day.
+    clock: Cues  # These follow a time of day.
+    closed: Cues
+    opening: Words  # These announce opening hours. A drafted list gets the first as its term.
+    beside_opening: Cues  # These may share a label with those, as in "Our usual office hours".
+    calling: Words  # A drafted list gets these as the terms of its phone number.
     # Who speaks, and of what
     we: Cues
     having: Cues  # leads to a figure that a firm states about itself
@@ -642,10 +692,11 @@ def language_of(**given: Any) -> Language:
         **dict.fromkeys(("decimal_mark", "groups_with_space", "head", "compounds"), lambda same: same),
         **dict.fromkeys(("plural", "not_plural", "adjective", "participle", "verb_endings", "we_endings"), endings),
         **{"magnitudes": numbered, "numbers": numbered, "currencies": synonyms},
-        **{"durations": durations, "rates": durations},
+        **{"durations": durations, "rates": durations, "days": day_names, "opening": endings, "calling": endings},
+        "months": lambda text: frozenset(month_numbers(text)),
     }
     fields: Json = {name: readers.get(name, cues)(text) for name, text in given.items()}
-    return Language(**fields)
+    return Language(month_numbers=month_numbers(given["months"]), **fields)
 
 
 ENGLISH = language_of(
@@ -658,8 +709,8 @@ ENGLISH = language_of(
         sixty=60 seventy=70 eighty=80 ninety=90 hundred=100 thousand=1e3""",
     percent="percent per_cent pct",
     currencies="$,dollar,dollars GBP,pounds INR,rupees CHF,francs",
-    months="""january february march april may june july august september october november december jan feb mar apr
-        jun jul aug sep sept oct nov dec""",
+    months="""january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept,
+        october oct, november nov, december dec""",
     abbreviations="""mr mrs ms dr prof st jr sr vs no nos approx est inc ltd co corp fig vol pp gen lt col sgt capt
         rev gov sen rep mt ft avg incl tel rs bros""",
     head="last",
@@ -713,6 +764,15 @@ ENGLISH = language_of(
     past="""back_then at_the_time originally initially started_with began_with used_to ago last_year had previously
         formerly before_joining prior_to_joining last_job previous_job previous_employer""",
     now="today now currently present to_date so_far has have",
+    days="""monday mon mo, tuesday tue tues tu, wednesday wed we, thursday thu thur thurs th, friday fri fr,
+        saturday sat sa, sunday sun su, weekday working_days business_days, weekend,
+        daily every_day everyday seven_days_a_week 7_days_a_week""",
+    until="to through thru till til until",
+    clock="h hrs o'clock",
+    closed="closed",
+    opening="hours open opening",
+    beside_opening="business office shop store working normal regular usual standard times operation contact",
+    calling="call phone tel",
     we="we our us ours i my",
     having="""have has serve serves serving served employ employs employing trusted_by used_by chosen_by loved_by
         join operates operate operating_in present_in counts supports manages home_to team_of network_of
@@ -780,7 +840,8 @@ GERMAN = language_of(
         hundert=100 tausend=1e3""",
     percent="prozent",
     currencies="CHF,franken GBP,pfund",
-    months="januar jänner februar märz april mai juni juli august september oktober november dezember mär mrz okt dez",
+    months="""januar jänner, februar, märz mär mrz, april, mai, juni, juli, august, september, oktober okt, november,
+        dezember dez""",
     abbreviations="nr ca bzw inkl zzgl ggf vgl std abs str gegr mind rd evtl mio mrd tsd bio",
     head="capital",
     plural="en e ern s",
@@ -827,6 +888,14 @@ GERMAN = language_of(
     later="dabei im_unternehmen im_team bei_uns auch zudem zertifiziert mitglied kunde",
     past="damals ursprünglich anfangs zunächst früher vorjahr letztes_jahr hatte hatten",
     now="heute jetzt aktuell inzwischen mittlerweile derzeit",
+    days="""montag mo, dienstag di, mittwoch mi, donnerstag do, freitag fr, samstag sonnabend sa, sonntag so,
+        wochentag werktag, wochenende, täglich jeden_tag""",
+    until="bis",
+    clock="uhr",
+    closed="geschlossen ruhetag",
+    opening="öffnungszeiten geöffnet bürozeiten geschäftszeiten sprechzeiten sprechstunden servicezeiten",
+    beside_opening="büro laden geschäft praxis regulären üblichen kontakt",
+    calling="telefon tel rufen",
     we="wir uns unser unsere unseren unserer unserem unseres ich",
     having="haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon",
     person="sie_war dr er ihm",
@@ -874,8 +943,8 @@ FRENCH = language_of(
         quatrevingt,quatrevingts,huitante=80 nonante=90 cent,cents=100 mille=1e3""",
     percent="pourcent pourcents pour_cent",
     currencies="GBP,livres",
-    months="""janvier février mars avril mai juin juillet août septembre octobre novembre décembre janv févr avr
-        juil déc""",
+    months="""janvier janv, février févr, mars, avril avr, mai, juin, juillet juil, août, septembre, octobre, novembre,
+        décembre déc""",
     abbreviations="env mme tél av cf",
     head="first",
     plural="s x",
@@ -913,6 +982,14 @@ FRENCH = language_of(
     later="aussi également certifié certifiée membre client",
     past="à_l_époque initialement auparavant avait avions comptait comptions",
     now="aujourd désormais actuellement maintenant",
+    days="""lundi lun, mardi mar, mercredi mer, jeudi jeu, vendredi ven, samedi sam, dimanche dim,
+        en_semaine jours_ouvrés, week-end, tous_les_jours 7j/7""",
+    until="à au jusqu'à",
+    clock="h heures",
+    closed="fermé fermée fermés",
+    opening="horaires horaire ouvert ouverte ouverts ouverture",
+    beside_opening="heures bureau bureaux magasin boutique habituels contact",
+    calling="téléphone tél appel",
     we="nous notre nos je",
     having="compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà",
     person="dr a_rejoint sa_carrière",
@@ -950,7 +1027,8 @@ SPANISH = language_of(
         quinientos,quinientas=500 mil=1e3""",
     percent="por_ciento por_cien porciento",
     currencies="$,dólar,dólares,pesos GBP,libras",
-    months="enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre ene abr dic",
+    months="""enero ene, febrero, marzo, abril abr, mayo, junio, julio, agosto, septiembre, octubre, noviembre,
+        diciembre dic""",
     abbreviations="dra aprox núm sra pág avda",
     head="first",
     plural="s",
@@ -988,6 +1066,14 @@ SPANISH = language_of(
     later="también certificada miembro cliente",
     past="entonces inicialmente teníamos tenía contaba",
     now="hoy ahora actualmente",
+    days="""lunes lun, martes mar, miércoles miercoles mié mie, jueves jue, viernes vie, sábado sabado sáb sab,
+        domingo dom, entre_semana días_laborables, fin_de_semana fines_de_semana, todos_los_días""",
+    until="a al a_las hasta hasta_las",
+    clock="h hs horas",
+    closed="cerrado cerrados cerramos",
+    opening="horario horarios abierto abiertos abrimos",
+    beside_opening="atención apertura oficina tienda comercial habitual cliente público contacto",
+    calling="teléfono tel llám llam",
     we="nosotros nos nuestro nuestra nuestros nuestras somos tenemos contamos hemos llevamos",
     we_endings="amos emos imos",
     having="tiene cuenta_con atiende atendemos emplea equipo_de red_de ya",
@@ -1026,7 +1112,8 @@ ITALIAN = language_of(
         settanta,settant=70 ottanta,ottant=80 novanta,novant=90 cento,cent=100 mille,mila=1e3""",
     percent="percento per_cento",
     currencies="$,dollari GBP,sterline CHF,franchi",
-    months="gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    months="""gennaio, febbraio, marzo, aprile, maggio, giugno, luglio, agosto, settembre, ottobre, novembre,
+        dicembre""",
     abbreviations="sig dott ing pag mln mld",
     head="first",
     plural="i e",
@@ -1064,6 +1151,14 @@ ITALIAN = language_of(
     later="anche certificata membro cliente",
     past="allora inizialmente avevamo aveva contava",
     now="oggi attualmente adesso",
+    days="""lunedì lunedi lun, martedì martedi mar, mercoledì mercoledi mer, giovedì giovedi gio, venerdì venerdi ven,
+        sabato sab, domenica dom, giorni_feriali, fine_settimana, tutti_i_giorni ogni_giorno""",
+    until="a al alla alle alle_ore fino_alle",
+    clock="h",
+    closed="chiuso chiusi chiusa",
+    opening="orari orario aperto aperti aperta apertura",
+    beside_opening="ufficio negozio dalle ore contatti",
+    calling="telefono tel chiama",
     we="noi nostro nostra nostri nostre abbiamo siamo",
     we_endings="iamo",
     having="ha conta serve serviamo impiega team_di rete_di già",
@@ -1101,7 +1196,7 @@ DUTCH = language_of(
         negentig=90 honderd=100 duizend=1e3""",
     percent="procent",
     currencies="GBP,pond",
-    months="januari februari maart april mei juni juli augustus september oktober november december mrt",
+    months="januari, februari, maart mrt, april, mei, juni, juli, augustus, september, oktober, november, december",
     abbreviations="nr ca bijv ong dhr mevr mln mld bln",
     head="last",
     plural="en s",
@@ -1140,6 +1235,14 @@ DUTCH = language_of(
     later="ook gecertificeerd lid klant",
     past="destijds toen aanvankelijk vroeger hadden vorig_jaar",
     now="vandaag nu inmiddels momenteel",
+    days="""maandag ma, dinsdag di, woensdag wo, donderdag do, vrijdag vr vrij, zaterdag za zat, zondag zo,
+        werkdagen doordeweeks, weekend, dagelijks elke_dag""",
+    until="tot t/m tot_en_met",
+    clock="uur u",
+    closed="gesloten",
+    opening="openingstijden openingsuren geopend kantooruren kantoortijden",
+    beside_opening="kantoor winkel normale contact",
+    calling="telefoon tel bel",
     we="wij we ons onze ik",
     having="heeft hebben telt bedient team_van al inmiddels",
     person="dr hij",
@@ -1179,7 +1282,7 @@ PORTUGUESE = language_of(
         quinhentos,quinhentas=500 mil=1e3""",
     percent="por_cento porcento",
     currencies="$,dólar,dólares BRL,reais GBP,libras",
-    months="janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro fev",
+    months="janeiro, fevereiro fev, março, abril, maio, junho, julho, agosto, setembro, outubro, novembro, dezembro",
     abbreviations="dra aprox sra pág av",
     head="first",
     plural="s",
@@ -1217,6 +1320,14 @@ PORTUGUESE = language_of(
     later="também certificada membro cliente",
     past="na_época inicialmente tínhamos tinha contava",
     now="hoje agora atualmente",
+    days="""segunda segunda-feira seg, terça terça-feira ter, quarta quarta-feira qua, quinta quinta-feira qui,
+        sexta sexta-feira sex, sábado sáb, domingo dom, dias_úteis, fim_de_semana fins_de_semana, todos_os_dias""",
+    until="a à às as até até_às",
+    clock="h hs horas",
+    closed="fechado fechados encerrado",
+    opening="horário horários aberto abertos funcionamento",
+    beside_opening="atendimento escritório loja comercial contato contacto",
+    calling="telefone tel ligue",
     we="nós nosso nossa nossos nossas somos temos contamos",
     we_endings="amos emos imos",
     having="tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já",
@@ -1295,6 +1406,8 @@ PLUS = cues("plus")
 COPYRIGHT = cues("© copyright")
 FAX = cues("fax telefax")
 PHONE_WORDS = ("call", "phone", "tel", "tél")
+HOUR_NAMES = numbered("noon,midday,midi,mezzogiorno=12 midnight,mitternacht,minuit,medianoche,mezzanotte,meia-noite=24")
+GOLD = cues("gold oro goud gouden ouro gelbgold weissgold")  # After these karats, the K of "14K" is no thousand.
 ADD_ON = cues("""additional surcharge zusätzliche zusätzlicher zusätzlichem weitere weiterer aufpreis supplémentaire
     supplément adicional suplemento aggiuntivo supplemento toeslag""")
 SURE_BEFORE_YEAR = cues("in")
@@ -1310,7 +1423,9 @@ BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemi
 STREET_ENDINGS = "stra(?:ss|ß)e|straat|str|weg|platz|gasse|allee|damm|ufer|laan|plein|gracht|kade|singel|dijk"
 STREETS = synonyms(f"{AFTER_NAME} {BEFORE_NAME} calle,c rue,r")
 POST_BOX = re.compile(r"(?i)\b(?:p\.? ?o\.? box|postfach|postbus|b\.?p\.? |apartado|casella|caixa).*")
-NO_PART = r"(?!n?º|at[\])])"  # of "Mayor nº 12" and "info(at)shop"
+NO_PART = r"(?!n?º|at[\])])"  # The "nº" of "Mayor nº 12" and the "at" of "info(at)shop" are no words.
+MASKED_AT = r" ?[\[({](?:at|ät|arroba)[\])}] ?"
+MASKED_DOT = r" ?[\[({](?:dot|punkt|point|punto|punt|ponto)[\])}] ?"
 
 # Turns of phrase in drafts that a list of words cannot tell apart
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
@@ -1385,13 +1500,14 @@ OLDEST_LIKELY_YEAR, MILLENNIUM = 1800, 2000
 LONGEST_MONTH = 31
 SCALES = (5, 10, 100)  # as in "4.8 out of 5"
 SCREENS = (2, 4, 5, 8)  # as in "4K"
+KARATS = (9, 10, 14, 18, 22, 24)
 
-Kind = Literal[  # what a number is, unless it is a plain quantity
+NumberKind = Literal[  # what a number is, unless it is a plain quantity
     "", "year", "decade", "day", "date", "time", "range", "ordinal", "multiplier", "score", "scale", "identifier"
 ]
 Qualifier = Literal["", "over", "about", "nearly", "under"]
 QUALIFYING_SIGNS: dict[str, Qualifier] = {">": "over", "+": "over", "~": "about", "≈": "about", "<": "under"}
-SHAPE_KINDS: dict[object, Kind] = {"date": "date", "time": "time", "identifier": "identifier"}
+SHAPE_KINDS: dict[object, NumberKind] = {"date": "date", "time": "time", "identifier": "identifier"}
 
 
 def tidy(text: str) -> str:
@@ -1416,6 +1532,11 @@ def fold(text: str) -> str:
     for look_alike, plain in LOOK_ALIKES.items():  # many times faster than str.translate
         text = text.replace(look_alike, plain)
     return text.casefold()
+
+
+def lower_case(text: str) -> str:
+    """Unlike `fold`, this keeps every offset. The Turkish İ is the one letter that lower() would lengthen."""
+    return text.replace("İ", "i").lower()
 
 
 def words_of(text: str) -> Words:
@@ -1639,7 +1760,7 @@ class Amount(NamedTuple):
     step: Decimal = Decimal(1)  # what its last digit is worth
     other: Decimal | None = None  # the second reading of "1.234"
     unit: str = ""
-    kind: Kind = ""
+    kind: NumberKind = ""
 
 
 def digits_at(sentence: Sentence, at: int) -> Amount | None:
@@ -1738,6 +1859,8 @@ def letter_is_magnitude(sentence: Sentence, amount: Amount, at: int) -> bool:
         return True
     is_unit = letter in ("t", "l") or (letter in ("m", "b") and language.decimal_mark == ",")  # "5 m" is metres
     if is_unit or before in language.a or after in language.dimensions or after.startswith("-"):
+        return False
+    if amount.value in KARATS and not GOLD.isdisjoint(sentence.words[at + 1 : at + 3]):
         return False
     if letter == "m" or (letter == "K" and amount.value in SCREENS):  # may be a length, or a screen
         nouns = noun_phrase(sentence.words[at + 1 : at + CLOSE_BY], language)
@@ -1897,14 +2020,14 @@ def is_day_of_month(sentence: Sentence, amount: Amount) -> bool:
     return False
 
 
-def date_kind(sentence: Sentence, amount: Amount) -> Kind:
+def date_kind(sentence: Sentence, amount: Amount) -> NumberKind:
     if not could_be_year(sentence, amount):
         return "day" if is_day_of_month(sentence, amount) else ""
     is_decade = sentence.word(amount.end) == "s"
     return "year" if not is_decade and follows_year_cue(sentence, amount) else ""
 
 
-def ending_kind(sentence: Sentence, amount: Amount) -> Kind:
+def ending_kind(sentence: Sentence, amount: Amount) -> NumberKind:
     """What the letters right after a number make of it: "3rd", "5x", "1990s", "5G"."""
     language, ending = sentence.language, sentence.word(amount.end)
     if ending in language.fold:
@@ -1947,7 +2070,7 @@ def is_range(sentence: Sentence, left: Amount, right: Amount, gap: str) -> bool:
     return not has_grown and could_be_year(sentence, left) == could_be_year(sentence, right)
 
 
-def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[Kind, Kind] | None:
+def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[NumberKind, NumberKind] | None:
     """Two numbers as one thing: "5 to 10" is a range, "4.8 out of 5" a score and its scale."""
     gap = " ".join(sentence.words[left.end : right.first])
     is_scale = right.value in SCALES and left.value <= right.value and not left.unit and not right.unit
@@ -1960,13 +2083,13 @@ def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[Kind, K
     return "range", "range"
 
 
-def kind_alone(sentence: Sentence, amount: Amount) -> Kind:
+def kind_alone(sentence: Sentence, amount: Amount) -> NumberKind:
     if kind := amount.kind or date_kind(sentence, amount) or ending_kind(sentence, amount):
         return kind
     return "identifier" if is_identifier(sentence, amount) else ""
 
 
-def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[Kind]:
+def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[NumberKind]:
     """Each number on its own, then in pairs, then as part of a date, a time or a phone number."""
     kinds = [kind_alone(sentence, amount) for amount in amounts]
     if len(amounts) == 1:
@@ -1991,7 +2114,7 @@ class Figure(NamedTuple):
     other: Decimal | None
     step: Decimal
     unit: str  # "", "%", a currency code, or "$" for any dollar
-    kind: Kind
+    kind: NumberKind
     qualifier: Qualifier
     before: Words  # up to the number
     lead: Words  # up to its qualifier
@@ -2159,7 +2282,7 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
     """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
-    if passage.role in ("address", "row", *CONTACT_ROLES) or not may_hold_number(passage.text):
+    if passage.role in ("address", "row", "contact") or not may_hold_number(passage.text):
         return
     notation = language_named(passage.lang) or language
     for start, end in sentence_spans(passage.text, notation):
@@ -2217,7 +2340,7 @@ def period_of(sentence: Sentence, amount: Amount) -> str:
     """The "months" of "£9 a month", "£9/mo", "£9 per user, per month" and "£9 excl. VAT monthly"."""
     passage, language = sentence.passage, sentence.language
     end = sentence.offset + sentence.spans[amount.end - 1][1]
-    rest = " ".join((passage.text[end : end + LONGEST_LABEL], passage.caption, passage.sequel))
+    rest = " ".join((passage.text[end : end + LONGEST_LABEL], passage.caption, passage.continuation))
     words = words_of(PRICE_END.split(rest)[0])[:IN_REACH]
     uncounted = (word for lead, word in zip(("/", *words), words) if not is_number(lead))
     return next(filter(None, (language.durations.get(word) or language.rates.get(word) for word in uncounted)), "")
@@ -2544,7 +2667,7 @@ EVERYWHERE = Scope()
 class Wording(NamedTuple):
     """A fact that is no quantity."""
 
-    kind: Literal["phone", "text"]
+    column: Literal["phone", "text"]
     accepted: Sequence[str]  # the approved one comes first
     retired: Sequence[str]
 
@@ -2615,7 +2738,7 @@ class Fact:
     @property
     def sort(self) -> str:
         """Only values of one sort can follow each other."""
-        return self.wording.kind if self.wording else self.unit
+        return self.wording.column if self.wording else self.unit
 
     @property
     def signature(self) -> str:
@@ -3288,10 +3411,12 @@ DEEPEST_PROPERTY = 3  # names above a value that are remembered
 SOUGHT_START = 40  # characters by which a value is found in the source, for its line
 FIRMS, BRANCHES, OTHERS = range(3)  # whose a node is
 PUBLISHING = {"publisher", "provider", "organizer"}
+HOURS = ("openingHours", "opens", "closes", "dayOfWeek")
 PARTS = {"department", "subOrganization", "hasPOS", "location", "contactPoint", "legalAddress"}
 OWNER_BY_PROPERTY = {
     **dict.fromkeys(("@graph", "publisher", "provider", "mainEntity", "offers", *CONTACTS), FIRMS),
-    **dict.fromkeys((*PARTS, "about"), BRANCHES),
+    "openingHoursSpecification": FIRMS,
+    **dict.fromkeys((*PARTS, "about", "hoursAvailable", "specialOpeningHoursSpecification"), BRANCHES),
 }
 NO_FIRM = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}  # unless the node has a further type
 EVENT = re.compile("Event|Festival|Hackathon|CourseInstance")
@@ -3317,7 +3442,9 @@ class Holder(NamedTuple):
     owner: int = FIRMS
     names: Words = ()  # the nearest first
     currency: str = ""  # none, if a price here is a fee or a struck one
-    sequel: str = ""
+    continuation: str = ""  # This becomes the field of that name in Passage.
+    hours: str = ""  # The days and times of the node, written as one line.
+    is_temporary: bool = False  # The node holds only between two dates.
 
 
 def sloppy_json(text: str) -> Any:
@@ -3344,9 +3471,16 @@ def property_name(key: str, holder: Json, path: Words) -> str:
     return given if isinstance(given, str) and outer != "numberOfEmployees" else outer
 
 
-def owner_by(key: str, holder: Json) -> int:
-    is_venue = key == "location" and EVENT.search(str(holder.get("@type")))
-    return OTHERS if is_venue else OWNER_BY_PROPERTY.get(key, OTHERS)
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def owner_by(key: str, value: object, holder: Json) -> int:
+    """A plain value is its holder's. A further node is someone else's, unless its property says otherwise."""
+    if key == "location" and EVENT.search(str(holder.get("@type"))):
+        return OTHERS
+    is_node = any(isinstance(item, dict) for item in as_list(value))
+    return OWNER_BY_PROPERTY.get(key, OTHERS if is_node else FIRMS)
 
 
 class Graph:
@@ -3361,7 +3495,7 @@ class Graph:
             self.note(each, "", {})
 
     def note(self, data: Any, key: str, holder: Json) -> None:
-        for node in data if isinstance(data, list) else [data]:
+        for node in as_list(data):
             if isinstance(node, dict):
                 if "@id" in node:
                     self.nodes[str(node["@id"])].update(node)
@@ -3390,7 +3524,7 @@ class Graph:
         key = min(referrers.keys() & {*PARTS, "offers"}, default="")
         if not key or PUBLISHING & referrers.keys():
             return holder
-        return holder._replace(owner=owner_by(key, referrers[key]), names=(self.text_of(referrers[key]),))
+        return holder._replace(owner=owner_by(key, node, referrers[key]), names=(self.text_of(referrers[key]),))
 
     def inside(self, node: Json, outer: Holder) -> Holder:
         types = set(TYPE_NAME.findall(str(node.get("@type", ""))))
@@ -3405,8 +3539,16 @@ class Graph:
             owner=OTHERS if types and types <= NO_FIRM else outer.owner,
             names=(name, *outer.names[:1]) if name else outer.names,
             currency=when(not is_other_price, self.text_of(node.get("priceCurrency")) or outer.currency),
-            sequel=UNIT_CODES.get(unit[1], unit[1]) if unit else rest,
+            continuation=UNIT_CODES.get(unit[1], unit[1]) if unit else rest,
+            hours=when("opens" in node, self.hours_of(node)),
+            is_temporary="validFrom" in node or "validThrough" in node,
         )
+
+    def hours_of(self, node: Json) -> str:
+        """An OpeningHoursSpecification as a page would write it: "Monday, Friday 09:00-17:00"."""
+        days = (self.text_of(day).rpartition("/")[2] for day in as_list(node.get("dayOfWeek")))
+        opens, closes = (re.sub(r"(?<=\d:\d\d).+", "", self.text_of(node.get(key))) for key in ("opens", "closes"))
+        return f"{', '.join(days)} {opens}-{closes}".strip()
 
     def values(self, data: Any, outer: Holder) -> Iterator[tuple[str, Holder]]:
         """Each string and number, in the order of the source."""
@@ -3419,7 +3561,10 @@ class Graph:
             holder = self.inside(self.whole(data), self.as_referred_to(data, outer))
             for key in (key for key in data if key not in ("@context", "@type", "@id", "@language")):
                 name = property_name(key, data, holder.path)
-                path, owner = (*holder.path[-DEEPEST_PROPERTY:], name), max(holder.owner, owner_by(name, data))
+                path, owner = (
+                    (*holder.path[-DEEPEST_PROPERTY:], name),
+                    max(holder.owner, owner_by(name, data[key], data)),
+                )
                 yield from self.values(data[key], Holder(path, owner, *holder[2:]))
 
 
@@ -3435,14 +3580,16 @@ def structured_passage(text: str, holder: Holder, line: int) -> Passage:
         line,
         role="quote" if is_review else "",
         titles=holder.names,
-        sequel=holder.sequel,
+        continuation=holder.continuation,
         heading="".join(holder.names[:1]),
+        schema_property=name,
+        owner=get_args(Owner)[holder.owner],
     )
     if name in CONTACTS:
-        roles: list[Role] = ["firm", "branch", ""]
-        return passage._replace(
-            role=roles[holder.owner], labels=(name,) * (name == "telephone" and holder.owner < OTHERS)
-        )
+        is_labelled = name == "telephone" and passage.owner
+        return passage._replace(role="contact" if passage.owner else "", labels=(name,) if is_labelled else ())
+    if name == "opens":
+        return passage._replace(text=holder.hours, role="temporary" if holder.is_temporary else "contact")
     if name in PRICES and holder.currency and "priceComponent" not in holder.path:
         passage = passage._replace(text=f"{text} {holder.currency}")
     if name and not is_review and (is_bare_figure(text) or re.match(r"\d{4}-\d\d", text)):
@@ -3465,7 +3612,8 @@ def read_data(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
             elif (found := source.find(raw[:SOUGHT_START], at, at + MAX_SENTENCE)) >= 0:
                 line, at = line + source.count("\n", at, found), found
             passage = structured_passage(without_tags(raw), holder, line)
-            if passage.text and (passage.role == "firm" or not getattr(raw, "is_shown", False)):
+            is_firms_contact = passage.role == "contact" and passage.owner == "firm"
+            if passage.text and (is_firms_contact or not getattr(raw, "is_shown", False)):
                 yield passage
 
 
@@ -3527,11 +3675,12 @@ ROLE_OF_CLASS: dict[Role, re.Pattern[str]] = {
 }
 BLOCK_HINTS = ("line-through", "review", "onial", "quote", "member", "case")  # of a role, in an element's attributes
 INLINE_HINTS = ("line-through", "review", "material-", "hidden", "sr-only", "screen", "none")
+BADGE = re.compile(r"""<(?:small|[^<>]{1,200}?[\s"'_-](?:badge|pill|chip|tag)\b)[^<>]{0,200}>\w""")
 ICON_FONT = re.compile("material-(?:icons|symbols)")
 STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
 SPOKEN = re.compile("sr-only|screen-?reader|visually-?hidden|offscreen")
 HIDDEN = re.compile(r"""[\s"'](?:hidden|d-none)(?![\w-])|display:\s*none""")
-SHOWN_PROPERTIES = {"name", "priceCurrency", *CONTACTS, *REST_OF_ADDRESS}  # whose text microdata needs
+SHOWN_PROPERTIES = {"name", "priceCurrency", *CONTACTS, *REST_OF_ADDRESS, *HOURS}  # whose text microdata needs
 CONTACT_LINK = re.compile(r"(?i)tel:|callto:|sms:|mailto:|(?:https?:)?//(?:wa\.me/|api\.whatsapp\.com/send)")
 RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
 FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
@@ -3900,15 +4049,20 @@ class Reader(Lexer):
             self.end_block()
         elif tag == "br":
             self.pieces.append(BREAK)
-        elif tag == "a" and self.follows_link():
+        elif (tag == "a" and self.follows_link_or_digit()) or self.starts_badge():
             self.pieces.append(" " + OPENS)
         elif tag != "wbr":
             self.pieces.append(OPENS)
 
-    def follows_link(self) -> bool:
-        """Two links in a row are apart on the screen, with or without a space between them."""
+    def follows_link_or_digit(self) -> bool:
+        """On the screen a link is apart from a link or a number before it, with or without a space between them."""
         texts = (piece for piece in reversed(self.pieces[-NEAREST_TAGS:]) if piece not in (OPENS, CLOSES))
-        return next(texts, "").endswith(LINK_END)
+        return next(texts, "").endswith((LINK_END, *"0123456789"))
+
+    def starts_badge(self) -> bool:
+        """A badge or small print is a word of its own, though it touches the word before."""
+        ending = self.pieces[-1][-2:]
+        return ending.isalpha() and ending.islower() and bool(BADGE.match(self.rawdata, self.at))
 
     def end_implied(self, ended: Collection[str]) -> None:
         for tag in reversed(self.tags[-NEAREST_TAGS:]):
@@ -3970,6 +4124,8 @@ class Reader(Lexer):
                 (holder if properties else self.microdata).setdefault(name, []).append(item)
             return item
         given = named.get("content") or when(tag == "link", named.get("href", ""))
+        if not set(properties).isdisjoint(HOURS):
+            given = given or named.get("datetime", "")
         for name in properties if given else SHOWN_PROPERTIES.intersection(properties):
             value = Microdatum(given or self.text_within(tag))
             value.line, value.is_shown = self.line(), not given
@@ -4095,9 +4251,11 @@ class Reader(Lexer):
         if DECORATION in marked:
             marked = without_decoration(marked)
         if ASIDE in marked:
-            marked = with_hidden_price_apart(marked)
+            marked = with_hidden_text_apart(marked)
         if "$" in marked or "€" in marked or "£" in marked:
-            marked = CENTS_APART.sub(joined_cents, OPENS + marked)
+            marked = PRICE_BEFORE_FIGURE.sub(rf"\g<0>{BREAK}", CENTS_APART.sub(joined_cents, OPENS + marked))
+        if "@" in marked:
+            marked = MAIL_SEAM.sub(r"\g<0> ", marked)
         line, context, depth = self.started
         if self.is_draft and not context.role and is_row_of_links(marked):
             context = context._replace(role="links")
@@ -4144,6 +4302,16 @@ CENTS_APART = re.compile(  # raised, or filling an element of their own
     rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{GAP}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
     rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}}(?![⁰¹²³⁴-⁹])|(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£]))(?P<suffix>{GAP}[$€£])?"
 )
+# A price ends with its element if the next one counts something else: <b>£49</b><i>12 months</i>.
+PRICE_BEFORE_FIGURE = re.compile(
+    rf"(?:[$€£]{GAP}\d[\d.,]{{0,9}}|\d ?€)(?={SEAM}{{1,18}}\d{{1,4}}(?: ?%|[ -]{LETTER}{{2}}))"
+    rf"(?!{SEAM}+\d+ (?i:{word_choice(in_any_language('small', 'per', 'rates', 'magnitudes') | CURRENCY_CODES)})\b)"
+)
+# A mail address is apart from a label or a sentence in the element before it, and from a word after its own.
+LABEL_BEFORE_MAIL = rf"(?:[A-Z]|\w ){LETTER}{{2,20}}{SEAM}{{1,18}}(?=[\w.+-]{{2,64}}@)"
+DOMAIN_OF_MAIL = rf"@[\w.{OPENS}{CLOSES}-]{{1,80}}?\.[a-z]{{2,24}}"
+END_BEFORE_WORD = rf"(?:{LINK_START}[^{LINK_END}]*{LINK_END}|{SEAM}(?={SEAM}*(?:[A-Z\d]|[a-z]+ )))(?={SEAM}*\w)"
+MAIL_SEAM = re.compile(f"{LABEL_BEFORE_MAIL}|{DOMAIN_OF_MAIL}{END_BEFORE_WORD}")
 
 
 def is_row_of_links(marked: str) -> bool:
@@ -4181,12 +4349,13 @@ def joined_cents(price: re.Match[str]) -> str:
     return joined + HIDDEN_LINE_END * (price[0].count("\n") - joined.count("\n"))
 
 
-def with_hidden_price_apart(marked: str) -> str:
-    """As the yearly one behind a switch. It gets a line of its own, so that the shown price stays whole."""
+def with_hidden_text_apart(marked: str) -> str:
+    """A yearly price behind a switch, or a decoy in a mail address, moves to the end so that the rest stays whole."""
     parts = marked.split(ASIDE)
     shown, hidden = "".join(parts[::2]), "".join(parts[1::2])
     is_price = PRICE_SIGN.search(shown) and DIGIT.search(shown) and DIGIT.search(hidden)
-    return shown + BREAK + hidden if is_price else "".join(parts)
+    is_decoy = "@" in shown and "@" not in hidden
+    return shown + BREAK + hidden if is_price or is_decoy else "".join(parts)
 
 
 def without_seams(marked: str) -> str:
@@ -5047,6 +5216,7 @@ BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, FORMER_VALUE = "phrase precedes", "property", "year word nearby", "former value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
 TERM_NEARBY, NAME_NEARBY = "term nearby", "name nearby"
+GLUED_BADGE = re.compile(r"(?<=[a-zà-ÿ]{2})(?=[A-ZÀ-Ý\d])")  # <h3>Growth<b>Popular</b></h3> reads "GrowthPopular".
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
 TELLING_COUNT = re.compile(r"\d{4,}|\d\d[1-46-9]")  # its significant digits, from a thousand up
 
@@ -5068,7 +5238,7 @@ class Tie(NamedTuple):
     term: Words = ()  # as the page has it
     label: str = ""
     is_loose: bool = False  # its term is not right beside the figure
-    doubt: str = ""  # about a former value, which is not weighed
+    doubt: Doubt | None = None  # Only a former value has one, as it is not weighed.
 
     @property
     def language(self) -> Language:
@@ -5557,6 +5727,7 @@ def nearness(tie: Tie) -> Nearness | None:
     is_tagline = len(figure.label_words) > CARD_WORDS  # "Everything in Starter, plus reports"
     around = [(IN_PASSING if is_tagline else IN_LABEL, figure.label_words)]
     around += ((IN_TITLE, words_of(title)) for title in figure.passage.titles)
+    around += ((IN_TITLE, words_of(GLUED_BADGE.sub(" ", title))) for title in figure.passage.titles)
     places = list(nearness_in_sentence(tie))
     for at, (tier, words) in enumerate(around):
         places += (Nearness(tier, at, -len(name)) for _, name in names_in(tie.fact.near, words, tie.language))
@@ -5682,11 +5853,11 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
     former = [tie for tie in owners if tie.value in tie.fact.retired]
     doubts = {
-        "another fact approves this value": len(former) < len(owners),
-        "it may be an add-on": has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON),
-        "it is the round end of a range": figure.kind == "range" and figure.value % 10 == 0,
+        Doubt.APPROVED_ELSEWHERE: len(former) < len(owners),
+        Doubt.ADD_ON: has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON),
+        Doubt.END_OF_A_RANGE: figure.kind == "range" and figure.value % 10 == 0,
     }
-    return [tie._replace(doubt=next(filter(doubts.get, doubts), "")) for tie in former[:1]]
+    return [tie._replace(doubt=first_that_holds(doubts)) for tie in former[:1]]
 
 
 def ties_of(figure: Figure, facts: Sequence[Fact]) -> Sequence[Tie]:
@@ -6259,87 +6430,774 @@ def speaks_plainly(mention: Mention, profile: Profile) -> bool:
     return mention.is_plain and not unusual_cues(mention, profile)
 
 
-def doubted(reason: str) -> Signals:
+def doubted(doubt: Doubt | None) -> Signals:
     """For what is not weighed: one reason is enough to put it in doubt."""
-    return [(2 * THRESHOLD, reason)] if reason else ()
+    return [(2 * THRESHOLD, doubt.value)] if doubt else ()
 
 
 # ==================================================================================================
-# 15. Wordings
+# 15. Kinds
 # ==================================================================================================
-# A passage and the list's phone numbers and texts go in. Out come the spots where it states one of
-# them: as approved, as retired, or as something else. Each is judged once, against all that are listed.
+# A kind says what a listed phone number or text is, and it is the only code that knows that notation.
+# An excerpt of a page and the listed values of one kind go in. Out come the values that the excerpt
+# states, each with its relation to the listed ones. What that means for a fact is left to the finder.
+#
+# To add a kind, write one subclass of Kind under @register, above the kinds that would also accept its
+# values. Most need only a `name`, a `pattern` and a `normal_form`; MailAddress is the example to copy.
 
-PHONE = re.compile(r"(?<![\w+])\(?\+?\d(?:[ ()./\u202f‐‑–-]{0,3}\d){5,40}")
-PHONE_GROUP = re.compile(r"\(?\+?\d+")
-NO_PHONE = re.compile(  # dates, hours, spans of years, and "24/7"
-    r"(?<![\d.+-])(?:\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}-\d\d-\d\d|\d\d?[.:]\d\d|24/7|(?:19|20)\d\d ?[–-] ?20\d\d)"
-    r"(?![./]?\d)|(?<=\d\d[–-])\d\d?[.:]\d\d(?![.]?\d)"
-)
-COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
-TERM_END, BRANCH_END = r"\d|\|", r"\d{3}|\)"  # what neither reaches across to a number
-SHORTEST_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 10, 16  # digits
-SHORTEST_AREA_CODE = 2  # digits, without its 0
-ADDRESS_SLACK = 20  # characters by which a page may write the rest of an address longer than the list
-BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
-LEADING_KIND = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})"  # of street, as in "4 bis rue Cler"
-NAME_PART = re.compile(rf"\d+(?:-?[a-zA-Z]\b| ?(?:bis|ter)(?=,? {LEADING_KIND}\b))?|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
-ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")
-WHOLE_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+ ?(?:@|[\[(]at[\])])")
-HINT_LETTERS = 3  # at least, at either end of a word; one misspelling leaves one end whole
-SHORTEST_MISSPELT = 7  # letters: a shorter name is one letter away from ordinary words
-KIND_OF_STREET = re.compile(rf"^{word_choice(STREETS)}$|(?:{STREET_ENDINGS})$")
-STREET = re.compile(
-    rf"\b\d{{1,5}}[a-zA-Z]?,? (?:[A-Z][\w'’.-]{{0,30}} ){{1,4}}(?i:{word_choice(re.findall('[a-z]+', AFTER_NAME))})\b"
-    rf"|\b[A-ZÄÖÜ][\w-]{{1,40}} ?(?i:{STREET_ENDINGS})\.? \d{{1,4}}[a-z]?\b"
-    rf"|\b(?P<number>\d{{1,4}}(?: ?bis| ?ter)?,? )?{LEADING_KIND}\.? "
-    r"(?:[a-z]{1,5}[ '’]){0,2}[A-ZÀ-Ý][\w'’-]{0,30}(?: (?:[a-z]{1,5} )?[A-ZÀ-Ý][\w'’-]{0,30}){0,3}"
-    r"(?(number)|,? \d{1,4}\b)"
-)
-POSTAL_CODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\d?|\d{4} ?[A-Z]{2}|\d{4,6})\b(?![ .-]?\d\d)")
-BY_NUMBER, BY_LINK_TEXT, BY_TEXT, NEARLY = "phone number", "link and its text", "text", "nearly the same"
+LEAD_LENGTH = 80  # characters before a value, in which a term is sought
+LINES_ABOVE = 16  # enough for a table of seven days under its label
+ADDRESS_LINES = 2  # below a street: the town and the postcode
+
+# A term such as "call" belongs to the next value, unless a digit or a bar stands between them.
+TERM_END = r"\d|\|"
+CLAUSE_END = r";|(?<=\w{5})[.!?] "  # The full stop after a shorter word may be that of an abbreviation.
+
+Span = tuple[int, int]  # A start and an end, as offsets into a text.
+
+
+class Relation(Enum):
+    """How a value on a page stands to a listed one."""
+
+    SAME = "the same, in any notation"
+    ABRIDGED = "the same if a term leads to it, as a phone number without its area code is"
+    SLIP = "mistyped, so it differs wherever it stands"
+    NEAR = "mistyped or another one, so it is doubtful in a link and otherwise counts as OTHER"
+    OTHER = "another value, which differs only where a term, a label or the firm's structured data leads to it"
 
 
 class Listed(NamedTuple):
-    """A phone number or a text, as the list has it."""
+    """One approved, former or retired value of the list."""
 
     fact: Fact
     text: str
     status: Status
+    kind: Kind
+    form: Any  # The kind's `normal_form` of the text.
 
 
-class Spot(NamedTuple):
-    fact: Fact
+class Comparison(NamedTuple):
+    entry: Listed
+    relation: Relation
+    doubt: Doubt | None = None
+
+
+class Value(NamedTuple):
+    """A value in a passage, with all the listed ones that it has a relation to."""
+
     passage: Passage
     start: int
     end: int
-    status: Status
-    rule: str
-    doubt: str = ""
+    comparisons: Sequence[Comparison]
 
     @property
-    def snippet(self) -> Snippet:
-        return self.passage.labelled(sentence_snippet(self.passage.text, self.start, self.end))
+    def written(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    def related(self, *relations: Relation) -> list[Comparison]:
+        return [each for each in self.comparisons if each.relation in relations]
 
 
-def listed_wordings(fact: Fact) -> list[Listed]:
-    accepted, retired = fact.wording[1:] if fact.wording else ((), ())
-    return [*(Listed(fact, text, OK) for text in accepted), *(Listed(fact, text, OUTDATED) for text in retired)]
+class Excerpt:
+    """A passage among those of its page. A label may stand above it, and the rest of an address below."""
+
+    def __init__(self, passages: Sequence[Passage], at: int = 0, link_text: str = "") -> None:
+        self.passages, self.at = passages, at
+        self.passage = with_titles(passages, at)
+        self.text = self.passage.text
+        self.link_text = link_text  # This is what a link shows, if the passage is its address.
+
+    def neighbours(self, places: Iterable[int]) -> Iterator[Passage]:
+        inside = (self.passages[at] for at in places if 0 <= at < len(self.passages))
+        return (each for each in inside if each.where == self.passage.where in (PAGE_TEXT, LLMS))
+
+    @cached_property
+    def above(self) -> list[str]:
+        """The short lines right above it, nearest first."""
+        lines = (each.text for each in self.neighbours(range(self.at - 1, self.at - 1 - LINES_ABOVE, -1)))
+        return list(takewhile(lambda line: len(line) <= LEAD_LENGTH, lines))
+
+    @cached_property
+    def below(self) -> list[Passage]:
+        return list(self.neighbours(range(self.at + 1, self.at + 1 + ADDRESS_LINES)))
 
 
-def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """With every offset as it was."""
-    letters = list(text)
-    for start, end in spans:
-        letters[start:end] = "|" * (end - start)
-    return "".join(letters)
+def lead_of(passage: Passage, start: int, boundary: str, label: str) -> Words:
+    """The words before a value, back to a boundary. For a value that opens its passage, those of its label."""
+    before = passage.text[max(0, start - LEAD_LENGTH) : start]
+    lead = before if words_of(before) else " ".join(passage.all_labels) or label
+    return words_of(re.split(f"{boundary}|{CLAUSE_END}", lead)[-1])[-IN_REACH:]
 
 
-def without_dates(text: str) -> str:
-    return blanked(text, (found.span() for found in NO_PHONE.finditer(text)))
+def is_one_slip(ours: str, theirs: str) -> bool:
+    """One character is wrong, missing or spare, or two have changed places."""
+    if abs(len(ours) - len(theirs)) > 1 or ours == theirs:
+        return False
+    same = next((at for at, (one, other) in enumerate(zip(ours, theirs)) if one != other), -1)
+    ours, theirs = ours[same:], theirs[same:]
+    is_swapped = ours[:2] == theirs[:2][::-1] and ours[2:] == theirs[2:]
+    return same < 0 or is_swapped or ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:]
+
+
+def literal_trace(text: str) -> str:
+    """A pattern for a part of the text that no escape, no percent sign and no change of spacing hides."""
+    plain = max(re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text), key=len, default="")
+    if len(plain) >= 3 or text.isascii():
+        return re.escape((plain or text).lower())
+    word = max(text.lower().split(), key=len)
+    rest = word[1:] or word  # A capital letter has another escape.
+    return word_choice((rest, json.dumps(rest).strip('"'), quote(rest).lower()))
+
+
+class Kind:
+    """What every kind answers. These answers suit a kind whose values one pattern finds."""
+
+    name = ""  # Reports say that a value was read as this.
+    pattern = re.compile("(?!)")  # It finds any value of the kind in a text in lower case.
+    properties: Collection[str] = ()  # In the firm's structured data, these hold its value.
+    foreign_words: Cues = frozenset()  # After one of these a value is something else, as a number is after "fax".
+    is_single = True  # A firm has one such value, so that several on a page are other people's.
+    is_address = False  # An approved value is a match in the address of any link.
+    is_linked = False  # A link that shows an approved value must lead to that very value.
+    drafted_as = ""  # This is the id of the fact that discovery drafts, if it drafts one.
+
+    def accepts(self, listed: str) -> bool:
+        """Whether a text of the list is a value of this kind."""
+        return bool(self.pattern.fullmatch(lower_case(listed)))
+
+    def normal_form(self, written: str) -> Any:
+        """What all the notations of one value share."""
+        return re.sub(r"[\W_]", "", written).upper()
+
+    def relation(self, form: Any, entry: Listed) -> Relation | None:
+        """How the normal form of a value stands to a listed one. None means that it is something else."""
+        if form == entry.form:
+            return Relation.SAME
+        return Relation.SLIP if is_one_slip(form, entry.form) else None
+
+    def comparisons(self, form: Any, entries: Sequence[Listed]) -> list[Comparison]:
+        relations = ((entry, self.relation(form, entry)) for entry in entries)
+        return [Comparison(entry, relation) for entry, relation in relations if relation]
+
+    def spans(self, text: str, entries: Sequence[Listed]) -> Iterable[Span]:
+        """Where a text has values of this kind."""
+        return (found.span() for found in self.pattern.finditer(lower_case(text)))
+
+    def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        for start, end in self.spans(excerpt.text, entries):
+            form = self.normal_form(excerpt.text[start:end])
+            yield Value(excerpt.passage, start, end, self.comparisons(form, entries))
+
+    def hints(self, entry: Listed) -> Collection[str]:
+        """A folded passage that states the value, or nearly does, holds one of these. With none, `pattern` tells."""
+        return ()
+
+    def trace(self, entry: Listed) -> str:
+        """A pattern that finds a raw source in lower case wherever it may hold the value, however escaped."""
+        return self.pattern.pattern
+
+    def lead(self, excerpt: Excerpt, value: Value) -> Words:
+        """The words that lead to a value, among which a fact's terms are sought."""
+        return lead_of(excerpt.passage, value.start, TERM_END, "".join(excerpt.above[:1]))
+
+    def is_label(self, lead: Words) -> bool:
+        """Whether these words announce the firm's own value, whatever the fact's terms are."""
+        return False
+
+    def needs_only_a_name(self, written: str, entry: Listed) -> bool:
+        """Whether another value differs under the name of a branch, with no term before it."""
+        return False
+
+    def is_same(self, one: str, other: str) -> bool:
+        """Whether two texts of the list say the same, so that the earlier one is no former value."""
+        return bool(self.normal_form(one) == self.normal_form(other))
+
+    def described(self, listed: str) -> str:
+        """How a listed value was understood."""
+        return self.name
+
+    def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
+        """The values that discovery may offer as the firm's own."""
+        return ()
+
+    def drafted_terms(self, language: Language) -> Sequence[str]:
+        return ()
+
+
+KINDS: list[Kind] = []  # A listed text is of the first kind that accepts it.
+
+
+def register(kind: type[T]) -> type[T]:
+    instance = kind()
+    assert isinstance(instance, Kind)
+    KINDS.append(instance)
+    return kind
+
+
+# --- Mail addresses ---
+
+SHORTEST_MISTYPED_MAILBOX = 4  # letters; "hr" and "pr" are two mailboxes
+
+
+@register
+class MailAddress(Kind):
+    name = "mail address"
+    pattern = re.compile(
+        rf"""
+        (?<![\w.+-]) [\w+-] [\w.+-]{{0,63}}            # the mailbox
+        (?: @ | (?-x:{MASKED_AT}| @ ) )
+        [\w-]{{1,63}} (?: (?: \. | (?-x:{MASKED_DOT}) ) [\w-]{{1,63}} ){{0,8}}
+        (?: \. | (?-x:{MASKED_DOT}) ) [^\W\d_]{{2,24}}   # the ending
+        """,
+        re.VERBOSE,
+    )
+    properties = ("email",)
+    is_linked = True
+    drafted_as = "mail"
+
+    def normal_form(self, written: str) -> str:
+        return re.sub(MASKED_DOT, ".", re.sub(MASKED_AT, "@", written.lower())).replace(" ", "")
+
+    def relation(self, form: str, entry: Listed) -> Relation | None:
+        (mailbox, domain), (our_mailbox, our_domain) = form.split("@"), entry.form.split("@")
+        if form == entry.form:
+            return Relation.SAME
+        if mailbox == our_mailbox:
+            has_other_ending = domain.partition(".")[0] == our_domain.partition(".")[0]
+            return Relation.SLIP if has_other_ending or is_one_slip(domain, our_domain) else None
+        if domain != our_domain or len(our_mailbox) < SHORTEST_MISTYPED_MAILBOX or DIGIT.search(mailbox + our_mailbox):
+            return None
+        could_be_a_colleague = len(mailbox) == len(our_mailbox) and mailbox[:-1] == our_mailbox[:-1]  # anna and anne
+        return Relation.SLIP if is_one_slip(mailbox, our_mailbox) and not could_be_a_colleague else None
+
+    def hints(self, entry: Listed) -> Collection[str]:
+        return ["@", *map("".join, product("[({", ("at", "ät", "arroba")))]
+
+    def trace(self, entry: Listed) -> str:
+        last_word = re.findall(r"[^\W_]+|$", entry.form.partition("@")[0][::-1])[0][::-1]
+        return rf"{last_word} ?(?:[@\[({{]|%40|%2540|\\+[ux]0*40|&#|&commat)"
+
+    def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
+        return (self.normal_form(excerpt.text[start:end]) for start, end in self.spans(excerpt.text, ()))
+
+
+# --- Links and domains ---
+
+
+@register
+class WebAddress(Kind):
+    """It stands in a page whatever the scheme, the subdomain, the query or a deeper path."""
+
+    name = "link or domain"
+    pattern = re.compile(r"(?P<start>(?:https?://)?(?:www\.)?)(?P<core>(?:[\w-]+\.)+[^\W\d_]{2,24}(?:[:/?]\S*)?)")
+    is_address = True
+
+    def normal_form(self, written: str) -> str:
+        """A query counts only where it names the page, as in profile.php?id=7."""
+        parts = self.pattern.fullmatch(fold(unquote(written)))
+        path, _, query = (parts["core"] if parts else fold(written)).partition("#")[0].partition("?")
+        name = re.search(r"(?:^|&)((?:id|v|p|cid|q|list|phone)=[^&]*)", query)
+        return f"{path}?{name[1]}" if name else path.rstrip("/")
+
+    def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        for entry in entries:
+            for start, end in folded_spans(self.search_for(entry.text), excerpt.text):
+                yield Value(excerpt.passage, start, end, [Comparison(entry, Relation.SAME)])
+
+    def search_for(self, listed: str) -> re.Pattern[str]:
+        start = re.findall(r"^(?:https?://)?(?:www\.)?", fold(listed))[0]
+        core = re.escape(self.normal_form(listed)).replace(r"\?", r"/?\?(?:\S*&)?")
+        longer_name = r"[\w-]|\.(?!html?\b)\w"
+        return compiled(rf"(?<![\w-])(?:{re.escape(start)})?{core}(?!{longer_name})")
+
+    def hints(self, entry: Listed) -> Collection[str]:
+        return [re.split("[/?]", entry.form)[0]]
+
+    def trace(self, entry: Listed) -> str:
+        return literal_trace(entry.form.rpartition("/")[2] if "/" in entry.form else entry.form.rpartition(".")[0])
+
+    def described(self, listed: str) -> str:
+        return f"link {self.normal_form(listed)}" if "/" in self.normal_form(listed) else "domain"
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """The cache of the re module holds too few patterns for a long list."""
+    return re.compile(pattern)
+
+
+def folded_spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    """Where a pattern stands in the folded `text`. Folding may lengthen a letter: ß is ss."""
+    folded = fold(text)
+    spans = (found.span() for found in pattern.finditer(folded))
+    if len(folded) == len(text):
+        return spans
+    ends = list(accumulate(len(fold(letter)) for letter in text))
+    return ((bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans)
+
+
+# --- Dates ---
+
+MONTH_NUMBERS = {name: number for each in BASE_LANGUAGES for name, number in each.month_numbers.items()}
+SHORT_MONTHS = {name[:3]: number for name, number in MONTH_NUMBERS.items() if name[:3] != "jui"}  # juin or juillet
+MONTHS = {**SHORT_MONTHS, **MONTH_NUMBERS}
+DAY_OF_MONTH = rf"\d\d?(?:{word_choice(ORDINAL_ENDINGS)}|°|\.)?"
+MONTH_NAME = rf"{word_choice(MONTHS)}(?!\w)"
+YEAR_OF_DATE = r"(?:\.?,? (?:de |del )?(?:19|20)\d\d)?"
+
+
+class CalendarDay(NamedTuple):
+    day: int
+    month: int
+    year: int  # It is 0 where the text names none.
+
+    def agrees_with(self, other: CalendarDay) -> bool:
+        return self[:2] == other[:2] and (self.year == other.year or not self.year or not other.year)
+
+
+@register
+class Date(Kind):
+    """Its normal form is the list of its readings, as 03/04/2027 has two."""
+
+    name = "date"
+    pattern = re.compile(
+        r"(?<![\w.])(?:"
+        r"\d{4}[-/]\d\d[-/]\d\d"
+        r"|\d\d?(?:\.\d\d?\.|/\d\d?/|-\d\d?-|\. \d\d?\. )(?:\d\d){1,2}(?![./-]\d)"
+        rf"|{DAY_OF_MONTH}[ -]?(?:of |de )?{MONTH_NAME}(?:-\d{{4}}|{YEAR_OF_DATE})"
+        rf"|{MONTH_NAME}\.? (?:the )?\d\d?(?:st|nd|rd|th)?{YEAR_OF_DATE}"
+        r")(?!\d)"
+    )
+
+    def accepts(self, listed: str) -> bool:
+        return bool(self.normal_form(listed)) and len(self.normal_form(listed)) == 1 and self.is_whole(listed)
+
+    def is_whole(self, listed: str) -> bool:
+        """Nothing but the day of the week stands beside the date."""
+        return DAYS.keys() >= set(words_of(self.pattern.sub("", lower_case(listed), count=1)))
+
+    def normal_form(self, written: str) -> list[CalendarDay]:
+        found = self.pattern.search(lower_case(written))
+        if not found:
+            return []
+        numbers = [int(digits) for digits in re.findall(r"\d+", found[0])]
+        names = [word for word in re.findall(rf"{LETTER}{{3,}}", found[0]) if word in MONTHS]
+        if names:
+            readings = [CalendarDay(numbers[0], MONTHS[names[-1]], sum(numbers[1:]))]
+        elif numbers[0] > LONGEST_MONTH:
+            readings = [CalendarDay(*reversed(numbers))]
+        else:
+            first, second, year = numbers[0], numbers[1], numbers[2] + MILLENNIUM * (numbers[2] < 100)
+            readings = [CalendarDay(first, second, year)]
+            if "." not in found[0] and first != second:  # Only dots are sure to put the day first.
+                readings.append(CalendarDay(second, first, year))
+        return [each for each in readings if 1 <= each.month <= 12 and 1 <= each.day <= LONGEST_MONTH]
+
+    def relation(self, form: list[CalendarDay], entry: Listed) -> Relation | None:
+        if any(reading.agrees_with(entry.form[0]) for reading in form):
+            return Relation.SAME
+        return Relation.OTHER if form else None
+
+    def is_same(self, one: str, other: str) -> bool:
+        return bool(self.normal_form(one)[0].agrees_with(self.normal_form(other)[0]))
+
+    def described(self, listed: str) -> str:
+        day, month, year = self.normal_form(listed)[0]
+        return f"date: day {day}, month {month}, " + (f"year {year}" if year else "any year")
+
+
+# --- Opening hours ---
+
+DAYS = {name: days for each in BASE_LANGUAGES for name, days in each.days.items()}
+DAY_NAME = rf"(?<!\w){word_choice(DAYS)}s?(?![\w'’]|-feira)"
+UNTIL = rf"(?: ?[-–—‑−] ?| {word_choice(in_any_language('until'))} )"
+DAY_JOINT = rf"(?: ?[,/&+] ?|,? {word_choice(in_any_language('joins'))} )"
+DAY_GROUP = re.compile(rf"{DAY_NAME}(?:\.?(?:{UNTIL}|{DAY_JOINT}){DAY_NAME}){{0,12}}")  # "Mon-Wed, Fri"
+CLOCK_WORD = word_choice(in_any_language("clock"))
+CLOCK_MARK = rf" ?(?:[ap]\.m\.?|[ap]m|{CLOCK_WORD})(?!{LETTER})"  # "pm" or "Uhr"
+TIME_OF_DAY = rf"(?:\d\d?(?:(?:[:.u]| ?h ?)\d\d(?::00)?)?(?:{CLOCK_MARK})?|(?:12 )?{word_choice(HOUR_NAMES)}\b)"
+TIME_SPAN = re.compile(
+    r"(?<![\d$€£])(?<!\d[:.-])(?:"  # A span does not start inside a number, a date or a price.
+    rf"(?P<opens>{TIME_OF_DAY})(?:{UNTIL}|(?P<and> {word_choice(in_any_language('joins'))} ))(?P<closes>{TIME_OF_DAY})"
+    r"|(?P<always>24 ?h? ?[/x×] ?(?:7|24)|7 ?[x×] ?24)"
+    r")(?!\d|[.:-]\d| ?[%€])"
+    rf"|\b(?P<closed>{word_choice(in_any_language('closed'))})\b"
+)
+NOON, MIDNIGHT = 12 * 60, 24 * 60  # in minutes
+LONGEST_DAY_GAP = 45  # characters between a span and its days
+WORDS_BESIDE_HOURS = 3  # that a listed value may have, as "evenings" or "CET"
+
+
+class Opening(NamedTuple):
+    """One span of time, in minutes after midnight. A closed day opens and closes at 0."""
+
+    opens: int
+    closes: int
+
+    def overlaps(self, other: Opening) -> bool:
+        return CLOSED in (self, other) or (self.opens < other.closes and other.opens < self.closes)
+
+
+CLOSED, ALWAYS_OPEN = Opening(0, 0), Opening(0, MIDNIGHT)
+
+
+class StatedHours(NamedTuple):
+    start: int
+    end: int
+    opening: Opening
+    days: Days  # It is empty where the text names none.
+    is_bare: bool  # It is written like "9-5", which without days may be any range.
+
+
+@register
+class OpeningHours(Kind):
+    """Its normal form is the set of each day's spans, so that hours are compared day by day."""
+
+    name = "opening hours"
+    pattern = TIME_SPAN
+    properties = ("openingHours", "opens")
+    is_single = False
+    drafted_as = "hours"
+
+    def accepts(self, listed: str) -> bool:
+        stated = [each for each in hours_in(listed) if each.opening != CLOSED and (each.days or not each.is_bare)]
+        allowed = WORDS_BESIDE_HOURS if any(each.opening != ALWAYS_OPEN for each in stated) else 0  # "24/7 Plumbing"
+        others = [word for word in words_beside_hours(listed) if word not in label_words()]
+        return bool(stated) and len(others) <= allowed
+
+    def normal_form(self, written: str) -> frozenset[tuple[int, Opening]]:
+        return frozenset((day, each.opening) for each in hours_in(written) for day in each.days or EVERY_DAY)
+
+    def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        for stated, passage in hours_with_their_days(excerpt):
+            doubt = Doubt.FOR_A_PERIOD if passage.role == "temporary" else None
+            comparisons = [Comparison(*pair, doubt) for pair in self.relations(stated, entries)]
+            yield Value(passage, stated.start, stated.end, comparisons)
+
+    def relations(self, stated: StatedHours, entries: Sequence[Listed]) -> Iterator[tuple[Listed, Relation]]:
+        """A span is former or differs only on a day for which no fact approves it."""
+        days, opening = stated.days or EVERY_DAY, stated.opening
+        same = Relation.ABRIDGED if stated.is_bare and not stated.days else Relation.SAME
+        shared = {entry: {day for day in days if (day, opening) in entry.form} for entry in entries}
+        approving = [entry for entry in entries if entry.status == OK and shared[entry]]
+        other_days = days.difference(*map(shared.__getitem__, approving)) if stated.days or not approving else set()
+        former = [entry for entry in entries if entry.status != OK and shared[entry] & other_days]
+        clashing = [
+            entry
+            for entry in entries
+            if entry.status == OK and any(day in other_days and opening.overlaps(ours) for day, ours in entry.form)
+        ]
+        if former or not clashing:
+            yield from ((entry, same) for entry in former or approving)
+        elif same == Relation.SAME:
+            yield from ((entry, Relation.OTHER) for entry in clashing)
+
+    def lead(self, excerpt: Excerpt, value: Value) -> Words:
+        """A label leads to all the days below it, so days and times are passed over."""
+        lines = [excerpt.text[: value.start][-2 * LEAD_LENGTH :], *excerpt.above, excerpt.passage.heading]
+        clauses = (re.split(rf"{CLAUSE_END}|\|", line.rstrip(".|; "))[-1] for line in lines)
+        leads = map(words_beside_hours, clauses)
+        return next((words for words in leads if not in_any_language("small").issuperset(words)), ())[-IN_REACH:]
+
+    def is_label(self, lead: Words) -> bool:
+        return not in_any_language("opening").isdisjoint(lead) and label_words().issuperset(lead)
+
+    def described(self, listed: str) -> str:
+        return f"opening hours: {written_hours(self.normal_form(listed))}"
+
+    def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
+        """All the lines under one label are offered as one value, at the last of them."""
+        below = [Excerpt(excerpt.passages, excerpt.at + step) for step in range(1, len(excerpt.below) + 1)]
+        if not self.own_hours(excerpt) or any(map(self.own_hours, below)):
+            return []
+        is_data = excerpt.passage.where == STRUCTURED
+        first = max(0, excerpt.at - (LINES_ABOVE * 4 if is_data else len(excerpt.above)))
+        lines = (Excerpt(excerpt.passages, at) for at in range(first, excerpt.at + 1))
+        return [written_hours(set().union(*map(self.own_hours, lines)))]
+
+    def own_hours(self, excerpt: Excerpt) -> set[tuple[int, Opening]]:
+        """Those in the firm's structured data, under a label, or in a footer."""
+        passage = excerpt.passage
+        is_own = passage.owner == "firm" or (passage.where == PAGE_TEXT and not passage.is_body)
+        return {
+            (day, stated.opening)
+            for stated, _ in hours_with_their_days(excerpt)
+            if stated.opening not in (CLOSED, ALWAYS_OPEN)
+            and (is_own or self.is_label(self.lead(excerpt, Value(passage, stated.start, stated.end, ()))))
+            for day in stated.days
+        }
+
+    def drafted_terms(self, language: Language) -> Sequence[str]:
+        return language.opening[:1]
+
+
+@cache
+def label_words() -> Cues:
+    return in_any_language("opening", "beside_opening", "small", "now", "until", "joins")
+
+
+def words_beside_hours(text: str) -> Words:
+    return tuple(filter(is_word, words_of(DAY_GROUP.sub(" ", TIME_SPAN.sub(" ", lower_case(text))))))
+
+
+def clock_minutes(time: str) -> int:
+    """The minutes after midnight that a time of day shows, before any "pm" is added."""
+    if named := HOUR_NAMES.get(time.removeprefix("12 ")):
+        return named * 60
+    hour, minute, *_ = (*map(int, re.findall(r"\d+", time)), 0)
+    return hour * 60 + minute if minute < 60 else 2 * MIDNIGHT
+
+
+def opening_between(first: str, last: str) -> Opening | None:
+    """A half of the day that only one end names, or neither, is the one that gives the shorter span."""
+    opens, closes = clock_minutes(first), clock_minutes(last)
+    if max(opens, closes) > MIDNIGHT:
+        return None
+    first_half, last_half = ("".join(re.findall(r"([ap])\.?m", time)) for time in (first, last))
+    if last_half:
+        closes = closes % NOON + NOON * (last_half == "p")
+    if first_half:
+        opens = opens % NOON + NOON * (first_half == "p")
+    elif last_half == "p" and opens + NOON < closes:
+        opens += NOON
+    if not last_half and closes < opens < closes + NOON and opens < NOON + 60 and not last.startswith("0"):
+        closes += NOON
+    if (first, last) == ("00:00", "00:00"):  # This is how structured data marks a closed day.
+        return CLOSED
+    closes += closes == MIDNIGHT - 1
+    return Opening(opens, closes + MIDNIGHT if closes <= opens else closes)
+
+
+def opening_of(span: re.Match[str]) -> Opening | None:
+    if span["always"] or span["closed"]:
+        return ALWAYS_OPEN if span["always"] else CLOSED
+    lead = words_of(span.string[max(0, span.start() - SHORT_TEXT) : span.start()])[-2:]
+    if span["and"] and not has_cue(lead, in_any_language("between")):
+        return None
+    return opening_between(span["opens"], span["closes"])
+
+
+def days_of(group: str) -> Days:
+    """The days of "Mon-Wed, Fri"."""
+    days: list[int] = []
+    end = 0
+    for name in re.finditer(DAY_NAME, group):
+        named = DAYS.get(name[0]) or DAYS[name[0][:-1]]
+        if days and re.fullmatch(rf"\.?{UNTIL}", group[end : name.start()]):
+            distance = (min(named) - days[-1]) % 7 or 7
+            days += [(days[-1] + step) % 7 for step in range(1, distance)]
+        days += sorted(named)
+        end = name.end()
+    return frozenset(days)
+
+
+def day_groups(text: str, start: int = 0, end: int = MAX_SENTENCE) -> list[re.Match[str]]:
+    """A name such as "we" or "do" is a word too, so alone it is a day only before a time or on its own line."""
+
+    def is_sure(group: re.Match[str]) -> bool:
+        is_word_too = len(group[0]) <= 2 or group[0] in in_any_language("small")
+        return not is_word_too or bool(re.match(r"[.:, ]*(?:\d|$)", text[group.end() : group.end() + SHORT_TEXT]))
+
+    return list(filter(is_sure, DAY_GROUP.finditer(text, start, end)))
+
+
+def is_tight_gap(gap: str) -> bool:
+    """Only punctuation and small words such as "from" stand between a span and its days."""
+    return len(gap) <= LONGEST_DAY_GAP and label_words().issuperset(words_of(gap))
+
+
+def days_beside(span: re.Match[str], start: int) -> re.Match[str] | None:
+    """A span's days stand right before it, else right after it, else earlier in its sentence."""
+    text = span.string
+    start, end = max(start, span.start() - LEAD_LENGTH * 2), span.end() + LEAD_LENGTH * 2
+    before = day_groups(text, start, span.start())[-1:]
+    after = day_groups(text, span.end(), end)[:1]
+    for group in before:
+        if is_tight_gap(text[group.end() : span.start()]):
+            return group
+    for group in after:
+        has_own_span = re.match(r"\.?:|[. ]*\d", text[group.end() : group.end() + CLOSE_BY]) and not span["closed"]
+        if is_tight_gap(gap := text[span.end() : group.start()]) and not has_own_span and "|" not in gap:
+            return group
+    for group in before:
+        if re.fullmatch(rf"\.?[^\d.!?|]{{0,{LONGEST_DAY_GAP}}}", text[group.end() : span.start()]):
+            return group
+    return None
+
+
+@lru_cache(maxsize=1000)
+def hours_in(text: str) -> Sequence[StatedHours]:
+    """Each span of time, with the days that the text gives it."""
+    stated: list[StatedHours] = []
+    text = lower_case(text)
+    for span in TIME_SPAN.finditer(text):
+        if opening := opening_of(span):
+            stated.append(with_its_days(span, opening, stated[-1] if stated else None))
+    return stated
+
+
+def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours | None) -> StatedHours:
+    """The second shift of "Mon-Fri 9-12, 14-18" has the days of the first."""
+    text = span.string
+    is_bare = bool(span["opens"]) and span["opens"].isdecimal() and span["closes"].isdecimal()
+    stated = StatedHours(span.start(), span.end(), opening, frozenset(), is_bare)
+    group = days_beside(span, previous.end if previous else 0)
+    if previous and opening != CLOSED and is_tight_gap(text[previous.end : span.start()]):
+        do_days_follow = group and text[previous.start].isdecimal()  # as in "9-5 Mon-Fri, 10-2 Sat"
+        if previous.days and not do_days_follow:
+            return stated._replace(days=previous.days)
+    if not group:
+        return stated
+    start, end = min(span.start(), group.start()), max(span.end(), group.end())
+    return stated._replace(start=start, end=end, days=days_of(group[0]))
+
+
+def days_around(excerpt: Excerpt) -> tuple[Days, str]:
+    """The days that the head of a table or a neighbouring line gives to a span, and how they are written."""
+    passage = excerpt.passage
+    captions = [each.text for each in excerpt.below[:1] if each.depth > passage.depth]
+    heads = excerpt.passages[excerpt.at].titles if passage.where != STRUCTURED else ()
+    for line in (*heads, *captions):
+        if not hours_in(line) and (groups := day_groups(lower_case(line))):
+            return days_of(groups[0][0]), line
+    for line in excerpt.above:
+        stated, groups = hours_in(line), day_groups(lower_case(line))
+        if stated and not stated[-1].days:  # It is an earlier shift of the same days.
+            continue
+        is_dated = not stated and DIGIT.search(line)
+        if groups and not is_dated:
+            return days_of(groups[-1][0]), line[slice(*groups[-1].span())]
+        break
+    return frozenset(), ""
+
+
+def hours_with_their_days(excerpt: Excerpt) -> Iterator[tuple[StatedHours, Passage]]:
+    """Days that stand outside the passage become its label. A "closed" without days says nothing."""
+    for stated in hours_in(excerpt.text):
+        passage = excerpt.passage
+        if not stated.days and is_tight_gap(TIME_SPAN.sub("", lower_case(excerpt.text[: stated.start][-LEAD_LENGTH:]))):
+            days, label = days_around(excerpt)
+            stated = stated._replace(days=days)
+            passage = passage._replace(labels=(label,), shared_labels=()) if days else passage
+        if stated.days or stated.opening != CLOSED:
+            yield stated, passage
+
+
+def written_hours(form: Collection[tuple[int, Opening]]) -> str:
+    """As "Mon-Fri 09:00-17:30, Sat 09:00-13:00", which reads back as the same hours."""
+    names = [name[:3].title() for name, days in ENGLISH.days.items() if len(days) == 1 and name.endswith("day")]
+
+    def written_spans(day: int) -> str:
+        openings = sorted(opening for each, opening in form if each == day)
+        times = ((f"{at // 60 - 24 * (at > MIDNIGHT):02}:{at % 60:02}" for at in each) for each in openings)
+        return " and ".join(map("-".join, times)).replace("00:00-00:00", "closed")
+
+    runs = ((spans, list(days)) for spans, days in groupby(range(7), written_spans) if spans)
+    return ", ".join(f"{'-'.join(dict.fromkeys((names[days[0]], names[days[-1]])))} {spans}" for spans, days in runs)
 
 
 # --- Phone numbers ---
+
+PHONE_GAP = r"[ ()./\u202f‐‑–-]{0,3}"
+PHONE_GROUP = re.compile(r"\(?\+?\d+")
+DATE_OR_TIME = re.compile(
+    r"""
+    (?<![\d.+-])
+    (?: (?: \d\d?[./-]\d\d?[./-]\d{2,4} | \d{4}-\d\d-\d\d ) (?![./-]?\d)        # a date, but not five pairs of digits
+      | (?: \d\d?[.:]\d\d | 24/7 | (?:19|20)\d\d\ ?[–-]\ ?20\d\d ) (?![./]?\d)  # a time, or a span of years
+    )
+    | (?<=\d\d[–-]) \d\d?[.:]\d\d (?![.]?\d)                                    # the end of a span of time
+    """,
+    re.VERBOSE,
+)
+# Only a number that is written in one of these ways is taken for a phone number without a word from the list.
+SPELLED_PHONE = re.compile(r"(?:\(?\+[1-9]|\(\d{2,5}\)|0[1-9]\d{0,4}\D).{6,20}|\d{3}[.-]\d{3}[.-]\d{4}")
+COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
+ITALY = "39"  # Its numbers keep their first 0 after the country code.
+SHORTEST_PHONE, USUAL_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 9, 10, 16  # digits
+SHORTEST_AREA_CODE = 2  # digits, without its 0
+
+
+class Dialling(NamedTuple):
+    """One way to read a phone number."""
+
+    country: str  # It is empty where the number names none.
+    national: str  # This has no 0 at its start.
+    has_zero: bool  # A 0 is written before the national part.
+
+
+@register
+class PhoneNumber(Kind):
+    """Its normal form is the list of its readings, as "44 20 7946 0018" may or may not have a country code."""
+
+    name = "phone number"
+    pattern = re.compile(rf"(?<![\w+])(?!(?<=\d:)\d\d\b)\(?\+?\d(?:{PHONE_GAP}\d){{5,40}}")  # not from the 00 of 15:00
+    properties = ("telephone",)
+    foreign_words = FAX
+    is_linked = True
+    drafted_as = "phone"
+
+    def accepts(self, listed: str) -> bool:
+        is_spelled = WRITTEN_PHONE.fullmatch(listed) and SPELLED_PHONE.fullmatch(listed)
+        return bool(is_spelled) and len(DIGIT.findall(listed)) >= USUAL_PHONE
+
+    def normal_form(self, written: str) -> Sequence[Dialling]:
+        return diallings(written)
+
+    def is_same(self, one: str, other: str) -> bool:
+        return is_same_phone(diallings(one), diallings(other))
+
+    def relation(self, form: Sequence[Dialling], entry: Listed) -> Relation:
+        ours, theirs = entry.form[0], form[0]
+        has_code_twice = theirs.country and theirs.national.endswith(theirs.country + ours.national)
+        if has_code_twice or is_same_phone(form, entry.form):
+            lacks_zero = ITALY in (ours.country, theirs.country) and ours.has_zero != theirs.has_zero and len(form) == 1
+            return Relation.SLIP if (has_code_twice or lacks_zero) and entry.status == OK else Relation.SAME
+        if not (theirs.country or theirs.has_zero) and ours.national[SHORTEST_AREA_CODE:].endswith(theirs.national):
+            return Relation.ABRIDGED
+        if not is_one_slip(ours.national, theirs.national):
+            return Relation.OTHER
+        is_swapped = sorted(ours.national) == sorted(theirs.national)
+        return Relation.SLIP if is_swapped else Relation.NEAR
+
+    def spans(self, text: str, entries: Sequence[Listed]) -> Iterator[Span]:
+        """A listed number is found among any other digits. Of the rest, dates and times are no numbers."""
+        listed = list(self.listed_spans(text, entries))
+        rest = blanked(text, listed)
+        rest = blanked(rest, (found.span() for found in DATE_OR_TIME.finditer(rest)))
+        yield from listed
+        for run in self.pattern.finditer(rest):
+            numbers = numbers_in_run(list(PHONE_GROUP.finditer(rest, *run.span())))
+            yield from (span for span in numbers if SHORTEST_PHONE <= len(dialled(text[slice(*span)])) <= LONGEST_PHONE)
+
+    def listed_spans(self, text: str, entries: Sequence[Listed]) -> Iterator[Span]:
+        by_ending = grouped(entries, lambda entry: entry.form[0].national[-SHORTEST_PHONE + 1 :])
+        for run in self.pattern.finditer(text):
+            groups = list(PHONE_GROUP.finditer(text, *run.span()))
+            for count, group in enumerate(groups, 1):
+                ending = dialled(text[run.start() : group.end()])[-SHORTEST_PHONE + 1 :]
+                spans = (listed_span(groups[:count], entry) for entry in by_ending.get(ending, ()))
+                yield from islice(filter(None, spans), 1)
+
+    def trace(self, entry: Listed) -> str:
+        gap = r"(?:\W|%\w\w|&#?\w+;|\\+[ux]\w\w(?:\w\w)?){0,3}"
+        return gap.join(entry.form[0].national[-SHORTEST_PHONE:])
+
+    def lead(self, excerpt: Excerpt, value: Value) -> Words:
+        """Pages list other people's numbers under their names, so only the last word above a number leads to it."""
+        return lead_of(excerpt.passage, value.start, TERM_END, excerpt.passage.preceded_by)
+
+    def needs_only_a_name(self, written: str, entry: Listed) -> bool:
+        return abs(len(diallings(written)[0].national) - len(entry.form[0].national)) <= 1
+
+    def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
+        for start, end in self.spans(excerpt.text, ()):
+            value = Value(excerpt.passage, start, end, ())
+            if SPELLED_PHONE.fullmatch(value.written) and FAX.isdisjoint(self.lead(excerpt, value)[-1:]):
+                yield value.written
+
+    def drafted_terms(self, language: Language) -> Sequence[str]:
+        return language.calling
 
 
 def dialled(written: str) -> str:
@@ -6348,76 +7206,228 @@ def dialled(written: str) -> str:
     return re.sub("^00", "+", digits).lstrip("0")
 
 
-def readings(written: str) -> list[tuple[str, str]]:
-    """A number's country code, if it has one, and its national part. "44 20 7946 0018" may have one."""
+@lru_cache(maxsize=CACHED_WORDS)
+def diallings(written: str) -> Sequence[Dialling]:
     digits = dialled(written)
     country = COUNTRY_CODE.findall(digits.lstrip("+"))[0]
-    abroad = country, digits.lstrip("+")[len(country) :].lstrip("0")
+    rest = digits.lstrip("+")[len(country) :]
+    abroad = Dialling(country, rest.lstrip("0"), rest.startswith("0") or "(0)" in written)
     if digits.startswith("+"):
         return [abroad]
-    return [("", digits), abroad] if len(digits) > LONGEST_NATIONAL else [("", digits)]
+    at_home = Dialling("", digits, written.lstrip("(").startswith("0"))
+    return [at_home, abroad] if len(digits) > LONGEST_NATIONAL else [at_home]
 
 
-def is_same_phone(one: str, other: str) -> bool:
-    pairs = product(readings(one), readings(other))
-    return any(ours[1] == theirs[1] and len({ours[0], theirs[0]} - {""}) < 2 for ours, theirs in pairs)
+def is_same_phone(one: Sequence[Dialling], other: Sequence[Dialling]) -> bool:
+    return any(
+        ours.national == theirs.national and len({ours.country, theirs.country} - {""}) < 2
+        for ours, theirs in product(one, other)
+    )
 
 
-def ending_of(written: str) -> str:
-    return re.sub(r"\D", "", written)[-SHORTEST_PHONE:]
-
-
-def national(written: str) -> str:
-    return readings(written)[0][1]
-
-
-def listed_span(groups: Sequence[re.Match[str]], entry: Listed) -> tuple[int, int] | None:
+def listed_span(groups: Sequence[re.Match[str]], entry: Listed) -> Span | None:
     """A listed number that ends with the last of these groups. Digits before it are no part of it, but a + is."""
     text, end = groups[0].string, groups[-1].end()
     for group in groups:
         passed = dialled(text[groups[0].start() : group.start()])
         is_cut = passed.startswith("+") and len(passed) <= SHORTEST_PHONE
-        if not is_cut and is_same_phone(text[group.start() : end], entry.text):
+        if not is_cut and is_same_phone(diallings(text[group.start() : end]), entry.form):
             return group.start(), end
     return None
 
 
-def lead_of(passage: Passage, start: int, boundary: str) -> Words:
-    """The words before a number, back to a boundary; for one that stands alone, its label."""
-    before = passage.text[max(0, start - LONGEST_LABEL) : start]
-    lead = before if words_of(before) else " ".join(passage.all_labels) or passage.preceded_by
-    return words_of(re.split(rf"{boundary}|;|(?<=\w{{5}})[.!?] ", lead)[-1])[-IN_REACH:]
+def numbers_in_run(groups: Sequence[re.Match[str]]) -> Iterator[Span]:
+    """A run of digits is cut where one number is complete and there are enough digits left for another."""
+    text, start, end = groups[0].string, groups[0].start(), groups[-1].end()
+    for last, following in zip(groups, groups[1:]):
+        length = len(diallings(text[start : last.end()])[0].national)
+        is_complete = length >= USUAL_PHONE or (length > SHORTEST_PHONE and following[0][0] in "(0")
+        if is_complete and len(dialled(text[following.start() : end])) > SHORTEST_PHONE:
+            yield start, last.end()
+            start = following.start()
+    yield start, end
 
 
-def words_after(terms: Iterable[Term], lead: Words) -> Words | None:
-    """The words between a term and its number; None if no term leads to it, or "fax" does."""
-    for at, term in product(reversed(range(len(lead))), terms):
-        if term.matches_at(lead, at):
-            return lead[at + len(term.words) :] if FAX.isdisjoint(lead[at:]) else None
-    return None
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The text with bars in place of these spans, so that every offset stays as it was."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = "|" * (end - start)
+    return "".join(letters)
 
 
-def doubt_about(between: Words, passage: Passage) -> str:
-    around = words_of(" ".join((passage.heading, *passage.titles, passage.text[:LONGEST_LABEL])))
-    is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
-    return when(not is_ours or has_cue(around, in_any_language("other_firms")), "it may be someone else's number")
+# --- Registration numbers ---
+
+CODE_GROUP = re.compile(r"[a-z\d]+")
+FEWEST_CODE_DIGITS = 5
+SURE_CODE_DIGITS = 8  # So many digits stand in a text by no chance, even without their letters.
 
 
-def under_name(branch: Fact, passage: Passage, start: int, end: int) -> Spot:
-    lead = words_of(passage.text[:start][-LONGEST_LABEL:])
-    after_name, terms = words_after(branch.near, lead), [*branch.terms, *(Term((word,)) for word in PHONE_WORDS)]
-    between = [word for word in (lead if after_name is None else after_name) if not names(terms, (word,))]
-    return Spot(branch, passage, start, end, MISMATCH, NAME_NEARBY, doubt_about(tuple(between), passage))
+@register
+class RegistrationNumber(Kind):
+    """A tax, company or licence number. It matches in any spacing, and differs only by a slip."""
+
+    name = "registration number"
+    pattern = re.compile(r"\d(?:[a-z ./-]{0,6}\d){3}")
+
+    def accepts(self, listed: str) -> bool:
+        is_code = re.fullmatch(r"[A-Z\d]+(?:[ ./-]{1,3}[A-Z\d]+)*", listed) and not re.search(r"\b[A-Z]{5,}\b", listed)
+        return bool(is_code) and len(DIGIT.findall(listed)) >= FEWEST_CODE_DIGITS and not Date.pattern.fullmatch(listed)
+
+    def relation(self, form: str, entry: Listed) -> Relation | None:
+        letters, digits = re.findall(r"^(\D*)(.*)", entry.form)[0]
+        is_long = len(digits) >= SURE_CODE_DIGITS
+        if form == entry.form or (is_long and form == digits):
+            return Relation.SAME
+        could_be_slip = re.findall(r"^\D*", form)[0] == letters and (letters or is_long)
+        return (
+            Relation.SLIP
+            if could_be_slip and form[-1].isdigit() == digits[-1].isdigit() and is_one_slip(form, entry.form)
+            else None
+        )
+
+    def spans(self, text: str, entries: Sequence[Listed]) -> Iterator[Span]:
+        """Any run of neighbouring groups may be the number. The first that is related to a listed one counts."""
+        groups, longest = list(CODE_GROUP.finditer(lower_case(text))), max(len(entry.form) for entry in entries) + 1
+        taken = 0
+        for first in (at for at, group in enumerate(groups) if group.start() >= taken):
+            best: dict[Relation, Span] = {}
+            form, end = "", groups[first].start()
+            for group in groups[first : first + longest]:
+                form += group[0].upper()
+                if len(form) > longest or not re.fullmatch("[ \u202f./:-]{0,3}", text[end : group.start()]):
+                    break
+                end = group.end()
+                best.update((each.relation, (groups[first].start(), end)) for each in self.comparisons(form, entries))
+            if span := best.get(Relation.SAME) or best.get(Relation.SLIP):
+                taken = span[1] if Relation.SAME in best else taken
+                yield span
+
+    def trace(self, entry: Listed) -> str:
+        return r"(?:\W|%\w\w|&#?\w+;){0,3}".join(entry.form[-FEWEST_CODE_DIGITS:].lower())
 
 
-def closest(facts: Iterable[Fact], written: str) -> Fact:
-    """One fact takes what none lists: a narrow one, and the most alike."""
-    return max(
-        facts, key=lambda fact: (fact.is_narrow, difflib.SequenceMatcher(None, fact.shown_value, written).ratio())
-    )
+# --- Names and street addresses ---
+
+HINT_LETTERS = 3  # at least, at either end of a word; one misspelling leaves one end whole
+SHORTEST_MISSPELT = 7  # letters: a shorter name is one letter away from ordinary words
+ADDRESS_SLACK = 20  # characters by which a page may write the rest of an address longer than the list
+KIND_AFTER_NAME = f"(?i:{word_choice(re.findall('[a-z]+', AFTER_NAME))})"  # as in "14 Park Row"
+KIND_BEFORE_NAME = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})"  # as in "4 bis rue Cler"
+KIND_OF_STREET = re.compile(rf"^{word_choice(STREETS)}$|(?:{STREET_ENDINGS})$")
+HOUSE_NUMBER = rf"\d+(?:[-–/]\d+)?(?:-?[a-zA-Z]\b| ?(?:bis|ter)(?=,? {KIND_BEFORE_NAME}\b))?"  # "1-12", "12a", "4 bis"
+NAME_PART = re.compile(rf"{HOUSE_NUMBER}|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
+CAPITALISED = r"[A-ZÀ-Ý][\w'’-]{0,30}"
+STREET = re.compile(
+    rf"""
+      \b \d{{1,5}} [a-zA-Z]? ,? \  (?: [A-Z][\w'’.-]{{0,30}} \ ){{1,4}} {KIND_AFTER_NAME} \b      # 14 Park Row
+    | \b [A-ZÄÖÜ][\w-]{{1,40}} \ ? (?i:{STREET_ENDINGS}) \.? \  \d{{1,4}} [a-z]? \b               # Lindenweg 7a
+    | \b (?P<number> \d{{1,4}} (?:\ ?bis|\ ?ter)? ,? \ )? (?P<kind>{KIND_BEFORE_NAME}) \.? \      # 4 rue
+      (?: [a-z]{{1,5}} [ '’] ){{0,2}} {CAPITALISED} (?: \  (?:[a-z]{{1,5}}\ )? {CAPITALISED} ){{0,3}}  # de la Paix
+      (?(number) | ,? \  \d{{1,4}} \b )                                                           # or a number last
+    """,
+    re.VERBOSE,
+)
+POSTAL_CODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\d?|\d{4} ?[A-Z]{2}|\d{4,6})\b(?![ .-]?\d\d)")
+ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")
+TELLING_SIGNS = "+#%$€£@"  # They belong to a name, as in "C++", while other punctuation may vary.
+FILE_OF_A_THEME = re.compile(r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|m?js|woff2?|ttf|mp[34]|webm)\b")
 
 
-# --- Names and addresses ---
+class Name(Kind):
+    """Any text that no other kind accepts. It matches in any case and spacing, and differs by a misspelling."""
+
+    name = "text"
+
+    def accepts(self, listed: str) -> bool:
+        return True
+
+    def normal_form(self, written: str) -> Words:
+        return name_parts(written)
+
+    def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        passage = excerpt.passage
+        found = [value for entry in entries for value in self.occurrences(passage, entry, entry.text)]
+        for same_place in grouped(found, itemgetter(1, 2)).values():  # "Quayworks" may have replaced "Quay Works".
+            exact = [each for each in same_place if name_parts(each.written) == each.comparisons[0].entry.form]
+            yield same_place[0]._replace(comparisons=[each.comparisons[0] for each in exact or same_place])
+        for entry in entries:
+            yield from self.misspellings(passage, entry, entry.text)
+
+    def occurrences(self, passage: Passage, entry: Listed, sought: str) -> Iterator[Value]:
+        text, is_address = passage.text, passage.role == "address"
+        for start, end in folded_spans(spelling_pattern(sought, is_address), text):
+            written, is_inside = text[start:end], is_inside_word(text, start, end, entry.status != OK)
+            is_by_chance = is_inside and (entry.status == OK or len(sought) <= CHANCE_LENGTH or self.name != Name.name)
+            if is_by_chance or not (is_address or is_written_as_name(sought, written)):
+                continue
+            doubts = {
+                Doubt.INSIDE_A_WORD: is_inside and (not is_address or fold(written) != fold(sought)),
+                Doubt.IN_A_FILE_NAME: is_address and FILE_OF_A_THEME.search(text, end),
+            }
+            yield Value(passage, start, end, [Comparison(entry, Relation.SAME, first_that_holds(doubts))])
+
+    def misspellings(self, passage: Passage, entry: Listed, sought: str) -> Iterator[Value]:
+        text, size = passage.text, len(name_parts(sought))
+        parts = list(NAME_PART.finditer(text)) if entry.status == OK and size else []
+        for first, last in zip(parts, parts[size - 1 :]):
+            is_cut_short = text.startswith(("…", "..."), last.end())
+            if not is_cut_short and is_near_miss(sought, text[first.start() : last.end()]):
+                yield Value(passage, first.start(), last.end(), [Comparison(entry, Relation.SLIP)])
+
+    def hints(self, entry: Listed) -> Collection[str]:
+        parts = [KIND_OF_STREET.sub("", part) or part for part in name_parts(street_in(entry.text) or entry.text)]
+        word = max(parts, key=lambda part: (part.isalpha(), part not in STREETS, len(part)), default=fold(entry.text))
+        size = max(HINT_LETTERS, (len(word) - 1) // 2)
+        return {word[:size], word[-size:]}
+
+    def trace(self, entry: Listed) -> str:
+        words = NAME_PART.findall(street_in(entry.text) or entry.text)
+        telling = [re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", word) for word in words if fold(word) not in STREETS]
+        return literal_trace(" ".join(telling) or entry.text)
+
+
+@register
+class StreetAddress(Name):
+    """Its street and number stand for it. With them, another postcode differs."""
+
+    name = "street address"
+    properties = ("streetAddress", "address", "legalAddress")
+    drafted_as = "address"
+
+    def accepts(self, listed: str) -> bool:
+        return bool(street_in(listed))
+
+    def is_same(self, one: str, other: str) -> bool:
+        """An address is the same with its town and without."""
+        fewer, more = sorted((set(name_parts(one)), set(name_parts(other))), key=len)
+        return fewer <= more
+
+    def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        passage = excerpt.passage
+        below = ", ".join(each.text for each in excerpt.below) or passage.continuation
+        values = list(super().values(excerpt, entries))
+        whole = {(each.start, each.related(Relation.SAME) != []) for each in values}
+        streets = [value for entry in entries for value in self.occurrences(passage, entry, street_in(entry.text))]
+        streets += (value for entry in entries for value in self.misspellings(passage, entry, street_in(entry.text)))
+        for (start, _), same_place in grouped(streets, itemgetter(1, 2)).items():
+            if (start, True) not in whole and ((start, False) not in whole or same_place[0].related(Relation.SAME)):
+                values += (with_rest_of_address(each, below) for each in likeliest_addresses(same_place, below))
+        yield from values
+        if not values and passage.owner and passage.schema_property in self.properties and DIGIT.search(passage.text):
+            yield Value(passage, 0, len(passage.text), [self.in_any_order(passage.text, entry) for entry in entries])
+
+    def in_any_order(self, written: str, entry: Listed) -> Comparison:
+        """Structured data may put the parts of an address in another order."""
+        is_same = set(spelled_parts(street_in(entry.text))).issubset(spelled_parts(written))
+        return Comparison(entry, Relation.SAME if is_same else Relation.OTHER)
+
+    def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
+        """In "2011, via Lexmark" the kind of street is a small word of the page's language."""
+        return (found[0] for found in STREET.finditer(excerpt.text) if found["kind"] not in language.small)
+
+
+register(Name)  # It accepts every text, so it comes last.
 
 
 @lru_cache(maxsize=1000)
@@ -6427,8 +7437,9 @@ def name_parts(text: str) -> Words:
 
 @lru_cache(maxsize=CACHED_WORDS)
 def spelled_out(part: str) -> str:
-    """One spelling for "Rd" and "Road", and for "12-a" and "12a"."""
-    return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", re.sub("[ -]", "", part))
+    """One spelling for "Rd" and "Road", for "12-a" and "12a", and for "1/12" and "1-12"."""
+    joined = re.sub(r"[ -](?!\d)", "", re.sub("[–/]", "-", part))
+    return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", joined)
 
 
 def spelled_parts(text: str) -> Words:
@@ -6439,29 +7450,74 @@ def spelled_parts(text: str) -> Words:
 def street_in(text: str) -> str:
     """The street and number of an address; empty for any other text."""
     first, _, rest = text.partition(",")
-    found = STREET.search(text)
-    return found[0] if found else when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
+    if found := STREET.search(text):
+        return "".join(re.findall(r"\d+[-–/]$", text[: found.start()])) + found[0]  # with the 1 of "1-12 Park Row"
+    return when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
 
 
-def wording_key(written: str) -> str:
-    """The same for all notations of a phone number or a text."""
-    return national(written) if WRITTEN_PHONE.fullmatch(written) else "".join(spelled_parts(written))
+def part_pattern(part: str, is_address: bool, is_street: bool) -> str:
+    """One word or number in its spellings. An address may write "grün" as "grun" or "gruen"."""
+
+    def letter_pattern(letter: str) -> str:
+        plain = unicodedata.normalize("NFKD", letter)[0]
+        return f"(?:{letter}|{re.escape(plain)}e?)" if is_address and letter != plain else re.escape(letter)
+
+    def word_pattern(word: str) -> str:
+        return "[ _+-]?".join(map(letter_pattern, word))
+
+    if part.isdecimal() or part in TELLING_SIGNS:
+        return re.escape(part)
+    if part in STREETS and (is_street or len(part) > 1):
+        spellings = sorted((word for word, kind in STREETS.items() if kind == STREETS[part]), key=len, reverse=True)
+        return f"(?:{'|'.join(map(word_pattern, spellings))})"
+    name = re.sub("(?<=.)str(?:asse|aat)?$", "", part)
+    return word_pattern(name) + when(name != part, "[ _+-]?str(?:asse|aat)?")
 
 
-def is_same_wording(fact: Fact, one: str, other: str) -> bool:
-    """An address is the same with its town and without."""
-    if fact.sort == "phone":
-        return is_same_phone(one, other)
-    fewer, more = sorted((set(name_parts(one)), set(name_parts(other))), key=len)
-    return name_parts(one) == name_parts(other) or (bool(street_in(one) and street_in(other)) and fewer < more)
+@cache
+def spelling_pattern(listed: str, is_address: bool) -> re.Pattern[str]:
+    """It finds a name in a folded text, in any spacing and with any punctuation between its words."""
+    text, is_street = fold(listed), bool(street_in(listed))
+    parts = list(re.finditer(rf"\d+|[{TELLING_SIGNS}]|(?<![^\W\d_]){NO_PART}[^\W\d_]+", text))
+    if not parts:
+        return re.compile(re.escape(text))
+    punctuation = "[-_+ .,'&]" if is_address else r"[\W_]"
+    joining_word = f"(?:{word_choice(in_any_language('joins'))}{punctuation})?"
+    pattern = r"(?<!\d)" * text[0].isdecimal() + re.escape(when(not is_address, text[: parts[0].start()]))
+    for part, following in zip_longest(parts, parts[1:]):
+        pattern += part_pattern(part[0], is_address, is_street)
+        if following:
+            fewest = int(part[0].isdecimal() and following[0].isdecimal())  # "1-12" is not "112".
+            pattern += f"{punctuation}{{{fewest},4}}" + when("&" in text[part.end() : following.start()], joining_word)
+            pattern += when(following[0].isdecimal(), r"(?:n[º°o]\.? ?)?")
+    pattern += re.escape(when(not is_address, text[parts[-1].end() :].rstrip(".")))
+    return re.compile(pattern + when(text[-1].isdecimal(), r"(?!\d|-?[a-z]\b)"))
 
 
-def is_one_slip(ours: str, theirs: str) -> bool:
-    """One letter is wrong, missing or spare, or two have changed places."""
-    same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs))))
-    ours, theirs = ours[same:], theirs[same:]
-    is_swapped = ours[:2] == theirs[:2][::-1] and ours[2:] == theirs[2:]
-    return is_swapped or ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:]
+def is_one_word(pair: str) -> bool:
+    """Two letters belong to one word, unless a capital starts a new one, or their script puts no spaces at all."""
+    starts_new_word = pair[:1].islower() and pair[1:].isupper()
+    return (
+        len(pair) == 2 and pair.isalnum() and not starts_new_word and max(pair) < "\u0e00"
+    )  # Thai, Chinese and others
+
+
+def is_inside_word(text: str, start: int, end: int, may_be_plural: bool) -> bool:
+    if start > 0 and is_one_word(text[start - 1 : start + 1]):
+        return True
+    is_plural_ending = may_be_plural and re.match(r"e?s\b", text[end : end + 3])
+    return is_one_word(text[end - 1 : end + 1]) and not is_plural_ending
+
+
+def is_written_as_name(listed: str, written: str) -> bool:
+    """No sentence ends inside it. Spaced otherwise than in the list it needs capitals, as "join in" is no "JoinIn"."""
+    could_be_abbreviated = DIGIT.search(listed) or not listed.islower()
+    stops = re.findall("[.!?;] ", ABBREVIATED.sub("", written) if could_be_abbreviated else written)
+    if not all(stop in listed for stop in stops):
+        return False
+    parts = NAME_PART.findall(written)
+    is_respaced = len(parts) != len(name_parts(listed)) and not DIGIT.search(listed) and not listed.islower()
+    return not is_respaced or not any(part.islower() and part not in in_any_language("joins") for part in parts)
 
 
 def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
@@ -6481,7 +7537,7 @@ def is_near_miss(approved: str, written: str) -> bool:
     cases = zip(NAME_PART.findall(approved), NAME_PART.findall(written))
     if any(one[0].isupper() and other[0].islower() for one, other in cases):
         return False
-    if set(re.findall("[.:;!?()–—]", ABBREVIATED.sub("", written))) - set(approved):
+    if set(re.findall(r"[.:;!?()—]|–(?!\d)", ABBREVIATED.sub("", written))) - set(approved):
         return False
     one, other = differing[0]
     if one[0].isdigit() and other[0].isdigit():
@@ -6492,236 +7548,408 @@ def is_near_miss(approved: str, written: str) -> bool:
     return not is_inflected and is_misspelling(one, other, is_whole_name=len(ours) == 1)
 
 
-def with_rest_of_address(spot: Spot, listed: str) -> Spot:
+def likeliest_addresses(same_street: Sequence[Value], below: str) -> list[Value]:
+    """Of the listed addresses that share a street, those count of which the page has most further parts."""
+    around = set(name_parts(f"{same_street[0].passage.text[same_street[0].start :][:LEAD_LENGTH]}, {below}"))
+    by_shared = grouped(same_street, lambda value: len(around.intersection(value.comparisons[0].entry.form)))
+    return by_shared[max(by_shared)]
+
+
+def with_rest_of_address(street: Value, below: str) -> Value:
     """Whatever stands between the parts, another postcode differs. With another town too, it may be another place."""
-    text, rest = f"{spot.passage.text}, {spot.passage.sequel}", listed.partition(street_in(listed))[2]
-    following = POST_BOX.sub("", text[spot.end : spot.end + len(rest) + ADDRESS_SLACK])
+    entry, relation, doubt = street.comparisons[0]
+    text, rest = f"{street.passage.text}, {below}", entry.text.partition(street_in(entry.text))[2]
+    following = POST_BOX.sub("", text[street.end : street.end + len(rest) + ADDRESS_SLACK])
     ours, theirs = POSTAL_CODE.search(rest), POSTAL_CODE.search(following)
     if not ours or not theirs or ours[0].replace(" ", "") in following.replace(" ", ""):
-        return spot
+        return street
     is_in_town = not set(name_parts(rest.replace(ours[0], ""))).isdisjoint(name_parts(following))
-    if abs(len(ours[0]) - len(theirs[0])) > 1 or (not is_in_town and BARE_YEAR.fullmatch(theirs[0])):
-        return spot
-    spot = spot._replace(doubt=when(not is_in_town, "it may be in another town"))
-    if spot.status != OK:
-        return spot
-    return spot._replace(passage=spot.passage._replace(text=text), end=spot.end + theirs.end(), status=MISMATCH)
+    is_no_postcode = abs(len(ours[0]) - len(theirs[0])) > 1 or (not is_in_town and BARE_YEAR.fullmatch(theirs[0]))
+    if is_no_postcode or street.passage.role == "address":
+        return street
+    doubt = doubt if is_in_town else Doubt.IN_ANOTHER_TOWN
+    if entry.status != OK or relation != Relation.SAME:
+        return street._replace(comparisons=[Comparison(entry, relation, doubt)])
+    whole = street.passage._replace(text=text)
+    return Value(whole, street.start, street.end + theirs.end(), [Comparison(entry, Relation.SLIP, doubt)])
 
 
-def text_spot(entries: Sequence[Listed], passage: Passage, parts: Sequence[re.Match[str]]) -> Spot | None:
-    """The text of one fact that starts with the first of these parts, in any case and spacing; else its street."""
-    start, folded = parts[0].start(), tuple(fold(part[0]) for part in parts)
-    ends = dict(zip(accumulate(map(spelled_out, folded)), (part.end() for part in parts)))
+# --- The list's values ---
 
-    def fit(entry: Listed) -> tuple[bool, int, bool]:
-        wanted, around = name_parts(entry.text), {*folded, *name_parts(passage.sequel)}
-        return wanted == folded[: len(wanted)], len(around.intersection(wanted)), entry.status == OK
-
-    for shorten in (str, street_in):
-        found = {each: ends.get("".join(spelled_parts(shorten(each.text))), 0) for each in entries}
-        best = max(found, key=lambda each: (found[each], found[each] and fit(each)))
-        if found[best]:
-            spot = Spot(best.fact, passage, start, found[best], best.status, BY_TEXT)
-            return with_rest_of_address(spot, best.text) if shorten is street_in else spot
-        for whole in (each.text for each in entries if each.status == OK and shorten(each.text)):
-            end = parts[: len(name_parts(shorten(whole)))][-1].end()
-            if not passage.text.startswith(("…", "..."), end) and is_near_miss(shorten(whole), passage.text[start:end]):
-                spot = Spot(best.fact, passage, start, end, MISMATCH, NEARLY)
-                return with_rest_of_address(spot, whole) if shorten is street_in else spot
-    return None
+PHONE_KIND = next(kind for kind in KINDS if isinstance(kind, PhoneNumber))
 
 
-def text_spots(fact: Fact, passage: Passage) -> Iterator[Spot]:
-    entries, parts = listed_wordings(fact), list(NAME_PART.finditer(passage.text))
-    reach = max(len(name_parts(each.text)) for each in entries) * 2
-    done = 0
-    for at, part in enumerate(parts):
-        if part.start() >= done and (spot := text_spot(entries, passage, parts[at : at + reach])):
-            done = spot.end
-            if "@" not in fact.shown_value or WHOLE_MAIL_ADDRESS.match(passage.text, spot.start):
-                yield spot
+def kind_of(text: str, column: str = "text") -> Kind:
+    return PHONE_KIND if column == "phone" else next(kind for kind in KINDS if kind.accepts(text))
 
 
-def hints_of(text: str) -> set[str]:
-    """A passage that states a text, or nearly does, holds one of these."""
-    parts = (KIND_OF_STREET.sub("", part) or part for part in name_parts(street_in(text) or text))
-    word = max(parts, key=lambda part: (part.isalpha(), part not in STREETS, len(part)))
-    size = max(HINT_LETTERS, (len(word) - 1) // 2)
-    return {word[:size], word[-size:]}
+def listed_value(fact: Fact, text: str, status: Status) -> Listed:
+    """Each value has its own kind, as opening hours may have replaced "by appointment"."""
+    kind = kind_of(text, fact.sort)
+    return Listed(fact, text, status, kind, kind.normal_form(text))
 
 
-def is_outdone(spot: Spot, other: Spot) -> bool:
-    """What one fact approves is no former value of another, and what any lists is no near miss."""
-    if spot.status == MISMATCH:
-        return other.status != MISMATCH
-    return spot.status == OUTDATED and other.status == OK and other.end >= spot.end
-
-
-class Directory:
-    """The list's phone numbers and texts, found at a cost that does not grow with their number."""
-
-    def __init__(self, facts: Iterable[Fact]) -> None:
-        self.facts = [fact for fact in facts if fact.wording]
-        entries = grouped(chain(*map(listed_wordings, self.facts)), lambda entry: entry.fact.sort)
-        self.by_ending = grouped(entries.get("phone", ()), lambda entry: ending_of(entry.text))
-        self.by_hint = indexed(entries.get("text", ()), lambda entry: hints_of(entry.text))
-        self.by_name = indexed(self.facts, lambda fact: (stem(term.words[-1]) for term in fact.near))
-        self.hint = re.compile(f"(?=({word_choice(self.by_hint)}))")
-        self.pattern = re.compile(word_choice(self.by_hint) + when(self.by_ending, f"|{PHONE.pattern}"))
-        self.path = ""  # of the page in hand
-        self.dials: dict[str, Fact] = {}  # what its links to approved numbers show
-
-    def turn_to(self, page: Page) -> None:
-        self.path = page_path(page.url)
-        listed = ((shown, each) for link, shown in page.shown.items() for each in chain(*self.listed_in(link).values()))
-        self.dials = {shown: each.fact for shown, each in listed if each.status == OK}
-
-    def here(self, facts: Iterable[Fact], sort: str) -> list[Fact]:
-        return [fact for fact in dict.fromkeys(facts) if fact.sort == sort and fact.scope.covers(self.path)]
-
-    def named(self, passage: Passage, sort: str, *beside: Words) -> list[Fact]:
-        """The branches whose name stands nearest."""
-        for words in (*beside, *map(words_of, passage.titles)):
-            facts = self.here((fact for word in words for fact in self.by_name.get(stem(word), ())), sort)
-            if named := [fact for fact in facts if names(fact.near, words)]:
-                return named
+def listed_values(fact: Fact) -> list[Listed]:
+    if not fact.wording:
         return []
-
-    def branches_of(self, passage: Passage, start: int, end: int) -> list[Fact]:
-        """A number's branch is named in brackets after it, or before it."""
-        if not self.by_name:
-            return []
-        bracketed = BRACKETED.match(passage.text, end)
-        after = words_of(bracketed[1]) if bracketed else ()
-        return self.named(passage, "phone", after, lead_of(passage, start, BRANCH_END))
-
-    def listed_in(self, text: str) -> dict[tuple[int, int], list[Listed]]:
-        """The listed numbers in a text, by where they stand."""
-        found: dict[tuple[int, int], list[Listed]] = defaultdict(list)
-        for run in PHONE.finditer(text):
-            groups = list(PHONE_GROUP.finditer(text, *run.span()))
-            for at, group in enumerate(groups, 1):
-                for entry in self.by_ending.get(ending_of(text[run.start() : group.end()]), ()):
-                    if entry.fact.scope.covers(self.path) and (span := listed_span(groups[:at], entry)):
-                        found[span].append(entry)
-        return found
-
-    def listed_phone(self, passage: Passage, start: int, end: int, entries: Sequence[Listed]) -> list[Spot]:
-        """An approved number is wrong only under the name of another branch."""
-        approving = list(dict.fromkeys(each.fact for each in entries if each.status == OK))
-        if not approving:
-            return [Spot(entries[0].fact, passage, start, end, OUTDATED, BY_NUMBER)]
-        branches = self.branches_of(passage, start, end)
-        trail = words_of(re.split(r"[\d,;|]", passage.text[end : end + SHORT_TEXT])[0])
-        right = [
-            fact for fact in approving if not (branches and fact.near) or fact in branches or names(fact.near, trail)
-        ]
-        spots = [Spot(fact, passage, start, end, OK, BY_NUMBER) for fact in right]
-        return spots or [under_name(branches[0], passage, start, end)]
-
-    def misdialled(self, link: Passage, written: str, is_listed: bool) -> tuple[Fact, str] | None:
-        """The fact whose number a link shows and does not dial, or dials with a slip; and any doubt."""
-        for entry in chain(*self.listed_in(link.sequel).values()):
-            if entry.status == OK and not is_same_phone(written, entry.text):
-                return entry.fact, ""
-        dialling = national(written)
-        for fact in self.here(() if is_listed else self.facts, "phone"):
-            if dialled(written).endswith(readings(written)[0][0] * 2 + national(fact.shown_value)) and "+" in written:
-                return fact, ""
-            if is_one_slip(national(fact.shown_value), dialling):
-                return fact, "it is one digit off, and may be another line"
-        return None
-
-    def in_data(self, passage: Passage, facts: Sequence[Fact]) -> Spot:
-        """The firm's own structured data states the fact, however it differs, but for the order of its parts."""
-        owners = self.named(passage, facts[0].sort) or [fact for fact in facts if not fact.near]
-        spot = Spot(closest(owners or facts, passage.text), passage, 0, len(passage.text), MISMATCH, PROPERTY)
-        street = set(spelled_parts(street_in(spot.fact.shown_value)))
-        if street and street.issubset(spelled_parts(passage.text)):
-            return spot._replace(status=OK, rule=BY_TEXT)
-        return spot._replace(doubt=when(not owners or passage.role == "branch", "it may be a branch's or a contact's"))
-
-    def other_phone(self, passage: Passage, start: int, end: int) -> Spot | None:
-        """A number that none lists differs where a link, a branch's name or a term leads to it."""
-        written, lead = passage.text[start:end], lead_of(passage, start, TERM_END)
-        if linked := [fact for shown, fact in self.dials.items() if written in shown]:
-            return Spot(linked[0], passage, start, end, MISMATCH, BY_LINK_TEXT)
-        branches = self.branches_of(passage, start, end)
-        facts = branches or self.here((fact for fact in self.facts if not fact.near), "phone")
-        led = {fact: words_after((*fact.terms, *map(Term, fact.before)), lead) for fact in facts}
-        if claiming := [fact for fact in facts if led[fact] is not None]:
-            fact = closest(claiming, written)
-            return Spot(fact, passage, start, end, MISMATCH, TERM_PRECEDES, doubt_about(led[fact] or (), passage))
-        alike = [fact for fact in branches if abs(len(national(fact.shown_value)) - len(national(written))) <= 1]
-        if not alike or passage.where == STRUCTURED or has_cue(lead, FAX):
-            return None
-        return under_name(alike[0], passage, start, end)
-
-    def with_local_form(self, spot: Spot) -> Spot:
-        """After a term, a number may do without its area code."""
-        written = spot.passage.text[spot.start : spot.end]
-        for fact, text, status in self.by_ending.get(ending_of(written), ()):
-            if written[0] not in "+(0" and national(text)[SHORTEST_AREA_CODE:].endswith(dialled(written)):
-                return spot._replace(fact=fact, status=status, doubt="")
-        return spot
-
-    def phone_spots(self, passage: Passage) -> Iterator[Spot]:
-        text, listed = passage.text, self.listed_in(passage.text)
-        rest = without_dates(blanked(text, listed))
-        others = (run.span() for run in PHONE.finditer(rest) if SHORTEST_PHONE <= len(dialled(run[0])) <= LONGEST_PHONE)
-        for start, end in (*listed, *others):
-            entries = listed.get((start, end), ())
-            is_link = passage.where == LINKS and all(each.status == OK for each in entries)
-            if is_link and (wrong := self.misdialled(passage, text[start:end], bool(entries))):
-                yield Spot(wrong[0], passage, start, end, MISMATCH, BY_LINK_TEXT, wrong[1])
-            elif entries:
-                yield from self.listed_phone(passage, start, end, entries)
-            elif passage.role in CONTACT_ROLES and passage.labels and (facts := self.here(self.facts, "phone")):
-                yield self.in_data(passage, facts)._replace(start=start, end=end)
-            elif passage.role != "address" and (spot := self.other_phone(passage, start, end)):
-                yield self.with_local_form(spot)
-
-    def text_spots(self, passage: Passage) -> list[Spot]:
-        folded = fold(passage.text)
-        hints = (
-            hint for hit in self.hint.finditer(folded) for hint in accumulate(folded[hit.start() :][:LONGEST_WORD])
-        )
-        facts = self.here((entry.fact for hint in hints for entry in self.by_hint.get(hint, ())), "text")
-        spots = [spot for fact in facts for spot in islice(text_spots(fact, passage), MAX_MENTIONS + 1)]
-        spots = [spot for spot in spots if spot.status != MISMATCH or self.is_about(spot)]
-        at_start = grouped(spots, attrgetter("start"))
-        is_street = passage.role in CONTACT_ROLES and not passage.labels and DIGIT.search(folded)
-        addresses = (fact for fact in self.facts if street_in(fact.shown_value))
-        if is_street and not spots and (facts := self.here(addresses, "text")):
-            return [self.in_data(passage, facts)]
-        return [spot for spot in spots if not any(is_outdone(spot, other) for other in at_start[spot.start])]
-
-    def is_about(self, spot: Spot) -> bool:
-        return not spot.fact.near or spot.fact in self.named(spot.passage, "text", words_of(spot.snippet.text))
-
-    def spots_in(self, passage: Passage) -> Iterator[Spot]:
-        spots: list[Spot] = [*self.phone_spots(passage)] if self.by_ending else []
-        if passage.role != "address" or passage.text.lower().startswith("mailto:"):
-            spots += self.text_spots(passage)
-        return (
-            each
-            for each in spots
-            if not (each.fact.not_near and names(each.fact.not_near, words_of(each.snippet.text)))
-        )
+    approved = [listed_value(fact, text, OK) for text in fact.wording.accepted]
+    return approved + [listed_value(fact, text, OUTDATED) for text in fact.wording.retired]
 
 
-directory_of = lru_cache(maxsize=4)(Directory)
+def listed_phrase(phrase: Phrase, today: date) -> Listed:
+    """A retired phrase is sought like the former text of a fact that approves none."""
+    return listed_value(Fact(phrase.text, phrase.text, Decimal(0), today, scope=phrase.scope), phrase.text, RETIRED)
+
+
+def is_same_wording(fact: Fact, one: str, other: str) -> bool:
+    kind = kind_of(one, fact.sort)
+    return kind == kind_of(other, fact.sort) and kind.is_same(one, other)
+
+
+def understood_as(fact: Fact) -> str:
+    """How the approved value was read, in words for the report."""
+    if fact.wording:
+        return kind_of(fact.shown_value, fact.sort).described(fact.shown_value)
+    if fact.is_year or fact.is_money:
+        return "year" if fact.is_year else "amount of money"
+    return {"": "number", "%": "percentage"}.get(fact.unit, "duration")
+
+
+def wording_key(written: str) -> str:
+    """The same for all notations of a phone number or a text. Decisions files store it, so it must not change."""
+    if WRITTEN_PHONE.fullmatch(written):
+        return diallings(written)[0].national
+    return "".join(spelled_parts(written)).replace("-", "")
 
 
 # ==================================================================================================
-# 16. Mentions
+# 16. Finder
+# ==================================================================================================
+# A page and the list's phone numbers, texts and retired phrases go in. Out come the spots where the page
+# states one of them: as approved, as it once was, or as something else. One finder serves all kinds. It
+# alone knows about `pages`, `near`, `not_near` and `terms`, and which fact takes a place.
+
+BY_LINK_TEXT, NEARLY = "link and its text", "nearly the same"
+BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
+# The name of a branch belongs to the next value, unless another number or a closing bracket stands between them.
+BRANCH_END = r"\d{3}|\)"
+
+
+class Spot(NamedTuple):
+    """A place where a passage states a phone number, a text or a retired phrase of the list."""
+
+    entry: Listed
+    value: Value
+    status: Status
+    rule: str
+    doubt: Doubt | None = None
+
+    @property
+    def snippet(self) -> Snippet:
+        passage, start, end, _ = self.value
+        snippet = sentence_snippet(passage.text, start, end)
+        return snippet if self.status == RETIRED else passage.labelled(snippet)  # Stored ids depend on this.
+
+
+def folded_text(page: Page) -> str:
+    """Each passage after a line end."""
+    return last_folded("\n" + "\n".join(map(itemgetter(0), page.passages)))
+
+
+last_folded = lru_cache(maxsize=1)(fold)  # Numbers and texts search the same page in turn.
+
+
+def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
+    """The numbers of the passages in which a pattern stands, given a page's `folded_text`."""
+    number, at = -1, 0
+    for hit in pattern.finditer(folded):
+        number += folded.count("\n", at, hit.end())
+        at = hit.end()
+        yield number
+
+
+def shown_address(address: str) -> str:
+    return address if address.isascii() and "%" not in address else tidy(unquote(address))
+
+
+def words_after(terms: Iterable[Term], lead: Words) -> Words | None:
+    """The words between the last of these terms and the value. None means that no term leads to it."""
+    for at, term in product(reversed(range(len(lead))), terms):
+        if term.matches_at(lead, at):
+            return lead[at + len(term.words) :]
+    return None
+
+
+def doubt_about(between: Words, passage: Passage) -> Doubt | None:
+    """A value may be someone else's if a name stands between it and its term, or a supplier is named nearby."""
+    around = words_of(" ".join((passage.heading, *passage.titles, passage.text[:LEAD_LENGTH])))
+    is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
+    return Doubt.SOMEONE_ELSES if not is_ours or has_cue(around, in_any_language("other_firms")) else None
+
+
+def closest(entries: Iterable[Listed], written: str) -> Listed:
+    """One fact takes what none lists: a narrow one, and the most alike."""
+    return max(
+        entries, key=lambda entry: (entry.fact.is_narrow, difflib.SequenceMatcher(None, entry.text, written).ratio())
+    )
+
+
+def one_for_each_fact(entries: Iterable[Listed]) -> list[Listed]:
+    return [same[0] for same in grouped(entries, attrgetter("fact")).values()]
+
+
+def named_in(entries: Sequence[Listed], places: Iterable[Words]) -> list[Listed]:
+    """The entries of the branches that the first of these places names, if any does."""
+    branches = [entry for entry in entries if entry.fact.near]
+    for words in places if branches else ():
+        if named := [entry for entry in branches if names(entry.fact.near, words)]:
+            return named
+    return []
+
+
+class ValueInPlace:
+    """Decides which facts one value on a page states, and whether it is right."""
+
+    def __init__(self, kind: Kind, value: Value, excerpt: Excerpt) -> None:
+        self.kind, self.value, self.excerpt, self.passage = kind, value, excerpt, value.passage
+
+    @cached_property
+    def lead(self) -> Words:
+        return self.kind.lead(self.excerpt, self.value)
+
+    @cached_property
+    def branches(self) -> list[Listed]:
+        """A value's branch is named in brackets after it, before it, or in a title above it."""
+        approved = [each.entry for each in self.value.comparisons if each.entry.status == OK and each.entry.fact.near]
+        if not approved:
+            return []
+        bracketed = BRACKETED.match(self.passage.text, self.value.end)
+        before = lead_of(self.passage, self.value.start, BRANCH_END, self.passage.preceded_by)
+        return named_in(approved, (words_of(bracketed[1] if bracketed else ""), before, *self.title_words()))
+
+    def title_words(self) -> Iterator[Words]:
+        return map(words_of, self.passage.titles)
+
+    def spot(self, entry: Listed, rule: str, doubt: Doubt | None = None) -> Spot:
+        return Spot(entry, self.value, MISMATCH, rule, doubt)
+
+    def listed_spots(self, same: Sequence[Comparison]) -> list[Spot]:
+        """What any fact approves is right. Else the value goes to the first fact that once had it."""
+        spots = grouped(
+            (Spot(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same), itemgetter(2)
+        )
+        if OK not in spots:
+            return spots.get(OUTDATED, [])[:1] + spots.get(RETIRED, [])
+        right = {spot.entry.fact: spot for spot in spots[OK] if not self.is_under_another_name(spot.entry.fact)}
+        return list(right.values()) or [self.under_branch_name(self.branches[0])]
+
+    def is_under_another_name(self, fact: Fact) -> bool:
+        """The value of one branch is wrong under the name of another, unless its own name follows it."""
+        if not fact.near or not self.branches or any(entry.fact == fact for entry in self.branches):
+            return False
+        following = self.passage.text[self.value.end : self.value.end + SHORT_TEXT]
+        return not names(fact.near, words_of(re.split(r"[\d,;|]", following)[0]))
+
+    def under_branch_name(self, branch: Listed) -> Spot:
+        lead = words_of(self.passage.text[: self.value.start][-LEAD_LENGTH:])
+        after_name = words_after(branch.fact.near, lead)
+        terms = [*branch.fact.terms, *(Term((word,)) for word in PHONE_WORDS)]
+        between = [word for word in (lead if after_name is None else after_name) if not names(terms, (word,))]
+        return self.spot(branch, NAME_NEARBY, doubt_about(tuple(between), self.passage))
+
+    def unlisted_spot(self) -> Spot | None:
+        """A value that no fact lists differs by a slip, in the firm's structured data, or where words lead to it."""
+        is_data = self.passage.owner and self.passage.schema_property in self.kind.properties
+        if not self.value.comparisons or (not is_data and not self.kind.foreign_words.isdisjoint(self.lead[-2:])):
+            return None
+        if slip := self.as_slip():
+            return slip
+        if self.passage.role == "address":
+            near = [each.entry for each in self.value.related(Relation.NEAR) if each.entry.status == OK]
+            return self.spot(near[0], BY_LINK_TEXT, Doubt.ONE_CHARACTER_OFF) if near else None
+        return self.in_firms_data() if is_data else self.after_its_words()
+
+    def as_slip(self) -> Spot | None:
+        """A fact with `near` takes a slip only beside its name."""
+        for entry, _, doubt in self.value.related(Relation.SLIP):
+            spot = self.spot(entry, NEARLY, doubt)
+            if entry.status == OK and (
+                not entry.fact.near or named_in([entry], (words_of(spot.snippet.text), *self.title_words()))
+            ):
+                return spot
+        return None
+
+    def rivals(self) -> list[Listed]:
+        """The approved values that this one may stand in place of."""
+        related = self.value.related(Relation.ABRIDGED, Relation.NEAR, Relation.OTHER)
+        return one_for_each_fact(each.entry for each in related if each.entry.status == OK)
+
+    def in_firms_data(self) -> Spot | None:
+        if not (rivals := self.rivals()):
+            return None
+        owners = named_in(rivals, self.title_words()) or [entry for entry in rivals if not entry.fact.near]
+        doubt = Doubt.OF_A_BRANCH if not owners or self.passage.owner == "branch" else self.value.comparisons[0].doubt
+        return self.spot(closest(owners or rivals, self.value.written), PROPERTY, doubt)
+
+    def words_from_term(self, fact: Fact) -> Words | None:
+        between = words_after((*fact.terms, *map(Term, fact.before)), self.lead)
+        if self.kind.is_label(self.lead):
+            return ()
+        return between if between is not None and self.kind.foreign_words.isdisjoint(between) else None
+
+    def after_its_words(self) -> Spot | None:
+        abridged = [each.entry for each in self.value.related(Relation.ABRIDGED)]
+        rivals = self.rivals()
+        branches = [entry for entry in rivals if entry in self.branches]
+        candidates = branches or [entry for entry in rivals or abridged if not entry.fact.near]
+        led = {entry.fact: self.words_from_term(entry.fact) for entry in candidates}
+        claiming = [entry for entry in candidates if led[entry.fact] is not None]
+        if abridged and (claiming or branches):
+            return Spot(abridged[0], self.value, abridged[0].status, TERM_PRECEDES)
+        if claiming:
+            entry = closest(claiming, self.value.written)
+            return self.spot(entry, TERM_PRECEDES, doubt_about(led[entry.fact] or (), self.passage))
+        alike = [entry for entry in branches if self.kind.needs_only_a_name(self.value.written, entry)]
+        is_foreign = self.passage.where == STRUCTURED or not self.kind.foreign_words.isdisjoint(self.lead)
+        return self.under_branch_name(alike[0]) if alike and not is_foreign else None
+
+
+def is_outdone(spot: Spot, other: Spot) -> bool:
+    """Of two spots that overlap, a listed value beats a slip, and an approved value beats a former one inside it."""
+    start, end, other_start, other_end = spot.value.start, spot.value.end, other.value.start, other.value.end
+    if start >= other_end or other_start >= end:
+        return False
+    if spot.status == MISMATCH:
+        return other.status != MISMATCH
+    is_covered = other_start <= start and end <= other_end
+    is_shorter = is_covered and end - start < other_end - other_start
+    if spot.entry.fact == other.entry.fact and other.status != MISMATCH and is_shorter:
+        return True
+    return spot.status != OK and other.status == OK and is_covered
+
+
+def without_outdone(spots: Sequence[Spot]) -> Iterator[Spot]:
+    """A fact has one spot at a place. Only near neighbours are compared, as a passage may have thousands."""
+    ordered = sorted(
+        {(each.value.start, each.value.end, each.entry.fact.id, each.status): each for each in spots}.items()
+    )
+    spots = [spot for _, spot in ordered]
+    for at, spot in enumerate(spots):
+        if not any(is_outdone(spot, other) for other in spots[max(0, at - IN_REACH) : at + IN_REACH]):
+            yield spot
+
+
+class ValueFinder:
+    """Finds the list's phone numbers, texts and retired phrases, one page at a time."""
+
+    def __init__(self, config: Config) -> None:
+        self.entries = [entry for fact in config.facts for entry in listed_values(fact)]
+        self.entries += (listed_phrase(phrase, config.today) for phrase in config.phrases)
+        numbers = range(len(self.entries))
+        self.by_hint = indexed(numbers, lambda at: self.entries[at].kind.hints(self.entries[at]))
+        self.by_kind = grouped(numbers, lambda at: self.entries[at].kind)
+        self.unhinted = [kind for kind, same in self.by_kind.items() if not kind.hints(self.entries[same[0]])]
+        self.hint = re.compile(word_choice(self.by_hint))
+        self.properties = {name: kind for kind in self.by_kind for name in kind.properties}
+        in_addresses = (entry for entry in self.entries if entry.status != OK or entry.kind.is_address)
+        self.in_addresses = list({compiled(entry.kind.trace(entry)) for entry in in_addresses})
+
+    def candidates(self, passage: Passage, path: str) -> dict[Kind, list[Listed]]:
+        """The listed values that are sought on this page and that the passage may state, by their kind."""
+        folded = fold(passage.text)
+        numbers: set[int] = set()
+        hit = self.hint.search(folded)
+        while hit:  # Hints may overlap, or start with one another.
+            numbers.update(*(self.by_hint.get(hint, ()) for hint in accumulate(folded[hit.start() :][:LONGEST_WORD])))
+            hit = self.hint.search(folded, hit.start() + 1)
+        numbers.update(*(self.by_kind[kind] for kind in self.unhinted if kind.pattern.search(folded)))
+        if passage.schema_property in self.properties:
+            numbers.update(self.by_kind[self.properties[passage.schema_property]])
+        if passage.role == "address":  # It may spell a name without its accents.
+            numbers.update(at for at, entry in enumerate(self.entries) if entry.status != OK)
+        entries = (self.entries[at] for at in sorted(numbers))
+        return grouped((each for each in entries if each.fact.scope.covers(path)), attrgetter("kind"))
+
+    def approved_in(self, text: str, kind: Kind, path: str) -> list[Listed]:
+        excerpt = Excerpt([Passage(text, LINKS, 0)])
+        entries = self.candidates(excerpt.passage, path).get(kind)
+        same = (
+            each
+            for value in (kind.values(excerpt, entries) if entries else ())
+            for each in value.related(Relation.SAME)
+        )
+        return [each.entry for each in same if each.entry.status == OK]
+
+    def against_link(self, place: ValueInPlace, page: Page) -> Listed | None:
+        """The approved value that a contact link shows and does not lead to, or leads to and does not show."""
+        value, path = place.value, page_path(page.url)
+        same = [each.entry for each in value.related(Relation.SAME)]
+        if not place.kind.is_linked or any(entry.status != OK for entry in same):
+            return None
+        if place.excerpt.link_text:
+            is_further = re.search("(?i)(?:cc|text|body)=", value.passage.text[: value.start])
+            shown = [] if is_further else self.approved_in(place.excerpt.link_text, place.kind, path)
+            return next((entry for entry in shown if entry not in same), None)
+        links = [] if same else [link for link, shown in page.shown.items() if value.written in shown]
+        return next(
+            (entry for link in links for entry in self.approved_in(shown_address(link), place.kind, path)), None
+        )
+
+    def spots_at(self, place: ValueInPlace, page: Page) -> list[Spot]:
+        if entry := self.against_link(place, page):
+            return [place.spot(entry, BY_LINK_TEXT)]
+        if same := place.value.related(Relation.SAME):
+            return place.listed_spots(same)
+        return list(filter(None, [place.unlisted_spot()]))
+
+    def spots_in(self, excerpt: Excerpt, page: Page) -> Iterator[Spot]:
+        """In an address that is no contact link, only former values and approved links count."""
+        passage, spots = excerpt.passage, []
+        for kind, entries in self.candidates(passage, page_path(page.url)).items():
+            for value in islice(kind.values(excerpt, entries), MAX_MENTIONS + 1):
+                spots += self.spots_at(ValueInPlace(kind, value, excerpt), page)
+        is_any_address = passage.role == "address" and not CONTACT_LINK.match(passage.text)
+        for spot in without_outdone(spots):
+            is_former = spot.status in (OUTDATED, RETIRED)
+            is_repeated = passage.role == ("cell" if spot.status == RETIRED else "row")  # Markdown has both.
+            not_near = spot.entry.fact.not_near
+            if is_repeated or (not_near and names(not_near, words_of(spot.snippet.text))):
+                continue
+            if is_former or spot.entry.kind.is_address or not is_any_address:
+                yield spot
+
+    def excerpts_of(self, page: Page) -> Iterator[Excerpt]:
+        """One search of the whole page picks the few passages and links that are worth a closer look."""
+        folded = folded_text(page)
+        patterns = [self.hint, *(kind.pattern for kind in self.unhinted)]
+        chosen = {at for pattern in patterns for at in passages_with(pattern, folded)}
+        for at, passage in enumerate(page.passages):
+            if passage.where == STRUCTURED and (
+                passage.schema_property in self.properties or passage.role == "address"
+            ):
+                chosen.add(at)
+        yield from (Excerpt(page.passages, at) for at in sorted(chosen))
+        links = list(page.links)
+        addresses = lower_case("\n" + "\n".join(shown_address(link).replace("\n", "") for link in links))
+        traced = {links[at] for pattern in self.in_addresses for at in passages_with(pattern, addresses)}
+        for link in links:
+            if link in traced or link in page.shown or (not page.shown and CONTACT_LINK.match(link)):
+                passage = Passage(shown_address(link), LINKS, page.links[link], role="address")
+                yield Excerpt([passage], link_text=page.shown.get(link, ""))
+
+    def spots_on(self, page: Page) -> Iterator[Spot]:
+        for excerpt in self.excerpts_of(page) if self.entries else ():
+            yield from self.spots_in(excerpt, page)
+
+
+# ==================================================================================================
+# 17. Mentions
 # ==================================================================================================
 # Pages go in, one at a time. Out comes every mention of a fact or a retired phrase, with the evidence
 # that it is one, and every page that lost its positioning. Nothing is judged yet.
 
 
 OLD_POST_DAYS = 2 * 365
-ADDRESS_LINES = 3  # at most: the street, the town and the postcode
 DATED_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-].")
 
 
@@ -6745,23 +7973,6 @@ def is_in_old_post(passage: Passage, page: Page, today: date) -> bool:
     dated = DATED_PATH.search(path)
     published = date_in("-".join(dated.groups()) if dated else when(is_post, page.published))
     return passage.is_body and published is not None and (today - published).days > OLD_POST_DAYS
-
-
-def folded_text(page: Page) -> str:
-    """Each passage after a line end."""
-    return last_folded("\n" + "\n".join(map(itemgetter(0), page.passages)))
-
-
-last_folded = lru_cache(maxsize=1)(fold)  # facts and phrases search the same page in turn
-
-
-def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
-    """The numbers of the passages in which a pattern stands, given a page's `folded_text`."""
-    number, at = -1, 0
-    for hit in pattern.finditer(folded):
-        number += folded.count("\n", at, hit.end())
-        at = hit.end()
-        yield number
 
 
 def all_figures(page: Page, config: Config) -> Iterator[tuple[int, Figure]]:
@@ -6852,6 +8063,7 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         mention.status == MISMATCH and not tie.fact.is_year and is_in_old_post(figure.passage, page, tie.fact.today)
     )
     is_news = mention.status == OUTDATED and any(each.value == tie.fact.value for each in figure.amounts)
+    doubt = first_that_holds({Doubt.IN_AN_OLD_POST: is_past, Doubt.BESIDE_THE_NEW_VALUE: is_news})
     finding = Finding(
         kind="fact",
         status=mention.status,
@@ -6867,9 +8079,7 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         rule=tie.rule,
         rounding=is_rounding(tie),
         is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
-        signals=doubted(
-            tie.doubt or when(is_past, "in the body of an old post") or when(is_news, "beside the new value")
-        ),
+        signals=doubted(tie.doubt or doubt),
     )
     return finding_on(page, finding)
 
@@ -6934,43 +8144,11 @@ class Scales:
         yield from self.matches
 
 
-@cache
-def address_pattern(text: str) -> re.Pattern[str]:
-    """A name as addresses spell it: "Grün & Co" as grun-co, gruen_und_co or grünco."""
+def with_series_in_doubt(rows: Sequence[Finding], single: Collection[str]) -> Iterator[Finding]:
+    """Unlisted numbers and streets are other people's if they are many, or stand beside the right one.
 
-    def spellings(letter: str) -> str:
-        plain = unicodedata.normalize("NFKD", letter)[0]
-        if letter == plain:
-            return re.escape(letter)
-        return f"(?:{letter}|{re.escape(plain)}e?)"
-
-    gap = f"[-_+ .'&]{{0,3}}(?:(?:{'|'.join(sorted(in_any_language('joins')))})[-_])?" if "&" in text else "[-_+ .']?"
-    words = re.findall(r"[^\W_]+", fold(text))
-    is_plain_name = words and re.fullmatch(r"[\w\s'&-]+", fold(text))
-    if not is_plain_name:
-        return re.compile(re.escape(fold(text)))
-    return re.compile(gap.join("".join(map(spellings, word)) for word in words))
-
-
-def spots_on(page: Page, directory: Directory) -> Iterator[Spot]:
-    """Where a page states a phone number or a text of the list."""
-    if not directory.facts:
-        return
-    directory.turn_to(page)
-    in_data = (at for at, passage in enumerate(page.passages) if passage.role in CONTACT_ROLES)
-    for at in sorted({*in_data, *passages_with(directory.pattern, folded_text(page))}):
-        passage = with_titles(page.passages, at)
-        if passage.where == PAGE_TEXT:  # an address may go on below
-            below = page.passages[at + 1 : at + ADDRESS_LINES]
-            passage = passage._replace(sequel=", ".join(each.text for each in below))
-        yield from directory.spots_in(passage) if passage.role != "row" else ()
-    for link in filter(CONTACT_LINK.match, page.links):
-        passage = Passage(shown_address(link), LINKS, page.links[link], role="address", sequel=page.shown.get(link, ""))
-        yield from directory.spots_in(passage)
-
-
-def with_series_in_doubt(rows: Sequence[Finding]) -> Iterator[Finding]:
-    """Unlisted numbers and streets are other people's if they are many, or stand beside the right one."""
+    `single` names the facts of which a firm has one value. Opening hours are not among them.
+    """
 
     def part_of(row: Finding) -> Words:
         return row.subject, row.url, row.where, when(row.where != STRUCTURED, row.heading)
@@ -6978,85 +8156,33 @@ def with_series_in_doubt(rows: Sequence[Finding]) -> Iterator[Finding]:
     right = {part_of(row) for row in rows if row.status == OK}
 
     def series_of(row: Finding) -> str:
-        is_unlisted = row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY)
+        is_unlisted = row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY) and row.subject in single
         return when(is_unlisted, row.subject if row.where == STRUCTURED else row.url)
 
     for key, same in grouped(rows, series_of).items():
         is_long = key and len({wording_key(row.snippet.match) for row in same}) >= LONG_SERIES
         for row in same:
-            is_another = row.rule in (PROPERTY, NAME_NEARBY) and part_of(row) in right
-            yield row._replace(signals=doubted("it is one of several")) if is_long or is_another else row
+            is_another = row.rule in (PROPERTY, NAME_NEARBY) and row.subject in single and part_of(row) in right
+            yield row._replace(signals=doubted(Doubt.ONE_OF_SEVERAL)) if is_long or is_another else row
 
 
 def spot_finding(spot: Spot, page: Page) -> Finding:
-    passage = spot.passage
-    finding = Finding("fact", spot.status, spot.fact.id, page.url, passage.where, spot.snippet, rule=spot.rule)
-    finding = finding._replace(line=passage.line_at(spot.start), at=passage.start + spot.start, heading=passage.heading)
-    return finding_on(page, finding._replace(signals=doubted(spot.doubt)))
-
-
-def retired_on(page: Page, phrases: Sequence[Phrase]) -> Iterator[Finding]:
-    if not phrases:
-        return
-    in_data = [each for each in page.passages if each.role == "address"]
-    text = folded_text(page)
-    addresses = fold(shown_address("\n".join(chain(page.links, (each.text for each in in_data)))))
-    for phrase in phrases:
-        if any(phrase.scope) and not phrase.scope.covers(page_path(page.url)):
-            continue
-        needle, in_address = fold(phrase.text), address_pattern(phrase.text)
-        passages: list[Passage] = []
-        if needle in text:
-            passages += [
-                each for each in page.passages if each.role not in ("address", "cell") and needle in fold(each.text)
-            ]
-        if in_address.search(addresses):
-            passages += in_data
-            passages += [Passage(shown_address(link), LINKS, at, role="address") for link, at in page.links.items()]
-        for passage in passages:
-            yield from phrase_mentions(phrase, passage, page)
-
-
-def shown_address(address: str) -> str:
-    return address if address.isascii() and "%" not in address else tidy(unquote(address))
-
-
-def folded_spans(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
-    """Where a pattern stands in the folded `text`. Folding may lengthen a letter: ß is ss."""
-    folded = fold(text)
-    spans = (found.span() for found in pattern.finditer(folded))
-    if len(folded) == len(text):
-        return spans
-    ends = list(accumulate(len(fold(letter)) for letter in text))
-    return ((bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans)
-
-
-def is_inside_word(text: str, start: int, end: int) -> bool:
-    if start > 0 and is_one_word(text[start - 1 : start + 1]):
-        return True
-    is_plural_ending = re.match(r"e?s\b", text[end : end + 3])
-    return is_one_word(text[end - 1 : end + 1]) and not is_plural_ending
-
-
-def phrase_mentions(phrase: Phrase, passage: Passage, page: Page) -> Iterator[Finding]:
-    """A name inside a longer word is doubtful, unless it is so short that it is mere chance."""
-    text, is_address = passage.text, passage.role == "address"
-    pattern = address_pattern(phrase.text) if is_address else re.compile(re.escape(fold(phrase.text)))
-    for start, end in folded_spans(pattern, text):
-        is_inside = is_inside_word(text, start, end)
-        if is_inside and len(phrase.text) <= CHANCE_LENGTH:
-            continue
-        is_respelled = fold(text[start:end]) != fold(phrase.text)
-        signals = doubted(when(is_inside and (is_respelled or not is_address), "inside a longer word"))
-        snippet, line = sentence_snippet(text, start, end), passage.line_at(start)
-        finding = Finding("phrase", RETIRED, phrase.text, page.url, passage.where, snippet, line=line)
-        finding = finding._replace(heading=passage.heading)
-        yield finding_on(page, finding._replace(signals=signals, is_plain=not signals))
-
-
-def is_one_word(pair: str) -> bool:
-    """Scripts from U+0E00 on, Thai and Chinese among them, put no spaces between words."""
-    return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"
+    passage, start, _, _ = spot.value
+    finding = Finding(
+        kind="phrase" if spot.status == RETIRED else "fact",
+        status=spot.status,
+        subject=spot.entry.fact.id,
+        url=page.url,
+        where=passage.where,
+        snippet=spot.snippet,
+        line=passage.line_at(start),
+        at=passage.start + start,
+        heading=passage.heading,
+        rule=when(spot.status != RETIRED, spot.rule),
+        is_plain=spot.status == RETIRED and not spot.doubt,
+        signals=doubted(spot.doubt),
+    )
+    return finding_on(page, finding)
 
 
 def surface_of(page: Page, surface: str) -> str:
@@ -7112,24 +8238,25 @@ def find_mentions(
 ) -> Found:
     """Reads each page as it arrives, and keeps none; `coverage` is complete once `pages` is exhausted."""
     facts, scales, placements = FactFinder(config, remembered), Scales(config), Placements()
-    directory = directory_of(tuple(config.facts))
+    values = ValueFinder(config)
     found: list[Finding] = []
     for page in pages:
-        spots = (spot_finding(spot, page) for spot in spots_on(page, directory))
-        worded, ties = chain(retired_on(page, config.phrases), spots), facts.ties(page)
+        worded = (spot_finding(spot, page) for spot in values.spots_on(page))
+        ties = facts.ties(page)
         found += islice(worded, MAX_MENTIONS)
         scales.add(page, list(islice(ties, MAX_MENTIONS)))
         if next(worded, None) or next(ties, None):
             coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += placements.check(page, config.positioning)
-    found = [*with_series_in_doubt(found), *scales.findings()]
+    single = {entry.fact.id for entry in values.entries if entry.kind.is_single}
+    found = [*with_series_in_doubt(found, single), *scales.findings()]
     coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
     return Found(found, facts.near_misses, placements)
 
 
 # ==================================================================================================
-# 17. Coverage
+# 18. Coverage
 # ==================================================================================================
 # The record of what was read goes in. Out comes the one judgement on it: whether anything was
 # checked, what must be told even by a quiet run, and where no finding may count as fixed.
@@ -7278,7 +8405,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
 
 
 # ==================================================================================================
-# 18. Memory
+# 19. Memory
 # ==================================================================================================
 # The result of an earlier run goes in. Out comes, for each of today's mentions, the earlier one that it
 # continues. Findings get their ids here. Users' decisions name them, so all that feeds one is a stored
@@ -7522,7 +8649,7 @@ class Ancestry:
 
 
 # ==================================================================================================
-# 19. Rulings
+# 20. Rulings
 # ==================================================================================================
 # The decisions file and the list's `ignore` entries go in. Out come, for any finding, the rulings
 # that people made on it.
@@ -7559,6 +8686,7 @@ class Ruling(NamedTuple):
     reason: str
     is_entry: bool = False
     sentence: str = ""
+    found: str = ""  # This is what the line marked in its sentence.
 
 
 def about_of(row: Finding) -> str:
@@ -7583,7 +8711,8 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
             )
         for name in (*ids_on(row), when(row.cell("ids"), row.cell("about"))) if word else ():
-            decisions[name] = Ruling(name, FIX if word == FIX else IGNORE, reason, sentence=row.cell("sentence"))
+            ruling = Ruling(name, FIX if word == FIX else IGNORE, reason, sentence=row.cell("sentence"))
+            decisions[name] = ruling._replace(found=row.cell("found"))
     return decisions
 
 
@@ -7601,6 +8730,29 @@ def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
         return [row.id]
     inherited = [old.id] if old and gist_of_finding(old) == gist_of_finding(row) else []
     return [finding_id(row, page), finding_id(row), *inherited]
+
+
+def as_once_marked(
+    rows: Iterable[Finding], memory: Memory, decisions: Mapping[str, Ruling], site: str
+) -> Iterator[Finding]:
+    """An id names the marked words. So a finding keeps its stored mark, where today's is longer or shorter."""
+    stored = {*decisions, *(row.id for row in memory.rows)}
+    texts = (row.snippet.match for row in memory.rows if row.value is None and row.status != OK)
+    marks = sorted({*texts, *(ruling.found for ruling in decisions.values())} - {""})
+
+    def is_stored(row: Finding) -> bool:
+        return not stored.isdisjoint((finding_id(row), finding_id(row, page_key(row.url, site))))
+
+    def remarked(row: Finding) -> Iterator[Finding]:
+        start, end = len(row.snippet.before), len(row.snippet.before + row.snippet.match)
+        for mark in marks:
+            snippet = marked_in(row.snippet.text, mark) if mark in row.snippet.text else Snippet("")
+            if len(snippet.before) < end and start < len(snippet.before + snippet.match):
+                yield row._replace(snippet=snippet)
+
+    for row in rows:
+        is_open = marks and row.value is None and row.status not in (OK, LOST) and not is_stored(row)
+        yield next(filter(is_stored, remarked(row)), row) if is_open else row
 
 
 def filing_of(entry: Ignore) -> set[str]:
@@ -7664,7 +8816,7 @@ class Rulings:
 
 
 # ==================================================================================================
-# 20. Judge
+# 21. Judge
 # ==================================================================================================
 # Pages, the list, the memory and the decisions go in, and a Run comes out. Every task asks `judge`:
 # a draft, an explained page and a fact's source are each a site of one page.
@@ -7768,11 +8920,12 @@ def judge(
     earlier, rulings = memory or Memory(), Rulings(config, decisions or {})
     config = replace(config, facts=[with_former_values(fact, earlier) for fact in config.facts])
     found = find_mentions(config, pages, coverage, earlier.sentences())
-    ancestry = Ancestry(found.mentions, earlier, coverage, config.site)
-    judged = [row for row in found.mentions if row.status == OK]
+    mentions = list(as_once_marked(found.mentions, earlier, rulings.decisions, config.site))
+    ancestry = Ancestry(mentions, earlier, coverage, config.site)
+    judged = [row for row in mentions if row.status == OK]
     good = earlier.baselines.get(coverage.selection, Reach())
     stated = Counter(good.statements)
-    for row in identified(found.mentions, config.site):
+    for row in identified(mentions, config.site):
         old = ancestry.ancestor(row)
         row = with_history(rulings.with_lapsed_id(row), old, rulings, earlier)
         row = with_standing(row, rulings.on(row, old), rulings.on_value(row))
@@ -7931,7 +9084,7 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
 
 
 # ==================================================================================================
-# 21. Questions
+# 22. Questions
 # ==================================================================================================
 # A run and the decisions file go in. Out comes a question for each fact and value that awaits a decision,
 # and the file with today's questions as its open lines.
@@ -8026,7 +9179,7 @@ def with_questions(sheet: Sheet, questions: Iterable[Question], run: Run) -> byt
 
 
 # ==================================================================================================
-# 22. Explanations
+# 23. Explanations
 # ==================================================================================================
 # One page goes in. Out comes each of its figures, with what the judge made of it, or why it is no mention.
 
@@ -8078,7 +9231,7 @@ def told_judgement(row: Finding) -> str:
 
 
 # ==================================================================================================
-# 23. Discovery
+# 24. Discovery
 # ==================================================================================================
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
 # subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
@@ -8092,7 +9245,7 @@ MAX_WORDINGS = 4  # of one value, that are weighed
 MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
 ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
 FIRM = 1  # a weight that takes more than the absence of doubt
-SPELLED_PHONE = re.compile(r"(?:\(?\+[1-9]|\(\d{2,5}\)|0[1-9]\d{0,4}\D).{6,20}|\d{3}[.-]\d{3}[.-]\d{4}")
+CONTACT_SIGN = re.compile(rf"[\d@]|{MASKED_AT}")  # A passage without one has no contact details.
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 
 
@@ -8171,7 +9324,8 @@ class Discovery(NamedTuple):
     config: Config
     coverage: Coverage
     topics: Sequence[Topic]
-    contacts: Mapping[str, Mapping[str, Sighting]]  # see Survey
+    contacts: Mapping[Kind, Mapping[str, Sighting]]  # see Survey
+    language: Language  # that most of the pages are in
     trust: Trust = Trust()
 
 
@@ -8321,10 +9475,10 @@ def subject_of(figure: Figure) -> Subject | None:
 
 
 @lru_cache(maxsize=1000)
-def contacts_in(text: str) -> list[tuple[str, re.Match[str]]]:
-    """What is written as a street or a phone number, each after the key of the list that holds its like."""
-    phones = (run for run in PHONE.finditer(without_dates(text)) if SPELLED_PHONE.fullmatch(run[0]))
-    return [*(("text", found) for found in STREET.finditer(text)), *(("phone", run) for run in phones)]
+def contact_spans(text: str) -> list[Span]:
+    """Where a text has what is written as a street or a phone number."""
+    phones = (span for span in PHONE_KIND.spans(text, ()) if SPELLED_PHONE.fullmatch(text[slice(*span)]))
+    return [*(found.span() for found in STREET.finditer(text)), *phones]
 
 
 def is_passing(figure: Figure) -> bool:
@@ -8332,7 +9486,7 @@ def is_passing(figure: Figure) -> bool:
     is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
     if is_few or figure.value <= 0 or not figure.is_quantity or is_postcode(figure):
         return True
-    return any(found.start() <= figure.span[0] < found.end() for _, found in contacts_in(figure.sentence.text))
+    return any(start <= figure.span[0] < end for start, end in contact_spans(figure.sentence.text))
 
 
 def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
@@ -8527,21 +9681,33 @@ class Survey:
         self.config, self.finder = config, FactFinder(config)
         self.name, self.translations = SiteName(config.site), Translations()
         self.sightings: dict[tuple[str, str, Decimal], Sighting] = {}
-        self.contacts: dict[str, dict[str, Sighting]] = defaultdict(dict)  # by kind, then by `wording_key`
+        self.contacts: dict[Kind, dict[str, Sighting]] = defaultdict(dict)  # by kind, then by `wording_key`
+        self.languages: Counter[Language] = Counter({DEFAULT_LANGUAGE: 0})
 
     def add_contacts(self, page: Page) -> None:
-        """One that the firm's own data states, or that a link dials, is likelier the main one. Prose has others'."""
-        lines = (each for each in page.passages if each.role in ("", "firm") and len(each.text) <= SHOWN_TEXT)
-        for passage in (each for each in lines if DIGIT.search(each.text)):
-            for kind, found in contacts_in(passage.text):
-                if has_cue(lead_of(passage, found.start(), TERM_END)[-1:], FAX) or doubt_about((), passage):
-                    continue
-                first = Sighting(Decimal(0), snippet_of(passage.text, *found.span()), "", [page.url])
-                sighting = self.contacts[kind].setdefault(wording_key(found[0]), first)
-                is_dialled = any(found[0] in shown for shown in page.shown.values())
-                sighting.weight = max(sighting.weight, (passage.role == "firm") + is_dialled)
-                if page.url != sighting.urls[-1]:
-                    sighting.urls.append(page.url)
+        """A long passage is prose, which names other people's contact details."""
+        language = page_language(page, self.config.language)
+        self.languages[language] += 1
+        mail_links = [Passage(link.partition("?")[0], LINKS, 0) for link in page.shown if link.startswith("mailto:")]
+        passages = [*page.passages, *mail_links]
+        for at, passage in enumerate(passages):
+            is_own = passage.owner == "firm" if passage.role == "contact" else not passage.role
+            if is_own and len(passage.text) <= SHOWN_TEXT and CONTACT_SIGN.search(passage.text):
+                excerpt = Excerpt(passages, at)
+                for kind in KINDS:
+                    for value in kind.offered(excerpt, language):
+                        self.add_contact(kind, value, excerpt.passage, page)
+
+    def add_contact(self, kind: Kind, value: str, passage: Passage, page: Page) -> None:
+        """One that the firm's own data states, or that a link shows, is likelier the main one."""
+        if doubt_about((), passage):
+            return
+        snippet = marked_in(passage.text, value) if value in passage.text else Snippet("", value)
+        sighting = self.contacts[kind].setdefault(wording_key(value), Sighting(Decimal(0), snippet, "", [page.url]))
+        is_linked = any(value in shown for shown in page.shown.values())
+        sighting.weight = max(sighting.weight, (passage.role == "contact") + is_linked)
+        if page.url != sighting.urls[-1]:
+            sighting.urls.append(page.url)
 
     def add(self, page: Page) -> bool:
         """Returns whether the page states anything."""
@@ -8596,7 +9762,7 @@ def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Disco
     topics = sorted(survey.topics(), key=lambda topic: -topic.score)
     if len(topics) > MAX_TOPICS:
         coverage.notes.append(f"{len(topics) - MAX_TOPICS:,} weaker figures are not listed.")
-    return Discovery(config, coverage, topics[:MAX_TOPICS], survey.contacts)
+    return Discovery(config, coverage, topics[:MAX_TOPICS], survey.contacts, survey.languages.most_common(1)[0][0])
 
 
 def drafted_terms(subjects: Sequence[Subject]) -> list[str]:
@@ -8610,13 +9776,17 @@ def seen_json(value: object, sighting: Sighting) -> Json:
 
 
 def drafted_contacts(discovery: Discovery) -> Iterator[Json]:
-    """The main phone number and address, unless the list has its like."""
-    for kind, name in {"phone": "phone", "text": "address"}.items():
+    """The main value of each kind that the site states, unless the list has one of that kind."""
+    listed = {entry.kind for fact in discovery.config.facts for entry in listed_values(fact)}
+    for kind in sorted(discovery.contacts, key=attrgetter("drafted_as"), reverse=True):
+        if kind in listed or kind.drafted_as in discovery.config.fact_by_id:
+            continue
         seen = sorted(discovery.contacts[kind].values(), key=lambda each: (-each.strength, -len(each.urls)))
-        if seen and not any(fact.sort == kind or fact.id == name for fact in discovery.config.facts):
-            terms = {"terms": [*PHONE_WORDS]} if kind == "phone" else {}
-            values = [seen_json(each.snippet.match, each) for each in seen[:MAX_ALSO_STATED]]
-            yield {"id": name, "label": name.capitalize(), kind: None, **terms, "_seen": values}
+        fact: Json = {"id": kind.drafted_as, "label": kind.name.capitalize()}
+        fact["phone" if kind == PHONE_KIND else "text"] = None
+        if terms := kind.drafted_terms(discovery.language):
+            fact["terms"] = list(terms)
+        yield {**fact, "_seen": [seen_json(each.snippet.match, each) for each in seen[:MAX_ALSO_STATED]]}
 
 
 def drafted_fact(topic: Topic, name: str) -> Json:
@@ -8664,7 +9834,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 24. Claims
+# 25. Claims
 # ==================================================================================================
 # Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
 # to it. Nothing here opens a source.
@@ -9310,7 +10480,7 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 
 
 # ==================================================================================================
-# 25. Citations
+# 26. Citations
 # ==================================================================================================
 # A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
 
@@ -9442,7 +10612,7 @@ class Match(NamedTuple):
     figure: Figure
 
 
-class Comparison:
+class ClaimComparison:
     """One claim, held against one source."""
 
     def __init__(self, text: str, source: Source) -> None:
@@ -9591,7 +10761,7 @@ def spot_check(text: str, address: str, source: Source) -> Judgement:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
     if not source.statements:
         return Judgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
-    comparison = Comparison(text, source)
+    comparison = ClaimComparison(text, source)
     closest = max(range(len(source.statements)), key=comparison.likeness)
     confirming = comparison.confirming_sentence(closest)
     if confirming is not None:
@@ -9630,7 +10800,7 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
 
 
 # ==================================================================================================
-# 26. Audit
+# 27. Audit
 # ==================================================================================================
 # An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
 # if its quotes stand in those sources and state the figures at issue; else it is lowered. That catches
@@ -10154,7 +11324,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 27. Outline
+# 28. Outline
 # ==================================================================================================
 # A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
 # grouping, sorting and wording of a report happens here.
@@ -10177,8 +11347,8 @@ class Link(NamedTuple):
 SHOWN_PLACES = 4
 SETTING_ASIDE = "To set one aside, write ignore in its line of the file that --decisions names."
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
-Span = Union[str, Strong, Code, Link]
-Line = Sequence[Span]
+Inline = Union[str, Strong, Code, Link]
+Line = Sequence[Inline]
 
 
 class Heading(NamedTuple):
@@ -10242,7 +11412,7 @@ def section(title: str, nodes: Iterable[Node], intro: str = "", is_news: bool = 
         yield from rest
 
 
-def quoted(snippet: Snippet) -> list[Span]:
+def quoted(snippet: Snippet) -> list[Inline]:
     return [snippet.before, Strong(snippet.match), snippet.after]
 
 
@@ -10261,7 +11431,7 @@ def text_fragment(finding: Finding) -> str:
     return escaped(" ".join(before.split(" ")[-CLOSE_BY:]) + match + " ".join(after.split(" ")[:CLOSE_BY]))
 
 
-def place_of(finding: Finding) -> list[Span]:
+def place_of(finding: Finding) -> list[Inline]:
     file = when(finding.file, f"{finding.file}:{finding.line}")
     remarks = (
         finding.where,
@@ -10270,7 +11440,7 @@ def place_of(finding: Finding) -> list[Span]:
         when(finding.final_url, f"redirects to {finding.final_url}"),
         when(finding.change == "known", f"first seen {finding.first_seen}"),
     )
-    line: list[Span] = [Link(finding.url, file, text_fragment(finding))]
+    line: list[Inline] = [Link(finding.url, file, text_fragment(finding))]
     line += [f" · {remark}" for remark in remarks if remark]
     return [*line, " · ", Strong("new")] if finding.change == "new" else line
 
@@ -10363,9 +11533,9 @@ def fact_table(run: Run) -> Iterator[Node]:
             tally[fact.id, "doubtful"],
             tally[fact.id, "match"],
         )
-        rows.append([fact.label, fact.shown_value, *counts])
+        rows.append([fact.label, fact.shown_value, understood_as(fact), *counts])
     if rows:
-        yield Table(["Fact", "Approved", "Findings", "Doubtful", "Matches"], rows)
+        yield Table(["Fact", "Approved", "Read as", "Findings", "Doubtful", "Matches"], rows)
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
@@ -10467,7 +11637,7 @@ def topic_entry(topic: Topic) -> Entry:
 
 
 def discovery_outline(discovery: Discovery) -> Iterator[Node]:
-    config, coverage, topics, _, trust = discovery
+    config, coverage, topics, trust = discovery.config, discovery.coverage, discovery.topics, discovery.trust
     conflicts = [topic for topic in topics if topic.conflict]
     yield from opening(f"Figures on {site_name(config, coverage)}", config.today, coverage, trust)
     uncovered = " that no fact covers" if config.facts else ""
@@ -10487,12 +11657,14 @@ def explanation_entry(each: Explanation) -> Entry:
     return Entry(quoted(each.snippet), [[f"line {each.line} · {each.where} · {each.read_as} · {each.outcome}"]])
 
 
-def explanation_outline(page: Page, figures: Sequence[Explanation]) -> Iterator[Node]:
+def explanation_outline(page: Page, figures: Sequence[Explanation], config: Config) -> Iterator[Node]:
     yield Heading(1, f"Figures on {page.file or page.url}")
     rule = f"One that differs is a finding if its signs add up to {THRESHOLD:+.1f} or more."
     yield Paragraph([f"{counted(len(figures), 'figure')}. {rule}"])
     yield Paragraph(["The page is judged as if it were the whole site; other pages may change the sums."])
     yield from map(explanation_entry, figures)
+    readings = (Entry([f"{approved(fact)} · read as {understood_as(fact)}"]) for fact in config.facts)
+    yield from section("How the list was understood", readings)
     yield from section("Not checked", (Entry([gap.message]) for gap in page.gaps))
 
 
@@ -10616,7 +11788,7 @@ def review_digest(review: Review) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 28. Writers
+# 29. Writers
 # ==================================================================================================
 # Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
 # escaped here, so that it stays text in every format.
@@ -10648,7 +11820,7 @@ def markdown_code(text: str) -> str:
     return fence + padding + printable(text) + padding + fence
 
 
-def markdown_span(span: Span) -> str:
+def markdown_span(span: Inline) -> str:
     if isinstance(span, Strong):
         return when(span.text, f"**{markdown_text(span.text)}**")
     if isinstance(span, Code):
@@ -10790,7 +11962,7 @@ def html_text(text: str) -> str:
     return html.escape(printable(text))
 
 
-def html_span(span: Span) -> str:
+def html_span(span: Inline) -> str:
     if isinstance(span, Link):
         address, text = safe_address(span.url), html_text(span.text or unquote(span.url))
         fragment = f"#:~:text={span.passage}" if span.passage else ""
@@ -11133,7 +12305,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 29. Robots and sitemaps
+# 30. Robots and sitemaps
 # ==================================================================================================
 # The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
 
@@ -11335,7 +12507,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 30. Fetcher
+# 31. Fetcher
 # ==================================================================================================
 # A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
 # which paces them. Every redirect passes the address and robots checks again.
@@ -12070,7 +13242,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 31. Sources
+# 32. Sources
 # ==================================================================================================
 # A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
 # records all that was not read.
@@ -12703,7 +13875,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 32. Files
+# 33. Files
 # ==================================================================================================
 # Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
 
@@ -12925,7 +14097,7 @@ def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
 
 
 # ==================================================================================================
-# 33. Flags
+# 34. Flags
 # ==================================================================================================
 # The command line goes in. Out come options that suit their task and each other, or advice.
 
@@ -13101,7 +14273,7 @@ def check_outputs(options: Options) -> None:
 
 
 # ==================================================================================================
-# 34. Terminal review
+# 35. Terminal review
 # ==================================================================================================
 # A decisions file and a person's keys go in. Each answer is saved at once.
 
@@ -13194,7 +14366,7 @@ def run_review(options: Options) -> int:
 
 
 # ==================================================================================================
-# 35. Tasks
+# 36. Tasks
 # ==================================================================================================
 # Options go in, and reports, messages and an exit code come out. The options go no further up.
 
@@ -13411,7 +14583,7 @@ def run_explain(options: Options) -> int:
     if isinstance(page, Unread):
         raise UsageError(f"{name} could not be read: {page.why}")
     figures = list(explain(page, config))
-    return publish(options, partial(explanation_outline, page, figures), explanation_json(figures), CLEAN)
+    return publish(options, partial(explanation_outline, page, figures, config), explanation_json(figures), CLEAN)
 
 
 def load_diff(path: str) -> list[FileChange]:

@@ -96,7 +96,7 @@ class Wordings(Cases):
             "The council is on 0113 496 0777. Call 12.03.2026": "",
             "Call our big and busy sales desk on 020 7946 0081": "phone MISMATCH",
             "Call +44 20 7946\u20110018": "phone OK",
-            '<a href="tel:+442079460081">Ring</a> <a href="tel:01134960777">Ring</a>': "doubtful",
+            '<a href="tel:+442079460019">Ring</a> <a href="tel:01134960777">Ring</a>': "doubtful",
             json_ld({"@type": "Organization", "telephone": "+44-20-7946-0900"}): "phone MISMATCH",
             json_ld({"@graph": [{"@type": "Person", "telephone": "+44-20-7946-0900"}]}): "",
         })  # fmt: skip

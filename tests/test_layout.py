@@ -51,7 +51,8 @@ class Layout(unittest.TestCase):
     def test_every_name_is_defined_once_and_used(self):
         defined = [name for node in TREE.body for name in defined_by(node)]
         self.assertEqual([name for name in defined if defined.count(name) > 1], [])
-        self.assertEqual(set(defined) - names_in(TREE, ast.Load), {"__all__"})
+        registered = {type(kind).__name__ for kind in fc.KINDS}
+        self.assertEqual(set(defined) - names_in(TREE, ast.Load) - registered, {"__all__"})
 
     def test_every_field_of_a_language_is_read(self):
         rules = SOURCE
