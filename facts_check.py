@@ -25,26 +25,27 @@ the network, the disk, the clock, the environment or the terminal.
 14. Weighing: the evidence that a differing figure is about its fact
 15. Kinds: phone numbers, hours, dates, names and the other values that are no quantities
 16. Finder: where a page states such a value, and for which fact
-17. Mentions: facts, retired phrases and positioning, page by page
-18. Coverage: what the gaps of a run mean
-19. Memory: ids, and the earlier row that each of today's continues
-20. Rulings: what people decided
-21. Judge: the one judgement that every task asks for
-22. Questions: the lines that await a decision
-23. Explanations: why each figure was judged as it was
-24. Discovery: figures that disagree, without a list
-25. Claims: what a draft asserts, and what the list says to it
-26. Citations: whether a cited page bears a claim out
-27. Audit: whether an assistant's answers hold
-28. Outline: what a report says
-29. Writers: how each format spells it
-30. Robots and sitemaps: addresses, RFC 9309 and lists of pages
-31. Fetcher: connections, pacing, redirects and the cache
-32. Sources: a site or a folder as a stream of pages
-33. Files: reading, writing and locking
-34. Flags: the command line
-35. Terminal review: deciding by key
-36. Tasks: each command, from its options to its exit code
+17. Served places: the attributes, scripts and files in which a former value may be left
+18. Mentions: facts, retired phrases and positioning, page by page
+19. Coverage: what the gaps of a run mean
+20. Memory: ids, and the earlier row that each of today's continues
+21. Rulings: what people decided
+22. Judge: the one judgement that every task asks for
+23. Questions: the lines that await a decision
+24. Explanations: why each figure was judged as it was
+25. Discovery: figures that disagree, without a list
+26. Claims: what a draft asserts, and what the list says to it
+27. Citations: whether a cited page bears a claim out
+28. Audit: whether an assistant's answers hold
+29. Outline: what a report says
+30. Writers: how each format spells it
+31. Robots and sitemaps: addresses, RFC 9309 and lists of pages
+32. Fetcher: connections, pacing, redirects and the cache
+33. Sources: a site or a folder as a stream of pages
+34. Files: reading, writing and locking
+35. Flags: the command line
+36. Terminal review: deciding by key
+37. Tasks: each command, from its options to its exit code
 """
 
 from __future__ import annotations
@@ -66,6 +67,7 @@ import math
 import os
 import queue
 import re
+import shutil
 import signal
 import socket
 import sqlite3
@@ -111,6 +113,8 @@ MAX_SHEET_BYTES = 50 * MB  # a file that runs append to
 MAX_RESULT_BYTES = 500 * MB  # the earlier result that --since names
 MAX_SITEMAP_BYTES = 50 * MB
 MAX_SITEMAPS = 200
+MAX_FILES, MAX_FILE_BYTES = 500, 20 * MB  # of the scripts, PDFs and other files that a site's pages name
+PDF_SECONDS = 20
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_ADDRESS_BYTES = 8000
 MAX_HEADER_BYTES = 256 * 1024
@@ -158,6 +162,7 @@ Role = Literal[
     "contact",  # a telephone, a street or hours in structured data, whose digits are no figures
     "temporary",  # opening hours in structured data that hold only between two dates
     "address",  # of a link
+    "served",  # the text of an attribute, a script or a file, in which only former values are sought
     "unseen",  # struck through, or in a template
     "decoration",  # hidden from screen readers
     "spoken",  # for screen readers alone
@@ -192,6 +197,7 @@ class Doubt(Enum):
     ONE_CHARACTER_OFF = "it is one character off, and may be another line or mailbox"
     IN_ANOTHER_TOWN = "it may be in another town"
     FOR_A_PERIOD = "it holds only for a period"
+    WITHOUT_DAYS = "it names no day, so it may be the time of an event"
     ONE_OF_SEVERAL = "it is one of several"
     INSIDE_A_WORD = "inside a longer word"
     IN_A_FILE_NAME = "in the name of a picture or another file"
@@ -273,6 +279,10 @@ class Gap(NamedTuple):
     url: str = ""  # of the page, if it is about one
 
 
+# "lines" are files like a contact card, in which each line stands alone. "text" has paragraphs.
+Format = Literal["html", "llms.txt", "script", "data", "lines", "text", "pdf"]
+
+
 class Page(NamedTuple):
     passages: Sequence[Passage]
     links: Mapping[str, int]  # address as written -> source line
@@ -292,7 +302,13 @@ class Page(NamedTuple):
     final_url: str = ""  # set only after a redirect
     origin: Origin = OWN
     file: str = ""
-    is_llms: bool = False
+    format: Format = "html"
+    source: str = ""  # It is searched as a whole for what the passages leave out.
+
+    @property
+    def is_web_page(self) -> bool:
+        """It is not llms.txt, nor a file that a page names."""
+        return self.format == "html"
 
     def text_of(self, where: str) -> str:
         return " ".join(passage.text for passage in self.passages if passage.where == where and passage.role != "cell")
@@ -307,6 +323,14 @@ class Unread(NamedTuple):
     origin: Origin = OWN
     skipped: bool = False  # left alone on purpose, as opposed to tried in vain
     cause: Cause = "failed"
+
+
+class Unsearched(NamedTuple):
+    """Something that the site serves, and in which a former value may be left unseen."""
+
+    url: str
+    noun: str  # such as "PDF"
+    why: str
 
 
 class Visit(NamedTuple):
@@ -357,6 +381,7 @@ class Finding(NamedTuple):
     published: str = ""  # the same
     heading: str = ""  # the nearest; in structured data, whose figure it is
     anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
+    context: str = ""  # This is the source around a served place.
     rule: str = ""
     rounding: bool = False
     unmet: Sequence[Unmet] = ()
@@ -411,6 +436,8 @@ class Coverage:
     unread: list[Unread] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on the list and the run, as opposed to gaps
+    unsearched: list[Unsearched] = field(default_factory=list)
+    named_files: set[str] | None = None  # These are all that the pages name. None means that none was sought.
     gone: list[str] = field(default_factory=list)  # pages of an earlier run that no longer exist
     with_facts: set[str] = field(default_factory=set)  # the pages on which anything was found
     was_crawled: bool = False
@@ -436,9 +463,14 @@ class Coverage:
         return not (is_unlisted or self.selection or self.over_limit or self.failure)
 
     @property
+    def has_read_every_page(self) -> bool:
+        return self.knows_all_pages and not any(page.cause == "failed" and page.origin == OWN for page in self.unread)
+
+    @property
     def remarks(self) -> list[str]:
         gaps = (f"{gap.url}: {gap.message}." if gap.url else gap.message for gap in self.gaps)
-        return [*gaps, *self.notes]
+        unsearched = (f"{url}: {noun} not searched, as {why}." for url, noun, why in self.unsearched)
+        return [*gaps, *unsearched, *self.notes]
 
 
 class Reach(NamedTuple):
@@ -493,7 +525,7 @@ def first_that_holds(conditions: Mapping[T, object]) -> T | None:
 def noun_for(count: int, noun: str, plural: str = "") -> str:
     if count == 1:
         return noun
-    return plural or f"{noun}s"
+    return plural or noun + ("es" if noun.endswith("s") else "s")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -2750,7 +2782,19 @@ class Fact:
         return bool(self.near or self.scope.pages)
 
     @property
+    def approved_now(self) -> Sequence[str]:
+        """Its true values, as a result stores them."""
+        return self.wording.accepted if self.wording else list(map(str, sorted(self.accepted)))
+
+    @property
+    def is_sought(self) -> bool:
+        """It stands for a value that --find names, and so approves none."""
+        return not self.approved_now
+
+    @property
     def shown_value(self) -> str:
+        if self.is_sought:
+            return ""
         if self.wording:
             return self.wording.accepted[0]
         return shown_number(self.value, self.unit, self.is_year)
@@ -2822,6 +2866,11 @@ class Config:
     @cached_property
     def fact_by_id(self) -> dict[str, Fact]:
         return {fact.id: fact for fact in self.facts}
+
+    @cached_property
+    def has_former_values(self) -> bool:
+        """Only then are attributes, scripts and files searched."""
+        return bool(self.phrases) or any(fact.wording.retired if fact.wording else fact.retired for fact in self.facts)
 
     def fact_of(self, finding: Finding) -> Fact | None:
         return self.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
@@ -4442,6 +4491,10 @@ CARD_LINE = " · "  # between a caption and the line below it; no term is sought
 LONGEST_CAPTION = 200  # characters
 LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
 MAX_PEERS = 50  # cells of a row or column that are looked at
+WHOLE_AMOUNT = re.compile(r"(?P<sign>[$€£] ?)?\d{1,4}(?:[.,]\d{3})?")
+PERIOD_WORD = word_choice(in_any_language("durations", "rates"))
+PERIOD = rf"(?:/ ?|{LETTER}{{1,3}} ){PERIOD_WORD}\b\D{{0,30}}|{PERIOD_WORD}"  # "/mo", "per month" or "monthly"
+CENTS_AND_PERIOD = re.compile(rf"(?i)[.,]?(?P<cents>\d\d)? ?(?P<period>{PERIOD})?")
 CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
 
 
@@ -4462,6 +4515,23 @@ def is_suffix_of(block: Block, figure: Block) -> bool:
     """A sign, or a magnitude like "million", in a box of its own."""
     is_suffix = SUFFIX.fullmatch(block.text) or block.text.rstrip(".+").lower() in long_magnitudes()
     return bool(is_suffix) and is_bare_figure(figure.text)
+
+
+def with_price_joined(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Page builders put the cents or the period in a box between an amount and its sign: "49", "90 a month", "€"."""
+    waiting = deque(blocks)
+    while waiting:
+        block = waiting.popleft()
+        amount = waiting and len(block.text) < LONGEST_PLACEHOLDER and WHOLE_AMOUNT.fullmatch(block.text)
+        box = amount and waiting[0].depth > block.depth and CENTS_AND_PERIOD.fullmatch(waiting[0].text)
+        sign = waiting[1].text if box and len(waiting) > 1 and waiting[1].depth > block.depth else ""
+        sign = when(PRICE_SIGN.fullmatch(sign) and amount and not amount["sign"], sign)
+        if amount and box and (sign or (amount["sign"] and box["cents"])):
+            cents = when(box["cents"], ("," if "." in block.text else ".") + (box["cents"] or ""))
+            block = block._replace(text=tidy(f"{block.text}{cents} {sign} {box['period'] or ''}"))
+            for _ in range(2 if sign else 1):
+                waiting.popleft()
+        yield block
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
@@ -4613,7 +4683,7 @@ def body_of(blocks: Sequence[Block]) -> Collection[int]:
 
 def passages_of(read: Iterable[Block]) -> list[Passage]:
     """Blocks as passages, each with its heading, and each bare figure with its labels."""
-    blocks = with_affixes_joined(read)
+    blocks = with_affixes_joined(with_price_joined(read))
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
     tables = Tables(blocks, figures)
     steps, labels = step_numbers(blocks, figures), {at: tables.labels(cell) for cell, at in tables.figures.items()}
@@ -4685,7 +4755,17 @@ STUB_BLOCKS, STUB_TEXT = 8, 200  # at most, in a page that only stands in for an
 CHALLENGE_PASSAGES, CHALLENGE_LINKS, CHALLENGE_TEXT = 30, 6, 800  # a bot challenge has fewer
 LONGEST_REFRESH = 10  # seconds, after which a stub is still followed
 SHELL_WORDS = re.compile(r"(?i)javascript|^loading\W*$|^skip to ")
-MOUNT_POINT = re.compile(r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</|<app-root""")
+# These mark an empty element that a script will fill in the browser.
+MOUNT_POINT = re.compile(
+    r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</"""
+    r"""|<main[^<>]{0,200}>\s{0,99}</main|<app-root"""
+    r"""|BAILOUT_TO_CLIENT_SIDE_RENDERING|<astro-island[^<>]*client=["']only"""
+)
+# Cloudflare writes a mail address as a key byte, and then each byte combined with the key by exclusive or.
+MASKED_MAIL = re.compile(
+    r"""/cdn-cgi/l/email-protection#(?P<link>(?:[0-9a-f]{2}){2,500})"""
+    r"""|(?P<tag>data-cfemail=["']?(?P<text>(?:[0-9a-f]{2}){2,500})[^<>]{0,200}>)[^<>]{0,60}"""
+)
 CHALLENGE = re.compile(
     r"just a moment|attention required|checking (?:your browser|if the site)|access denied"
     r"|verify(?:ing)? (?:that )?you are (?:a )?human|are you a (?:human|robot)|security checkpoint"
@@ -4704,6 +4784,21 @@ def without_markers(source: str) -> str:
     return re.sub(r"&#\d{20,}", "\ufffd", source)  # html.unescape raises on thousands of digits
 
 
+def with_mail_unmasked(source: str) -> str:
+    """The source as it was before the host masked its mail addresses."""
+
+    def unmasked(mask: re.Match[str]) -> str:
+        key, *masked = bytes.fromhex(mask["link"] or mask["text"])
+        address = html.escape(tidy(bytes(byte ^ key for byte in masked).decode(errors="replace")))
+        return (
+            f"mailto:{address}"
+            if mask["link"]
+            else mask["tag"] + address + "\n" * mask[0].count("\n", len(mask["tag"]))
+        )
+
+    return MASKED_MAIL.sub(unmasked, source) if "email-protection" in source or "data-cfemail" in source else source
+
+
 def intro_of(reader: Reader) -> str:
     """The opening paragraph of <main>, failing that of <article>, failing that of the page."""
     scope = next((tag for tag in ("main", "article") if tag in reader.seen), "p")
@@ -4713,14 +4808,23 @@ def intro_of(reader: Reader) -> str:
     return " ".join(block.text for block in (first, *rest)) if first else ""
 
 
-def is_javascript_shell(reader: Reader) -> bool:
-    """It has scripts, and no words but pleas and skip links, or few words and an empty mount point."""
+def is_own_text(block: Block, has_main: bool) -> bool:
+    """It is not the menu, the footer or the cookie notice that every page of the site has."""
+    within = block.context.within
+    is_in_place = "main" in within if has_main else within.isdisjoint(SURROUNDINGS)
+    return is_in_place and "noscript" not in within and "cookie" not in block.text.lower()
+
+
+def is_javascript_shell(reader: Reader, source: str) -> bool:
+    """It has scripts, and no words but pleas and skip links, or few words of its own and a place left empty."""
     if "script" not in reader.seen:
         return False
     texts = [block.text for block in reader.blocks]
-    is_bare = "h1" not in reader.seen and sum(map(len, texts)) < 2 * STUB_TEXT  # a menu and a footer at most
-    if is_bare and MOUNT_POINT.search(reader.rawdata):
-        return True
+    if "h1" not in reader.seen or "main" in reader.seen:
+        own = [block for block in reader.blocks if is_own_text(block, "main" in reader.seen)]
+        is_bare = sum(len(block.text) for block in own) < STUB_TEXT and not any("h1" in b.context.within for b in own)
+        if is_bare and MOUNT_POINT.search(source):
+            return True
     if all(len(text) < STUB_TEXT and SHELL_WORDS.search(text) for text in texts):
         return True
     return len(texts) == 1 and len(texts[0]) < SHORT_TEXT and any(link[0] == "#" for link in reader.links)
@@ -4736,20 +4840,20 @@ def refresh_of(instruction: str) -> tuple[int, str]:
     return (int(found[1]), found[2].strip("'\" ")) if found else (0, "")
 
 
-def missing_content(reader: Reader) -> str:
+def missing_content(reader: Reader, source: str) -> str:
     """Why what a visitor sees may not be in the page at all."""
     seconds, target = refresh_of(reader.firsts.get("refresh", ""))
     if target and seconds > LONGEST_REFRESH and is_stub(reader):
         return f"it leads on to {shortened(tidy(target), SHOWN_TEXT)} after {seconds} s, which was not followed"
     if "frameset" in reader.seen:
         return "its content is in frames"
-    if is_javascript_shell(reader):
+    if is_javascript_shell(reader, source):
         return "it has scripts and next to no text, so its content needs JavaScript"
     return ""
 
 
-def gaps_of(reader: Reader) -> list[Gap]:
-    if reason := missing_content(reader):
+def gaps_of(reader: Reader, source: str) -> list[Gap]:
+    if reason := missing_content(reader, source):
         return [*reader.gaps, Gap("no content", reason)]
     if reader.blocks and all("noscript" in block.context.within for block in reader.blocks):
         return [*reader.gaps, Gap("part", "its only words are in <noscript>, so visitors see others, by JavaScript")]
@@ -4760,7 +4864,8 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
     reader = Reader(is_draft)
     if refresh_header:
         reader.firsts["refresh"] = refresh_header
-    reader.read(without_markers(source))
+    source = with_mail_unmasked(without_markers(source))
+    reader.read(source)
     seconds, target = refresh_of(reader.firsts.get("refresh", ""))
     leads_on = seconds == 0 or (seconds <= LONGEST_REFRESH and is_stub(reader))
     return Page(
@@ -4777,7 +4882,8 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
         published=str(date_in(reader.dates.get(True) or reader.dates.get(False, "")) or ""),
         is_article=True in reader.dates,
         shown=reader.shown,
-        gaps=gaps_of(reader),
+        gaps=gaps_of(reader, source),
+        source=source,
     )
 
 
@@ -5658,7 +5764,7 @@ def is_impossible_value(tie: Tie) -> bool:
         return True
     if fact.lists(value):
         return False
-    if fact.bounds and not fact.bounds[0] <= value <= fact.bounds[1]:
+    if fact.is_sought or (fact.bounds and not fact.bounds[0] <= value <= fact.bounds[1]):
         return True
     return value == 0  # what a counter shows before it counts
 
@@ -5843,6 +5949,8 @@ def could_state(tie: Tie) -> bool:
     figure, fact = tie.figure, tie.fact
     if has_another_unit(tie) or fails_near_or_not_near(tie) or fact.is_year:
         return False
+    if fact.is_sought and not fact.terms:
+        return figure.is_quantity or figure.kind == "range"
     is_price = figure.is_quantity or (figure.kind == "range" and figure.passage.role != "option")  # not a budget
     return is_price and not has_another_period(tie) if fact.is_money else is_telling_count(figure, fact)
 
@@ -6442,8 +6550,10 @@ def doubted(doubt: Doubt | None) -> Signals:
 # An excerpt of a page and the listed values of one kind go in. Out come the values that the excerpt
 # states, each with its relation to the listed ones. What that means for a fact is left to the finder.
 #
-# To add a kind, write one subclass of Kind under @register, above the kinds that would also accept its
-# values. Most need only a `name`, a `pattern` and a `normal_form`; MailAddress is the example to copy.
+# To add a kind, write one subclass of Kind under @register. A listed text is of the first kind that accepts
+# it, so put yours above those that would take its values, and let it accept none of theirs. For a value with
+# a shape of its own, copy MailAddress. For a code that may be spaced in any way, extend RegistrationNumber.
+# By default one slip differs. A wholly other value is told only if `relation` returns Relation.OTHER for it.
 
 LEAD_LENGTH = 80  # characters before a value, in which a term is sought
 LINES_ABOVE = 16  # enough for a table of seven days under its label
@@ -6539,6 +6649,11 @@ def is_one_slip(ours: str, theirs: str) -> bool:
     return same < 0 or is_swapped or ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:]
 
 
+def has_hit(hits: Sequence[int], start: int, end: int) -> bool:
+    """Whether any of these sorted offsets lies in the span."""
+    return bisect_left(hits, start) < bisect_left(hits, end)
+
+
 def literal_trace(text: str) -> str:
     """A pattern for a part of the text that no escape, no percent sign and no change of spacing hides."""
     plain = max(re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text), key=len, default="")
@@ -6553,7 +6668,7 @@ class Kind:
     """What every kind answers. These answers suit a kind whose values one pattern finds."""
 
     name = ""  # Reports say that a value was read as this.
-    pattern = re.compile("(?!)")  # It finds any value of the kind in a text in lower case.
+    pattern = re.compile("(?!)")  # It finds any value in a text in lower case, and must find mistyped ones too.
     properties: Collection[str] = ()  # In the firm's structured data, these hold its value.
     foreign_words: Cues = frozenset()  # After one of these a value is something else, as a number is after "fax".
     is_single = True  # A firm has one such value, so that several on a page are other people's.
@@ -6707,6 +6822,7 @@ class WebAddress(Kind):
     def search_for(self, listed: str) -> re.Pattern[str]:
         start = re.findall(r"^(?:https?://)?(?:www\.)?", fold(listed))[0]
         core = re.escape(self.normal_form(listed)).replace(r"\?", r"/?\?(?:\S*&)?")
+        core = re.sub(r"/(?=[^/]+$)", r"/(?:\\S{0,40}[?&](?:screen_name|username)=)?", core)  # as in a follow button
         longer_name = r"[\w-]|\.(?!html?\b)\w"
         return compiled(rf"(?<![\w-])(?:{re.escape(start)})?{core}(?!{longer_name})")
 
@@ -6870,12 +6986,19 @@ class OpeningHours(Kind):
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
         for stated, passage in hours_with_their_days(excerpt):
-            doubt = Doubt.FOR_A_PERIOD if passage.role == "temporary" else None
-            comparisons = [Comparison(*pair, doubt) for pair in self.relations(stated, entries)]
+            comparisons = []
+            for branch in grouped(entries, lambda entry: tuple(entry.fact.near)).values():
+                for entry, relation in self.relations(stated, branch):
+                    lacks_days = not stated.days and hours_in(entry.text)[0].days
+                    doubts = {
+                        Doubt.FOR_A_PERIOD: passage.role == "temporary",
+                        Doubt.WITHOUT_DAYS: relation == Relation.OTHER and lacks_days,
+                    }
+                    comparisons.append(Comparison(entry, relation, first_that_holds(doubts)))
             yield Value(passage, stated.start, stated.end, comparisons)
 
     def relations(self, stated: StatedHours, entries: Sequence[Listed]) -> Iterator[tuple[Listed, Relation]]:
-        """A span is former or differs only on a day for which no fact approves it."""
+        """A span is former or differs only on a day for which no fact of its branch approves it."""
         days, opening = stated.days or EVERY_DAY, stated.opening
         same = Relation.ABRIDGED if stated.is_bare and not stated.days else Relation.SAME
         shared = {entry: {day for day in days if (day, opening) in entry.form} for entry in entries}
@@ -6891,6 +7014,17 @@ class OpeningHours(Kind):
             yield from ((entry, same) for entry in former or approving)
         elif same == Relation.SAME:
             yield from ((entry, Relation.OTHER) for entry in clashing)
+
+    def trace(self, entry: Listed) -> str:
+        """The hour of opening and that of closing, with words or a dash between them."""
+        gap = r"(?:[:.hu]\d\d)*(?![ ,.a-z]?\d)(?:[^\d<>]|&#\d+;|\\u\w{4}){1,20}0?"
+        traces: list[str] = []
+        for opening in sorted({opening for _, opening in entry.form}):
+            if opening in (CLOSED, ALWAYS_OPEN) or {NOON, MIDNIGHT} & {*opening}:  # These have words of their own.
+                return self.pattern.pattern
+            opens, closes = ({at // 60 % 24, at // 60 % 12 or 12} for at in opening)
+            traces += (rf"{hour}(?<![1-9]{hour}){gap}(?:{'|'.join(map(str, closes))})(?!\d)" for hour in opens)
+        return "|".join(traces)
 
     def lead(self, excerpt: Excerpt, value: Value) -> Words:
         """A label leads to all the days below it, so days and times are passed over."""
@@ -7369,17 +7503,17 @@ class Name(Kind):
 
     def misspellings(self, passage: Passage, entry: Listed, sought: str) -> Iterator[Value]:
         text, size = passage.text, len(name_parts(sought))
-        parts = list(NAME_PART.finditer(text)) if entry.status == OK and size else []
+        if entry.status != OK or not size or (DIGIT.search(sought) and not DIGIT.search(text)):
+            return
+        hints = [start for start, _ in folded_spans(compiled(word_choice(self.hints(entry))), text)]
+        parts = list(NAME_PART.finditer(text))
         for first, last in zip(parts, parts[size - 1 :]):
-            is_cut_short = text.startswith(("…", "..."), last.end())
-            if not is_cut_short and is_near_miss(sought, text[first.start() : last.end()]):
+            is_candidate = has_hit(hints, first.start(), last.end()) and not text.startswith(("…", "..."), last.end())
+            if is_candidate and is_near_miss(sought, text[first.start() : last.end()]):
                 yield Value(passage, first.start(), last.end(), [Comparison(entry, Relation.SLIP)])
 
     def hints(self, entry: Listed) -> Collection[str]:
-        parts = [KIND_OF_STREET.sub("", part) or part for part in name_parts(street_in(entry.text) or entry.text)]
-        word = max(parts, key=lambda part: (part.isalpha(), part not in STREETS, len(part)), default=fold(entry.text))
-        size = max(HINT_LETTERS, (len(word) - 1) // 2)
-        return {word[:size], word[-size:]}
+        return ends_of_longest_word(entry.text)
 
     def trace(self, entry: Listed) -> str:
         words = NAME_PART.findall(street_in(entry.text) or entry.text)
@@ -7453,6 +7587,14 @@ def street_in(text: str) -> str:
     if found := STREET.search(text):
         return "".join(re.findall(r"\d+[-–/]$", text[: found.start()])) + found[0]  # with the 1 of "1-12 Park Row"
     return when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
+
+
+@cache
+def ends_of_longest_word(listed: str) -> Collection[str]:
+    parts = [KIND_OF_STREET.sub("", part) or part for part in name_parts(street_in(listed) or listed)]
+    word = max(parts, key=lambda part: (part.isalpha(), part not in STREETS, len(part)), default=fold(listed))
+    size = max(HINT_LETTERS, (len(word) - 1) // 2)
+    return {word[:size], word[-size:]}
 
 
 def part_pattern(part: str, is_address: bool, is_street: bool) -> str:
@@ -7601,6 +7743,27 @@ def listed_phrase(phrase: Phrase, today: date) -> Listed:
     return listed_value(Fact(phrase.text, phrase.text, Decimal(0), today, scope=phrase.scope), phrase.text, RETIRED)
 
 
+def sought_fact(text: str, today: date) -> Fact:
+    """A fact that has only a former value: the one that --find names, of whatever kind it is."""
+    fact = Fact(text, text, Decimal(0), today)
+    if kind_of(text).name in (Name.name, RegistrationNumber.name) and (figure := leading_figure(text)):
+        unit = unit_code(figure.unit) or when(figure.duration in DURATION_UNITS, figure.duration)
+        terms = [] if unit or not figure.after else [Term((stem(figure.after[-1]),))]
+        return replace(fact, value=figure.value, unit=unit, retired={figure.value}, terms=terms)
+    is_phone = WRITTEN_PHONE.fullmatch(text) and not Date.pattern.fullmatch(text)
+    return replace(fact, wording=Wording("phone" if is_phone else "text", (), [text]))
+
+
+def leading_figure(text: str) -> Figure | None:
+    """The figure of a text such as "$38", "2,740" or "95 clients". A long row of digits is no figure."""
+    figures = list(figures_in(Passage(text, PAGE_TEXT, 0), SHEET_NOTATION))
+    if len(figures) != 1 or figures[0].lead or not figures[0].is_quantity or figures[0].is_spelled:
+        return None
+    is_code = WRITTEN_PHONE.fullmatch(text) and len(DIGIT.findall(text)) > SHORTEST_PHONE and not text.endswith("000")
+    is_name = any(word.istitle() for word in text.split()) and not figures[0].unit and figures[0].after
+    return None if is_code or is_name else figures[0]
+
+
 def is_same_wording(fact: Fact, one: str, other: str) -> bool:
     kind = kind_of(one, fact.sort)
     return kind == kind_of(other, fact.sort) and kind.is_same(one, other)
@@ -7608,8 +7771,8 @@ def is_same_wording(fact: Fact, one: str, other: str) -> bool:
 
 def understood_as(fact: Fact) -> str:
     """How the approved value was read, in words for the report."""
-    if fact.wording:
-        return kind_of(fact.shown_value, fact.sort).described(fact.shown_value)
+    for entry in listed_values(fact)[:1]:
+        return entry.kind.described(entry.text)
     if fact.is_year or fact.is_money:
         return "year" if fact.is_year else "amount of money"
     return {"": "number", "%": "percentage"}.get(fact.unit, "duration")
@@ -7720,28 +7883,32 @@ class ValueInPlace:
     @cached_property
     def branches(self) -> list[Listed]:
         """A value's branch is named in brackets after it, before it, or in a title above it."""
-        approved = [each.entry for each in self.value.comparisons if each.entry.status == OK and each.entry.fact.near]
-        if not approved:
+        related = [each.entry for each in self.value.comparisons if each.entry.fact.near]
+        if not related:
             return []
         bracketed = BRACKETED.match(self.passage.text, self.value.end)
         before = lead_of(self.passage, self.value.start, BRANCH_END, self.passage.preceded_by)
-        return named_in(approved, (words_of(bracketed[1] if bracketed else ""), before, *self.title_words()))
+        return named_in(related, (words_of(bracketed[1] if bracketed else ""), before, *self.title_words()))
 
     def title_words(self) -> Iterator[Words]:
         return map(words_of, self.passage.titles)
 
     def spot(self, entry: Listed, rule: str, doubt: Doubt | None = None) -> Spot:
-        return Spot(entry, self.value, MISMATCH, rule, doubt)
+        """A spot that differs. The kind may have a doubt of its own about it."""
+        doubts = (each.doubt for each in self.value.comparisons if each.entry is entry)
+        return Spot(entry, self.value, MISMATCH, rule, doubt or next(doubts, None))
 
     def listed_spots(self, same: Sequence[Comparison]) -> list[Spot]:
-        """What any fact approves is right. Else the value goes to the first fact that once had it."""
-        spots = grouped(
-            (Spot(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same), itemgetter(2)
-        )
-        if OK not in spots:
-            return spots.get(OUTDATED, [])[:1] + spots.get(RETIRED, [])
-        right = {spot.entry.fact: spot for spot in spots[OK] if not self.is_under_another_name(spot.entry.fact)}
-        return list(right.values()) or [self.under_branch_name(self.branches[0])]
+        """What a fact approves is right, unless another branch is named. Else it goes to those that once had it."""
+        spots = [Spot(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same]
+        approved = [spot for spot in spots if spot.status == OK]
+        if right := [spot for spot in approved if not self.is_under_another_name(spot.entry.fact)]:
+            return right
+        former = [spot for spot in spots if spot.status != OK]
+        of_this_branch = [spot for spot in former if not self.is_under_another_name(spot.entry.fact)]
+        if approved and not of_this_branch:
+            return [self.under_branch_name(self.branches[0])]
+        return of_this_branch or former
 
     def is_under_another_name(self, fact: Fact) -> bool:
         """The value of one branch is wrong under the name of another, unless its own name follows it."""
@@ -7771,8 +7938,8 @@ class ValueInPlace:
 
     def as_slip(self) -> Spot | None:
         """A fact with `near` takes a slip only beside its name."""
-        for entry, _, doubt in self.value.related(Relation.SLIP):
-            spot = self.spot(entry, NEARLY, doubt)
+        for entry, _, _ in self.value.related(Relation.SLIP):
+            spot = self.spot(entry, NEARLY)
             if entry.status == OK and (
                 not entry.fact.near or named_in([entry], (words_of(spot.snippet.text), *self.title_words()))
             ):
@@ -7788,7 +7955,7 @@ class ValueInPlace:
         if not (rivals := self.rivals()):
             return None
         owners = named_in(rivals, self.title_words()) or [entry for entry in rivals if not entry.fact.near]
-        doubt = Doubt.OF_A_BRANCH if not owners or self.passage.owner == "branch" else self.value.comparisons[0].doubt
+        doubt = Doubt.OF_A_BRANCH if not owners or self.passage.owner == "branch" else None
         return self.spot(closest(owners or rivals, self.value.written), PROPERTY, doubt)
 
     def words_from_term(self, fact: Fact) -> Words | None:
@@ -7943,7 +8110,303 @@ class ValueFinder:
 
 
 # ==================================================================================================
-# 17. Mentions
+# 17. Served places
+# ==================================================================================================
+# The reader takes what a page states. This is the safety net for all else that a site serves: attributes,
+# the strings of scripts, and its own files. A raw source and the patterns of `Kind.trace` go in. Out come,
+# as passages, only the attributes and strings in which a pattern stands, so most of a source is never parsed.
+
+SCRIPT, STYLE, TEMPLATE = "script", "style sheet", "template"
+FILE_PLACES: dict[Format, str] = {"data": "data file", "lines": "text file", "text": "text file", "pdf": "PDF"}
+CONTEXT_SIDE = 60  # characters of source on either side of a place
+TAGS_IN_ATTRIBUTE = 20  # at most, in markup that an attribute holds, as a tooltip's may
+MAX_NESTING = 4  # of strings within strings
+
+RAW_ELEMENT = re.compile(r"<!--|<(script|style|textarea|template)(?![^\s/>])[^>]*>")
+ANY_TAG = re.compile(TAG)
+# These hold code, drawings or the names of elements.
+SILENT_ATTRIBUTES = cues("""class id for d points viewbox transform coords integrity nonce sizes media rel type
+    aria-labelledby aria-describedby aria-controls""")
+ADDRESS_ATTRIBUTES = cues("href src srcset action formaction poster data cite style xlink:href data-src data-srcset")
+CODE_ATTRIBUTE = re.compile(r"on[a-z]+$|[@:]|[xv]-")  # Event handlers, and the attributes of Vue and Alpine.
+ADDRESS_START = re.compile(
+    r"(?i)(?:https?:|mailto:|tel:|sms:|callto:|geo:)|\.{0,2}/\S*$|[\w@%./-]+\.\w{2,11}(?:[?#]\S*)?$"
+)
+EMBEDDED_FILE = re.compile(r"""data:\w+/[^\s"')]*""")
+JSON_KEY = re.compile(r'\\*"\s*:\s*(?:\\*"|[\d\[{tfn])|^\s*\[\s*\\*"')
+# The string after one of these keys is no text.
+CODE_KEY = re.compile(r"""(?<![\w@])(?:class(?:Name)?|id|d|key)\\*["']?\s*[:=]\s*\\*$""")
+HEX = "[0-9a-fA-F]"
+ESCAPE = re.compile(rf"(?s)\\(?:u\{{(?P<wide>{HEX}{{1,5}})\}}|u(?P<unit>{HEX}{{4}})|x(?P<byte>{HEX}{{2}})|.)")
+JSON_PIECE = re.compile(r'(?s)[^"\\]*(?:\\.[^"\\]*)*')
+SCRIPT_TOKEN = re.compile(
+    r"""
+      (?P<string> "[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*" | '[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*' | \( (?<=url\() [^()"'\s]+ \) )
+    | // [^\n]* | /\* [\s\S]*? (?:\*/|\Z)                                          # comments
+    | (?: [(,=:\[!&|?;] | return ) \ ? / (?![*/]) (?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,500} /  # a pattern
+    | [`{}]
+    """,
+    re.VERBOSE,
+)
+TEMPLATE_TEXT = re.compile(r"(?s)[^`\\$]*(?:(?:\\.|\$(?!\{))[^`\\$]*)*")  # It ends at a backtick or at ${.
+# React's server components write a reference as "$38", and thirty-eight dollars as "$$38".
+REACT_PAYLOAD = re.compile(r'__next_f|\["\$","')
+REACT_REFERENCE = re.compile(r'(?<=")\$(?:[0-9a-f]+(?=[\\":])|(?=\$))')
+
+FILE_ENDINGS: dict[str, Format] = {
+    **{"js": "script", "mjs": "script", "json": "data", "webmanifest": "data"},
+    **{"vcf": "lines", "ics": "lines", "txt": "text", "md": "text", "csv": "lines", "pdf": "pdf"},
+}
+FILE_ENDING = re.compile(rf"\.({'|'.join(FILE_ENDINGS)})(?![\w./-])")
+SCRAMBLED_MAIL = re.compile("linkto_uncryptmailto|data-mailto-token|joomla-hidden-mail|addy_text|data-enc-email")
+
+
+class Piece(NamedTuple):
+    """An attribute's value or a string, as the source has it."""
+
+    start: int  # in the source
+    raw: str
+    where: str
+    attribute: str = ""  # This is empty for a string.
+
+
+class ServedText(NamedTuple):
+    passage: Passage
+    context: str  # The source around it, which tells several places on one line apart.
+
+
+class RawSource:
+    """The raw source of a page or a file."""
+
+    def __init__(self, text: str, format: Format) -> None:
+        self.text, self.format = text, format
+        self.lowered = lower_case(text)
+
+    def hits(self, patterns: Iterable[re.Pattern[str]]) -> list[int]:
+        return sorted({hit.start() for pattern in patterns for hit in pattern.finditer(self.lowered)})
+
+    def pieces_at(self, hits: Sequence[int]) -> Iterator[Piece]:
+        """The attributes and strings in which any of these offsets lies, in the order of the source."""
+        if not hits:
+            return
+        if self.format == "html":
+            pieces = self.pieces_of_markup(hits)
+        elif self.format == "script":
+            pieces = script_pieces(self.text, 0, SCRIPT)
+        else:
+            parts = {"data": JSON_PIECE, "lines": re.compile(r"[^\n<>]+")}.get(self.format, re.compile(r"(?:.+\n?)+"))
+            pieces = (Piece(each.start(), each[0], FILE_PLACES[self.format]) for each in parts.finditer(self.text))
+        for piece in pieces:
+            if has_hit(hits, piece.start, piece.start + len(piece.raw)) and not self.is_code(piece):
+                yield piece
+
+    def is_code(self, piece: Piece) -> bool:
+        return not piece.attribute and bool(CODE_KEY.search(self.text[max(0, piece.start - 20) : piece.start - 1]))
+
+    @cached_property
+    def raw_elements(self) -> list[tuple[re.Match[str], int]]:
+        """The opening of each comment, script, style and template, and where its content ends."""
+        elements, at = [], 0
+        while opening := RAW_ELEMENT.search(self.lowered, at):
+            is_rendered = opening[1] == "template" and RENDERED_TEMPLATE.search(opening[0])
+            end = self.lowered.find(f"</{opening[1]}" if opening[1] else "-->", opening.end() - 2)
+            at = opening.end() if is_rendered or opening[0].endswith("/>") else end if end >= 0 else len(self.text)
+            elements.append((opening, at))
+        return elements
+
+    def pieces_of_markup(self, hits: Sequence[int]) -> Iterator[Piece]:
+        starts = [opening.end() for opening, _ in self.raw_elements]
+        done = 0
+        for hit in (hit for hit in hits if hit >= done):
+            nearest = bisect_right(starts, hit) - 1
+            if nearest >= 0 and hit < self.raw_elements[nearest][1]:
+                opening, done = self.raw_elements[nearest]
+                yield from element_pieces(opening, self.text[opening.end() : done])
+            elif tag := self.tag_around(hit, done):
+                done = tag.end()
+                yield from attribute_pieces(tag[3], tag.start(3))
+
+    def tag_around(self, hit: int, earliest: int) -> re.Match[str] | None:
+        """None means that the offset lies in the page's text, which the reader has read."""
+        start, earliest = hit, max(earliest, hit - MAX_PAGE_BYTES // 20)
+        for _ in range(TAGS_IN_ATTRIBUTE):
+            start = self.text.rfind("<", earliest, start)
+            if start < 0:
+                break
+            if (tag := ANY_TAG.match(self.text, start)) and tag.end() > hit:
+                return tag
+        return None
+
+    def served_texts(self, patterns: Collection[re.Pattern[str]]) -> Iterator[ServedText]:
+        hits = self.hits(patterns)
+        line, counted_to = 1, 0
+        for piece in self.pieces_at(hits):
+            line, counted_to = line + self.text.count("\n", counted_to, piece.start), piece.start
+            hit = hits[bisect_left(hits, piece.start)]
+            context = tidy(self.text[max(0, hit - CONTEXT_SIDE) : hit + CONTEXT_SIDE])
+            is_react = REACT_PAYLOAD.search(self.text, max(0, piece.start - SHORT_TEXT), piece.start + len(piece.raw))
+            raw = REACT_REFERENCE.sub("", piece.raw) if is_react else piece.raw
+            yield from (ServedText(each, context) for each in passages_in(piece._replace(raw=raw), line, patterns))
+
+    def named_files(self) -> Iterator[str]:
+        """The addresses, as written, of the files that the source loads or links to."""
+        for piece in self.pieces_at(self.hits([FILE_ENDING])):
+            yield from files_in(piece)
+
+
+@lru_cache(maxsize=1)  # The search for former values and that for files take the same page in turn.
+def source_of(text: str, format: Format) -> RawSource:
+    return RawSource(text, format)
+
+
+@lru_cache(maxsize=32)  # The pages of a site repeat their scripts.
+def string_spans(script: str) -> list[Span]:
+    """Where the strings of a script are, without their quotes. Comments and patterns are passed over."""
+    spans: list[Span] = []
+    braces: list[str] = []  # Each open brace is "{", or "$" if it interrupts a template string.
+    at = 0
+    while token := SCRIPT_TOKEN.search(script, at):
+        at = token.end()
+        if token["string"]:
+            spans.append((token.start() + 1, at - 1))
+        elif token[0] == "{":
+            braces.append("{")
+        elif token[0] == "`" or (token[0] == "}" and braces and braces.pop() == "$"):
+            end = next(TEMPLATE_TEXT.finditer(script, at)).end()
+            spans.append((at, end))
+            is_interrupted = script.startswith("${", end)
+            braces += ["$"] * is_interrupted
+            at = end + 1 + is_interrupted
+    return spans
+
+
+def script_pieces(script: str, offset: int, where: str) -> Iterator[Piece]:
+    return (Piece(offset + start, script[start:end], where) for start, end in string_spans(script))
+
+
+def element_pieces(opening: re.Match[str], content: str) -> Iterable[Piece]:
+    """JSON is cut at every quotation mark, so that it needs no parsing and may be broken."""
+    tag, start = opening[1], opening.end()
+    if tag == "script" and "json" in opening[0]:
+        where = STRUCTURED if "ld+json" in opening[0] else SCRIPT
+        return (Piece(start + each.start(), each[0], where) for each in JSON_PIECE.finditer(content))
+    if tag in ("template", "textarea") or (tag and re.search(r"text/[\w-]*(?:template|html|tmpl)", opening[0])):
+        return [Piece(start, content, TEMPLATE)]
+    return script_pieces(content, start, SCRIPT if tag == "script" else STYLE) if tag else ()
+
+
+def attribute_pieces(attrs: str, offset: int) -> Iterator[Piece]:
+    for found in ATTRIBUTE.finditer(attrs):
+        name, value = found[1].lower(), found.lastindex or 1
+        if value > 1 and name not in SILENT_ATTRIBUTES:
+            where = LINKS if name == "href" else f"attribute {shortened(tidy(name), SHORT_TEXT)}"
+            yield Piece(offset + found.start(value), found[value], where, name)
+
+
+def without_escapes(string: str) -> str:
+    """An escaped line end becomes a space, so that the lines of the source can still be counted."""
+
+    def meaning(escape: re.Match[str]) -> str:
+        if escape.lastgroup:
+            return chr(int(escape[escape.lastgroup], 16)).replace("\n", " ")
+        return " " if escape[0][1] in "nrt" else escape[0][1]
+
+    return ESCAPE.sub(meaning, string) if "\\" in string else string
+
+
+def inner_pieces(piece: Piece, text: str) -> list[Piece] | None:
+    """The strings and attributes inside a piece that is itself code, JSON or markup. None means that it is plain."""
+    if piece.attribute and (CODE_ATTRIBUTE.match(piece.attribute) or text.startswith("javascript:")):
+        return list(script_pieces(text, 0, piece.where))
+    if JSON_KEY.search(text):
+        strings = (each for each in JSON_PIECE.finditer(text) if each[0])
+        is_text = (each for each in strings if not CODE_KEY.search(text[max(0, each.start() - 20) : each.start() - 1]))
+        return [Piece(each.start(), each[0], piece.where) for each in is_text]
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: re.sub(".", " ", comment[0]), text)
+    tags = list(ANY_TAG.finditer(text)) if re.search(r"</?[a-zA-Z][\w-]*[\s/>]", text) else []
+    if not tags:
+        return None
+    words = ANY_TAG.sub(lambda tag: " " + "\n" * tag[0].count("\n"), text)
+    values = (each for tag in tags for each in attribute_pieces(tag[3], tag.start(3)))
+    return [Piece(0, words, piece.where), *(each._replace(where=piece.where) for each in values)]
+
+
+def plain_texts(piece: Piece, line: int, depth: int = 0) -> Iterator[tuple[Piece, int]]:
+    """The texts and addresses in a piece with all their escapes undone, each with its line."""
+    text = EMBEDDED_FILE.sub("", unescaped(piece.raw if piece.attribute else without_escapes(piece.raw)))
+    inner = inner_pieces(piece, text) if depth < MAX_NESTING else None
+    if inner is None:
+        yield piece._replace(raw=text), line
+        return
+    counted_to = 0
+    for each in inner:
+        line, counted_to = line + text.count("\n", counted_to, each.start), each.start
+        yield from plain_texts(each, line, depth + 1)
+
+
+def passages_in(piece: Piece, line: int, patterns: Collection[re.Pattern[str]]) -> Iterator[Passage]:
+    for (_, text, where, attribute), first_line in plain_texts(piece, line):
+        is_address = attribute in ADDRESS_ATTRIBUTES or bool(ADDRESS_START.match(text.strip()))
+        if is_address and "\n" not in text.strip():
+            yield Passage(shown_address(text.strip()), where, first_line, role="address")
+        elif text == piece.raw or any(pattern.search(lower_case(text)) for pattern in patterns):
+            block = settled(without_markers(text), first_line, Context(), 0)
+            yield Passage(block.text, where, block.line, role="served", line_ends=block.line_ends)
+
+
+def files_in(piece: Piece) -> Iterator[str]:
+    """In a script, a bare word such as "Node.js" is no address."""
+    for (_, text, _, attribute), _ in plain_texts(piece, 0):
+        address = text.strip()
+        ending = FILE_ENDING.search(address.partition("?")[0].lower())
+        is_sure = attribute in ADDRESS_ATTRIBUTES
+        if ending and (is_sure or (not re.search(r"\s", address) and ("/" in address or ending[1] != "js"))):
+            yield address
+
+
+def file_format(url: str) -> Format | None:
+    return FILE_ENDINGS.get(url.partition("?")[0].rpartition(".")[2].lower())
+
+
+def is_name_in_code(spot: Spot) -> bool:
+    """A class, a key or a variable is named in lower case, as one word or as a part of one."""
+    (passage, start, end, _), listed = spot.value, spot.entry.text
+    if passage.role != "served" or spot.entry.kind.name != Name.name:
+        return False
+    written, edges = passage.text[start:end], passage.text[max(0, start - 1) : start] + passage.text[end : end + 1]
+    is_part = bool(re.search(r"[\w#-]", edges)) and " " not in passage.text
+    is_alone_in_lower_case = written.islower() and " " not in written and (" " not in passage.text or "-" in edges)
+    return is_part or spot.doubt == Doubt.INSIDE_A_WORD or (is_alone_in_lower_case and not listed.islower())
+
+
+def is_amount_in_code(tie: Tie) -> bool:
+    """As the "$2" of a replacement pattern, or a bare number. A word of the fact makes either an amount."""
+    figure = tie.figure
+    if figure.passage.role != "served" or tie.rule != FORMER_VALUE:
+        return False
+    has_words = any(word.isalpha() and len(word) > 1 for word in figure.sentence.words)
+    if re.fullmatch(r"\$\d", figure.written):
+        return not names((*tie.fact.all_terms, *tie.fact.near), figure.sentence.words)
+    return not figure.is_money and not has_words
+
+
+def amount_traces(fact: Fact) -> Iterator[str]:
+    """Patterns for a fact's former amounts in a raw source. Markup is full of numbers, so a sign or word must touch."""
+    currency = word_choice({*CURRENCY_SIGNS, *in_any_language("currencies"), "&", "\\"})
+    magnitude = word_choice(in_any_language("magnitudes"))
+    for value in fact.retired:
+        for digits in {re.escape(re.split(r"[^\d.,]", each)[0]) for each in spellings_of(value)}:
+            number = rf"{digits}(?<![\d.,]{digits})"
+            if fact.is_money:
+                after_sign = rf"(?<=[$€£¥₹;]{digits})|(?<=(?:a3|ac){digits})|(?<=[$€£rdpfks.][ \xa0]{digits})"
+                before_sign = rf"(?<![\d.,]{digits})[\d.,–-]{{0,4}}\s?{currency}"
+                yield rf"{digits}(?:{after_sign}|{before_sign})(?!\d)"
+            else:
+                yield rf"{number}(?:(?<=[a-z:] {digits})(?!\d)|[+%]|[\s-]\d{{3}}|[\s-]{LETTER}|[&\\]|{magnitude}\b)"
+
+
+# ==================================================================================================
+# 18. Mentions
 # ==================================================================================================
 # Pages go in, one at a time. Out comes every mention of a fact or a retired phrase, with the evidence
 # that it is one, and every page that lost its positioning. Nothing is judged yet.
@@ -8062,7 +8525,7 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
     is_past = (
         mention.status == MISMATCH and not tie.fact.is_year and is_in_old_post(figure.passage, page, tie.fact.today)
     )
-    is_news = mention.status == OUTDATED and any(each.value == tie.fact.value for each in figure.amounts)
+    is_news = mention.status == OUTDATED and any(each.value in tie.fact.accepted for each in figure.amounts)
     doubt = first_that_holds({Doubt.IN_AN_OLD_POST: is_past, Doubt.BESIDE_THE_NEW_VALUE: is_news})
     finding = Finding(
         kind="fact",
@@ -8144,6 +8607,48 @@ class Scales:
         yield from self.matches
 
 
+class ServedSearch:
+    """Finds former values and retired phrases in the served places of a page or a file."""
+
+    def __init__(self, values: ValueFinder, facts: FactFinder) -> None:
+        self.values, self.facts = values, facts
+        former = [entry for entry in values.entries if entry.status != OK]
+        self.seeks_mail = any(isinstance(entry.kind, MailAddress) for entry in former)
+        traces = {*(entry.kind.trace(entry) for entry in former), *chain(*map(amount_traces, facts.index.facts))}
+        self.patterns = list(map(compiled, sorted(traces)))
+
+    def findings(self, page: Page, coverage: Coverage) -> Iterator[Finding]:
+        if not self.patterns or not page.source:
+            return
+        source = source_of(page.source, page.format)
+        if self.seeks_mail and SCRAMBLED_MAIL.search(source.lowered):
+            coverage.unsearched.append(Unsearched(page.url, "mail address", "only a script can unscramble it"))
+        stated = Counter(shown_address(each.text) for each in page.passages if each.where != PAGE_TEXT)
+        for passage, context in source.served_texts(self.patterns):
+            text = shown_address(passage.text)
+            if stated[text] > 0 and passage.where not in (LINKS, SCRIPT):  # The reader has read this very place.
+                stated[text] -= 1
+            elif text:
+                yield from (each._replace(context=context) for each in self.findings_in(passage, page))
+
+    def findings_in(self, passage: Passage, page: Page) -> Iterator[Finding]:
+        for spot in self.values.spots_in(Excerpt([passage]), page):
+            if spot.status in (OUTDATED, RETIRED) and not is_name_in_code(spot):
+                yield spot_finding(spot, page)
+        if self.facts.index.retired:
+            language = page_language(page, self.facts.config.language)
+            for figure in figures_in(passage, language, self.facts.index.mentions_any):
+                for tie in ties_of(figure, self.facts.candidates(figure, page)):
+                    if status_of(tie) == OUTDATED and not is_amount_in_code(tie):
+                        yield fact_finding(tie, mention_of(tie), page)
+
+
+def with_served_places(stated: Sequence[Finding], served: Sequence[Finding]) -> list[Finding]:
+    """The reader keeps one of several links to an address, and the served search finds each. So those count."""
+    links = {(row.subject, row.snippet) for row in served if row.where == LINKS}
+    return [*(row for row in stated if row.where != LINKS or (row.subject, row.snippet) not in links), *served]
+
+
 def with_series_in_doubt(rows: Sequence[Finding], single: Collection[str]) -> Iterator[Finding]:
     """Unlisted numbers and streets are other people's if they are many, or stand beside the right one.
 
@@ -8212,7 +8717,7 @@ class Placements:
     def check(self, page: Page, positioning: Positioning) -> Iterator[Finding]:
         """Files the page under its rule, or under a warning, and yields a finding if it falls short."""
         path = page_path(page.url)
-        if page.origin != OWN or page.is_llms or positioning.exempts(path):
+        if page.origin != OWN or not page.is_web_page or positioning.exempts(path):
             return
         if page.final_url and page_path(page.final_url) != path:
             self.redirected.append((page.url, page.final_url))
@@ -8239,13 +8744,14 @@ def find_mentions(
     """Reads each page as it arrives, and keeps none; `coverage` is complete once `pages` is exhausted."""
     facts, scales, placements = FactFinder(config, remembered), Scales(config), Placements()
     values = ValueFinder(config)
+    served = ServedSearch(values, facts)
     found: list[Finding] = []
     for page in pages:
-        worded = (spot_finding(spot, page) for spot in values.spots_on(page))
-        ties = facts.ties(page)
-        found += islice(worded, MAX_MENTIONS)
+        stated = (spot_finding(spot, page) for spot in values.spots_on(page))
+        leftovers, ties = served.findings(page, coverage), facts.ties(page)
+        found += with_served_places(list(islice(stated, MAX_MENTIONS)), list(islice(leftovers, MAX_MENTIONS)))
         scales.add(page, list(islice(ties, MAX_MENTIONS)))
-        if next(worded, None) or next(ties, None):
+        if next(stated, None) or next(leftovers, None) or next(ties, None):
             coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += placements.check(page, config.positioning)
@@ -8256,7 +8762,7 @@ def find_mentions(
 
 
 # ==================================================================================================
-# 18. Coverage
+# 19. Coverage
 # ==================================================================================================
 # The record of what was read goes in. Out comes the one judgement on it: whether anything was
 # checked, what must be told even by a quiet run, and where no finding may count as fixed.
@@ -8343,7 +8849,7 @@ def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[s
 
 def unnamed_among(facts: Iterable[Fact], reach: Reach) -> str:
     """The labels of those that no page states."""
-    return ", ".join(f"“{fact.label}”" for fact in facts if fact.id not in reach.statements)
+    return ", ".join(f"“{fact.label}”" for fact in facts if fact.id not in reach.statements and not fact.is_sought)
 
 
 def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
@@ -8405,7 +8911,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
 
 
 # ==================================================================================================
-# 19. Memory
+# 20. Memory
 # ==================================================================================================
 # The result of an earlier run goes in. Out comes, for each of today's mentions, the earlier one that it
 # continues. Findings get their ids here. Users' decisions name them, so all that feeds one is a stored
@@ -8578,6 +9084,10 @@ def read_memory(data: Any) -> Memory:
     )
 
 
+def with_memory(config: Config, memory: Memory) -> Config:
+    return replace(config, facts=[with_former_values(fact, memory) for fact in config.facts])
+
+
 def with_former_values(fact: Fact, memory: Memory) -> Fact:
     """What the list once approved, and does no more, counts as if it were typed under `retired`."""
     before, wording = memory.approved.get((fact.id, fact.sort), ()), fact.wording
@@ -8607,7 +9117,8 @@ class Ancestry:
         self.by_place = {(gist_of_finding(old), page_key(old.url, memory.site)): old for old in memory.rows}
         self.by_gist = {gist: old for (gist, _), old in self.by_place.items()}
         today = {(gist_of_finding(row), page_key(row.url, site)): row.status for row in mentions if memory.rows}
-        failed = (page.url for page in coverage.unread if page.cause != "gone")
+        failed = [page.url for page in coverage.unread if page.cause != "gone"]
+        failed += (each.url for each in coverage.unsearched)
         staying = {page_key(url, site) for url in chain(coverage.urls_read, failed)}
         self.vanished: dict[object, list[Finding]] = defaultdict(list)  # by their page, or their value if that left
         for old in memory.rows:
@@ -8649,7 +9160,7 @@ class Ancestry:
 
 
 # ==================================================================================================
-# 20. Rulings
+# 21. Rulings
 # ==================================================================================================
 # The decisions file and the list's `ignore` entries go in. Out come, for any finding, the rulings
 # that people made on it.
@@ -8816,7 +9327,7 @@ class Rulings:
 
 
 # ==================================================================================================
-# 21. Judge
+# 22. Judge
 # ==================================================================================================
 # Pages, the list, the memory and the decisions go in, and a Run comes out. Every task asks `judge`:
 # a draft, an explained page and a fact's source are each a site of one page.
@@ -8836,6 +9347,7 @@ class Run:
     since: str = ""  # the date of the run it was compared with
     trust: Trust = field(default_factory=Trust)
     baselines: Mapping[str, Reach] = field(default_factory=dict)  # for the next run
+    changed: Collection[str] = ()  # These are the ids of the facts whose value is new in this run.
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
     unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
@@ -8918,7 +9430,6 @@ def judge(
 ) -> Run:
     """Finds the mentions, judges each, and then judges the run as a whole. No memory means no comparing."""
     earlier, rulings = memory or Memory(), Rulings(config, decisions or {})
-    config = replace(config, facts=[with_former_values(fact, earlier) for fact in config.facts])
     found = find_mentions(config, pages, coverage, earlier.sentences())
     mentions = list(as_once_marked(found.mentions, earlier, rulings.decisions, config.site))
     ancestry = Ancestry(mentions, earlier, coverage, config.site)
@@ -8935,6 +9446,7 @@ def judge(
     judged.sort(key=surest_first)
     trust = judge_coverage(coverage, min_read, Reach() if accepts else good)
     run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, trust)
+    run.changed = {fact.id for fact in config.facts if not set(fact.approved_now).issubset(fact.approved_before)}
     if memory:
         trust, good = against_baseline(trust, run.reach, good._replace(statements=+stated), config, accepts)
         run.trust = trust._replace(alerts=[*trust.alerts, *rulings.of_dropped_facts(earlier)])
@@ -9041,7 +9553,9 @@ def is_still_checked(finding: Finding, config: Config) -> bool:
 
 def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
     """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
-    urls = [*run.coverage.urls_read, *run.coverage.gone]
+    coverage = run.coverage
+    urls = [*coverage.urls_read, *coverage.gone]
+    named_files = {page_key(url, run.config.site) for url in coverage.named_files or ()}
     gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
     without_rule = {page_key(url, run.config.site) for url, _ in run.placements.redirected}
 
@@ -9050,6 +9564,8 @@ def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
         if old.status == LOST and page in without_rule:
             return False
         harmless = set() if old.where == STRUCTURED else {"structured data"}
+        if page not in gaps and file_format(old.url) and coverage.named_files is not None:
+            return coverage.has_read_every_page and page not in named_files  # No page loads the file any more.
         return page in gaps and harmless.issuperset(gaps[page])
 
     return is_settled
@@ -9084,7 +9600,7 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
 
 
 # ==================================================================================================
-# 22. Questions
+# 23. Questions
 # ==================================================================================================
 # A run and the decisions file go in. Out comes a question for each fact and value that awaits a decision,
 # and the file with today's questions as its open lines.
@@ -9179,7 +9695,7 @@ def with_questions(sheet: Sheet, questions: Iterable[Question], run: Run) -> byt
 
 
 # ==================================================================================================
-# 23. Explanations
+# 24. Explanations
 # ==================================================================================================
 # One page goes in. Out comes each of its figures, with what the judge made of it, or why it is no mention.
 
@@ -9231,7 +9747,7 @@ def told_judgement(row: Finding) -> str:
 
 
 # ==================================================================================================
-# 24. Discovery
+# 25. Discovery
 # ==================================================================================================
 # Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
 # subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
@@ -9834,7 +10350,7 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 
 
 # ==================================================================================================
-# 25. Claims
+# 26. Claims
 # ==================================================================================================
 # Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
 # to it. Nothing here opens a source.
@@ -10254,7 +10770,7 @@ def with_starts(page: Page) -> Page:
 
 def judged_draft(file: str, page: Page, config: Config) -> Draft:
     """A draft has no address yet, so no fact for certain pages holds in it, and every retired phrase does."""
-    page = with_starts(page)._replace(url=UNPUBLISHED)
+    page = with_starts(page)._replace(url=UNPUBLISHED, source="")
     phrases = [phrase._replace(scope=EVERYWHERE) for phrase in config.phrases]
     judged = judge_alone(page, replace(config, phrases=phrases, positioning=None)).judged
     words = words_of(" ".join(passage.text for passage in page.passages))
@@ -10480,7 +10996,7 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 
 
 # ==================================================================================================
-# 26. Citations
+# 27. Citations
 # ==================================================================================================
 # A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
 
@@ -10578,7 +11094,7 @@ def closeness(figure: Figure) -> dict[str, float]:
     return near
 
 
-class Source:
+class CitedPage:
     """A cited page, ready to be searched for the passage that a claim rests on."""
 
     def __init__(self, page: Page) -> None:
@@ -10615,7 +11131,7 @@ class Match(NamedTuple):
 class ClaimComparison:
     """One claim, held against one source."""
 
-    def __init__(self, text: str, source: Source) -> None:
+    def __init__(self, text: str, source: CitedPage) -> None:
         self.source, self.claim = source, lone_statement(text, source.language)
         self.weights = {root: source.weight(root) for root in sorted(roots_of(words_of(text), self.claim.language))}
         self.total_weight = sum(self.weights.values()) or 1
@@ -10757,7 +11273,7 @@ def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
     return is_of_a_size and not is_part and not cue_at_end(ours.lead, language.absolutes)
 
 
-def spot_check(text: str, address: str, source: Source) -> Judgement:
+def spot_check(text: str, address: str, source: CitedPage) -> Judgement:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
     if not source.statements:
         return Judgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
@@ -10800,7 +11316,7 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
 
 
 # ==================================================================================================
-# 27. Audit
+# 28. Audit
 # ==================================================================================================
 # An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
 # if its quotes stand in those sources and state the figures at issue; else it is lowered. That catches
@@ -11127,16 +11643,16 @@ class Auditor:
         text = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
         return text, when(OWN_REPORT.search(text, 0, 2 * SHOWN_TEXT), "it is an earlier report")
 
-    def make_searchable(self, address: str) -> Source | Judgement:
+    def make_searchable(self, address: str) -> CitedPage | Judgement:
         page = self.opened[address]
-        return unreadable(address, page) if isinstance(page, Unread) else Source(page)
+        return unreadable(address, page) if isinstance(page, Unread) else CitedPage(page)
 
     def by_links(self, claim: Claim) -> Judgement:
         """Of several links the most decisive counts, unless two disagree."""
         results: dict[str, Judgement] = {}
         for address in claim.links:
             source = self.searchable(address)
-            result = spot_check(claim.text, address, source) if isinstance(source, Source) else source
+            result = spot_check(claim.text, address, source) if isinstance(source, CitedPage) else source
             results.setdefault(result.verdict, result)
         if VERIFIED in results and CONTRADICTED in results:
             both = [*results[VERIFIED].evidence, *results[CONTRADICTED].evidence]
@@ -11324,7 +11840,7 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 
 
 # ==================================================================================================
-# 28. Outline
+# 29. Outline
 # ==================================================================================================
 # A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
 # grouping, sorting and wording of a report happens here.
@@ -11345,6 +11861,7 @@ class Link(NamedTuple):
 
 
 SHOWN_PLACES = 4
+SHOWN_REASONS = 3  # for which files were not searched, beside a count of places
 SETTING_ASIDE = "To set one aside, write ignore in its line of the file that --decisions names."
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 Inline = Union[str, Strong, Code, Link]
@@ -11482,7 +11999,9 @@ def finding_entry(rows: Sequence[Finding], config: Config, status: str) -> Entry
         when(pages > 1, f"on {pages:,} pages"),
         *(f"{name}: {getattr(fact, name)}" for name in ("owner", "source", "checked") if getattr(fact, name, "")),
     )
-    value: Line = [": ", Strong(first.snippet.match), f", approved {fact.shown_value}"] if fact else []
+    value: Line = (
+        [": ", Strong(first.snippet.match), when(not fact.is_sought, f", approved {fact.shown_value}")] if fact else []
+    )
     line = [subject_name(first, config), *value, *(f" · {remark}" for remark in remarks if remark)]
     more = Fold(f"and {counted(len(further), 'more place')}", further) if further else None
     status = status or ("positioning" if first.status == LOST else first.status.lower())
@@ -11505,7 +12024,7 @@ def things_to_fix(run: Run) -> Iterator[Node]:
         yield Paragraph([f"Since {run.since}: ", Strong(f"{new_things:,} new"), changes])
     yield from section("New" if run.since else "To fix", finding_entries(new, run.config), is_news=True)
     yield from section("Known", finding_entries(known, run.config))
-    if run.findings:
+    if run.findings and not any(fact.is_sought for fact in run.config.facts):
         yield Paragraph([SETTING_ASIDE])
 
 
@@ -11540,12 +12059,17 @@ def fact_table(run: Run) -> Iterator[Node]:
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
     for fact in run.config.facts:
-        if fact.id not in run.reach.statements:
+        if fact.id not in run.reach.statements and not fact.is_sought:
             misses = run.near_misses.get(fact.id, ())
             lines: list[Line] = [
                 ["Near miss: ", *quoted(said), " ", Link(url, file), f" {hint}"] for url, file, said, hint in misses
             ]
             yield Entry([approved(fact)], lines)
+
+
+def unsearched_text(same: Sequence[Unsearched]) -> str:
+    _, noun, why = same[0]
+    return f"{counted(len(same), noun)} not searched, as {why}"
 
 
 def gaps(coverage: Coverage) -> Iterator[Node]:
@@ -11555,25 +12079,53 @@ def gaps(coverage: Coverage) -> Iterator[Node]:
     for message, same in grouped(coverage.gaps, lambda gap: gap.message).items():
         places: list[Line] = [[Link(gap.url)] for gap in same if gap.url]
         yield listing_entry([f"{counted(len(places), 'page')}: {message}" if places else message], places)
+    for files in grouped(coverage.unsearched, attrgetter("noun", "why")).values():
+        yield listing_entry([unsearched_text(files)], [[Link(each.url)] for each in files], "file")
     yield from (Entry([note]) for note in coverage.notes)
 
 
-def open_jobs(run: Run) -> Iterator[Node]:
-    """A line for each fact that has changed, for as long as there is work on it."""
-    left, fixed = (
-        Counter(row.subject for row in rows if row.status == OUTDATED)
-        for rows in (run.findings + run.carried, run.fixed)
+def limits_of_the_count(run: Run) -> list[str]:
+    """All that a count of the places left does not cover."""
+    coverage = run.coverage
+    unread = len([page for page in coverage.unread if page.cause != "gone"]) + coverage.over_limit
+    in_part = [
+        url for url, kinds in run.trust.blind_spots.items() if url and not {"no content", "part"}.isdisjoint(kinds)
+    ]
+    reasons = list(grouped(coverage.unsearched, attrgetter("noun", "why")).values())
+    others = sum(map(len, reasons[SHOWN_REASONS:]))
+    limits = (
+        when(unread, f"{counted(unread, 'page')} not read"),
+        when(in_part, f"{counted(len(in_part), 'page')} read only in part"),
+        *map(unsearched_text, reasons[:SHOWN_REASONS]),
+        when(others, f"{counted(others, 'more file')} not searched"),
+        when(coverage.selection, f"only the pages of {coverage.selection}"),
+        when(any(gap.kind == "unlisted" for gap in coverage.gaps), "pages may be missing from the sitemap"),
     )
+    return list(filter(None, limits))
+
+
+def former_values_of(fact: Fact) -> str:
+    numbers = (shown_number(value, fact.unit, fact.is_year) for value in sorted(fact.retired))
+    return shortened(" or ".join(dict.fromkeys(fact.wording.retired if fact.wording else numbers)), SHOWN_TEXT)
+
+
+def open_jobs(run: Run) -> Iterator[Node]:
+    """A line for each fact that has changed: on the day of the change, and for as long as there may be work on it."""
+    left, fixed, doubtful = (
+        Counter(row.subject for row in rows if row.status == OUTDATED)
+        for rows in (run.findings + run.carried, run.fixed, run.doubtful)
+    )
+    limits = limits_of_the_count(run)
     for fact in run.config.facts:
-        if left[fact.id] or fixed[fact.id]:
-            numbers = (shown_number(value, fact.unit, fact.is_year) for value in sorted(fact.retired))
-            was = shortened(" or ".join(dict.fromkeys(fact.wording.retired if fact.wording else numbers)), SHOWN_TEXT)
-            progress = (
-                counted(left[fact.id], "place")
-                + " left"
-                + when(run.since, f", {fixed[fact.id]:,} fixed since last time")
-            )
-            yield Paragraph([Strong(f"{fact.label}: was {was}, now {fact.shown_value}."), f" {progress}."])
+        was, is_news = former_values_of(fact), fact.is_sought or fact.id in run.changed
+        if not was or not (left[fact.id] or fixed[fact.id] or is_news or run.coverage.unsearched):
+            continue
+        change = f"{fact.label}:" if fact.is_sought else f"{fact.label}: was {was}, now {fact.shown_value}."
+        progress = (
+            counted(left[fact.id], "place") + " left" + when(run.since, f", {fixed[fact.id]:,} fixed since last time")
+        )
+        doubts = [f"{doubtful[fact.id]:,} more in doubt"] if doubtful[fact.id] else []
+        yield Paragraph([Strong(change), f" {'; '.join([progress, *doubts, *limits])}."])
 
 
 def site_name(config: Config, coverage: Coverage) -> str:
@@ -11582,7 +12134,9 @@ def site_name(config: Config, coverage: Coverage) -> str:
 
 def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterator[Node]:
     yield Heading(1, title)
-    also = " and llms.txt" if coverage.also_read else ""
+    has_llms = any(url.endswith("/llms.txt") for url in coverage.also_read)
+    files = len(coverage.also_read) - has_llms
+    also = when(has_llms, " and llms.txt") + when(files, f" and {counted(files, 'other file')}")
     source = f" from {coverage.source}" if coverage.source else ""
     yield Paragraph([f"{today} · read {counted(len(coverage.read), 'page')}{also}{source}"])
     if trust.failure:
@@ -11788,7 +12342,7 @@ def review_digest(review: Review) -> Iterator[str]:
 
 
 # ==================================================================================================
-# 29. Writers
+# 30. Writers
 # ==================================================================================================
 # Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
 # escaped here, so that it stays text in every format.
@@ -12085,6 +12639,7 @@ def row_json(finding: Finding) -> Json:
         "line": finding.line if finding.file else 0,
         "rule": finding.rule,
         "rounding": finding.rounding,
+        "context": finding.context,
         "why": when(finding.standing == "doubtful", finding.why),
         "reason": when(finding.standing == "ignored", finding.why),
         "despite": finding.despite,
@@ -12135,8 +12690,7 @@ def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
 
 def fact_json(fact: Fact) -> Json:
     named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked", "definition")}
-    today = fact.wording.accepted if fact.wording else map(str, sorted(fact.accepted))
-    named["ever_approved"] = list(dict.fromkeys((*fact.approved_before, *today)))
+    named["ever_approved"] = list(dict.fromkeys((*fact.approved_before, *fact.approved_now)))
     if fact.wording:
         return {**named, "value": None, fact.sort: fact.shown_value}
     return {**named, "value": plain_number(fact.value)}
@@ -12244,13 +12798,14 @@ def work_list_row(row: Finding, config: Config) -> dict[str, object]:
         "file": row.file,
         "line": row.line if row.file else "",
         "id": row.id,
+        "context": row.context,
     }
     if fact:
         cells.update(subject=fact.label, approved=fact.shown_value, owner=fact.owner, source=fact.source)
     return cells
 
 
-WORK_LIST_HEAD = "status subject approved found page where sentence owner source change first_seen file line id"
+WORK_LIST_HEAD = "status subject approved found page where sentence owner source change first_seen file line id context"
 
 
 def as_csv(run: Run, strict: bool) -> Iterator[str]:
@@ -12305,7 +12860,7 @@ def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
 
 
 # ==================================================================================================
-# 30. Robots and sitemaps
+# 31. Robots and sitemaps
 # ==================================================================================================
 # The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
 
@@ -12380,6 +12935,7 @@ class Robots(NamedTuple):
     delay: float = 0
     sitemaps: Sequence[str] = ()
     url: str = ""  # where it was read, after redirects
+    text: str = ""
     barred: str = ""  # why the whole host is off limits
 
     def allows(self, url: str) -> bool:
@@ -12507,7 +13063,7 @@ def family_of(url: str) -> tuple[str, float]:
 
 
 # ==================================================================================================
-# 31. Fetcher
+# 32. Fetcher
 # ==================================================================================================
 # A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
 # which paces them. Every redirect passes the address and robots checks again.
@@ -12549,6 +13105,7 @@ class Request(NamedTuple):
     origin: Origin = OWN
     limit: int = MAX_PAGE_BYTES
     is_page: bool = True  # robots.txt and sitemaps are read wherever they lead
+    is_file: bool = False  # A file that a page names is read from the site's own host only.
     known: Validators | None = None
 
 
@@ -12927,6 +13484,8 @@ class Fetcher:
         is_led_away = via and origin_of(url) not in (origin_of(via), self.site)
         if is_led_away and not self.host(via).is_private and self.host(url).is_private:
             raise FetchError(f"{led}a public site may not lead to a private address", skipped=True)
+        if request.is_file and host_of(url) not in self.own_hosts:
+            raise FetchError(f"{led}that is another host", skipped=True)
         if request.is_page and not (request.origin == OWN and self.is_exempt(url)):
             robots = self.robots(url)
             if robots.barred or not robots.allows(url):
@@ -12956,7 +13515,7 @@ class Fetcher:
                 barred="" if has_no_rules else f"robots.txt could not be read, which keeps the host out: {error}"
             )
         whole_lines = answer.body.rpartition(b"\n")[0] if answer.over_limit else answer.body
-        robots = parse_robots(whole_lines)._replace(url=answer.url)
+        robots = parse_robots(whole_lines)._replace(url=answer.url, text=decoded(whole_lines))
         if robots.delay > MAX_WAIT_SECONDS:
             return robots._replace(barred=f"robots.txt asks for a Crawl-delay of {robots.delay:g} s, too long to wait")
         return robots
@@ -13053,7 +13612,7 @@ def exchange(
 def redirect_target(answer: Response, request: Request) -> str:
     if answer.status in REDIRECTS:
         return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
-    if not request.is_page or answer.status != HTTPStatus.OK:
+    if not request.is_page or request.is_file or answer.status != HTTPStatus.OK:
         return ""
     if not answer.header("refresh") and not META_REFRESH.search(answer.body):
         return ""
@@ -13242,7 +13801,7 @@ def cached_page(stored: bytes) -> Page:
 
 
 # ==================================================================================================
-# 32. Sources
+# 33. Sources
 # ==================================================================================================
 # A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
 # records all that was not read.
@@ -13254,6 +13813,7 @@ ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file th
 GONE = (404, 410)
 MAX_GUIDES, MAX_GUIDE_BYTES = 200, MB // 4  # files beside a draft
 MAX_LANGUAGE_NOTES = 4
+NO_PDFTOTEXT, FILE_TOO_LARGE = "pdftotext is missing", f"it is over {MAX_FILE_BYTES // MB} MB"
 SHORT_PAGE = 40  # passages
 SHORTEST_PATH = 4  # characters, of one that stands in no text by chance
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
@@ -13302,7 +13862,8 @@ def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False
     if kind in PAGE_TYPES or is_html:
         page = read_html(text)
     else:
-        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, flavour="plain")._replace(is_llms=is_llms)
+        page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, flavour="plain")
+        page = page._replace(format="llms.txt" if is_llms else "html")
     if is_cut:
         page = page._replace(gaps=[*page.gaps, Gap("part", f"only its first {MAX_PAGE_BYTES // MB} MB were read")])
     why = why_unreadable(page)
@@ -13382,6 +13943,8 @@ class Recorder:
 
     def unless_notice(self, page: Page) -> Page | Unread:
         key, sketch = page_key(page.url, self.site), sketch_of(page)
+        if not page.is_web_page:
+            return page
         if key in self.earlier and not page.refresh and not page.final_url and is_notice(sketch, self.earlier[key]):
             why = "little is left of it, as if a notice stood in its place; if that is the page now, pass --accept once"
             return Unread(page.url, why, page.origin)
@@ -13389,7 +13952,7 @@ class Recorder:
         return page
 
     def record(self, page: Page) -> None:
-        if page.is_llms:
+        if not page.is_web_page:
             self.coverage.also_read.append(page.url)
         else:
             self.coverage.read.append(Visit(page.url, page.origin, content_hash(page), page.final_url))
@@ -13415,7 +13978,8 @@ class Recorder:
         for code, number in self.languages.most_common(MAX_LANGUAGE_NOTES):
             note = f"In a language that is not read ({code}): {counted(number, 'page')}. Add its words to the terms."
             self.coverage.notes.append(note)
-        self.tell_unread(self.documents, "linked PDF")
+        if self.coverage.named_files is None:  # Else each PDF was searched, or is told by itself.
+            self.tell_unread(self.documents, "linked PDF")
         read = {page_identity(url) for url in self.coverage.urls_read} if self.frames else set()
         self.tell_unread([url for url in self.frames if page_identity(url) not in read], "frame")
 
@@ -13432,6 +13996,13 @@ class Listing:
     waiting: deque[Request] = field(default_factory=deque)
     seen: set[int] = field(default_factory=set)  # hashes: a sitemap may list millions
     left_out: Counter[str] = field(default_factory=Counter)
+    seeks_files: bool = False  # The list has former values, which are sought in the site's files too.
+    indexes: list[Page] = field(default_factory=list)  # robots.txt and the sitemaps, for that search
+
+    def keep_index(self, url: str, text: str, file: str = "") -> None:
+        if self.seeks_files and text and not looks_like_html(text) and not self.selection.only:
+            uncommented = re.sub(r"(?s)<!--.*?-->|(?m:^#[^\n]*)", lambda each: "\n" * each[0].count("\n"), text)
+            self.indexes.append(Page([], {}, url=url, file=file, format="lines", source=uncommented))
 
     def address(self, text: str, base: str = "") -> str:
         """With --site, the list and a staging site's sitemaps may still name the live host."""
@@ -13468,7 +14039,7 @@ class Listing:
         if is_part or not self.selection.admits(url) or hash(url) in self.seen:
             return
         page = read(Request(url))
-        if isinstance(page, Page) and page.is_llms:
+        if isinstance(page, Page) and not page.is_web_page:
             yield page
         elif isinstance(page, Unread) and page.cause == "failed":
             self.coverage.gaps.append(Gap("aside", f"{url} could not be read: {page.why}."))
@@ -13488,6 +14059,136 @@ class Listing:
                 is_gone = bool(page.final_url) and page_key(page.final_url, site) in keys
             if is_gone:
                 self.coverage.gone.append(url)
+
+
+class Download(NamedTuple):
+    data: bytes
+    content_type: str = ""
+    path: str = ""  # This is set with --root.
+
+
+Downloader = Callable[[Sequence[Request]], Iterable[Union[Download, Unread]]]
+
+
+def pdf_text(data: bytes) -> str:
+    """The words of a PDF. A FetchError says why they cannot be had."""
+    import subprocess  # It is slow to load, and few runs need it.
+
+    try:
+        command = ["pdftotext", "-enc", "UTF-8", "-", "-"]
+        done = subprocess.run(command, input=data, capture_output=True, timeout=PDF_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise FetchError(f"pdftotext took over {PDF_SECONDS} s") from None
+    except OSError:
+        raise FetchError(NO_PDFTOTEXT) from None
+    if done.returncode:
+        raise FetchError("pdftotext cannot open it")
+    if not done.stdout.strip():
+        raise FetchError("it holds only pictures")
+    return decoded(done.stdout, "utf-8")
+
+
+def file_text(download: Download, format: Format) -> str:
+    if format == "pdf":
+        return pdf_text(download.data)
+    text = decoded(download.data, encoding_in(download.content_type))
+    is_folded = text.lstrip().startswith("BEGIN:V")  # Cards and calendars go on after a line end and a space.
+    return re.sub(r"\n[ \t](.*)", "\\1\n", text) if is_folded else text
+
+
+class OwnFiles:
+    """Reads the site's own files that its pages and scripts name, each once, after the last page."""
+
+    def __init__(self, listing: Listing, hosts: Collection[str], download: Downloader) -> None:
+        self.listing, self.coverage, self.hosts, self.download = listing, listing.coverage, hosts, download
+        self.bases: dict[str, str] = {}  # Each file has the address of the first page that named it.
+        self.resolved: set[tuple[str, str]] = set()
+        self.waiting: list[Request] = []
+
+    def note(self, page: Page, base: str) -> None:
+        """A script finds its data from the page that loads it, and further scripts from its own address."""
+        for written in source_of(page.source, page.format).named_files():
+            start = page.url if page.format == "script" == file_format(written) else base
+            key = written, origin_of(start) if written.startswith(("/", "http")) else start.rpartition("/")[0]
+            if key not in self.resolved:
+                self.resolved.add(key)
+                self.add(self.listing.address(written, start), base)
+
+    def add(self, url: str, base: str) -> None:
+        """A query seldom does more than name a version, so it makes no second file."""
+        format, name = file_format(url), url.partition("?")[0]
+        is_known = name in self.bases or hash(url) in self.listing.seen or url.endswith("/llms.txt")
+        if not format or is_known or host_of(url) not in self.hosts:
+            return
+        if any(text in unquote(url) for text in self.listing.selection.exclude):
+            return
+        self.bases[name] = base
+        if len(self.bases) > MAX_FILES:
+            self.tell_unsearched(url, f"the limit of {MAX_FILES} files is reached")
+        elif format == "pdf" and not shutil.which("pdftotext"):
+            self.tell_unsearched(url, NO_PDFTOTEXT)
+        else:
+            self.waiting.append(Request(url, base, limit=MAX_FILE_BYTES, is_file=True))
+
+    def tell_unsearched(self, url: str, why: str) -> None:
+        noun = "PDF" if file_format(url) == "pdf" else "file"
+        self.coverage.unsearched.append(Unsearched(url.partition("?")[0], noun, why))
+
+    def page_of(self, url: str, download: Download | Unread) -> Page | None:
+        """A file that is not there serves nothing. Some hosts say so with their home page."""
+        format = file_format(url) or "text"
+        if isinstance(download, Unread) and download.cause == "failed":
+            self.tell_unsearched(url, download.why)
+        elif isinstance(download, Unread) or looks_like_html(download.data[:SNIFFED].decode("latin-1")):
+            self.coverage.gone.append(url)
+        else:
+            try:
+                return Page([], {}, url=url, file=download.path, format=format, source=file_text(download, format))
+            except FetchError as error:
+                self.tell_unsearched(url, str(error))
+        return None
+
+    def after(self, pages: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
+        for page in pages:
+            if isinstance(page, Page) and page.origin == OWN and page.source:
+                here = page.final_url or page.url
+                self.note(page, web_address(page.base, here) if page.base else here)
+            yield page
+        yield from self.listing.indexes
+        while self.waiting:
+            requests, self.waiting = self.waiting, []
+            for request, download in zip(requests, self.download(requests)):
+                if file := self.page_of(request.url.partition("?")[0], download):
+                    if file.format == "script":
+                        self.note(file, request.via)
+                    yield file
+        self.coverage.named_files = set(self.bases)
+
+
+def fetched_files(fetcher: Fetcher, jobs: int, requests: Sequence[Request]) -> Iterator[Download | Unread]:
+    waiting = iter(requests)
+    for request, answer in in_order(partial(answered, fetcher), lambda: next(waiting, None), jobs, math.inf):
+        if isinstance(answer, FetchError):
+            why = f"the answer is {answer}" if answer.status else str(answer)
+            yield Unread(request.url, why, cause="gone" if answer.status in GONE else "failed")
+        elif answer.over_limit:
+            yield Unread(request.url, FILE_TOO_LARGE)
+        else:
+            yield Download(answer.body, answer.header("content-type"))
+
+
+def file_in_folder(root: str, site: str, url: str) -> Download | Unread:
+    """What a server would answer. An address with ".." in it leads nowhere."""
+    inside = unquote(target_of(url).partition("?")[0].removeprefix(target_of(site).rstrip("/") + "/"))
+    path = os.path.normpath(os.path.join(root, inside.lstrip("/")))
+    if ".." in re.split(r"[/\\]", inside) or not os.path.isfile(path):
+        return Unread(url, "there is no such file", cause="gone")
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        return Unread(url, f"it cannot be opened ({error.strerror})")
+    return Download(data, path=printable(path)) if len(data) <= MAX_FILE_BYTES else Unread(url, FILE_TOO_LARGE)
 
 
 class EmptySitemap(FetchError):
@@ -13513,6 +14214,7 @@ class SitemapWalk:
         if not first:
             empty = EmptySitemap if re.search("<(?:urlset|sitemapindex)", text) else FetchError
             raise empty("it lists no addresses", status=HTTPStatus.NOT_FOUND)
+        self.listing.keep_index(url, text)
         further = []
         for is_sitemap, entry in chain([first], entries):
             address = self.listing.address(entry, answer.url)
@@ -13659,6 +14361,7 @@ def list_pages(listing: Listing, fetcher: Fetcher, may_crawl: bool) -> None:
     if robots.barred and not fetcher.ignores_robots:
         coverage.failure = f"{robots.barred}."
         return
+    listing.keep_index(f"{fetcher.site}/robots.txt", robots.text)
     walk.walk_named(config.sitemaps or robots.sitemaps, "" if config.sitemaps else robots.url)
     if not walk.found_pages and not config.sitemaps:
         walk.walk_guesses(is_needed=not may_crawl)
@@ -13697,7 +14400,8 @@ def live_pages(
             crawl.follow_links(fetched_page(fetcher, Request(crawl.home)))
         pages = crawl.pages(pages)
     listing.add_given(config.extra_urls, ELSEWHERE)
-    yield from pages
+    files = OwnFiles(listing, fetcher.own_hosts, partial(fetched_files, fetcher, jobs))
+    yield from files.after(pages) if listing.seeks_files else pages
     yield from listing.llms_txt(f"{fetcher.site}/llms.txt", partial(optional_text, fetcher))
     listing.find_gone(partial(fetched_page, fetcher))
     listing.tell_left_out()
@@ -13743,6 +14447,16 @@ def file_address(path: str, root: str, site: str) -> str:
     return f"{site.rstrip('/')}/{quote(relative, errors='surrogateescape')}"
 
 
+def own_files_in_folder(root: str, listing: Listing) -> OwnFiles:
+    """No page names robots.txt and the sitemaps, so they are known by their own names."""
+    site = web_address(listing.config.site)
+    for name in sorted(name for name in os.listdir(root) if re.fullmatch(r"robots\.txt|.*sitemap.*\.xml", name)):
+        url = file_address(os.path.join(root, name), root, site)
+        if isinstance(download := file_in_folder(root, site, url), Download):
+            listing.keep_index(url, decoded(download.data), download.path)
+    return OwnFiles(listing, {host_of(site)}, lambda asked: (file_in_folder(root, site, each.url) for each in asked))
+
+
 def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     """A folder of built HTML, as if served at the site's address."""
     config, coverage = listing.config, listing.coverage
@@ -13760,7 +14474,8 @@ def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     if not config.pages:
         for url in files:
             listing.add(Request(url))
-    yield from map(read, listing.waiting)
+    pages = map(read, listing.waiting)
+    yield from own_files_in_folder(root, listing).after(pages) if listing.seeks_files else pages
     yield from (Unread(url, "--root makes no request", ELSEWHERE, skipped=True) for url in config.extra_urls)
     llms = os.path.normpath(os.path.join(root, "llms.txt"))
     yield from listing.llms_txt(file_address(llms, root, site), lambda request: file_page(llms, request.url))
@@ -13875,7 +14590,7 @@ def opened_addresses(
 
 
 # ==================================================================================================
-# 33. Files
+# 34. Files
 # ==================================================================================================
 # Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
 
@@ -14045,7 +14760,7 @@ def kept_by_hand(path: str) -> str:
         if header_of(text, ledger.needed):
             return f"a {ledger.name}"
     if is_sheet(path):
-        is_work_list = header_of(text, WORK_LIST_HEAD.split())
+        is_work_list = header_of(text, ("status", "subject", "found", "page", "where", "sentence"))
         is_list = not is_work_list and any(header_of(text, [column]) for column in KEY_COLUMNS)
     else:  # by its keys, since the list's reader cannot tell broken JSON from any other text
         is_object = re.match(r"(?:\s|```\w*|//.*)*\{", text) and not re.match(r'\s*\{\s*"format"', text)
@@ -14097,13 +14812,15 @@ def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
 
 
 # ==================================================================================================
-# 34. Flags
+# 35. Flags
 # ==================================================================================================
 # The command line goes in. Out come options that suit their task and each other, or advice.
 
 CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
 
 USAGE_EXAMPLES = """examples:
+  list every place of an old phone number, price or address:
+    %(prog)s --find "020 7946 0018" --site https://example.com
   find a site's figures, see where they disagree, and draft a list:
     %(prog)s --discover https://example.com --draft facts.json
   check the live site, or a folder of built HTML, against the list:
@@ -14137,6 +14854,7 @@ def bounded(kind: Callable[[str], float], low: float, high: float) -> Callable[[
 
 def add_task_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("other tasks").add_mutually_exclusive_group().add_argument
+    add("--find", metavar="VALUE", action="append", help="list every place of a value, with no list (may be repeated)")
     add("--init", metavar="FILE", help="write a starter facts file")
     add("--discover", action="store_true", help="list the site's figures, and where they disagree")
     add("--review", metavar="FILE", help="go through the undecided lines of a decisions file")
@@ -14213,15 +14931,16 @@ def argument_parser() -> argparse.ArgumentParser:
 
 
 REPORT_FLAGS = ("out", "html", "json", "csv")
-READING_TASKS = ("check", "discover", "explain", "claims", "sources")
+READING_TASKS = ("check", "find", "discover", "explain", "claims", "sources")
 # The tasks with which a flag means something
 TASKS_OF_FLAG = {
-    **dict.fromkeys(("csv", "history", "decisions", "annotate", "fail_on", "strict", "accept"), ("check",)),
+    **dict.fromkeys(("history", "decisions", "fail_on", "accept"), ("check",)),
+    **dict.fromkeys(("csv", "annotate", "strict"), ("check", "find")),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
-    **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "discover")),
-    **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "discover", "explain")},
+    **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "find", "discover")),
+    **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "find", "discover", "explain")},
     **dict.fromkeys(("out", "html", "json", "site", "headers", "ignore_robots"), READING_TASKS),
-    "max_pages": ("check", "discover"),
+    "max_pages": ("check", "find", "discover"),
 }
 # The first release took these with any task
 LENIENT_FLAGS = ("out", "html", "json", "site", "headers", "ignore_robots", "max_pages")
@@ -14273,7 +14992,7 @@ def check_outputs(options: Options) -> None:
 
 
 # ==================================================================================================
-# 35. Terminal review
+# 36. Terminal review
 # ==================================================================================================
 # A decisions file and a person's keys go in. Each answer is saved at once.
 
@@ -14366,7 +15085,7 @@ def run_review(options: Options) -> int:
 
 
 # ==================================================================================================
-# 36. Tasks
+# 37. Tasks
 # ==================================================================================================
 # Options go in, and reports, messages and an exit code come out. The options go no further up.
 
@@ -14378,7 +15097,7 @@ def today() -> date:
 def load_config(options: Options, is_optional: bool = False) -> Config:
     if not options.facts and not is_optional:
         raise UsageError("name a facts file. To make one, use --discover URL --draft FILE or --init FILE; see --help")
-    if options.facts and is_web_address(options.facts) and not options.discover:
+    if options.facts and is_web_address(options.facts) and not (options.discover or options.find):
         raise UsageError("the check needs a facts file; to look at a site without one, add --discover")
     if not options.facts:
         return Config(today())
@@ -14434,6 +15153,7 @@ def site_pages(
 ) -> Iterator[Page]:
     selection = Selection(options.only, options.exclude, options.max_pages)
     listing = Listing(config, selection, coverage, when(options.site, listed_site), memory.addresses_at(config.site))
+    listing.seeks_files = config.has_former_values and not options.discover
     coverage.selection = " ".join(
         f"--{name} {text}" for name in ("only", "exclude") for text in sorted(getattr(options, name))
     )
@@ -14443,7 +15163,9 @@ def site_pages(
         else:
             fetcher = stack.enter_context(fetcher_for(config, options))
             cache = stack.enter_context(contextlib.closing(Cache(options.cache or "")))
-            pages = live_pages(listing, fetcher, cache, options.jobs, crawls_if_needed=options.discover)
+            pages = live_pages(
+                listing, fetcher, cache, options.jobs, crawls_if_needed=bool(options.discover or options.find)
+            )
         if sys.stderr and sys.stderr.isatty() and not options.quiet:
             pages = with_progress(pages, coverage)
         yield from Recorder(coverage, config.site, {} if options.accept else memory.sketches).pages(pages)
@@ -14502,13 +15224,26 @@ def failing_findings(run: Run, options: Options) -> list[Finding]:
 def checked_site(options: Options, config: Config, listed_site: str) -> Run:
     memory = (read_since(options.since, read_memory) or Memory()) if options.since else None
     decisions = read_decisions(load_sheet(options.decisions, DECISIONS), options.decisions) if options.decisions else {}
-    coverage = Coverage()
+    config, coverage = with_memory(config, memory or Memory()), Coverage()
     pages = site_pages(config, listed_site, options, coverage, memory or Memory())
     return judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
 
 
+def run_find(options: Options) -> int:
+    """A list, if one is given, only says which pages the site has."""
+    values = list(dict.fromkeys(map(tidy, options.find)))
+    if not all(re.search(r"[^\W_]", value) for value in values):
+        raise UsageError("--find needs a value with a letter or a digit; put one with a $ in 'single quotes'")
+    facts = [sought_fact(value, today()) for value in values]
+    listed = load_config(options, is_optional=True)
+    return check_site(options, replace(listed, facts=facts, phrases=(), positioning=None, ignore=(), notes=()))
+
+
 def run_check(options: Options) -> int:
-    listed = load_config(options)
+    return check_site(options, load_config(options))
+
+
+def check_site(options: Options, listed: Config) -> int:
     config = with_site(listed, options)
     if not (config.facts or config.phrases or config.positioning):
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
@@ -14748,6 +15483,7 @@ def run_init(options: Options) -> int:
 
 
 TASKS = {
+    "find": run_find,
     "init": run_init,
     "discover": run_discovery,
     "review": run_review,

@@ -37,6 +37,20 @@ FILLER = [
 ]
 
 
+FOOTER = '<footer><a href="tel:+442079460018" aria-label="Ring 020 7946 0018">Ring</a> 4 Quay Road</footer>'
+CHANGED = [
+    {"id": "phone", "phone": "020 7946 0730", "retired": ["020 7946 0018"]},
+    {"id": "mail", "text": "desk@quay.example", "retired": ["post@quay.example"]},
+    {"id": "address", "text": "4 Quay Road", "retired": ["9 Dock Street"]},
+    {"id": "hours", "text": "Mon-Fri 9-5", "retired": ["Mon-Fri 8-4"]},
+    {"id": "link", "text": "social.example/quay", "retired": ["social.example/millbrook"]},
+    {"id": "name", "text": "Quay Works", "retired": ["Millbrook Haulage"]},
+    {"id": "price", "value": 59, "unit": "GBP", "near": ["Growth"], "retired": [49]},
+    {"id": "tonnes", "value": 3100, "terms": ["tonnes"], "retired": [2740]},
+]
+CASES = {"check": "facts.json", "check with eight former values": "changed.json", "discovery": "--discover"}
+
+
 def generated_page(rng):
     """About 70 kB: a large menu, teasers, and an article with 30 numbers of which 4 state facts."""
 
@@ -51,7 +65,8 @@ def generated_page(rng):
     prose = "".join(f"<p>{words(15)} {rng.randrange(2, 900)} {words(14).lower()}.</p>\n" for _ in range(26))
     facts = "".join(f"<p>We have {rng.choice([500, 500, 500, 450])} {noun}.</p>\n" for noun in rng.sample(NOUNS, 4))
     script = f"<script>{'track(1);' * 1000}</script>"
-    return f'<html lang="en"><title>{words(5)}</title>{script}<ul>{menu}</ul><main>{prose}{facts}</main>{teasers}'
+    body = f"<ul>{menu}</ul><main>{prose}{facts}</main>{teasers}{FOOTER}"
+    return f'<html lang="en"><title>{words(5)}</title>{script}{body}'
 
 
 def bare_seconds(source):
@@ -83,8 +98,9 @@ def main(count):
             bare += bare_seconds(source)
         facts = [{"id": noun, "value": 500, "terms": [noun]} for noun in NOUNS]
         Path(folder, "facts.json").write_text(json.dumps({"site": SITE, "facts": facts}))
+        Path(folder, "changed.json").write_text(json.dumps({"site": SITE, "facts": facts + CHANGED}))
         print(f"{count:,} pages of {len(source) // 1000} kB; html.parser alone: {bare:.1f} s")
-        for name, argument in (("check", "facts.json"), ("discovery", "--discover")):
+        for name, argument in CASES.items():
             seconds, megabytes = cost(folder, argument)
             print(f"{name}: {seconds:.1f} s of CPU ({seconds / bare:.2f} times html.parser), {megabytes:.0f} MB")
 

@@ -178,7 +178,7 @@ class SpotCheck(unittest.TestCase):
             "Ships wait 11 hours for a berth.": fc.INCONCLUSIVE,
             "The only lighthouse was built in 1874.": fc.INCONCLUSIVE,
         }
-        source = fc.Source(fc.read_html(self.SOURCE))
+        source = fc.CitedPage(fc.read_html(self.SOURCE))
         for text, verdict in cases.items():
             with self.subTest(text):
                 judgement = fc.spot_check(text, "address", source)

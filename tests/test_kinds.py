@@ -89,6 +89,12 @@ class OpeningHours(Cases):
         opened = {"text": "Mon-Sat 9-5", "retired": ["Mon-Fri 9-5, Sat closed"]}
         self.assert_told(opened, OUTDATED=["Saturday: closed", "Closed on Saturdays"], nothing=["Entries closed."])
 
+    def test_branches_that_share_their_hours(self):
+        leeds = {"id": "leeds", "text": "Mon-Fri 9-5", "near": ["Leeds"]}
+        york = {"id": "york", "text": "Mon-Fri 9-6", "near": ["York"], "retired": ["Mon-Fri 9-5"]}
+        run = check_html("<h3>Leeds</h3><p>Mon-Fri 9-5<h3>York</h3><p>Mon-Fri 9-5", leeds, york)
+        self.assertCountEqual([(row.subject, row.status) for row in run.rows], [("leeds", "OK"), ("york", "OUTDATED")])
+
     def test_days_in_other_elements(self):
         self.assert_told(
             HOURS,
@@ -106,6 +112,7 @@ class OpeningHours(Cases):
             HOURS,
             MISMATCH=["Our office is open Mon-Fri 8am-4pm.", "Reception: Fri 9-15", "Opening hours: Saturday closed"],
             OK_MISMATCH=[f"<p>Opening hours</p><dl>{rows}<dt>Friday<dd>9am-3pm</dl>"],
+            doubtful=["<h2>Wine tasting</h2><p>Hours: 16:00-19:00"],
             nothing=[
                 "Yoga: Monday 10:00-11:30",
                 "<h2>Opening hours</h2><p>Kitchen: Mon-Fri 12-14",
@@ -156,6 +163,7 @@ class OtherKinds(Cases):
             OUTDATED=[
                 '<a href="//m.social.example/Quay/photos">x</a>',
                 '<a href="/out?to=https%3A%2F%2Fsocial.example%2Fquay">x</a>',
+                '<a href="https://social.example/intent/follow?screen_name=quay">x</a>',
                 "See shop.mill.example.",
                 "Write to jo@mill.example",
             ],
