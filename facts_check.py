@@ -129,6 +129,7 @@ CARD_WORDS = 3  # at most, in a line that is no sentence
 PRICE_SIGN = re.compile("[$€£¥₹]|EUR|USD|GBP|CHF")
 
 LONGEST_LABEL = 80  # characters
+NAMED_PAGES = 10  # in the alerts of one run
 SHOWN_TEXT = 200  # characters of outside text in a message
 SNIFFED = 2000  # characters from which the kind of a file is told
 CACHED_WORDS = 20_000
@@ -265,6 +266,7 @@ class Passage(NamedTuple):
 GapKind = Literal[
     "no content",  # a shell, a frameset or a stub: what a visitor sees is not in it
     "part",  # of a page
+    "notice",  # An error notice or a wall seems to stand in the page's place.
     "structured data",
     "unlisted",  # pages may exist of which the run knows nothing: a sitemap or a folder failed
     "aside",  # it hides no page: a sitemap that is gone, links that were passed over
@@ -342,12 +344,13 @@ class Visit(NamedTuple):
     final_url: str = ""
 
 
-class Sketch(NamedTuple):
+class Fingerprint(NamedTuple):
     """Enough of a page to tell next time whether a notice stands in its place."""
 
     length: int
     name: str  # a checksum of its title and heading
     passages: str  # the same of its longest passages
+    body: str = ""  # the same of all its text but the headings
 
 
 class Unmet(NamedTuple):
@@ -442,8 +445,9 @@ class Coverage:
     with_facts: set[str] = field(default_factory=set)  # the pages on which anything was found
     was_crawled: bool = False
     selection: str = ""  # how the run chose a part of the site
-    sketches: dict[str, Sketch] = field(default_factory=dict)  # by `page_key`
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)  # by `page_key`
     failure: str = ""  # why no page could be listed
+    root: str = ""  # This is the folder that was read in place of the live site.
 
     @property
     def not_read(self) -> int:
@@ -452,10 +456,6 @@ class Coverage:
     @property
     def urls_read(self) -> list[str]:
         return [*(visit.url for visit in self.read), *self.also_read]
-
-    @property
-    def distinct_pages(self) -> int:
-        return len({visit.content for visit in self.read if visit.origin == OWN})
 
     @property
     def knows_all_pages(self) -> bool:
@@ -473,15 +473,38 @@ class Coverage:
         return [*gaps, *unsearched, *self.notes]
 
 
-class Reach(NamedTuple):
-    """How much a run checked. Later runs are held against the last that was good or accepted."""
+AlertKind = Literal[
+    "many unread",
+    "page unread",
+    "home page unread",
+    "over the limit",
+    "sitemap",
+    "redirects",
+    "fewer statements",
+    "fewer positioned pages",
+    "fact unnamed",
+    "memory lost",
+    "worded",  # Version 1.2 stored only the message. Its subject is that message without the numbers.
+]
 
-    pages: int = 0
-    distinct: int = 0  # pages with different texts
+
+class Alert(NamedTuple):
+    """A reason why the silence of a run cannot be trusted. It stands until it is cured or accepted."""
+
+    kind: AlertKind
+    subject: str  # This is the page, the fact or the cause that it is about.
+    size: int = 1  # An accepted alert is told again once this has grown by much.
+    message: str = ""
+
+
+class Baseline(NamedTuple):
+    """What later runs are held against: the last figures that were good or accepted."""
+
     placed: int = 0  # pages checked for their positioning
     statements: Mapping[str, int] = {}  # by the facts that some page states, rightly or not
     listed: Collection[str] = ()  # the `signature` of each fact
-    accepted: Collection[str] = ()  # alerts
+    told: Sequence[Alert] = ()  # by the last run
+    accepted: Sequence[Alert] = ()
 
 
 class Trust(NamedTuple):
@@ -489,12 +512,22 @@ class Trust(NamedTuple):
 
     failure: str = ""  # why nothing was checked
     is_too_little: bool = False  # for --min-read
-    alerts: Sequence[str] = ()  # told even by a quiet run
+    alerts: Sequence[Alert] = ()  # They give exit 1.
+    remarks: Sequence[str] = ()  # Even a quiet run prints these, but they leave the exit code alone.
     blind_spots: Mapping[str, Collection[GapKind]] = {}  # by page
 
     @property
     def holds(self) -> bool:
         return not self.failure and not self.is_too_little
+
+    @property
+    def messages(self) -> list[str]:
+        """A site may have hundreds of unread pages, so only the first few are named."""
+        pages = [alert.message for alert in self.alerts if alert.kind == "page unread"]
+        others = [alert.message for alert in self.alerts if alert.kind != "page unread"]
+        rest = len(pages[NAMED_PAGES:])
+        more = [f"The same goes for {counted(rest, 'more page')}."] if rest else []
+        return [*others, *pages[:NAMED_PAGES], *more, *self.remarks]
 
 
 def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
@@ -2568,6 +2601,7 @@ NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
 DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
 LONGEST_ENDING = 2  # letters that a plural or a case adds
 WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f‐‑–-]{0,3}\d){6,16}")
+WORDING_COLUMNS = ("phone", "text")
 SURFACES = ("title", "desc", "h1", "body")
 STARTER = {
     "_help": "Replace the examples with your own. Keys that start with _ are comments.",
@@ -2727,6 +2761,7 @@ class Fact:
     definition: str = ""  # a checksum of the fields that decide what it ties
     wording: Wording | None = None  # in place of a number
     approved_before: Sequence[str] = ()  # by the list in any earlier run
+    remembered: Collection[Decimal] = ()  # These are in `retired` by the memory alone, so they may be right roundings.
 
     @cached_property
     def spelled_terms(self) -> list[Term]:
@@ -3106,7 +3141,7 @@ FACT_KEYS = f"id label value since phone text also_accept retired rounding sourc
 
 def read_wording(fields: Fields) -> Wording | None:
     given = [key for key in ("phone", "text", "value", "since") if fields.has(key)]
-    if not given or given[0] not in ("phone", "text"):
+    if not given or given[0] not in WORDING_COLUMNS:
         return None
     for key in (*given[1:], *filter(fields.has, ("unit", "range", "rounding"))):
         fields.complain(key, f'cannot stand beside "{given[0]}"; remove one of the two')
@@ -4773,6 +4808,11 @@ CHALLENGE = re.compile(
     r"|request unsuccessful|bot verification|^captcha|one moment, please",
     re.IGNORECASE,
 )
+CHALLENGE_TOPIC = re.compile(
+    r"(?i)secur|brows|connection|cookie|javascript|block|ray id|\bbots?\b|automat|request|access|permission|verif"
+    r"|human|robot|captcha|reference|redirect|server|site owner|second|incident|attack|reload|refresh|network|\bIP\b"
+)
+ORDINARY_WORDS = 4
 
 
 POLITE_OPENING = re.compile(r"(?i)(?:.*[|–-] )?(?:please |we(?:'re| are) |\w+ (?=security))?")
@@ -4897,7 +4937,14 @@ def is_challenge(page: Page) -> bool:
     if len(page.passages) >= CHALLENGE_PASSAGES or len(page.links) >= CHALLENGE_LINKS:
         return False
     texts = [passage.text for passage in page.passages]
-    return sum(map(len, texts)) <= CHALLENGE_TEXT and any(map(is_challenge_line, texts))
+    if sum(map(len, texts)) > CHALLENGE_TEXT or not any(map(is_challenge_line, texts)):
+        return False
+    return not any(passage.is_body and is_ordinary_text(passage.text) for passage in page.passages)
+
+
+def is_ordinary_text(text: str) -> bool:
+    """It is a sentence about something other than the visitor's browser."""
+    return len(text.split()) >= ORDINARY_WORDS and not CHALLENGE.search(text) and not CHALLENGE_TOPIC.search(text)
 
 
 def is_challenge_line(text: str) -> bool:
@@ -5959,7 +6006,7 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     """Under the first fact that once had it."""
     ties = (Tie(figure, fact, FORMER_VALUE) for fact in facts)
     owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
-    former = [tie for tie in owners if tie.value in tie.fact.retired]
+    former = [tie for tie in owners if status_of(tie) == OUTDATED]
     doubts = {
         Doubt.APPROVED_ELSEWHERE: len(former) < len(owners),
         Doubt.ADD_ON: has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON),
@@ -6079,7 +6126,8 @@ def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
 
 
 def is_rounding(tie: Tie) -> bool:
-    if tie.fact.is_year or tie.fact.lists(tie.value):
+    could_be_right = tie.fact.rounding and tie.value in tie.fact.remembered
+    if tie.fact.is_year or (tie.fact.lists(tie.value) and not could_be_right):
         return False
     return any(is_honest_rounding(tie.figure._replace(value=tie.value), true) for true in tie.fact.accepted)
 
@@ -6087,11 +6135,9 @@ def is_rounding(tie: Tie) -> bool:
 def status_of(tie: Tie) -> Status:
     if has_another_unit(tie):
         return MISMATCH
-    if tie.value in tie.fact.accepted:
+    if tie.value in tie.fact.accepted or (tie.fact.rounding and is_rounding(tie)):
         return OK
-    if tie.value in tie.fact.retired:
-        return OUTDATED
-    return OK if tie.fact.rounding and is_rounding(tie) else MISMATCH
+    return OUTDATED if tie.value in tie.fact.retired else MISMATCH
 
 
 # ==================================================================================================
@@ -8368,6 +8414,11 @@ def file_format(url: str) -> Format | None:
     return FILE_ENDINGS.get(url.partition("?")[0].rpartition(".")[2].lower())
 
 
+def is_served_file(url: str) -> bool:
+    """It is a script, a sitemap or the like, and no page."""
+    return bool(file_format(url)) or url.endswith((".xml", ".xml.gz"))
+
+
 def is_name_in_code(spot: Spot) -> bool:
     """A class, a key or a variable is named in lower case, as one word or as a part of one."""
     (passage, start, end, _), listed = spot.value, spot.entry.text
@@ -8769,43 +8820,58 @@ def find_mentions(
 
 NEARLY_ALL = 0.8
 LARGE_SHARE = 0.2  # of the listed pages
-FEWER_PAGES, FEWER_MATCHES = 0.75, 0.5  # of the baseline's
-ACCEPTED_SHARE = 0.75  # of an alert's number, at least, that the owner has accepted
+FEWER_MATCHES = 0.5  # of the baseline's
+ACCEPTED_SHARE = 0.75  # of an alert's size, at least, that the owner has accepted
 MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
-SKETCHED_PASSAGES, NOTICE_SHARE, LONGEST_NOTICE = 5, 0.6, 1000  # the last in characters
+FINGERPRINT_PASSAGES = 5
+NOTICE_SHARE = 0.6  # of a page's earlier length, at most
+LONGEST_NOTICE, LEAST_SHRINKING = 1000, 80  # characters
+NOTICE = "a notice or a wall seems to stand in its place"
+ACCEPT_ADVICE = "If that is as it should be, run this once with --accept."
 
 
-def sketch_of(page: Page) -> Sketch:
+def fingerprint_of(page: Page) -> Fingerprint:
     texts = sorted((each.text for each in page.passages if each.is_body), key=len)
-    longest = " ".join(map(checksum, texts[-SKETCHED_PASSAGES:]))
-    return Sketch(sum(map(len, texts)), checksum((page.title, page.h1)), longest)
+    longest = " ".join(map(checksum, texts[-FINGERPRINT_PASSAGES:]))
+    names = f"{page.title} {page.h1}"
+    body = "\n".join([each.text for each in page.passages if each.where == PAGE_TEXT and each.text not in names])
+    return Fingerprint(sum(map(len, texts)), checksum((page.title, page.h1)), longest, when(body, checksum(body)))
 
 
-def is_notice(now: Sketch, before: Sketch) -> bool:
+def is_notice(now: Fingerprint, before: Fingerprint) -> bool:
     """A short text, with little left of last time's page. Under the same title it must be shorter still."""
     earlier, share = before.passages.split(), NOTICE_SHARE / (2 if now.name == before.name else 1)
-    is_short = now.length < min(share * before.length, before.length - LONGEST_LABEL, LONGEST_NOTICE)
+    is_short = now.length < min(share * before.length, before.length - LEAST_SHRINKING, LONGEST_NOTICE)
     return is_short and sum(each in now.passages for each in earlier) < len(earlier) / 2
 
 
-def stand_ins(coverage: Coverage, before: Reach) -> list[list[Visit]]:
-    """Groups of addresses that give one page, like a maintenance notice.
+def notices_among(now: Mapping[str, Fingerprint], before: Mapping[str, Fingerprint]) -> set[str]:
+    """The pages that have shrunk to a notice, and those of a wall: one text where many pages had their own."""
+    changed = [page for page in now if page in before and now[page].passages != before[page].passages]
+    notices = {page for page in changed if is_notice(now[page], before[page])}
+    for body, same in grouped(changed, lambda page: now[page].body).items():
+        if body and len({before[page].passages for page in same}) >= MANY_ADDRESSES:
+            notices.update(same)
+    return notices
 
-    A fact on it, as in its footer, speaks against that, unless the pages were different last time.
-    """
+
+def stand_ins(coverage: Coverage, notices: Collection[str]) -> list[list[Visit]]:
+    """Groups of addresses that give one page. A fact on it speaks against that, unless it is known for a notice."""
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
-    were_different = coverage.distinct_pages <= before.distinct / 2
-    suspects = (visit for visit in own if were_different or visit.url not in coverage.with_facts)
+    suspects = (visit for visit in own if visit.url in notices or visit.url not in coverage.with_facts)
     groups = grouped(suspects, lambda visit: visit.content).values()
     return sorted((group for group in groups if len(group) >= MANY_ADDRESSES), key=len, reverse=True)
 
 
-def blind_spots_of(coverage: Coverage, copies: Iterable[Visit]) -> dict[str, set[GapKind]]:
+def blind_spots_of(coverage: Coverage, copies: Iterable[Visit], notices: Iterable[str]) -> dict[str, set[GapKind]]:
     spots: dict[str, set[GapKind]] = defaultdict(set)
     for gap in coverage.gaps:
-        spots[gap.url].add(gap.kind)
+        if gap.kind != "aside":
+            spots[gap.url].add(gap.kind)
     for visit in copies:
         spots[visit.url].add("no content")
+    for url in notices:
+        spots[url].add("notice")
     return dict(spots)
 
 
@@ -8830,84 +8896,93 @@ def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same
     return "no page was listed, or --only and --exclude left none."
 
 
-def coverage_alerts(coverage: Coverage, checked: int, wanted: int) -> Iterator[str]:
-    lacking = wanted - checked - coverage.over_limit
-    if lacking > 1 and lacking >= LARGE_SHARE * wanted:  # one dead page is no news
-        yield f"{lacking:,} of {wanted:,} pages could not be checked."
+def unchecked_pages(coverage: Coverage, blind_spots: Mapping[str, Collection[GapKind]]) -> dict[str, str]:
+    """Each of the site's own pages that the run could not check, with the reason."""
+    reasons = {page.url: page.why for page in missed_pages(coverage)}
+    messages = {gap.url: gap.message for gap in coverage.gaps if gap.kind == "no content"}
+    for url in (visit.url for visit in coverage.read if visit.origin == OWN and visit.content):
+        if {"no content", "notice"}.intersection(blind_spots.get(url, ())):
+            reasons[url] = messages.get(url, NOTICE)
+    return reasons
+
+
+def coverage_alerts(coverage: Coverage, unchecked: Mapping[str, str], wanted: int) -> Iterator[Alert]:
+    """The alerts that need no earlier run."""
+    if len(unchecked) > 1 and len(unchecked) >= LARGE_SHARE * wanted:  # One dead page is no news.
+        why = Counter(unchecked.values()).most_common(1)[0][0]
+        yield Alert("many unread", why, len(unchecked), f"{len(unchecked):,} of {wanted:,} pages could not be checked.")
     for page in missed_pages(coverage):
         if target_of(page.url) == "/" and page.cause == "failed" and not page.skipped:
-            yield f"The home page was not read: {page.why}."
+            yield Alert("home page unread", page.why, message=f"The home page was not read: {page.why}.")
     if coverage.over_limit:
-        yield f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
+        message = f"{counted(coverage.over_limit, 'page')} beyond the limit went unread; raise --max-pages."
+        yield Alert("over the limit", "", coverage.over_limit, message)
     if unlisted := [gap.message for gap in coverage.gaps if gap.kind == "unlisted"]:
-        yield f"{unlisted[0]} So pages may be missing."
+        yield Alert("sitemap", unlisted[0], len(unlisted), f"{unlisted[0]} So pages may be missing.")
     targets = Counter(visit.final_url for visit in coverage.read if visit.final_url and visit.content)
     for target, number in targets.most_common(1):
         if number >= max(MANY_ADDRESSES, wanted / 2):
-            yield f"{number:,} of {wanted:,} addresses lead to {target}."
+            yield Alert("redirects", target, number, f"{number:,} of {wanted:,} addresses lead to {target}.")
 
 
-def unnamed_among(facts: Iterable[Fact], reach: Reach) -> str:
-    """The labels of those that no page states."""
-    return ", ".join(f"“{fact.label}”" for fact in facts if fact.id not in reach.statements and not fact.is_sought)
-
-
-def losses(now: Reach, good: Reach, config: Config) -> Iterator[str]:
-    def stated(reach: Reach) -> int:
-        return sum(reach.statements.get(fact.id, 0) for fact in config.facts)
-
-    measures = (
-        ("pages were checked", now.pages, good.pages, FEWER_PAGES),
-        ("places state the facts", stated(now), stated(good), FEWER_MATCHES),
-        ("pages have a positioning rule", now.placed, good.placed * bool(config.positioning), FEWER_MATCHES),
-    )
-    for what, today, before, share in measures:
-        if today < min(share * before, before - 1):
-            yield f"Far fewer {what} than before: {today:,} against {before:,}."
-    if lost := unnamed_among((fact for fact in config.facts if fact.id in good.statements), now):
-        yield f"No page names {lost} any more; check the wording against the list's terms."
-
-
-def is_no_worse(alert: str, accepted: str) -> bool:
-    """The same alert, whose first number has not grown by much."""
-    now, then = (re.split(r"(\d+)", text.replace(",", "") + " 0") for text in (alert, accepted))
-    return now[::2] == then[::2] and int(now[1]) * ACCEPTED_SHARE <= int(then[1])
-
-
-def against_baseline(trust: Trust, now: Reach, good: Reach, config: Config, accepts: bool) -> tuple[Trust, Reach]:
-    """A loss is told in every run, until it is cured or accepted. Returns the next baseline too."""
-    if not trust.holds:
-        return trust, good
-    if accepts:
-        good = now._replace(listed=good.listed, accepted=trust.alerts)
-    accepted = {alert: old for alert in trust.alerts for old in good.accepted if is_no_worse(alert, old)}
-    lost = list(losses(now, good, config))
-    alerts = [*(alert for alert in trust.alerts if alert not in accepted), *lost]
-    if alerts:
-        alerts.append("If that is as it should be, run this once with --accept.")
-    new = (fact for fact in config.facts if fact.signature not in good.listed and fact.id not in good.statements)
-    if idle := unnamed_among(new, now):  # no loss, so told once
-        alerts.append(f"No page names {idle}; check its terms and unit against the report's near misses.")
-    kept = now._replace(pages=max(now.pages, good.pages))  # or a site could dwindle unnoticed
-    if lost:
-        kept = good._replace(statements={**now.statements, **good.statements})
-    return trust._replace(alerts=alerts), kept._replace(listed=now.listed, accepted=list(accepted.values()))
-
-
-def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
-    groups = stand_ins(coverage, before)
-    spots = blind_spots_of(coverage, chain.from_iterable(groups))
+def judge_coverage(coverage: Coverage, min_read: float, notices: Collection[str] = ()) -> Trust:
+    """`notices` are the addresses at which a notice seems to stand."""
+    groups = stand_ins(coverage, notices)
+    spots = blind_spots_of(coverage, chain.from_iterable(groups), notices)
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
     checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
     if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
         return Trust(failure, blind_spots=spots)
     wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
-    alerts = list(coverage_alerts(coverage, len(checked), wanted))
+    alerts = list(coverage_alerts(coverage, unchecked_pages(coverage, spots), wanted))
     is_too_little = 100 * len(checked) < min_read * wanted
-    if is_too_little:
-        alerts.insert(0, f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}.")
+    too_little = f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}."
     coverage.notes += [f"{len(same):,} addresses, like {same[0].url}, give one and the same page." for same in groups]
-    return Trust("", is_too_little, alerts, spots)
+    return Trust("", is_too_little, alerts, [too_little] if is_too_little else [], spots)
+
+
+def losses(now: Baseline, good: Baseline, config: Config) -> Iterator[Alert]:
+    """What the site states or keeps far less often than in the baseline."""
+    stated, stated_before = (sum(each.statements.get(fact.id, 0) for fact in config.facts) for each in (now, good))
+    measures: list[tuple[AlertKind, str, int, int]] = [
+        ("fewer statements", "places state the facts", stated, stated_before),
+        ("fewer positioned pages", "pages have a positioning rule", now.placed, good.placed * bool(config.positioning)),
+    ]
+    for kind, what, today, before in measures:
+        if today < min(FEWER_MATCHES * before, before - 1):
+            yield Alert(kind, "", before - today, f"Far fewer {what} than before: {today:,} against {before:,}.")
+    for fact in config.facts:
+        if fact.id in good.statements and fact.id not in now.statements:
+            message = f"No page names “{fact.label}” any more; check the wording against the list's terms."
+            yield Alert("fact unnamed", fact.id, message=message)
+
+
+def is_among(alert: Alert, earlier: Iterable[Alert]) -> bool:
+    """The same alert is among the earlier ones, and has not grown by much since."""
+    as_worded = worded_alert(alert.message)
+    same = (each for each in earlier if (each.kind, each.subject) in (alert[:2], as_worded[:2]))
+    return any(alert.size * ACCEPTED_SHARE <= each.size for each in same)
+
+
+def worded_alert(message: str) -> Alert:
+    """An alert as version 1.2 stored it. It had no type, and only its message tells its size."""
+    numbers = re.findall(r"\d+", message.replace(",", "")) or ["1"]
+    size = numbers[-1] if "against" in message else numbers[0]
+    return Alert("worded", re.sub(r"[\d,]", "", message), max(1, int(size[:MAX_DIGITS])))
+
+
+def next_baseline(now: Baseline, good: Baseline, standing: Sequence[Alert]) -> Baseline:
+    """While a loss stands, the figures from before it stay, so that it is told again."""
+    kinds = {alert.kind for alert in standing}
+    unnamed = {alert.subject for alert in standing if alert.kind == "fact unnamed"}
+    kept = {name: count for name, count in good.statements.items() if name in unnamed or "fewer statements" in kinds}
+    placed = good.placed if "fewer positioned pages" in kinds else now.placed
+    return Baseline(placed, {**now.statements, **kept}, now.listed, standing)
+
+
+def unnamed_among(facts: Iterable[Fact], stated: Collection[str]) -> str:
+    """The labels of those that no page states."""
+    return ", ".join(f"“{fact.label}”" for fact in facts if fact.id not in stated and not fact.is_sought)
 
 
 # ==================================================================================================
@@ -8919,6 +8994,7 @@ def judge_coverage(coverage: Coverage, min_read: float, before: Reach) -> Trust:
 
 TEMPLATE_PAGES = 3  # from which a card is part of the site's template
 ALIKE = 0.7  # the share of their words that two wordings of one sentence have in common
+ALIKE_IDS = 0.75  # the same of their letters, for two spellings of one fact's id
 MAX_COMPARED = 50  # sentences that one is held against
 STORED_ROWS: dict[str, Standing] = {
     **dict.fromkeys(("rows", "carried", "unread_matches"), "likely"),
@@ -8970,23 +9046,43 @@ def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
                 yield row._replace(id=finding_id(row), is_plain=best.is_plain, signals=best.signals)
 
 
+class Approvals(NamedTuple):
+    """All that one fact has approved under one unit or column. It is kept while the fact is absent from the list."""
+
+    id: str
+    sort: str  # See Fact.sort.
+    values: Sequence[str]
+    unmatched: Sequence[str] = ()  # These replaced another value, and have matched nowhere since.
+    label: str = ""
+    definition: str = ""
+
+
 class Memory(NamedTuple):
     """What an earlier JSON result knew."""
 
     site: str = ""
     date: str = ""  # empty on a first run
-    baselines: Mapping[str, Reach] = {}  # by the selection of pages
-    sketches: Mapping[str, Sketch] = {}
+    root: str | None = None  # See Coverage.root. Older releases did not store it.
+    was_crawled: bool = False
+    baselines: Mapping[str, Baseline] = {}  # by the selection of pages
+    fingerprints: Mapping[str, Fingerprint] = {}
     rows: Sequence[Finding] = ()  # of every standing
-    pages: Collection[str] = ()  # that it read, by `page_key`
+    pages: Mapping[str, str] = {}  # the addresses that it read, by `page_key`
+    unread: Collection[str] = ()  # the pages that it could not check, by `page_key`
     definitions: Collection[str] = ()  # of its facts
     entries: Collection[str] | None = None  # the names of its `ignore` entries, which older releases did not store
-    approved: Mapping[tuple[str, str], Sequence[str]] = {}  # all that its list ever did, by a fact's id and sort
+    approvals: Sequence[Approvals] = ()
 
-    def addresses_at(self, site: str) -> list[str]:
-        """Its own pages with findings, at today's address of the site."""
-        own = (row.url for row in self.rows if row.is_raised and host_of(row.url) == host_of(self.site))
-        return [origin_of(site) + target_of(url) for url in dict.fromkeys(own)]
+    def is_of_another_site(self, site: str, root: str | None) -> bool:
+        """A folder that is not yet published is no more the live site than a staging host is."""
+        is_read_otherwise = self.root is not None and bool(self.root) != bool(root)
+        return bool(self.site) and (host_of(self.site) != host_of(site) or is_read_otherwise)
+
+    def watched_pages(self) -> dict[str, str]:
+        """The addresses of the site's own pages that stated a fact or had a finding, by `page_key`."""
+        rows = (row for row in self.rows if (row.is_raised or row.status == OK) and row.origin == OWN)
+        urls = dict.fromkeys(row.url for row in rows)
+        return {page_key(url, self.site): url for url in urls if not is_served_file(url)}
 
     def sentences(self) -> set[SentenceKey]:
         matched = filter(has_matched, self.rows)
@@ -9034,34 +9130,37 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
     return finding._replace(despite=finding.despite or [finding_id(finding)]) if is_told_by_id else finding
 
 
-def stored_approvals(fact: Json) -> tuple[tuple[str, str], list[str]]:
-    """Older releases stored only the value that they checked against."""
-    kind = next((kind for kind in ("phone", "text") if kind in fact), "")
-    values = fact.get("ever_approved", [fact[kind or "value"]])
-    return (fact["id"], kind or fact["unit"]), [tidy(each) if kind else str(Decimal(each)) for each in values]
+def stored_approvals(result: Json) -> Iterator[Approvals]:
+    """Older releases stored them with each fact, or stored only the value that they checked against."""
+    for fact in result["approvals" if "approvals" in result else "facts"]:
+        column = next((key for key in WORDING_COLUMNS if key in fact), "")
+        sort = fact["sort"] if "sort" in fact else column or fact["unit"]
+        stored = fact.get("values") or fact.get("ever_approved") or [fact[column or "value"]]
+        values = [tidy(each) if sort in WORDING_COLUMNS else str(Decimal(each)) for each in stored]
+        unmatched = [value for value in values if value in fact.get("unmatched", ())]
+        yield Approvals(tidy(fact["id"]), sort, values, unmatched, tidy(fact["label"]), fact.get("definition", ""))
 
 
-def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Reach]:
-    """Older releases stored none, so their run is the baseline."""
+def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Baseline]:
+    """Version 1.2 stored each as a list. Earlier ones stored none, so their run is the baseline."""
     stated = Counter(row.subject for row in rows if row.kind == "fact" and (row.is_raised or row.status == OK))
     listed = [
         f"{each['id']} {each.get('definition')} {each.get('phone', each.get('text', ''))}" for each in result["facts"]
     ]
     placed = len((result.get("positioning") or {}).get("pages", ()))
-    stored = result.get(
-        "baselines", {"": [len(result["read"]), result.get("distinct_pages", 0), placed, stated, listed, ()]}
-    )
-    return {
-        selection: Reach(
-            int(pages),
-            int(distinct),
-            int(placed),
-            {name: int(n) for name, n in counts.items()},
-            [*facts],
-            [*map(tidy, alerts)],
+    baselines = {}
+    for selection, stored in result.get("baselines", {"": [0, 0, placed, stated, listed, ()]}).items():
+        if isinstance(stored, list):
+            told, accepted = (list(map(worded_alert, each)) for each in (result.get("alerts", ()), stored[5]))
+            stored = dict(zip(Baseline._fields, (*stored[2:5], told, accepted)))
+        baselines[selection] = Baseline(
+            placed=int(stored["placed"]),
+            statements={name: int(count) for name, count in stored["statements"].items()},
+            listed=list(stored["listed"]),
+            told=[Alert(kind, subject, int(size)) for kind, subject, size, *_ in stored["told"]],
+            accepted=[Alert(kind, subject, int(size)) for kind, subject, size, *_ in stored["accepted"]],
         )
-        for selection, (pages, distinct, placed, counts, facts, alerts) in stored.items()
-    }
+    return baselines
 
 
 def read_memory(data: Any) -> Memory:
@@ -9070,31 +9169,114 @@ def read_memory(data: Any) -> Memory:
     placed = (result.get("positioning") or {}).get("pages", ())
     rows = [stored_finding(page, "likely", day) for page in placed if page["missing"]]
     rows += (stored_finding(row, standing, day) for key, standing in STORED_ROWS.items() for row in result.get(key, ()))
-    sketches = result.get("sketches", {}).items()
+    fingerprints = result.get("sketches", {}).items()
     return Memory(
         site=site,
         date=day,
+        root=result.get("root"),
+        was_crawled=bool(result.get("crawled")),
         baselines=stored_baselines(result, rows),
-        sketches={page: Sketch(int(length), name, tidy(passages)) for page, (length, name, passages) in sketches},
+        fingerprints={page: Fingerprint(int(length), *map(tidy, sums)) for page, (length, *sums) in fingerprints},
         rows=rows,
-        pages={page_key(page["url"], site) for page in result["read"]},
+        pages={page_key(page["url"], site): tidy(page["url"]) for page in result["read"]},
+        unread=set(result.get("unchecked", ())),
         definitions=[fact.get("definition") for fact in result["facts"]],
         entries=set(result["ignore_entries"]) if "ignore_entries" in result else None,
-        approved=dict(map(stored_approvals, result["facts"])),
+        approvals=list(stored_approvals(result)),
     )
 
 
+# --- Former values ---
+
+
+def is_same_value(fact: Fact, one: str, other: str) -> bool:
+    return is_same_wording(fact, one, other) if fact.wording else Decimal(one) == Decimal(other)
+
+
+def is_approved(value: str, fact: Fact) -> bool:
+    return any(is_same_value(fact, value, each) for each in fact.approved_now)
+
+
+def values_for(approvals: Approvals, fact: Fact) -> Sequence[str]:
+    """Its values in the fact's unit. A unit that was left out is no other unit, but another currency is."""
+    if (approvals.sort in WORDING_COLUMNS) != bool(fact.wording):
+        return []
+    if fact.sort == "phone":
+        return list(filter(WRITTEN_PHONE.fullmatch, approvals.values))
+    if fact.wording or approvals.sort in ("", fact.sort) or not fact.sort:
+        return approvals.values
+    in_its_unit = (converted(Decimal(each), approvals.sort, fact.unit) for each in approvals.values)
+    return [f"{each:f}" for each in in_its_unit if each]
+
+
+def was_called(fact: Fact, absent: Approvals) -> bool:
+    """Whether a fact with a new id is an absent one: by its label, its words or its latest value."""
+    values = values_for(absent, fact)
+    if not values:
+        return False
+    has_same_words = absent.definition == fact.definition and bool(fact.near or fact.words) and not fact.wording
+    has_same_value = is_approved(values[-1], fact) and bool(fact.wording)
+    has_alike_id = difflib.SequenceMatcher(None, absent.id.lower(), fact.id.lower()).ratio() >= ALIKE_IDS
+    is_respelt = has_alike_id and (is_approved(values[-1], fact) or absent.definition == fact.definition)
+    return absent.label == fact.label or has_same_words or has_same_value or is_respelt
+
+
+def with_new_ids(memory: Memory, config: Config) -> Memory:
+    """The memory as if each fact whose id was respelt had always had its new one."""
+    known = {each.id for each in memory.approvals}
+    absent = [each for each in memory.approvals if each.id not in config.fact_by_id]
+    new = [fact for fact in config.facts if fact.id not in known]
+    ids = {old.id: fact.id for old, fact in product(absent, new) if was_called(fact, old)}
+    approvals = [each._replace(id=ids.get(each.id, each.id)) for each in memory.approvals]
+    rows = [row._replace(subject=ids[row.subject]) if row.subject in ids else row for row in memory.rows]
+    return memory._replace(approvals=approvals, rows=rows)
+
+
+def without_slips(approvals: Approvals, fact: Fact) -> Approvals:
+    """A value was a slip if it matched nowhere, and the list has gone back to one from before it."""
+    earlier = (value for value in approvals.values if value not in approvals.unmatched)
+    if approvals.sort != fact.sort or not any(is_approved(value, fact) for value in earlier):
+        return approvals
+    values = [value for value in approvals.values if value not in approvals.unmatched or is_approved(value, fact)]
+    return approvals._replace(values=values, unmatched=())
+
+
+def next_approvals(config: Config, memory: Memory, matched: Collection[str] | None) -> list[Approvals]:
+    """`matched` names the facts that some page states rightly. It is None if only a part of the site was read."""
+    kept = {each[:2]: each for each in memory.approvals}
+    for fact in config.facts:
+        old = without_slips(kept.get((fact.id, fact.sort), Approvals(fact.id, fact.sort, [])), fact)
+        is_unmatched = matched is not None and fact.id not in matched and fact.approved_before
+        on_trial = [each for each in fact.approved_now if each in old.unmatched or each not in fact.approved_before]
+        unmatched = on_trial if is_unmatched else []
+        values = [*(each for each in old.values if each not in fact.approved_now), *reversed(fact.approved_now)]
+        kept[fact.id, fact.sort] = Approvals(fact.id, fact.sort, values, unmatched, fact.label, fact.definition)
+    return list(kept.values())
+
+
+def with_approvals_of(other: Memory, memory: Memory) -> Memory:
+    """The memory, with all the values that another one knows too."""
+    merged = []
+    for same in grouped([*other.approvals, *memory.approvals], itemgetter(0, 1)).values():
+        merged.append(same[-1]._replace(values=list(dict.fromkeys(value for each in same for value in each.values))))
+    return memory._replace(approvals=merged)
+
+
 def with_memory(config: Config, memory: Memory) -> Config:
-    return replace(config, facts=[with_former_values(fact, memory) for fact in config.facts])
+    by_id = grouped(memory.approvals, attrgetter("id"))
+    return replace(config, facts=[with_former_values(fact, by_id.get(fact.id, ())) for fact in config.facts])
 
 
-def with_former_values(fact: Fact, memory: Memory) -> Fact:
+def with_former_values(fact: Fact, approvals: Iterable[Approvals]) -> Fact:
     """What the list once approved, and does no more, counts as if it were typed under `retired`."""
-    before, wording = memory.approved.get((fact.id, fact.sort), ()), fact.wording
-    if not wording:
-        return replace(fact, approved_before=before, retired={*fact.retired, *map(Decimal, before)} - {*fact.accepted})
-    former = (text for text in before if not any(is_same_wording(fact, text, now) for now in wording.accepted))
-    return replace(fact, approved_before=before, wording=wording._replace(retired=[*wording.retired, *former]))
+    before = [value for each in approvals for value in values_for(without_slips(each, fact), fact)]
+    former = [value for value in before if not is_approved(value, fact)]
+    if fact.wording:
+        wording = fact.wording._replace(retired=[*fact.wording.retired, *former])
+        return replace(fact, approved_before=before, wording=wording)
+    remembered = set(map(Decimal, former)).difference(fact.retired)
+    retired = remembered.union(fact.retired).difference(fact.accepted)
+    return replace(fact, approved_before=before, remembered=remembered, retired=retired)
 
 
 @lru_cache(maxsize=CACHED_WORDS)
@@ -9221,7 +9403,8 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
             raise UsageError(
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
             )
-        for name in (*ids_on(row), when(row.cell("ids"), row.cell("about"))) if word else ():
+        about = [row.cell("about")] if row.cell("ids") and row.cell("about") else []
+        for name in (*ids_on(row), *about) if word else ():
             ruling = Ruling(name, FIX if word == FIX else IGNORE, reason, sentence=row.cell("sentence"))
             decisions[name] = ruling._replace(found=row.cell("found"))
     return decisions
@@ -9308,11 +9491,11 @@ class Rulings:
             return row._replace(id=finding_id(row, row.id + row.snippet.text))
         return row
 
-    def of_dropped_facts(self, memory: Memory) -> Iterator[str]:
+    def of_renamed_facts(self, memory: Memory) -> Iterator[str]:
         """Decisions go by a fact's id, so renaming it voids them."""
         listed = self.config.fact_by_id.keys()
         decided = {row.subject for row in memory.rows if row.kind == "fact" and row.id in self.decisions}
-        lapsed, new = decided - listed, listed - {name for name, _ in memory.approved}
+        lapsed, new = decided - listed, listed - {each.id for each in memory.approvals}
         if lapsed and new:
             was, now = (", ".join(sorted(each)) for each in (lapsed, new))
             yield f"The decisions on {was} no longer hold. If {now} is that fact, give it its old id back."
@@ -9346,7 +9529,10 @@ class Run:
     placements: Placements
     since: str = ""  # the date of the run it was compared with
     trust: Trust = field(default_factory=Trust)
-    baselines: Mapping[str, Reach] = field(default_factory=dict)  # for the next run
+    is_memory: bool = False  # The next run will compare with this one.
+    baselines: Mapping[str, Baseline] = field(default_factory=dict)  # for the next run
+    approvals: Sequence[Approvals] = ()  # the same
+    unchecked: Collection[str] = ()  # the same, by `page_key`
     changed: Collection[str] = ()  # These are the ids of the facts whose value is new in this run.
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
@@ -9372,11 +9558,9 @@ class Run:
         return self.standing("ignored")
 
     @cached_property
-    def reach(self) -> Reach:
-        coverage, listed = self.coverage, [fact.signature for fact in self.config.facts]
-        pages = sum("no content" not in self.trust.blind_spots.get(visit.url, ()) for visit in coverage.read)
-        stated = Counter(row.subject for row in self.rows if row.kind == "fact")
-        return Reach(pages, coverage.distinct_pages, len(self.placements.covered), stated, listed)
+    def stated(self) -> Counter[str]:
+        """How many places state each fact, rightly or not."""
+        return Counter(row.subject for row in self.rows if row.kind == "fact")
 
     @property
     def things_to_fix(self) -> int:
@@ -9429,30 +9613,25 @@ def judge(
     accepts: bool = False,
 ) -> Run:
     """Finds the mentions, judges each, and then judges the run as a whole. No memory means no comparing."""
-    earlier, rulings = memory or Memory(), Rulings(config, decisions or {})
+    rulings, earlier = Rulings(config, decisions or {}), with_new_ids(memory or Memory(), config)
     found = find_mentions(config, pages, coverage, earlier.sentences())
     mentions = list(as_once_marked(found.mentions, earlier, rulings.decisions, config.site))
     ancestry = Ancestry(mentions, earlier, coverage, config.site)
     judged = [row for row in mentions if row.status == OK]
-    good = earlier.baselines.get(coverage.selection, Reach())
+    good = earlier.baselines.get(coverage.selection, Baseline())
     stated = Counter(good.statements)
     for row in identified(mentions, config.site):
         old = ancestry.ancestor(row)
         row = with_history(rulings.with_lapsed_id(row), old, rulings, earlier)
         row = with_standing(row, rulings.on(row, old), rulings.on_value(row))
         judged.append(with_change(row, old, config.today) if memory else row)
-        if old and old.is_raised and row.standing == "ignored":  # it never stated the fact, so that is no loss
+        if old and old.is_raised and row.standing == "ignored":  # It never stated the fact, so that is no loss.
             stated[row.subject] -= 1
     judged.sort(key=surest_first)
-    trust = judge_coverage(coverage, min_read, Reach() if accepts else good)
-    run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, trust)
-    run.changed = {fact.id for fact in config.facts if not set(fact.approved_now).issubset(fact.approved_before)}
-    if memory:
-        trust, good = against_baseline(trust, run.reach, good._replace(statements=+stated), config, accepts)
-        run.trust = trust._replace(alerts=[*trust.alerts, *rulings.of_dropped_facts(earlier)])
-    run.baselines = {**earlier.baselines, coverage.selection: good if memory else run.reach}
+    run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, is_memory=bool(memory))
+    RunJudge(run, earlier, good._replace(statements=+stated), accepts).judge(ancestry.left_behind(), min_read)
+    run.trust = run.trust._replace(remarks=[*run.trust.remarks, *rulings.of_renamed_facts(memory or Memory())])
     coverage.notes += list_notes(run, rulings)
-    settle_earlier_rows(run, ancestry.left_behind(), earlier)
     return run
 
 
@@ -9535,7 +9714,7 @@ def list_notes(run: Run, rulings: Rulings) -> Iterator[str]:
     yield from rulings.idle_entries(is_full_run=coverage.knows_all_pages and not coverage.unread)
     if coverage.knows_all_pages:
         yield from idle_patterns(config, coverage)
-    if run.trust.holds and (unnamed := unnamed_among(config.facts, run.reach)):
+    if run.trust.holds and (unnamed := unnamed_among(config.facts, run.stated)):
         yield f"No page names {unnamed}."
     yield from stale_fact_warnings(config)
     yield from config.notes
@@ -9555,7 +9734,8 @@ def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
     """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
     coverage = run.coverage
     urls = [*coverage.urls_read, *coverage.gone]
-    named_files = {page_key(url, run.config.site) for url in coverage.named_files or ()}
+    unread_files = (*(coverage.named_files or ()), *(each.url for each in coverage.unsearched))
+    named_files = {page_key(url, run.config.site) for url in unread_files}
     gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
     without_rule = {page_key(url, run.config.site) for url, _ in run.placements.redirected}
 
@@ -9564,7 +9744,7 @@ def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
         if old.status == LOST and page in without_rule:
             return False
         harmless = set() if old.where == STRUCTURED else {"structured data"}
-        if page not in gaps and file_format(old.url) and coverage.named_files is not None:
+        if page not in gaps and is_served_file(old.url) and coverage.named_files is not None:
             return coverage.has_read_every_page and page not in named_files  # No page loads the file any more.
         return page in gaps and harmless.issuperset(gaps[page])
 
@@ -9586,7 +9766,8 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
     dropped = 0
     for old in vanished:
         is_listed = page_key(old.url, earlier.site) in run.was_read or not coverage.knows_all_pages
-        if not is_still_checked(old, config) or (old.origin == ELSEWHERE and not is_listed):
+        is_chosen_by_list = old.origin == ELSEWHERE or (config.pages and not is_served_file(old.url))
+        if not is_still_checked(old, config) or (is_chosen_by_list and not is_listed):
             dropped += old.is_raised
         elif old.is_raised:
             (run.fixed if is_settled(old) else run.carried).append(old)
@@ -9595,8 +9776,86 @@ def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) 
     if dropped:
         coverage.notes.append(f"No longer checked, as the list has changed: {counted(dropped, 'finding')}.")
     coverage.notes += comparison_notes(run, earlier)
-    unseen = (page for page in earlier.sketches if not run.was_read.get(page, coverage.knows_all_pages))
-    coverage.sketches.update((page, earlier.sketches[page]) for page in unseen)
+
+
+class RunJudge:
+    """Judges a run as a whole, page by page, and completes it with its alerts and with what the next run needs."""
+
+    def __init__(self, run: Run, earlier: Memory, good: Baseline, accepts: bool) -> None:
+        self.run, self.coverage, self.site = run, run.coverage, run.config.site
+        self.earlier, self.good = earlier, good
+        self.accepted = [*good.accepted, *(good.told if accepts else ())]
+
+    def judge(self, vanished: Sequence[Finding], min_read: float) -> None:
+        run, coverage = self.run, self.coverage
+        notices = self.notices(vanished)
+        run.trust = judge_coverage(coverage, min_read, notices)
+        coverage.notes += (f"{url}: {NOTICE}, so nothing on it counts as fixed." for url in notices[:NAMED_PAGES])
+        dead = (page.url for page in coverage.unread if page.cause == "gone")
+        coverage.gone += (url for url in dead if page_key(url, self.site) in self.earlier.unread)  # for a second run
+        settle_earlier_rows(run, vanished, self.earlier)
+        self.judge_alerts()
+        self.remember()
+
+    def notices(self, vanished: Sequence[Finding]) -> list[str]:
+        """A notice is the page itself once it is accepted, or stays for a second run and has lost no fact."""
+        stated = {(row.subject, page_key(row.url, self.site)) for row in self.run.judged}
+        earlier_rows = (old for old in vanished if old.is_raised or old.status == OK)
+        lost = {(old.subject, page_key(old.url, self.earlier.site)) for old in earlier_rows} - stated
+        accepted = {alert.subject for alert in self.accepted}
+        in_question = {page for _, page in lost if f"{page} {NOTICE}" not in accepted}
+        pages = notices_among(self.coverage.fingerprints, self.earlier.fingerprints)
+        pages -= set(self.earlier.unread) - in_question
+        return [visit.url for visit in self.coverage.read if page_key(visit.url, self.site) in pages]
+
+    def unread_pages(self) -> Iterator[Alert]:
+        """A page that stated a fact is named in its second run unread, or at once if many pages went unread."""
+        unchecked = unchecked_pages(self.coverage, self.run.trust.blind_spots)
+        watched = self.earlier.watched_pages()
+        are_many = any(alert.kind == "many unread" for alert in self.run.trust.alerts)
+        is_home_told = any(alert.kind == "home page unread" for alert in self.run.trust.alerts)
+        for url in unchecked.keys() - self.coverage.gone:
+            page, why = page_key(url, self.site), unchecked[url]
+            if page in watched and (are_many or page in self.earlier.unread) and not (page == "/" and is_home_told):
+                yield Alert("page unread", f"{page} {why}", message=f"{url} stated a fact, and is unread: {why}.")
+
+    def judge_alerts(self) -> None:
+        """An alert is worked out afresh in each run. Only one that was told before can be accepted."""
+        run, trust = self.run, self.run.trust
+        kept_in_mind = Counter(row.subject for row in run.carried + run.unread_matches if row.kind == "fact")
+        signatures = [fact.signature for fact in run.config.facts]
+        now = Baseline(len(run.placements.covered), run.stated + kept_in_mind, signatures)
+        alerts = [*trust.alerts, *sorted(self.unread_pages()), *losses(now, self.good, run.config)]
+        standing = [alert for alert in alerts if not is_among(alert, self.accepted)]
+        accepted = [self.as_accepted(alert) for alert in alerts if is_among(alert, self.accepted)]
+        run.baselines = {**self.earlier.baselines}
+        run.baselines[self.coverage.selection] = next_baseline(now, self.good, standing)._replace(accepted=accepted)
+        if trust.holds:
+            advice = [ACCEPT_ADVICE] if standing and run.is_memory else []
+            run.trust = trust._replace(alerts=standing, remarks=[*advice, *self.on_new_facts(now)])
+
+    def as_accepted(self, alert: Alert) -> Alert:
+        """It keeps the size at which it was accepted, or it could grow unnoticed by small steps."""
+        return next((each for each in reversed(self.accepted) if each[:2] == alert[:2]), alert)
+
+    def on_new_facts(self, now: Baseline) -> Iterator[str]:
+        """A new fact that no page names is no loss, so it is told once. A part of the site need not name it."""
+        good, facts = self.good, self.run.config.facts
+        new = (fact for fact in facts if fact.signature not in good.listed and fact.id not in good.statements)
+        if not self.coverage.selection and (unnamed := unnamed_among(new, now.statements)):
+            yield f"No page names {unnamed}; check its terms and unit, or see “Facts no page names” in the report."
+
+    def remember(self) -> None:
+        """A page that was not checked keeps the fingerprint of the last run that did check it."""
+        run, coverage, earlier = self.run, self.coverage, self.earlier
+        unchecked = {page_key(url, self.site) for url in unchecked_pages(coverage, run.trust.blind_spots)}
+        unlisted = set() if coverage.knows_all_pages else {*earlier.fingerprints, *earlier.unread} - run.was_read.keys()
+        run.unchecked = sorted(unchecked | unlisted.intersection(earlier.unread))
+        for page in sorted(earlier.fingerprints.keys() & (unchecked | unlisted)):
+            coverage.fingerprints[page] = earlier.fingerprints[page]
+        matched = {row.subject for row in run.judged if row.status == OK}
+        run.approvals = next_approvals(run.config, earlier, matched if coverage.has_read_every_page else None)
+        run.changed = {fact.id for fact in run.config.facts if set(fact.approved_now) - set(fact.approved_before)}
 
 
 # ==================================================================================================
@@ -11327,7 +11586,7 @@ COMMAND = re.compile(  # a source that the script cannot open
     r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
 )
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
-OWN_REPORT = re.compile(r'\d{4}-\d\d-\d\d · (?:read )?[\d,]+ (?:claim|page)|^\{ ?"format": \d+, "(?:date|site)"')
+OWN_REPORT = re.compile(r'\d{4}-\d\d-\d\d · (?:read )?[\d,]+ (?:claim|page)|^\{ ?"format": \d+, "(?:date|site|memory)"')
 MAX_SAMPLED = 40  # sentences of a draft
 MAX_CANDIDATES = 300  # sentences among which an added claim is placed
 COPIED_SENTENCES = 4
@@ -12059,7 +12318,7 @@ def fact_table(run: Run) -> Iterator[Node]:
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
     for fact in run.config.facts:
-        if fact.id not in run.reach.statements and not fact.is_sought:
+        if fact.id not in run.stated and not fact.is_sought:
             misses = run.near_misses.get(fact.id, ())
             lines: list[Line] = [
                 ["Near miss: ", *quoted(said), " ", Link(url, file), f" {hint}"] for url, file, said, hint in misses
@@ -12141,7 +12400,7 @@ def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterat
     yield Paragraph([f"{today} · read {counted(len(coverage.read), 'page')}{also}{source}"])
     if trust.failure:
         yield Paragraph([Strong("Nothing was checked:"), f" {trust.failure}"])
-    yield from (Paragraph([Strong(alert)]) for alert in trust.alerts)
+    yield from (Paragraph([Strong(alert)]) for alert in trust.messages)
 
 
 def run_counts(run: Run) -> Counts:
@@ -12683,14 +12942,13 @@ def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
         "also_read": coverage.also_read,
         "failed": unread(skipped=False),
         "skipped": unread(skipped=True),
-        "notes": [*filter(None, [trust.failure]), *trust.alerts, *coverage.remarks],
-        "alerts": trust.alerts,
+        "notes": [*filter(None, [trust.failure]), *trust.messages, *coverage.remarks],
+        "alerts": trust.messages,
     }
 
 
 def fact_json(fact: Fact) -> Json:
     named = {key: getattr(fact, key) for key in ("id", "label", "unit", "source", "owner", "checked", "definition")}
-    named["ever_approved"] = list(dict.fromkeys((*fact.approved_before, *fact.approved_now)))
     if fact.wording:
         return {**named, "value": None, fact.sort: fact.shown_value}
     return {**named, "value": plain_number(fact.value)}
@@ -12703,10 +12961,11 @@ def question_json(question: Question, config: Config) -> Json:
 
 def run_json(run: Run) -> Json:
     return {
+        "format": RESULT_FORMAT,
+        "memory": run.is_memory,
         **coverage_json(run.config, run.coverage, run.trust),
         "totals": totals(run)._asdict(),
         "things_to_fix": run.things_to_fix,
-        "distinct_pages": run.coverage.distinct_pages,
         "facts": map(fact_json, run.config.facts),
         "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
         "rows": (row_json(row) for row in run.rows if row.status != LOST),
@@ -12718,8 +12977,12 @@ def run_json(run: Run) -> Json:
         "fixed": map(row_json, run.fixed),
         "carried": map(row_json, run.carried),
         "unread_matches": map(row_json, run.unread_matches),
-        "baselines": run.baselines,
-        "sketches": run.coverage.sketches,
+        "root": run.coverage.root,
+        "crawled": run.coverage.was_crawled,
+        "approvals": (each._asdict() for each in run.approvals),
+        "baselines": {selection: baseline._asdict() for selection, baseline in run.baselines.items()},
+        "unchecked": run.unchecked,
+        "sketches": run.coverage.fingerprints,
     }
 
 
@@ -12852,11 +13115,12 @@ def findings_in(row: Mapping[str, str]) -> int:
     return sum(int(number[:MAX_DIGITS] or 0) for number in numbers)
 
 
+def weeks_of(history: Sheet, site: str) -> list[Mapping[str, str]]:
+    return [row.cells for row in history.rows if row.cell("date") and row.cell("site").rstrip("/") == site.rstrip("/")]
+
+
 def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
-    rows = [*(row.cells for row in history.rows), history_row(run)]
-    site = run.config.site.rstrip("/")
-    same_site = (row for row in rows if row.get("date") and row.get("site", "").rstrip("/") == site)
-    return [(row["date"], findings_in(row)) for row in same_site]
+    return [(row["date"], findings_in(row)) for row in (*weeks_of(history, run.config.site), history_row(run))]
 
 
 # ==================================================================================================
@@ -13762,18 +14026,19 @@ class Cache:
         self.path = ""
 
     def recall(self, url: str) -> tuple[Validators, bytes] | None:
-        """A date alone is trusted for a while only: a page restored from a backup has an older one."""
+        """A page is read afresh after a while, as a server may keep its date or its ETag through an edit."""
         columns = "final, etag, modified, page"
-        is_fresh = "(etag != '' OR stored > ?)"
         oldest = time.time() - self.TRUSTED_SECONDS
-        row = self.query(f"SELECT {columns} FROM facts_check_pages WHERE url = ? AND {is_fresh}", url, oldest)
+        row = self.query(f"SELECT {columns} FROM facts_check_pages WHERE url = ? AND stored > ?", url, oldest)
         with contextlib.suppress(zlib.error, TypeError):  # no row, or a damaged one
             return Validators(*map(str, row[:3])), zlib.decompress(row[3])
         return None
 
     def store(self, url: str, answer: Response, page: Page) -> None:
         validators = Validators(answer.url, answer.header("etag"), answer.header("last-modified"))
-        if self.path and (validators.etag or validators.modified):
+        if "no-store" in answer.headers.get("cache-control", "").lower():
+            self.query("DELETE FROM facts_check_pages WHERE url = ?", url)
+        elif self.path and (validators.etag or validators.modified):
             packed = zlib.compress(stored_page(page))
             self.query(
                 "REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?, ?)", url, *validators, packed, time.time()
@@ -13930,8 +14195,8 @@ def content_hash(page: Page) -> int:
 class Recorder:
     """Passes on what was read, and keeps the record of all that was not."""
 
-    def __init__(self, coverage: Coverage, site: str, sketches: Mapping[str, Sketch]) -> None:
-        self.coverage, self.site, self.earlier = coverage, site, sketches
+    def __init__(self, coverage: Coverage, site: str) -> None:
+        self.coverage, self.site = coverage, site
         self.languages: Counter[str] = Counter()  # that are not known
         self.documents: set[str] = set()
         self.frames: set[str] = set()
@@ -13941,21 +14206,13 @@ class Recorder:
         urls = (web_address(link, web_address(page.base, here)) for link in links)
         return (url for url in urls if page.origin == OWN and host_of(url) == host_of(here))
 
-    def unless_notice(self, page: Page) -> Page | Unread:
-        key, sketch = page_key(page.url, self.site), sketch_of(page)
-        if not page.is_web_page:
-            return page
-        if key in self.earlier and not page.refresh and not page.final_url and is_notice(sketch, self.earlier[key]):
-            why = "little is left of it, as if a notice stood in its place; if that is the page now, pass --accept once"
-            return Unread(page.url, why, page.origin)
-        self.coverage.sketches[key] = sketch
-        return page
-
     def record(self, page: Page) -> None:
         if not page.is_web_page:
             self.coverage.also_read.append(page.url)
         else:
             self.coverage.read.append(Visit(page.url, page.origin, content_hash(page), page.final_url))
+        if page.is_web_page and not page.refresh:
+            self.coverage.fingerprints[page_key(page.url, self.site)] = fingerprint_of(page)
         if page.lang and not language_named(page.lang):
             self.languages[tidy(page.lang)[:SHORT_TEXT]] += 1
         self.coverage.gaps += [gap._replace(url=page.url) for gap in page.gaps]
@@ -13969,7 +14226,7 @@ class Recorder:
             self.coverage.gaps.append(Gap("aside", message))
 
     def pages(self, results: Iterable[Page | Unread]) -> Iterator[Page]:
-        for result in (self.unless_notice(each) if isinstance(each, Page) else each for each in results):
+        for result in results:
             if isinstance(result, Unread):
                 self.coverage.unread.append(result)
             else:
@@ -13992,7 +14249,7 @@ class Listing:
     selection: Selection
     coverage: Coverage
     moved_from: str = ""  # the list's own `site`, where --site replaces it
-    earlier: Sequence[str] = ()  # addresses that an earlier run remembers
+    memory: Memory = field(default_factory=Memory)
     waiting: deque[Request] = field(default_factory=deque)
     seen: set[int] = field(default_factory=set)  # hashes: a sitemap may list millions
     left_out: Counter[str] = field(default_factory=Counter)
@@ -14042,23 +14299,35 @@ class Listing:
         if isinstance(page, Page) and not page.is_web_page:
             yield page
         elif isinstance(page, Unread) and page.cause == "failed":
-            self.coverage.gaps.append(Gap("aside", f"{url} could not be read: {page.why}."))
+            self.coverage.unsearched.append(Unsearched(url, "file", f"it could not be read: {page.why}"))
 
-    def find_gone(self, read: Callable[[Request], Page | Unread]) -> None:
-        """Asks for the pages of an earlier run that are no longer listed."""
-        site = self.config.site
-        known = chain(self.coverage.urls_read, (page.url for page in self.coverage.unread))
-        keys = {page_key(url, site) for url in known} if self.earlier else set()
-        urls = (web_address(url) for url in self.earlier if page_key(url, site) not in keys)
-        unlisted = (url for url in urls if url and hash(url) not in self.seen and self.selection.admits(url))
-        for url in islice(unlisted, self.selection.max_pages):
-            page = read(Request(url))
-            if isinstance(page, Unread):
-                is_gone = page.cause == "gone"
-            else:
-                is_gone = bool(page.final_url) and page_key(page.final_url, site) in keys
-            if is_gone:
-                self.coverage.gone.append(url)
+    def unlisted_pages(self) -> list[str]:
+        """The pages that stated a fact and are no longer listed, or all that left it if it has shrunk by much."""
+        site, memory = self.config.site, self.memory
+        known = chain(self.coverage.urls_read, self.coverage.gone, (page.url for page in self.coverage.unread))
+        keys = {page_key(url, site) for url in known} if memory.site and not self.config.pages else set()
+        left = {page: url for page, url in memory.pages.items() if page not in keys}
+        has_shrunk = len(left) > LARGE_SHARE * len(memory.pages)
+        pages = {**(left if has_shrunk else {}), **memory.watched_pages()} if keys else {}
+        targets = (target_of(url) for page, url in pages.items() if page.startswith("/") and page not in keys)
+        return list(filter(None, (web_address(origin_of(site) + target) for target in targets)))
+
+    def still_online(self, read_waiting: Callable[[], Iterable[Page | Unread]]) -> Iterator[Page | Unread]:
+        """A page that has left the listing is checked until it answers 404 or 410, or redirects."""
+        for url in self.unlisted_pages():
+            self.add(Request(url))
+        read = {page_identity(url) for url in self.coverage.urls_read} if self.waiting else set()
+        for page in read_waiting():
+            has_moved = isinstance(page, Page) and page_identity(page.final_url or page.url) != page_identity(page.url)
+            if not has_moved and not (isinstance(page, Unread) and page.cause == "gone"):
+                yield page
+                continue
+            self.coverage.gone.append(page.url)
+            self.coverage.listed -= 1
+            if isinstance(page, Page) and not page.refresh and host_of(page.final_url) == host_of(page.url):
+                if page_identity(page.final_url) not in read:  # Its findings may have moved with it.
+                    yield page._replace(url=page.final_url, final_url="")
+                read.add(page_identity(page.final_url))
 
 
 class Download(NamedTuple):
@@ -14141,6 +14410,8 @@ class OwnFiles:
             self.tell_unsearched(url, download.why)
         elif isinstance(download, Unread) or looks_like_html(download.data[:SNIFFED].decode("latin-1")):
             self.coverage.gone.append(url)
+            if format == "pdf":
+                self.coverage.gaps.append(Gap("aside", "a link leads to this PDF, but it is not there", url))
         else:
             try:
                 return Page([], {}, url=url, file=download.path, format=format, source=file_text(download, format))
@@ -14291,7 +14562,8 @@ class Crawl:
         self.contents: set[int] = set()
 
     def is_inside(self, url: str) -> bool:
-        return host_of(url) in self.hosts and target_of(url).startswith(target_of(self.home).rstrip("/"))
+        folder = target_of(self.home).partition("?")[0].rstrip("/") + "/"
+        return host_of(url) in self.hosts and f"{target_of(url).partition('?')[0]}/".startswith(folder)
 
     def add(self, url: str, via: str = "") -> None:
         """An address is asked for as it was linked. One without trackers is welcome after one with."""
@@ -14343,7 +14615,10 @@ class Crawl:
         for result in fetched:
             self.follow_links(result)
             page = self.at_its_address(result) if isinstance(result, Page) else self.as_linked(result)
-            if page is None or (isinstance(page, Page) and self.is_variant(page)):
+            if isinstance(page, Unread) and page.cause == "gone" and self.home != page.url in self.linked:
+                self.listing.coverage.gone.append(page.url)
+                self.listing.coverage.gaps.append(Gap("aside", f"a link leads here, but it gives {page.why}", page.url))
+            elif page is None or (isinstance(page, Page) and self.is_variant(page)):
                 self.listing.left_out["Addresses passed over as the same page as another"] += 1
             else:
                 yield page
@@ -14400,10 +14675,10 @@ def live_pages(
             crawl.follow_links(fetched_page(fetcher, Request(crawl.home)))
         pages = crawl.pages(pages)
     listing.add_given(config.extra_urls, ELSEWHERE)
+    pages = chain(pages, listing.still_online(lambda: fetched_pages(fetcher, listing.waiting, jobs, cache)))
     files = OwnFiles(listing, fetcher.own_hosts, partial(fetched_files, fetcher, jobs))
     yield from files.after(pages) if listing.seeks_files else pages
     yield from listing.llms_txt(f"{fetcher.site}/llms.txt", partial(optional_text, fetcher))
-    listing.find_gone(partial(fetched_page, fetcher))
     listing.tell_left_out()
     coverage.notes += [*fetcher.pacing_notes(), *filter(None, [cache.note])]
 
@@ -14426,6 +14701,14 @@ def file_page(path: str, url: str) -> Page | Unread:
     return page._replace(file=printable(path), final_url=when(leads_to != url, leads_to))
 
 
+def relative_path(path: str, start: str = ".") -> str:
+    """On Windows no relative path leads to another drive, so the path stays as it is."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return path
+
+
 def html_files(root: str, coverage: Coverage) -> Iterator[str]:
     def tell(error: OSError) -> None:
         coverage.gaps.append(Gap("unlisted", f"{error.filename} cannot be opened ({error.strerror})."))
@@ -14443,7 +14726,7 @@ def html_files(root: str, coverage: Coverage) -> Iterator[str]:
 
 
 def file_address(path: str, root: str, site: str) -> str:
-    relative = re.sub(r"(?:^|(?<=/))index\.html$", "", os.path.relpath(path, root).replace(os.sep, "/"))
+    relative = re.sub(r"(?:^|(?<=/))index\.html$", "", relative_path(path, root).replace(os.sep, "/"))
     return f"{site.rstrip('/')}/{quote(relative, errors='surrogateescape')}"
 
 
@@ -14460,7 +14743,7 @@ def own_files_in_folder(root: str, listing: Listing) -> OwnFiles:
 def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     """A folder of built HTML, as if served at the site's address."""
     config, coverage = listing.config, listing.coverage
-    site, coverage.source = web_address(config.site), root
+    site, coverage.source, coverage.root = web_address(config.site), root, os.path.abspath(root)
     files = {file_address(path, root, site): path for path in html_files(root, coverage)}
     if not files:
         coverage.failure = f"{root} holds no .html file; give --root the folder that the site is built into."
@@ -14480,7 +14763,7 @@ def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     llms = os.path.normpath(os.path.join(root, "llms.txt"))
     yield from listing.llms_txt(file_address(llms, root, site), lambda request: file_page(llms, request.url))
     if coverage.knows_all_pages:
-        listing.find_gone(read)
+        coverage.gone += listing.unlisted_pages()
 
 
 def read_draft(text: str, file: str) -> Page:
@@ -14502,7 +14785,7 @@ def folders_up_from(folder: str) -> list[str]:
 def repository_of(file: str) -> str:
     """The root of the checkout that holds a file; failing that, the working folder."""
     roots = (each for each in folders_up_from(os.path.dirname(file)) if os.path.exists(os.path.join(each, ".git")))
-    return os.path.relpath(next(roots, "."))
+    return relative_path(next(roots, "."))
 
 
 def files_beside(file: str) -> dict[str, Page]:
@@ -14623,6 +14906,16 @@ def told_write_errors(name: str) -> Iterator[None]:
         raise UsageError(f"cannot write {name}: {error.strerror}; make room, or choose another place") from None
 
 
+def copy_ownership(source: str, target: str) -> None:
+    """A timer may run as root, and people must still be able to fill in their files."""
+    status = os.stat(source)
+    if hasattr(os, "chown"):
+        with contextlib.suppress(OSError):  # Only root may give a file away, but anyone may keep its group.
+            os.chown(target, -1, status.st_gid)
+            os.chown(target, status.st_uid, -1)
+    os.chmod(target, status.st_mode)
+
+
 @contextlib.contextmanager
 def writing(path: str, keeps: bool = True) -> Iterator[BinaryIO]:
     """A file that replaces `path` once it is whole, so that no run leaves half a report."""
@@ -14633,7 +14926,7 @@ def writing(path: str, keeps: bool = True) -> Iterator[BinaryIO]:
             with open(temporary, "xb") as file:
                 yield file
             if os.path.exists(target):
-                os.chmod(temporary, os.stat(target).st_mode)
+                copy_ownership(target, temporary)
             if keeps:
                 os.replace(temporary, target)
     finally:
@@ -14646,6 +14939,11 @@ def check_writable(path: str) -> None:
         raise UsageError(f"cannot write {path}: it is a folder; add a file name")
     if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
         raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
+    if os.name == "nt" and os.path.exists(path):  # There a file cannot be replaced while Excel has it open.
+        try:
+            os.close(os.open(path, os.O_RDWR))
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error.strerror}; close it where it is open") from None
     with writing(path, keeps=False):
         pass
 
@@ -14749,13 +15047,28 @@ def changing(path: str, ledger: Ledger, change: Callable[[Sheet], bytes]) -> Ite
         yield
 
 
-def kept_by_hand(path: str) -> str:
-    """What a file is, if it holds work that no run can make again. A list with faults is one too."""
+def start_of(path: str) -> str:
+    """Enough of a file to tell what it is. It is empty if the file cannot be read."""
     try:
         with open(path, "rb") as file:
-            text = decoded(file.read(MAX_INPUT_BYTES))
+            return decoded(file.read(MAX_INPUT_BYTES))
     except OSError:
         return ""
+
+
+def serves_as_memory(path: str | None) -> bool:
+    """It is a check's result that later runs compare with. Older releases show that only by what they remember."""
+    if not path or not os.path.isfile(path) or is_stream(path):
+        return False
+    text = start_of(path)
+    if re.match(r'\s*\{\s*"format": \d+,\s*"site"', text):
+        return bool(re.search(r'"first_seen"|"ever_approved": \["[^"]*",', text))
+    return bool(re.match(r'\s*\{\s*"format": \d+,\s*"memory": true', text))
+
+
+def kept_by_hand(path: str) -> str:
+    """What a file is, if it holds work that no run can make again. A list with faults is one too."""
+    text = start_of(path)
     for ledger in (DECISIONS, HISTORY):
         if header_of(text, ledger.needed):
             return f"a {ledger.name}"
@@ -14826,18 +15139,18 @@ USAGE_EXAMPLES = """examples:
   check the live site, or a folder of built HTML, against the list:
     %(prog)s facts.json
     %(prog)s facts.json --root public
-  decide once which findings are real:
-    %(prog)s facts.json --decisions decisions.csv
+  keep the results, and decide once which findings are real:
+    %(prog)s facts.json --keep .
     %(prog)s --review decisions.csv
-  every week, fail only on what is new:
-    %(prog)s facts.json --since last.json --json last.json --fail-on new
+  every week, tell only what is new:
+    %(prog)s facts.json --weekly
   check the claims in a text:
     %(prog)s facts.json --claims draft.md
 
 Reports every figure that differs from your approved facts, every retired phrase, and every page
 that lost its positioning term. It edits nothing.
 
-exit codes: 0 checked and clean, 1 findings, 2 nothing was checked"""
+exit codes: 0 checked and clean, 1 findings or an alert, 2 nothing was checked"""
 Options = argparse.Namespace
 
 
@@ -14870,6 +15183,10 @@ def add_task_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("memory").add_argument
+    add("--keep", metavar="DIR", help="keep the memory, the decisions and all reports in this folder")
+    add("--weekly", action="store_true", help="--keep in the list's folder, with --quiet --fail-on new")
+    add("--accept", action="store_true", help="end the alerts that the last run told, as the site is as it should be")
     add = parser.add_argument_group("output (- is stdout)").add_argument
     add("--out", metavar="FILE", help="the report as Markdown (default: stdout)")
     add("--html", metavar="FILE", help="the report as one self-contained page")
@@ -14880,7 +15197,6 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
     add("--annotate", action="store_true", help="with --root: print file:line: message")
     add("--since", metavar="FILE", help="an earlier JSON result to compare with")
     add("--fail-on", choices=("any", "new"), help="which findings give exit 1 (default: any)")
-    add("--accept", action="store_true", help="with --since: end the alerts, as the site is as it should be")
     add("--min-read", metavar="PERCENT", type=bounded(float, 0, 100), help="exit 2 if less of the site was read")
     add("--strict", action="store_true", help="doubtful ties give exit 1 too")
     add("--quiet", action="store_true", help="print only findings and alerts")
@@ -14934,7 +15250,7 @@ REPORT_FLAGS = ("out", "html", "json", "csv")
 READING_TASKS = ("check", "find", "discover", "explain", "claims", "sources")
 # The tasks with which a flag means something
 TASKS_OF_FLAG = {
-    **dict.fromkeys(("history", "decisions", "fail_on", "accept"), ("check",)),
+    **dict.fromkeys(("history", "decisions", "fail_on", "accept", "weekly", "keep"), ("check",)),
     **dict.fromkeys(("csv", "annotate", "strict"), ("check", "find")),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
     **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "find", "discover")),
@@ -14942,37 +15258,52 @@ TASKS_OF_FLAG = {
     **dict.fromkeys(("out", "html", "json", "site", "headers", "ignore_robots"), READING_TASKS),
     "max_pages": ("check", "find", "discover"),
 }
-# The first release took these with any task
-LENIENT_FLAGS = ("out", "html", "json", "site", "headers", "ignore_robots", "max_pages")
-NETWORK_FLAGS = ("crawl", "headers", "ignore_robots")
+KEPT_FILES = {
+    **{"json": "last.json", "history": "history.csv", "decisions": "decisions.csv"},
+    **{"out": "report.md", "html": "report.html", "csv": "todo.csv"},
+}
 
 
 def check_idle_flags(options: Options, task: str, parser: argparse.ArgumentParser) -> None:
-    """A flag that would do nothing is refused, unless a release accepted it."""
+    """A flag that means nothing to the task is refused."""
     for name, tasks in TASKS_OF_FLAG.items():
-        flag, given = "--" + name.replace("_", "-"), getattr(options, name)
-        if given and task not in tasks and name not in LENIENT_FLAGS:
+        if task not in tasks and getattr(options, name) != parser.get_default(name):
             where = " or ".join("the site check" if each == "check" else f"--{each}" for each in tasks)
-            raise UsageError(f"{flag} works only with {where}")
-        is_idle = task not in tasks or (options.root and name in NETWORK_FLAGS)
-        if is_idle and given != parser.get_default(name):
-            warn(f"warning: {flag} does nothing in this run")
+            raise UsageError(f"--{name.replace('_', '-')} works only with {where}")
+
+
+def expand_keep(options: Options) -> None:
+    """Turns --weekly and --keep into the flags that they stand for. A flag that was given stays."""
+    if options.weekly:
+        options.keep = options.keep or os.path.dirname(options.facts or "") or "."
+        options.quiet, options.fail_on = True, options.fail_on or "new"
+    if not options.keep:
+        return
+    if not options.facts or not os.path.isfile(options.facts):
+        raise UsageError(f"cannot read {options.facts or 'a list'}; name the facts file before --keep or --weekly")
+    with told_write_errors(options.keep):
+        os.makedirs(options.keep, exist_ok=True)
+    kept = {flag: os.path.normpath(os.path.join(options.keep, name)) for flag, name in KEPT_FILES.items()}
+    options.json = options.json or options.since
+    for flag, path in kept.items():
+        setattr(options, flag, getattr(options, flag) or path)
+    options.since = options.since or (kept["json"] if is_stream(options.json) else options.json)
 
 
 def check_flags(options: Options) -> None:
     if options.annotate and not options.root:
         raise UsageError("--annotate names files and lines, so it needs --root DIR")
     if options.fail_on == "new" and not options.since:
-        raise UsageError("--fail-on new needs --since FILE, the result to compare with")
+        raise UsageError("--fail-on new needs a result to compare with; add --keep DIR or --since FILE")
     if options.accept and not (options.since and options.json):
-        raise UsageError("--accept is remembered in the result, so add it to a run with --since FILE and --json FILE")
+        raise UsageError("--accept is remembered in the result, so add it to a run with --weekly or --keep")
     if options.root and not os.path.isdir(options.root):
         raise UsageError(f"--root {options.root} is not a folder; name the one the site is built into")
     if [getattr(options, name) for name in REPORT_FLAGS].count("-") + options.annotate > 1:
         raise UsageError("only one output can go to stdout; give the others a file name")
 
 
-def check_outputs(options: Options) -> None:
+def check_outputs(options: Options, task: str) -> None:
     """Fails before the crawl, not after it."""
     taken = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
     for name in (*REPORT_FLAGS, "history", "decisions", "cache", "draft"):
@@ -14986,6 +15317,8 @@ def check_outputs(options: Options) -> None:
             raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
         if name in REPORT_FLAGS and (kind := kept_by_hand(path)):
             raise UsageError(f"--{name} {path} would overwrite {kind}; choose another name")
+        if (task, name) != ("check", "json") and serves_as_memory(path):
+            raise UsageError(f"--{name} {path} would overwrite the memory of a site's checks; choose another name")
         if name != "cache":  # trouble with that costs only a note
             check_writable(path)
         taken.append(path)
@@ -15152,7 +15485,7 @@ def site_pages(
     config: Config, listed_site: str, options: Options, coverage: Coverage, memory: Memory
 ) -> Iterator[Page]:
     selection = Selection(options.only, options.exclude, options.max_pages)
-    listing = Listing(config, selection, coverage, when(options.site, listed_site), memory.addresses_at(config.site))
+    listing = Listing(config, selection, coverage, when(options.site, listed_site), memory)
     listing.seeks_files = config.has_former_values and not options.discover
     coverage.selection = " ".join(
         f"--{name} {text}" for name in ("only", "exclude") for text in sorted(getattr(options, name))
@@ -15168,7 +15501,7 @@ def site_pages(
             )
         if sys.stderr and sys.stderr.isatty() and not options.quiet:
             pages = with_progress(pages, coverage)
-        yield from Recorder(coverage, config.site, {} if options.accept else memory.sketches).pages(pages)
+        yield from Recorder(coverage, config.site).pages(pages)
 
 
 def publish(
@@ -15179,6 +15512,7 @@ def publish(
     work_list: Iterable[str] = (),
     digest: Iterable[str] = (),
     changes: Iterable[contextlib.AbstractContextManager[None]] = (),
+    has_only_alerts: bool = False,
 ) -> int:
     """Writes each format that was asked for; stdout gets the report, or else a summary.
 
@@ -15190,7 +15524,7 @@ def publish(
     if is_baseline:
         del outputs[options.json]
     written = [*outputs, options.json] if is_baseline and code != NOT_CHECKED else list(outputs)
-    is_silent = options.annotate or (options.quiet and code == CLEAN)
+    is_silent = options.annotate or (options.quiet and (code == CLEAN or has_only_alerts))
     if "-" not in outputs and not is_silent:
         outputs["-"] = as_summary(nodes(), digest, written) if options.out else formats["out"]
     for path in sorted(outputs, key=lambda path: path == "-"):  # stdout is last, as a pipe may close
@@ -15206,10 +15540,10 @@ def publish(
 
 
 def exit_code(trust: Trust, has_findings: bool) -> int:
-    """Tells in one line what stands in the way of trusting the run."""
+    """Tells what stands in the way of trusting the run."""
     if trust.failure:
         warn(f"nothing was checked: {trust.failure}")
-    elif trust.alerts and not warn(" ".join(trust.alerts)):
+    elif trust.messages and not warn(*trust.messages):
         return NOT_CHECKED  # so that nothing is stored, and the next run tells it
     if not trust.holds:
         return NOT_CHECKED
@@ -15219,14 +15553,6 @@ def exit_code(trust: Trust, has_findings: bool) -> int:
 def failing_findings(run: Run, options: Options) -> list[Finding]:
     findings = run.findings + (run.doubtful if options.strict else [])
     return [each for each in findings if options.fail_on != "new" or each.change == "new"]
-
-
-def checked_site(options: Options, config: Config, listed_site: str) -> Run:
-    memory = (read_since(options.since, read_memory) or Memory()) if options.since else None
-    decisions = read_decisions(load_sheet(options.decisions, DECISIONS), options.decisions) if options.decisions else {}
-    config, coverage = with_memory(config, memory or Memory()), Coverage()
-    pages = site_pages(config, listed_site, options, coverage, memory or Memory())
-    return judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
 
 
 def run_find(options: Options) -> int:
@@ -15243,26 +15569,84 @@ def run_check(options: Options) -> int:
     return check_site(options, load_config(options))
 
 
+def load_memory(options: Options) -> Memory | None:
+    """A result that serves as memory is carried forward by any check that writes to it, with or without --since."""
+    is_carried = serves_as_memory(options.json) and not is_same_path(options.json, options.since)
+    if is_carried and not options.since:
+        options.since = options.json
+    if not options.since:
+        return None
+    memory = read_since(options.since, read_memory) or Memory()
+    if is_carried and options.since != options.json and (replaced := read_since(options.json, read_memory)):
+        return with_approvals_of(replaced, memory)
+    return memory
+
+
+def recall_site(options: Options, listed: Config, memory: Memory) -> None:
+    """A kept folder remembers where the site is, and that it has to be crawled."""
+    if not options.keep or not memory.site:
+        return
+    if not (options.site or listed.site):
+        options.site = when(memory.site != NAMELESS_SITE, memory.site)
+        options.root = options.root or memory.root
+    options.crawl = options.crawl or memory.was_crawled
+
+
+def guard_memory(options: Options, memory: Memory, site: str, is_compared: bool) -> Iterator[str]:
+    """A run on another site, such as staging, may read the memory but stores nothing, and says so."""
+    is_at_risk = is_same_path(options.since, options.json) and memory.is_of_another_site(site, options.root)
+    if not is_at_risk or options.accept:
+        return
+    whose = f"{options.json} is the memory of {memory.root or memory.site}"
+    if not is_compared:
+        raise UsageError(f"{whose}; give --json another name")
+    for flag, name in KEPT_FILES.items():
+        is_kept = options.keep and is_same_path(getattr(options, flag), os.path.join(options.keep, name))
+        if is_kept or flag == "json":
+            setattr(options, flag, None)
+    yield f"{whose}, and was left as it is. If the site has moved, run this once with --accept."
+
+
+def lost_memory(options: Options, memory: Memory | None, history: Sheet | None, site: str) -> Iterator[Alert]:
+    is_missing = memory and not memory.date and is_same_path(options.since, options.json)
+    if is_missing and history and (weeks := len(weeks_of(history, site))):
+        loss = f"{options.since} was missing or empty, though the history has {counted(weeks, 'earlier run')}"
+        yield Alert("memory lost", "", message=f"{loss}. Restore it, or type the old values under retired.")
+
+
 def check_site(options: Options, listed: Config) -> int:
+    is_compared = bool(options.since)
+    memory = load_memory(options)
+    recall_site(options, listed, memory or Memory())
     config = with_site(listed, options)
+    decisions = read_decisions(load_sheet(options.decisions, DECISIONS), options.decisions) if options.decisions else {}
+    remarks = list(guard_memory(options, memory or Memory(), config.site, is_compared))
     if not (config.facts or config.phrases or config.positioning):
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
-    history = load_sheet(options.history, HISTORY) if options.history else None  # fails before the crawl
-    run = checked_site(options, config, listed.site)
+    history = load_sheet(options.history, HISTORY) if options.history else None  # It fails before the crawl.
+    config, coverage = with_memory(config, with_new_ids(memory or Memory(), config)), Coverage()
+    pages = site_pages(config, listed.site, options, coverage, memory or Memory())
+    run = judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
+    alerts = [*lost_memory(options, memory, history, config.site), *run.trust.alerts]
+    run.trust = run.trust._replace(alerts=alerts, remarks=[*run.trust.remarks, *remarks])
+    return publish_check(options, run, None if coverage.selection else history)
+
+
+def publish_check(options: Options, run: Run, history: Sheet | None) -> int:
     failing = failing_findings(run, options)
-    code = exit_code(run.trust, bool(failing))
+    code = exit_code(run.trust, bool(failing or run.trust.alerts))
     if options.annotate and not (options.quiet and code == CLEAN):
         annotate(failing, run)
     questions = list(questions_of(run)) if options.decisions else []
     changes = []
     if options.decisions:
         changes.append(changing(options.decisions, DECISIONS, lambda sheet: with_questions(sheet, questions, run)))
-    if options.history:
+    if history and options.history:
         changes.append(changing(options.history, HISTORY, lambda sheet: sheet.edited(added=[history_row(run)])))
-    trend = trend_of(history, run) if history and run.trust.holds else []
-    publish(options, partial(outline, run, trend), run_json(run), code, as_csv(run, options.strict), changes=changes)
-    is_told = code == FINDINGS or run.trust.alerts or not options.quiet  # doubts alone send no mail
-    if questions and is_told and code != NOT_CHECKED:
+    nodes = partial(outline, run, trend_of(history, run) if history and run.trust.holds else [])
+    has_only_alerts = code == FINDINGS and not failing
+    publish(options, nodes, run_json(run), code, as_csv(run, options.strict), (), changes, has_only_alerts)
+    if questions and code != NOT_CHECKED and (code == FINDINGS or not options.quiet):  # Doubts alone send no mail.
         waiting = counted(len(questions), "line awaits", "lines await")
         warn(f"{waiting} a decision; go on with --review {options.decisions}")
     return code
@@ -15295,7 +15679,7 @@ def run_discovery(options: Options) -> int:
         check_new_list(options.draft)
     coverage = Coverage()
     discovery = discover(config, site_pages(config, listed.site, options, coverage, Memory()), coverage)
-    discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0, Reach()))
+    discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0))
     if options.draft and discovery.trust.holds:
         site = PLACEHOLDER_SITE if config.site == NAMELESS_SITE else config.site
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))
@@ -15503,8 +15887,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = parser.parse_intermixed_args(argv)
         task = next((name for name in TASKS if getattr(options, name)), "check")
         check_idle_flags(options, task, parser)
+        expand_keep(options)
         check_flags(options)
-        check_outputs(options)
+        check_outputs(options, task)
         return TASKS.get(task, run_check)(options)
     except UsageError as error:
         warn(*str(error).split("\n"))

@@ -63,7 +63,7 @@ class Changes(CommandTest):
         self.weekly()
         self.assertIn("no longer tied", self.weekly(facts=[{**CLIENTS, "terms": ["cleint"]}]).gaps)
         self.weekly()
-        self.assertIn("No longer checked", self.weekly(facts=[{**CLIENTS, "id": "other"}]).gaps)
+        self.assertIn("No longer checked", self.weekly(facts=[{"id": "vans", "value": 4, "terms": ["van"]}]).gaps)
 
     def test_strict_fails_on_a_new_doubt_once(self):
         self.site.routes["/b"] = "<blockquote>We have 30 clients</blockquote>"
@@ -105,7 +105,7 @@ class Identity(CommandTest):
 
     def test_a_page_that_left_the_sitemap_is_asked_for(self):
         self.site.publish({"/": CURRENT})
-        self.assertEqual(self.told(self.check(self.site, "--since", "result.json")), ([], 0, 1))
+        self.assertEqual(self.told(self.check(self.site, "--since", "result.json")), (["known"], 0, 0))
         self.assertEqual(self.told(self.week({"/": CURRENT})), ([], 1, 0))
 
     def test_a_card_on_another_page_is_new(self):
@@ -136,9 +136,9 @@ class Identity(CommandTest):
     def test_a_page_that_moved_out_of_the_sitemap_is_not_fixed(self):
         self.site.publish({"/": CURRENT})
         self.site.routes.update({"/a": redirect("/b"), "/b": STALE})
-        self.assertEqual(self.told(self.check(self.site, "--since", "result.json")), ([], 0, 1))
+        self.assertEqual(self.told(self.check(self.site, "--since", "result.json")), (["known"], 0, 0))
 
     def test_a_further_surface_that_loses_its_term_is_new(self):
         rules = {"positioning": {"rules": [{"pages": "/", "title": "boats", "body": "boats"}]}}
         pages = ("<title>Boats</title><p>Hi", "<title>Us</title><p>Hi", "<title>Boats</title><p>Hi")
-        self.assertEqual([self.week({"/": page}, **rules).code for page in pages], [1, 1, 0])
+        self.assertEqual([self.week({"/": page}, facts=[], **rules).code for page in pages], [1, 1, 0])

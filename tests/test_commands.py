@@ -52,6 +52,7 @@ class ExampleSite(CommandTest):
         second = self.run_for_json(*weekly)
         self.assertEqual([row["found_value"] for row in second.result["fixed"]], [1150])
         self.assertIn("<svg", Path("report.html").read_text("utf-8"))
+        Path("result.json").unlink()
         self.assertNotIn(
             "clients", [each["term"] for each in self.run_for_json("facts.json", "--discover").result["figures"]]
         )

@@ -1,6 +1,7 @@
 """A quiet run is silent only when the site was checked, and its stored files stay true."""
 
 import errno
+import json
 import os
 import subprocess
 import sys
@@ -57,7 +58,7 @@ class NothingWasChecked(Weekly):
         self.assert_refused(self.week("--min-read", "80"), "7 of 10")
         self.assertEqual(self.stored(), before)
         self.assertIn("95", Path("report.md").read_text("utf-8"))
-        self.assertEqual(self.week("--min-read", "70").code, 0)
+        self.assertEqual(self.week("--min-read", "70").code, 1)
 
     def test_a_failed_first_run_stores_nothing(self):
         os.remove("result.json")
@@ -68,7 +69,7 @@ class NothingWasChecked(Weekly):
 class Alerts(Weekly):
     def assert_alerts(self, words, *args):
         outcome = self.week(*args)
-        self.assertEqual((outcome.code, outcome.out, outcome.err.count("\n")), (0, "", 1))
+        self.assertEqual((outcome.code, outcome.out), (1, ""))
         for told in (outcome.err, " ".join(outcome.result["alerts"]), Path("report.md").read_text("utf-8")):
             self.assertIn(words, told)
         return outcome
@@ -93,30 +94,70 @@ class Alerts(Weekly):
     def test_the_limit_cuts_pages_off(self):
         self.assert_alerts("--max-pages", "--max-pages", "9")
 
+    def delete(self, paths):
+        self.site.routes["/sitemap.xml"] = urlset(*(path for path in PATHS if path not in paths))
+        self.answer(reply(status=404), paths)
+
     def test_a_loss_is_told_until_it_is_accepted(self):
-        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.delete(PATHS[3:])
         for _ in range(2):
             self.assertIn("--accept", self.assert_alerts("3 against 10").err)
         self.assertEqual([self.week(*args)[:3] for args in (["--accept"], [])], [(0, "", "")] * 2)
 
+    def test_only_an_alert_that_was_told_is_accepted(self):
+        self.delete(PATHS[3:])
+        self.assert_alerts("3 against 10", "--accept")
+
+    def test_a_page_is_named_in_its_second_run_unread(self):
+        self.answer(reply(status=403), ["/b"])
+        self.assertEqual(self.week()[:3], (0, "", ""))
+        self.assert_alerts("stated a fact, and is unread: HTTP 403")
+        self.assertEqual([self.week(*args)[:3] for args in (["--accept"], [])], [(0, "", "")] * 2)
+        self.answer(reply(status=500), ["/b"])
+        self.assert_alerts("HTTP 500")
+
+    def test_a_page_that_stays_away_is_gone(self):
+        self.answer(reply(status=404), ["/a"])
+        weeks = [self.week() for _ in range(2)]
+        self.assertEqual([(week.code, len(week.result["fixed"])) for week in weeks], [(0, 0), (0, 1)])
+
+    def test_a_page_is_checked_after_it_leaves_the_sitemap(self):
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:9])
+        self.assertEqual(self.week()[:3], (0, "", ""))
+        self.site.routes["/j"] = "<p>On /j.<p>We serve 101 clients."
+        self.assertIn(101, self.week().found)
+        self.site.routes["/j"] = redirect("/b")
+        self.assertEqual([self.week().read.count("/j") for _ in range(2)], [0, 0])
+        self.assertEqual(self.site.paths().count("/j"), 4)
+
+    def test_a_sitemap_that_shrinks_by_much_loses_no_page_at_all(self):
+        self.site.routes.update({path: f"<p>On {path}." for path in PATHS})
+        self.week(facts=[], retired_phrases=[{"text": "Millbrook"}])
+        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.assertEqual(self.week(facts=[], retired_phrases=[{"text": "Millbrook"}]).read, PATHS)
+
+    def test_an_alert_that_an_older_release_accepted_stays_accepted(self):
+        result = json.loads(Path("result.json").read_bytes())
+        result["baselines"] = {"": [10, 10, 0, {}, [], ["2 pages beyond the limit went unread; raise --max-pages."]]}
+        self.write("result.json", result)
+        self.assertEqual([self.week("--max-pages", limit).code for limit in (8, 4)], [0, 1])
+
     def test_a_loss_is_told_until_it_is_cured(self):
         routes = dict(self.site.routes)
-        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.delete(PATHS[3:])
         self.assert_alerts("3 against 10")
         self.site.routes.update(routes)
         self.assertEqual(self.week()[:3], (0, "", ""))
 
     def test_an_accepted_gap_is_told_again_when_it_grows(self):
         self.answer(reply(status=403), PATHS[1:4])
+        self.assert_alerts("3 of 10")
         self.assertEqual([self.week(*args).err for args in (["--accept"], [])], ["", ""])
         self.answer(reply(status=403), PATHS[1:6])
         self.assert_alerts("5 of 10")
 
-    def test_a_site_that_dwindles_is_told(self):
-        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:8])
-        self.assertEqual(self.week().err, "")
-        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:7])
-        self.assert_alerts("7 against 10")
+    def test_pages_beyond_the_limit_count_against_min_read(self):
+        self.assert_refused(self.week("--max-pages", "5", "--min-read", "80"), "5 of 10")
 
     def test_the_home_page_alone_is_news(self):
         self.site.publish({**{path: self.site.routes[path] for path in PATHS}, "/": reply(status=500)})
@@ -124,7 +165,7 @@ class Alerts(Weekly):
 
     def test_a_partial_run_has_a_baseline_of_its_own(self):
         self.assertEqual(self.week("--only", "/b")[:3], (0, "", ""))
-        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.delete(PATHS[3:])
         self.assert_alerts("3 against 10")
 
     def test_a_changed_value_is_no_loss(self):
@@ -149,7 +190,8 @@ class Alerts(Weekly):
         self.write("public/index.html", CURRENT)
         for name in "abcd":
             self.write(f"public/{name}.html", '<meta http-equiv="refresh" content="0; url=/">')
-        self.assertEqual(self.check(self.site, "--root", "public", "--cache", "c.db", "--quiet")[:3], (0, "", ""))
+        outcome = self.run_command("facts.json", "--root", "public", "--cache", "c.db", "--quiet")
+        self.assertEqual(outcome[:3], (0, "", ""))
 
     def test_one_of_the_sitemaps_fails(self):
         self.site.routes.update({"/robots.txt": "Sitemap: /sitemap.xml\nSitemap: /b.xml", "/b.xml": reply(status=404)})
@@ -180,9 +222,9 @@ class Alerts(Weekly):
         self.assertEqual((outcome[:3], "No page names “vans”" in outcome.gaps), ((0, "", ""), True))
 
     def test_one_alert_hides_no_other(self):
-        self.site.routes["/sitemap.xml"] = urlset(*PATHS[:3])
+        self.delete(PATHS[3:])
         facts = [CLIENTS, {"id": "boss", "text": "Ada Quill"}]
-        self.assertRegex(self.week(facts=facts).err, "3 against 10.*No page names “boss”")
+        self.assertRegex(self.week(facts=facts).err, "(?s)3 against 10.*No page names “boss”")
 
 
 class Notices(Weekly):
@@ -201,13 +243,13 @@ class Notices(Weekly):
         self.site.routes["/b"] = "<title>Boats</title><p>An error occurred."
         for _ in range(2):
             result = self.week().result
-            self.assertEqual((result["fixed"], len(result["carried"]), len(result["failed"])), ([], 1, 1))
+            self.assertEqual((result["fixed"], len(result["carried"]), result["unchecked"]), ([], 1, ["/b"]))
         self.site.routes["/b"] = page
         self.assertEqual(self.week()[:3], (0, "", ""))
 
-    def test_on_every_page_nothing_was_checked_and_the_open_findings_stay_in_sight(self):
+    def test_on_every_page_it_is_told_and_the_open_findings_stay_in_sight(self):
         self.notice_on(PATHS)
-        self.assert_refused(self.week("--csv", "todo.csv"), "little is left")
+        self.assertIn("10 of 10", self.week("--csv", "todo.csv").err)
         for name in ("todo.csv", "report.md"):
             self.assertRegex(Path(name).read_text("utf-8"), "We serve .*95")
 
@@ -215,7 +257,22 @@ class Notices(Weekly):
         self.site.routes["/b"] = self.ARTICLE
         self.site.routes["/c"] = "<title>Errors</title><p>" + "An error page tells of a server's trouble. " * 4
         self.notice_on(["/d"])
-        self.assertEqual([len(self.week(*args).result["fixed"]) for args in ([], ["--accept"])], [2, 1])
+        self.assertEqual([len(self.week(*args).result["fixed"]) for args in ([], [], ["--accept"])], [2, 0, 1])
+
+    def test_a_notice_is_still_searched(self):
+        self.site.routes["/b"] = "<title>Boats</title><p>We serve 101 clients."
+        self.assertIn(101, self.week().found)
+        self.assertEqual(self.week()[:3], (0, "", ""))
+
+    def test_one_text_under_many_titles_is_a_wall(self):
+        wall = "<p>We and our partners would like to store and read data on your device, for many purposes.</p>" * 4
+        self.site.routes.update({path: f"<title>On {path}</title><h1>On {path}</h1>{wall}" for path in PATHS[:3]})
+        outcome = self.week()
+        self.assertEqual((outcome.code, outcome.result["fixed"], "a wall" in outcome.err), (1, [], True))
+
+    def test_a_page_with_text_of_its_own_is_no_challenge(self):
+        self.site.routes["/b"] = f"<h1>Access denied</h1><p>Our new play opens in the spring.</p>{STALE}"
+        self.assertEqual(self.week().result["failed"], [])
 
 
 class Told(Weekly):
@@ -233,7 +290,16 @@ class Told(Weekly):
         self.assertEqual(("path /prodcut" in gaps, "path /b" in gaps), (True, False))
 
     def test_a_result_from_another_site(self):
-        self.assertIn("from another site", self.check(self.publish({"/a": STALE}), "--since", "result.json").gaps)
+        staging = self.publish({"/a": STALE})
+        outcome = self.run_command("facts.json", "--site", staging.url, "--delay", "0", "--since", "result.json")
+        self.assertIn("from another site", outcome.out)
+
+    def test_dead_links_are_no_unread_pages(self):
+        site = self.serve({"/shop": CURRENT + '<a href="/shop/a">A</a> <a href="/shop/b">B</a> <a href="/shops">C</a>'})
+        os.remove("result.json")
+        outcome = self.check(site, "--crawl", site=f"{site.url}/shop")
+        self.assertEqual((outcome.code, outcome.result["failed"], "/shops" in site.paths()), (0, [], False))
+        self.assertIn("/shop/b: a link leads here", outcome.gaps)
 
     def test_a_finding_goes_with_its_address_in_extra_urls(self):
         self.week(extra_urls=[self.serve({"/": STALE}).url])
@@ -255,15 +321,15 @@ class Told(Weekly):
                 raise PermissionError(errno.EACCES, "Permission denied", path)
             return scandir(path)
 
+        os.remove("result.json")
         with mock.patch.object(os, "scandir", guarded):
             outcome = self.check(self.site, "--root", "public", site=SITE)
-        self.assertEqual((outcome.code, outcome.read), (0, ["/"]))
+        self.assertEqual((outcome.code, outcome.read), (1, ["/"]))
         self.assertIn("pages may be missing", outcome.err)
 
-    def test_a_flag_that_does_nothing_gets_a_warning(self):
-        self.write("public/index.html", CURRENT)
-        for args in (("--budget", "0"), ("--crawl", "--root", "public")):
-            self.assertIn(f"{args[0]} does nothing", self.check(self.site, *args).err)
+    def test_a_flag_of_another_task_is_refused(self):
+        self.assert_refused(self.week("--budget", "0"), "--budget works only with --claims")
+        self.assert_refused(self.run_command("--init", "new.json", "--out", "a.md"), "--out works only with")
 
 
 @unittest.skipUnless(os.path.exists("/dev/full"), "needs Linux's devices")

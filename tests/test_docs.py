@@ -8,10 +8,9 @@ import shlex
 import shutil
 import subprocess
 import unittest
-from pathlib import Path
 
 import facts_check as fc
-from tests.support import CLIENTS, EXAMPLE_LIST, EXAMPLE_SITE, ROOT, SCRIPT, STALE, TODAY, CommandTest
+from tests.support import CLIENTS, EXAMPLE_LIST, EXAMPLE_SITE, ROOT, STALE, TODAY, CommandTest, reply
 
 README, SKILL = ((ROOT / name).read_text("utf-8") for name in ("README.md", "SKILL.md"))
 
@@ -31,12 +30,7 @@ class Docs(CommandTest):
         self.write("evidence.json", {"claims": []})
 
     def test_every_command_runs(self):
-        script = (
-            "".join(blocks(README + SKILL, "sh"))
-            .replace("\\\n", "")
-            .replace("https://example.com", self.site.url)
-            .replace('"$@"', "")
-        )
+        script = "".join(blocks(README + SKILL, "sh")).replace("\\\n", "").replace("https://example.com", self.site.url)
         commands = re.findall(r"(?m)(?:python3 facts_check.py|^facts-check) (.*)", script)
         self.assertGreater(len(commands), 8)
         for command in commands:
@@ -55,10 +49,8 @@ class Docs(CommandTest):
             "facts.example.json --claims tests/draft.md --out claims.md",
         )
         printed = [line for command in commands for line in self.run_command(*command.split()).out.splitlines()]
-        weekly = ("--since", "result.json", "--quiet")
-        for size in (20, 3):
-            self.site.publish({f"/{number}": f"<p>{'x' * number}" for number in range(1, size + 1)})
-            printed += self.check(self.site, *weekly).err.splitlines()
+        self.site.publish({f"/{size}": f"<p>{'x' * size}" if size < 4 else reply(status=403) for size in range(1, 21)})
+        printed += self.check(self.site, "--quiet").err.splitlines()
         samples = "".join(blocks(README, "markdown") + blocks(README, "text")).splitlines()
         self.assertEqual([line for line in samples if line not in printed], [])
 
@@ -78,25 +70,11 @@ class Docs(CommandTest):
         )
         self.assertEqual([key for key in fc.FACT_KEYS.split() if f"`{key}`" not in README], [])
 
-    @unittest.skipIf(os.name == "nt", "needs a POSIX shell")
-    def test_the_weekly_script_prints_only_news(self):
-        script = next(block for block in blocks(README, "sh") if block.startswith("#!"))
-        self.write("job/weekly.sh", script.replace("https://example.com", f"{self.site.url} --delay 0"))
-        self.write("job/facts.csv", "id,value,terms\nclients,120,client")
-        shutil.copy(SCRIPT, "job")
-        first, second = (subprocess.run(["sh", "job/weekly.sh"], capture_output=True, check=False) for _ in range(2))
-        self.assertEqual((first.returncode, second.returncode, second.stdout + second.stderr), (1, 0, b""))
-
     def test_the_launchd_recipe_is_a_property_list(self):
         self.assertEqual(plistlib.loads(blocks(README, "xml")[0].encode())["Label"], "facts-check")
 
     @unittest.skipUnless(shutil.which("systemd-analyze"), "needs systemd")
     def test_the_systemd_recipe_verifies(self):
-        script = Path(self.write("weekly.sh", "#!/bin/sh\n")).resolve()
-        script.chmod(0o755)
-        units = [
-            self.write(f"./{unit.split()[1]}", unit.replace("/srv/facts/weekly.sh", str(script)))
-            for unit in blocks(README, "ini")
-        ]
+        units = [self.write(f"./{unit.split()[1]}", unit) for unit in blocks(README, "ini")]
         done = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)

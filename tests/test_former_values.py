@@ -100,8 +100,7 @@ class FormerValues(CommandTest):
 
     def test_an_older_result_gives_the_value_that_it_was_checked_against(self):
         stored = self.week(PRICE, PHONE, pages=["From £85.", "Harbour · 01632 960123"]).result
-        for fact in stored["facts"]:
-            del fact["ever_approved"]
+        del stored["approvals"]
         self.write("result.json", stored)
         self.assertEqual(self.pages_in(self.week({**PRICE, "value": 92}, {**PHONE, "phone": "01632 960777"})), [0, 1])
 

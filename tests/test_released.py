@@ -84,6 +84,7 @@ class StoredByTheFirstRelease(CommandTest):
     def test_evidence_and_a_claims_result_give_the_same_verdicts(self):
         stored = self.verdicts(json.loads(Path("claims.json").read_bytes()))
         self.assertEqual(sorted(stored.values()), ["contradicted", "unverified", "verified"])
+        os.remove("result.json")
         for args in (("--evidence", "evidence.json"), ("--since", "claims.json")):
             with self.subTest(args):
                 outcome = self.run_for_json("facts.json", "--claims", "draft.md", *args)
