@@ -126,7 +126,7 @@ MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
 SHORT_TEXT = 40  # characters, at most, of a line that is taken in at a glance
 CARD_WORDS = 3  # at most, in a line that is no sentence
-PRICE_SIGN = re.compile("[$€£¥₹]|EUR|USD|GBP|CHF")
+PRICE_SIGN = re.compile(r"[$€£¥₹]|EUR|USD|GBP|CHF|\bkr\b")
 
 LONGEST_LABEL = 80  # characters
 NAMED_PAGES = 10  # in the alerts of one run
@@ -200,6 +200,7 @@ class Doubt(Enum):
     FOR_A_PERIOD = "it holds only for a period"
     WITHOUT_DAYS = "it names no day, so it may be the time of an event"
     ONE_OF_SEVERAL = "it is one of several"
+    BESIDE_THE_RIGHT_ONE = "its page has the approved one too, so it may be someone else's"
     INSIDE_A_WORD = "inside a longer word"
     IN_A_FILE_NAME = "in the name of a picture or another file"
     APPROVED_ELSEWHERE = "another fact approves this value"
@@ -240,6 +241,7 @@ class Passage(NamedTuple):
     continuation: str = ""  # In structured data, the words that a page would show after it, such as "month".
     schema_property: str = ""  # In structured data, the name under which it stands.
     owner: Owner = ""  # In structured data, whom it describes.
+    struck: str = ""  # This is a price that stands struck through in it or beside it.
     start: int = 0  # in a draft: where it stands in the text as a whole
 
     @property
@@ -390,6 +392,9 @@ class Finding(NamedTuple):
     unmet: Sequence[Unmet] = ()
     # The evidence
     is_plain: bool = False  # it cannot be about anything else
+    is_own_claim: bool = False  # The firm says it of itself, in the present tense.
+    is_discount: bool = False  # The approved price still stands beside it, struck through.
+    is_untied: bool = False  # It is a former amount to which no name or term of the fact leads.
     is_qualified: bool = False  # its sentence may not mean the whole, present fact
     signals: Signals = ()
     matched_before: bool = False  # its sentence once stated an approved value
@@ -409,6 +414,11 @@ class Finding(NamedTuple):
     @property
     def is_raised(self) -> bool:
         return self.standing in ("certain", "likely")
+
+    @property
+    def is_by_value_alone(self) -> bool:
+        """Nothing but its amount says that it is a former value, so it may be the price of something else."""
+        return self.is_untied and not self.matched_before
 
     @property
     def is_card(self) -> bool:
@@ -575,8 +585,8 @@ def plain_number(value: Decimal) -> float:
 
 
 def unit_code(unit: str) -> str:
-    """A unit as a facts file names it: a bare "$" counts as US dollars there."""
-    return unit.replace("$", "USD")
+    """A unit as a facts file names it: a bare "$" counts as US dollars there, and "kr" as Swedish crowns."""
+    return {"$": "USD", "kr": "SEK"}.get(unit, unit)
 
 
 def shown_number(value: Decimal, unit: str = "", is_year: bool = False) -> str:
@@ -710,6 +720,9 @@ class Language:
     extra: Cues  # (20) new (clients)
     sums: Cues  # a fact with one of these words is money
     offers: Cues  # beside the name of what a price is for: (Growth) plan, kostet
+    starting: Cues  # These lead to the lowest of several prices.
+    packs: Cues  # These name several of a thing that are sold as one.
+    fees: Cues  # These name what is paid beside a price.
     # Names for schema.org properties
     staff: Cues
     rating: Cues
@@ -728,6 +741,8 @@ class Language:
     boilerplate: Cues
     reading: Cues  # beside the length of a text
     # What only some languages need
+    past_verbs: Cues = frozenset()  # These are in the past tense, though they lack its ending.
+    past_endings: Words = ()
     we_endings: Words = ()  # of verbs that need no pronoun
     compounds: bool = False  # a name may start a longer word
     adjective: Words = ()  # endings, where nouns have capitals
@@ -755,7 +770,8 @@ def language_of(**given: Any) -> Language:
     """A language from texts. Each is a list of cues, unless its field has a reader of its own."""
     readers: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(("decimal_mark", "groups_with_space", "head", "compounds"), lambda same: same),
-        **dict.fromkeys(("plural", "not_plural", "adjective", "participle", "verb_endings", "we_endings"), endings),
+        **dict.fromkeys(("plural", "not_plural", "adjective", "participle", "verb_endings"), endings),
+        **dict.fromkeys(("we_endings", "past_endings"), endings),
         **{"magnitudes": numbered, "numbers": numbered, "currencies": synonyms},
         **{"durations": durations, "rates": durations, "days": day_names, "opening": endings, "calling": endings},
         "months": lambda text: frozenset(month_numbers(text)),
@@ -855,6 +871,9 @@ ENGLISH = language_of(
     sums="""revenue revenues turnover sales funding raised invested investment saved savings price prices cost costs
         fee fees budget assets aum valuation profit capital value worth volume arr donated paid salary""",
     offers="plan package tier edition",
+    starting="from starting_at starts_at start_at as_low_as",
+    packs="pack packs bundle bundles bulk multipack",
+    fees="setup set_up fee fees deposit installation onboarding joining shipping",
     staff="workforce employees staff people team colleagues workers specialists experts professionals",
     rating="rating rated stars score",
     reviews="reviews ratings testimonials",
@@ -880,6 +899,9 @@ ENGLISH = language_of(
         groundbreaking unparalleled unmatched seamless seamlessly enterprise_grade battle_tested""",
     reading="words read reading",
     participle="ed ing",
+    past_verbs="""was were did ran won built held met sold took made got gave saw began grew taught brought sent spoke
+        lost found""",
+    past_endings="ed",
     and_a_half="and_a_half",
     working="working business calendar",
     imperial="mile miles mph feet foot ft inch inches lb lbs pounds sq square acres gallons",
@@ -973,6 +995,9 @@ GERMAN = language_of(
     sums="""umsatz jahresumsatz eingespart ersparnis einsparung preis kosten kapital investiert volumen wert gewinn
         budget""",
     offers="tarif paket kostet",
+    starting="ab schon_ab bereits_ab",
+    packs="pack bundle set karte zehnerkarte",
+    fees="einrichtung einrichtungsgebühr gebühr aufnahmegebühr kaution anzahlung versand",
     staff="belegschaft menschen personen mitarbeiter mitarbeitende mitarbeitern beschäftigte angestellte kollegen",
     rating="bewertung bewertet sterne sternen note",
     reviews="bewertungen rezensionen kundenbewertungen",
@@ -1065,6 +1090,9 @@ FRENCH = language_of(
     extra="nouveaux nouvelles supplémentaires de_plus",
     sums="chiffre affaires ca prix coût levés investis économisés montant",
     offers="formule offre forfait pack coûte",
+    starting="partir_de dès",
+    packs="lot carnet",
+    fees="frais installation acompte caution livraison",
     staff="employés salariés collaborateurs effectif personnes équipe",
     rating="note noté étoiles",
     reviews="avis évaluations",
@@ -1150,6 +1178,9 @@ SPANISH = language_of(
     extra="nuevos nuevas adicionales más menos",
     sums="facturación ingresos ventas precio coste inversión ahorro ahorrados",
     offers="plan paquete tarifa cuesta",
+    starting="desde partir_de",
+    packs="pack bono lote",
+    fees="matrícula alta instalación depósito fianza envío",
     staff="empleados trabajadores profesionales plantilla personas equipo",
     rating="valoración puntuación calificación estrellas",
     reviews="reseñas opiniones valoraciones",
@@ -1235,6 +1266,9 @@ ITALIAN = language_of(
     extra="nuovi nuove aggiuntivi in_più",
     sums="fatturato ricavi prezzo costo investiti risparmio risparmiati",
     offers="piano pacchetto costa",
+    starting="da partire_da",
+    packs="carnet lotto",
+    fees="attivazione iscrizione cauzione acconto spedizione",
     staff="dipendenti collaboratori professionisti persone addetti",
     rating="valutazione voto punteggio stelle",
     reviews="recensioni valutazioni",
@@ -1318,6 +1352,9 @@ DUTCH = language_of(
     extra="nieuwe extra meer erbij",
     sums="omzet prijs kosten bespaard besparing geïnvesteerd",
     offers="pakket abonnement kost",
+    starting="vanaf",
+    packs="bundel strippenkaart",
+    fees="inschrijfgeld opstartkosten installatie borg aanbetaling verzendkosten",
     staff="medewerkers werknemers collega mensen",
     rating="beoordeling waardering cijfer sterren",
     reviews="beoordelingen recensies",
@@ -1404,6 +1441,9 @@ PORTUGUESE = language_of(
     extra="novos novas adicionais a_mais",
     sums="faturamento faturação receita vendas preço custo investidos economia",
     offers="plano pacote custa",
+    starting="desde partir_de partem_de",
+    packs="combo kit lote",
+    fees="taxa adesão matrícula instalação caução frete",
     staff="funcionários colaboradores empregados profissionais pessoas equipe equipa",
     rating="avaliação nota classificação estrelas",
     reviews="avaliações opiniões",
@@ -1462,9 +1502,10 @@ CURRENCY_SIGNS = {
     **{code: code.upper() for code in CURRENCY_CODES},
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR"},
     **{"$": "$", "us$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "r$": "BRL"},
-    **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "zł": "PLN", "kč": "CZK", "yen": "JPY"},
+    **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "kr": "kr", "zł": "PLN", "kč": "CZK", "yen": "JPY"},
 }
-DOLLARS = cues("usd cad aud nzd sgd hkd mxn ars clp cop")  # what a bare $ may stand for
+# These are the currencies that a sign may stand for.
+SHARED_SIGNS = {"$": endings("usd cad aud nzd sgd hkd mxn ars clp cop"), "kr": endings("sek nok dkk")}
 LEGAL_FORMS = cues("gmbh ag kg ug ltd llc inc plc pvt sarl sas srl spa bv nv lda")
 ANY_PEOPLE = cues("people menschen personen personnes personas persone mensen pessoas experts professionals")
 PLUS = cues("plus")
@@ -1472,6 +1513,10 @@ COPYRIGHT = cues("© copyright")
 FAX = cues("fax telefax")
 PHONE_WORDS = ("call", "phone", "tel", "tél")
 HOUR_NAMES = numbered("noon,midday,midi,mezzogiorno=12 midnight,mitternacht,minuit,medianoche,mezzanotte,meia-noite=24")
+FIRMS_OWN_WORDS = cues("""we us our wir uns unser unsere unserer unserem unseren nous notre nos nosotros nuestro nuestra
+    llámanos llamanos llámenos contáctanos contáctenos escríbenos noi nostro nostra chiamaci chiamateci contattaci
+    contattateci wij ons onze nosso nossa conosco connosco""")
+UNIT_SYMBOLS = cues("mi kms sqft lb lbs oz w kj kcal cal v mah hz rpm cc ccm ha hp ps nm psi bar gal yd yards °")
 GOLD = cues("gold oro goud gouden ouro gelbgold weissgold")  # After these karats, the K of "14K" is no thousand.
 ADD_ON = cues("""additional surcharge zusätzliche zusätzlicher zusätzlichem weitere weiterer aufpreis supplémentaire
     supplément adicional suplemento aggiuntivo supplemento toeslag""")
@@ -1980,9 +2025,12 @@ def with_currency_before(sentence: Sentence, amount: Amount) -> Amount | None:
     at = amount.first - 1
     if sentence.word(at) not in CURRENCY_SIGNS or is_suffix(sentence, at):
         return None
-    is_named_again = sentence.word(amount.end) in CURRENCY_CODES  # $5 USD
-    end = amount.end + 1 if is_named_again else amount.end
-    return amount._replace(first=at, end=end, unit=CURRENCY_SIGNS[sentence.words[at]])
+    amount = amount._replace(first=at, unit=CURRENCY_SIGNS[sentence.words[at]])
+    if sentence.word(amount.end) in CURRENCY_CODES:  # In "$5 CAD" the code says which dollar it is.
+        return amount._replace(end=amount.end + 1, unit=sentence.word(amount.end).upper())
+    if sentence.word(at - 1) in SHARED_SIGNS.get(amount.unit, ()):  # So it does in "CAD $5".
+        return amount._replace(unit=sentence.word(at - 1).upper())
+    return amount
 
 
 def with_currency_after(sentence: Sentence, amount: Amount) -> Amount | None:
@@ -3405,7 +3453,7 @@ def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
         unit = CURRENCY_SIGNS.get(fold(row.cell("unit")), row.cell("unit"))
         if amount.unit and not unit:
             entry["unit"] = amount.unit
-        elif amount.unit not in ("", unit) and not (amount.unit == "$" and unit.lower() in DOLLARS):
+        elif amount.unit not in ("", unit) and unit.lower() not in SHARED_SIGNS.get(amount.unit, ()):
             raise BadCell(f'"{cell}" is not in the unit {unit}; correct one of the two')
         return amount.value
     if column in ("rounding", "whole_words"):
@@ -3508,7 +3556,7 @@ ONE_ADDRESS = re.compile(r"https?://\S*$|/\S*$")
 TYPE_NAME = re.compile(r"\b\w+(?![\w./:])")  # also as the end of an address
 POST, ARTICLE = re.compile("NewsArticle|BlogPosting"), re.compile("Article|BlogPosting")
 NOT_THE_PRICE = re.compile("(?i)strikethrough|list ?price|srp|minimumadvertised|invoice|chargespecification")
-PRICE_UNIT = re.compile(r"'unit(?:Code|Text)': \[?'([^']*)")  # as Python prints a node
+PRICED_BY = ("priceSpecification", "referenceQuantity", "eligibleQuantity", "eligibleDuration")
 UNIT_CODES = {"ANN": "year", "MON": "month", "WEE": "week", "HUR": "hour"}
 
 
@@ -3616,17 +3664,23 @@ class Graph:
         is_other_price = "validForMemberTier" in node or NOT_THE_PRICE.search(
             f"{node.get('@type')} {node.get('priceType')}"
         )
-        unit = PRICE_PROPERTY in node and PRICE_UNIT.search(str(node))
+        unit = when(PRICE_PROPERTY in node, self.unit_of(node))
         rest = ", ".join(self.text_of(node[key]) for key in REST_OF_ADDRESS if key in node)
         return Holder(
             path=outer.path,
             owner=OTHERS if types and types <= NO_FIRM else outer.owner,
             names=(name, *outer.names[:1]) if name else outer.names,
             currency=when(not is_other_price, self.text_of(node.get("priceCurrency")) or outer.currency),
-            continuation=UNIT_CODES.get(unit[1], unit[1]) if unit else rest,
+            continuation=UNIT_CODES.get(unit, unit) or rest,
             hours=when("opens" in node, self.hours_of(node)),
             is_temporary="validFrom" in node or "validThrough" in node,
         )
+
+    def unit_of(self, offer: Json, depth: int = 0) -> str:
+        """What an offer's price is for, such as a month. Its delivery time and its warranty have units too."""
+        inner = (self.whole(node) for key in PRICED_BY for node in as_list(offer.get(key)) if isinstance(node, dict))
+        units = (self.unit_of(node, depth + 1) for node in inner if depth < len(PRICED_BY))
+        return self.text_of(offer.get("unitCode") or offer.get("unitText")) or next(filter(None, units), "")
 
     def hours_of(self, node: Json) -> str:
         """An OpeningHoursSpecification as a page would write it: "Monday, Friday 09:00-17:00"."""
@@ -3924,6 +3978,7 @@ class Block(NamedTuple):
     depth: int  # of the innermost element that holds both this block and the one before
     line_ends: Sequence[int] = ()
     marks: Sequence[tuple[int, str]] = ()
+    struck: str = ""  # See Passage.
 
 
 def cells_spanned(written: str) -> int:
@@ -4044,7 +4099,7 @@ class Reader(Lexer):
     """
 
     # Those used most. With over 30 attributes in an object's dict, CPython looks up each of them more slowly.
-    __slots__ = ("anchor", "contexts", "count_up", "counted_to", "lines", "lowest", "started", "tags")
+    __slots__ = ("anchor", "contexts", "count_up", "counted_to", "lines", "lowest", "started", "struck", "tags")
     drawing = re.compile(
         r"(?:\s*</?(?:path|g|circle|rect|line|polyline|polygon|ellipse|use)\b[^<>]*>){1,200}\s*(?=</svg)"
     )
@@ -4067,6 +4122,7 @@ class Reader(Lexer):
         self.tags, self.contexts = [""], [Context()]  # of the open elements
         self.grids: list[Grid] = []
         self.count_up: CountUp | None = None
+        self.struck = ""  # This waits for the end of its block.
         self.anchor = ""  # where the open link leads
         self.started = (0, Context(), 0)  # line, context and depth of the block being read
         self.lowest = 0  # depth since the last text
@@ -4080,6 +4136,7 @@ class Reader(Lexer):
     def handle_data(self, data: str) -> None:
         context = self.contexts[-1]
         if context.role == "unseen" or (context.role == "spoken" and PRICE_SIGN.search(data)):
+            self.note_struck(data)
             return
         if not self.pieces:
             if data.isspace():
@@ -4095,6 +4152,14 @@ class Reader(Lexer):
             data = data.translate(SUPERSCRIPT)
         self.pieces.append(data)
         self.lowest = len(self.tags)
+
+    def note_struck(self, text: str) -> None:
+        """A struck price belongs to the block that it stands in, or else to the price before it or after it."""
+        if not DIGIT.search(text):
+            return
+        if not self.pieces and self.blocks and is_bare_figure(self.blocks[-1].text):
+            self.blocks[-1] = self.blocks[-1]._replace(struck=tidy(text[:SHORT_TEXT]))
+        self.struck = tidy(text[:SHORT_TEXT])
 
     def counted_up(self, count_up: CountUp, shown: str) -> str:
         if DIGIT.search(shown) or shown.strip() in ("+", "%"):
@@ -4337,13 +4402,17 @@ class Reader(Lexer):
         if ASIDE in marked:
             marked = with_hidden_text_apart(marked)
         if "$" in marked or "€" in marked or "£" in marked:
+            marked = CENTS_AFTER_EURO.sub(lambda price: f",{unicodedata.normalize('NFKC', price[1])} €", marked)
             marked = PRICE_BEFORE_FIGURE.sub(rf"\g<0>{BREAK}", CENTS_APART.sub(joined_cents, OPENS + marked))
         if "@" in marked:
             marked = MAIL_SEAM.sub(r"\g<0> ", marked)
         line, context, depth = self.started
         if self.is_draft and not context.role and is_row_of_links(marked):
             context = context._replace(role="links")
-        self.blocks += blocks_of(marked, line, context, depth)
+        blocks = blocks_of(marked, line, context, depth)
+        if self.struck and DIGIT.search(marked):
+            blocks, self.struck = [block._replace(struck=self.struck) for block in blocks], ""
+        self.blocks += blocks
         self.pieces = []
 
     def read(self, source: str) -> None:
@@ -4386,9 +4455,10 @@ CENTS_APART = re.compile(  # raised, or filling an element of their own
     rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{GAP}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
     rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}}(?![⁰¹²³⁴-⁹])|(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£]))(?P<suffix>{GAP}[$€£])?"
 )
+CENTS_AFTER_EURO = re.compile(rf"(?<=\d)(?<![.,]\d\d)(?:[ \xa0]|{SEAM}){{0,9}}€{SEAM}{{1,9}}([⁰¹²³⁴-⁹]{{2}})")
 # A price ends with its element if the next one counts something else: <b>£49</b><i>12 months</i>.
 PRICE_BEFORE_FIGURE = re.compile(
-    rf"(?:[$€£]{GAP}\d[\d.,]{{0,9}}|\d ?€)(?={SEAM}{{1,18}}\d{{1,4}}(?: ?%|[ -]{LETTER}{{2}}))"
+    rf"(?:[$€£]{GAP}\d[\d.,]{{0,9}}|\d ?€)(?={SEAM}{{1,18}}\d{{1,4}}(?: ?[%€]|[ -]{LETTER}{{2}}))"
     rf"(?!{SEAM}+\d+ (?i:{word_choice(in_any_language('small', 'per', 'rates', 'magnitudes') | CURRENCY_CODES)})\b)"
 )
 # A mail address is apart from a label or a sentence in the element before it, and from a word after its own.
@@ -4727,7 +4797,7 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
     passages = []
     heading = ""
     body = body_of(blocks)
-    for at, (text, line, context, depth, line_ends, marks) in enumerate(blocks):
+    for at, (text, line, context, depth, line_ends, marks, struck) in enumerate(blocks):
         above = (years.get(at - 1) or years.get(at - 2) or heading) if years else heading
         is_body = at in body and context.within.isdisjoint(SURROUNDINGS)
         passage = Passage(text, PAGE_TEXT, line, context.lang, context.role, above, depth, line_ends, marks, is_body)
@@ -4735,6 +4805,8 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
             passage = passage._replace(role=role, preceded_by=last_word, **labels.get(at, Labels())._asdict())
+        if struck:
+            passage = passage._replace(struck=struck)
         if context.cell:
             passage = passage._replace(titles=tables.heads(context.cell))
         passages.append(passage)
@@ -5760,7 +5832,7 @@ def has_another_unit(tie: Tie) -> bool:
         if is_working_time:  # a working day has no fixed number of hours
             return tie.figure.duration != listed
         return converted(tie.figure.value, tie.figure.duration, listed) is None
-    if found == "$" and listed.lower() in DOLLARS:
+    if listed.lower() in SHARED_SIGNS.get(found, ()):
         return False
     if not listed:
         return found == "%"  # a sum of money may be listed without a unit
@@ -5776,17 +5848,24 @@ def has_another_period(tie: Tie) -> bool:
 
 
 def is_price_for_count(tie: Tie) -> bool:
-    """Yes: 45 euros per client
+    """A sum of money may be listed without its unit, so the fact's words and value have to tell.
+
+    Yes: 45 euros per client
+    Yes: €18/client
     Yes: Three years is $427.
     No: $2m in funding
     No: from $59 per month
     """
     figure, fact, language = tie.figure, tie.fact, tie.language
-    if fact.unit or not figure.is_price or not tie.term or has_cue(fact.words, in_any_language("sums")):
+    if fact.unit or not figure.is_money or has_cue(fact.words, in_any_language("sums", "fees")):
         return False
     if tie.term_follows and tie.term[-1] in language.measures:
         return False
-    return is_plural(tie.term[-1], language) or has_cue(tie.between, language.per)
+    is_counted = tie.term and (is_plural(tie.term[-1], language) or has_cue(tie.between, language.per | {"/"}))
+    is_named_like_a_price = fact.near or fact.periods or has_cue(fact.words, in_any_language("offers"))
+    is_of_its_size = fact.value % 1 or (fact.value >= LARGE_SUM and not figure.is_price)
+    could_be_a_sum = fact.lists(tie.value) or is_named_like_a_price or is_of_its_size
+    return bool(is_counted and figure.is_price) or not could_be_a_sum
 
 
 def confuses_year_and_count(tie: Tie) -> bool:
@@ -5961,13 +6040,21 @@ def narrowest(ties: Sequence[Tie]) -> Sequence[Tie]:
     return [tie for place, tie in named if place == nearest] or narrow or ties
 
 
+def without_names_beside_a_term(ties: Sequence[Tie]) -> Sequence[Tie]:
+    """An amount right beside one fact's term is not another's by its name alone. A period is every price's term."""
+    beside = (tie for tie in ties if tie.term and not tie.is_loose and len(tie.between) <= 1 and not tie.fact.near)
+    if not any(tie.fact.is_money and not tie.fact.periods for tie in beside):
+        return ties
+    return [tie for tie in ties if tie.rule != NAME_NEARBY or tie.fact.lists(tie.value)]
+
+
 def settle(ties: Sequence[Tie]) -> Sequence[Tie]:
     """Among the narrowest facts, one that lists the value takes it, else a `before` phrase and the nearest term."""
     if len(ties) < 2:
         return ties
     right_prices = (tie for tie in ties if tie.value in tie.fact.accepted and tie.figure.is_money)
     named = [tie for tie in right_prices if is_named(tie, IN_SENTENCE)]
-    ties = named or narrowest(ties)
+    ties = named or narrowest(without_names_beside_a_term(ties))
     approving = [tie for tie in ties if tie.value in tie.fact.accepted]
     ties = approving or [tie for tie in ties if tie.fact.lists(tie.value)] or ties
     led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
@@ -5983,7 +6070,7 @@ def is_telling_count(figure: Figure, fact: Fact) -> bool:
     language, digits = figure.language, "".join(map(str, figure.value.normalize().as_tuple().digits))
     if not figure.is_count or figure.reads_as_year or is_numbering(figure) or is_postcode(figure):
         return False
-    if figure.nouns and figure.nouns[0].lstrip("-") in language.measures:
+    if figure.after and figure.after[0].lstrip("-") in language.measures | UNIT_SYMBOLS:
         return False
     is_large = figure.value >= LARGE_COUNT
     if roots_of(fact.words, language) & roots_of(figure.sentence.words, language):
@@ -6185,6 +6272,18 @@ def is_plain_statement(tie: Tie) -> bool:
     return is_bare and is_boasted(tie.figure) and says_we(tie.figure.lead[-CLOSE_BY:], tie.language)
 
 
+def is_own_claim(tie: Tie) -> bool:
+    """Yes: We now teach 700 clients.
+    Yes: Our studio trains 700 clients.
+    No: We taught 700 clients.
+    No: Teachers observe 700 clients.
+    """
+    language = tie.language
+    clause = clause_of(tie.figure.lead[::-1])[:CLOSE_BY][::-1]
+    is_past = any(word in language.past_verbs or word.endswith(language.past_endings) for word in clause)
+    return not tie.between and not tie.is_loose and says_we(clause, language) and not is_past
+
+
 def is_prominent(figure: Figure) -> bool:
     """It stands in a card, a title or a description."""
     passage = figure.passage
@@ -6315,6 +6414,88 @@ def is_other_time(tie: Tie) -> bool:
     return figure.reads_as_year and not is_boasted(figure)
 
 
+def is_starting_price(tie: Tie) -> bool:
+    """Yes: Winter storage starts from €40 a month.
+    No: Winter storage is €40 a month.
+    No: Winter storage starts from €90 a month.
+    """
+    figure, starting = tie.figure, tie.language.starting
+    is_lower = tie.fact.is_named_price and tie.value < tie.fact.value and len(figure.before) > CARD_WORDS
+    return is_lower and bool(cue_at_end(figure.before, starting)) and not has_cue(tie.fact.words, starting)
+
+
+def is_fee(tie: Tie) -> bool:
+    """Yes: Winter storage needs a deposit of €60 a month ahead.
+    Yes: Winter storage with power: +€60 a month
+    No: Winter storage is €60 a month, with no deposit.
+    """
+    figure, fees = tie.figure, tie.language.fees
+    if figure.is_price and figure.before[-1:] == ("+",) and figure.sentence.touches(figure.amount.first):
+        return True
+    if not tie.fact.is_named_price or has_cue(own_words_of(tie.fact), in_any_language("fees")):
+        return False
+    if has_cue(clause_of(figure.lead[::-1])[:2][::-1], fees):
+        return True
+    is_for_its_period = period_of(figure.sentence, figure.amount) in tie.fact.periods
+    return has_cue(noun_phrase(figure.after, tie.language)[:NEXT_TO], fees) and not is_for_its_period
+
+
+def own_words_of(fact: Fact) -> Words:
+    """Those of its terms and its names."""
+    return (*fact.words, *chain.from_iterable(term.words for term in fact.near))
+
+
+def is_for_a_quantity(tie: Tie) -> bool:
+    """Yes: <h3>Winter storage for 3 boats</h3><p>€200 a month</p>
+    Yes: Winter storage is €60 a month in a pack.
+    No: <h3>Winter storage</h3><p>€200 a month</p>
+    """
+    figure, language = tie.figure, tie.language
+    if not tie.fact.is_named_price:
+        return False
+    own, title = own_words_of(tie.fact), words_around_name(tie)
+    has_count = any(word.isdecimal() and word not in own and not BARE_YEAR.fullmatch(word) for word in title)
+    has_price = any(currency_of(word, language) for word in title)
+    around = [word for word in (*title, *figure.before[-CLOSE_BY:], *figure.after[:IN_REACH]) if word not in own]
+    is_a_package_of = any(word in language.offers and is_number(count) for word, count in zip(around, around[2:]))
+    return (has_count and not has_price) or is_a_package_of or has_cue(around, language.packs)
+
+
+def words_around_name(tie: Tie) -> Words:
+    """The short opening of a line, the label or the title that gives a price its name."""
+    figure = tie.figure
+    opening = figure.before if len(figure.before) <= LONGEST_NAME else ()
+    places = (opening, figure.label_words, *map(words_of, figure.passage.titles))
+    return next((words for words in places if names(tie.fact.near, words)), ())
+
+
+def is_unit_price(tie: Tie) -> bool:
+    """Yes: Winter storage is €30 per metre.
+    No: Winter storage is €30 per boat, per month.
+    """
+    figure, language = tie.figure, tie.language
+    if not tie.fact.is_named_price or len(figure.after) < 2 or period_of(figure.sentence, figure.amount):
+        return False
+    is_per = figure.after[0] == "/" or figure.after[0] in language.per - language.a
+    return is_per and is_word(figure.after[1]) and not names((*tie.fact.all_terms, *tie.fact.near), figure.after[1:2])
+
+
+def is_discount(tie: Tie) -> bool:
+    """Yes: <h3>Winter storage</h3><p><s>€80</s> €70 a month</p>
+    No: <h3>Winter storage</h3><p><s>€99</s> €70 a month</p>
+    """
+    passage = tie.figure.passage
+    struck = figures_in(Passage(passage.struck, PAGE_TEXT, 0), tie.figure.sentence.notation) if passage.struck else ()
+    return tie.fact.is_named_price and any(each.value in tie.fact.accepted for each in struck)
+
+
+# These stand under the name of a plan, and are not its price.
+OTHER_AMOUNTS = (
+    Sign(is_fee, "a fee beside the price"),
+    Sign(is_for_a_quantity, "the price of a pack or another quantity"),
+    Sign(is_unit_price, "a price for each of something"),
+    Sign(is_discount, "a reduced price, beside the approved one struck through"),
+)
 # Signs in a sentence that its figure is not the site's own, whole and present one
 CUES = (
     Sign(is_quoted, "in a quotation"),
@@ -6323,6 +6504,8 @@ CUES = (
     Sign(is_part, "a part of the whole, or an increase"),
     Sign(is_about_others, "about a person or another firm"),
     Sign(is_other_time, "about some other date or span of time"),
+    Sign(is_starting_price, "the lowest of several prices"),
+    *OTHER_AMOUNTS,
 )
 
 
@@ -6476,6 +6659,10 @@ def profile_of(fact: Fact, mentions: Sequence[Mention], name: Cues) -> Profile:
 # --- Signals ---
 
 
+def unusual_cues(mention: Mention, profile: Profile) -> list[Sign]:
+    return [cue for cue in mention.cues if cue not in profile.usual_cues]
+
+
 def lacks_approved_value(mention: Mention, profile: Profile) -> float:
     return profile.value != profile.fact.value
 
@@ -6491,7 +6678,7 @@ def shares_words_with_the_site(mention: Mention, profile: Profile) -> float:
 
 
 def is_price_with_its_name(mention: Mention, profile: Profile) -> float:
-    return mention.is_named_price
+    return mention.is_named_price and set(unusual_cues(mention, profile)).isdisjoint(OTHER_AMOUNTS)
 
 
 def has_qualifier(mention: Mention, profile: Profile) -> float:
@@ -6504,10 +6691,6 @@ def speaks_of_the_site(mention: Mention, profile: Profile) -> float:
 
 def stands_out(mention: Mention, profile: Profile) -> float:
     return mention.is_headline
-
-
-def unusual_cues(mention: Mention, profile: Profile) -> list[Sign]:
-    return [cue for cue in mention.cues if cue not in profile.usual_cues]
 
 
 def has_unusual_cue(mention: Mention, profile: Profile) -> float:
@@ -6718,6 +6901,7 @@ class Kind:
     properties: Collection[str] = ()  # In the firm's structured data, these hold its value.
     foreign_words: Cues = frozenset()  # After one of these a value is something else, as a number is after "fax".
     is_single = True  # A firm has one such value, so that several on a page are other people's.
+    is_quoted_of_others = False  # Pages that state the firm's own value often state other people's too.
     is_address = False  # An approved value is a match in the address of any link.
     is_linked = False  # A link that shows an approved value must lead to that very value.
     drafted_as = ""  # This is the id of the fact that discovery drafts, if it drafts one.
@@ -7314,6 +7498,7 @@ class PhoneNumber(Kind):
     pattern = re.compile(rf"(?<![\w+])(?!(?<=\d:)\d\d\b)\(?\+?\d(?:{PHONE_GAP}\d){{5,40}}")  # not from the 00 of 15:00
     properties = ("telephone",)
     foreign_words = FAX
+    is_quoted_of_others = True
     is_linked = True
     drafted_as = "phone"
 
@@ -8561,7 +8746,7 @@ class FactFinder:
         here, snippet = page_key(page.url, self.config.site), figure.snippet
         known = (fact for fact in facts if sentence_key(fact.id, here, snippet) in self.remembered)
         ties = filter(None, (proposal(figure, fact) for fact in known))
-        return [tie for tie in ties if has_another_unit(tie) or is_impossible_value(tie)]
+        return [tie for tie in ties if has_another_unit(tie) or is_impossible_value(tie) or is_price_for_count(tie)]
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         misses = self.near_misses[fact.id]
@@ -8592,6 +8777,9 @@ def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
         anchor=figure.anchor,
         rule=tie.rule,
         rounding=is_rounding(tie),
+        is_own_claim=is_own_claim(tie) and not mention.cues and not is_denied,
+        is_discount=is_discount(tie),
+        is_untied=tie.rule == FORMER_VALUE and not tie.fact.is_sought,
         is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
         signals=doubted(tie.doubt or doubt),
     )
@@ -8609,8 +8797,14 @@ def prices_by_card(ties: Sequence[Tie]) -> dict[tuple[str, str], Decimal]:
     return {card_of(tie): tie.value for tie in nearest_last}
 
 
+def is_named_twice(tie: Tie) -> bool:
+    return len(list(names_in(tie.fact.near, tie.figure.sentence.words, tie.language))) > 1
+
+
 def is_further_price(tie: Tie, prices: Mapping[tuple[str, str], Decimal]) -> bool:
     """A fee or a yearly rate beside a card's price, or a variant like "Pro + mail" beside the approved one."""
+    if any(each.value in tie.fact.accepted and each.unit for each in tie.figure.amounts) and not is_named_twice(tie):
+        return True
     if any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie)):
         return False
     title, _ = card = card_of(tie)
@@ -8700,26 +8894,37 @@ def with_served_places(stated: Sequence[Finding], served: Sequence[Finding]) -> 
     return [*(row for row in stated if row.where != LINKS or (row.subject, row.snippet) not in links), *served]
 
 
-def with_series_in_doubt(rows: Sequence[Finding], single: Collection[str]) -> Iterator[Finding]:
-    """Unlisted numbers and streets are other people's if they are many, or stand beside the right one.
-
-    `single` names the facts of which a firm has one value. Opening hours are not among them.
-    """
+def with_others_in_doubt(rows: Sequence[Finding], kinds: Mapping[str, Kind]) -> Iterator[Finding]:
+    """Unlisted numbers and streets are other people's if they are many, or stand beside the right one."""
 
     def part_of(row: Finding) -> Words:
         return row.subject, row.url, row.where, when(row.where != STRUCTURED, row.heading)
 
-    right = {part_of(row) for row in rows if row.status == OK}
-
     def series_of(row: Finding) -> str:
-        is_unlisted = row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY) and row.subject in single
-        return when(is_unlisted, row.subject if row.where == STRUCTURED else row.url)
+        return row.subject if row.where == STRUCTURED else row.url
 
-    for key, same in grouped(rows, series_of).items():
-        is_long = key and len({wording_key(row.snippet.match) for row in same}) >= LONG_SERIES
-        for row in same:
-            is_another = row.rule in (PROPERTY, NAME_NEARBY) and row.subject in single and part_of(row) in right
-            yield row._replace(signals=doubted(Doubt.ONE_OF_SEVERAL)) if is_long or is_another else row
+    right_parts = {part_of(row) for row in rows if row.status == OK}
+    right_pages = {part[:2] for part in right_parts}
+    unlisted = [row for row in rows if row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY)]
+    series = grouped((row for row in unlisted if kinds[row.subject].is_single), series_of)
+    long = {key for key, same in series.items() if len({wording_key(row.snippet.match) for row in same}) >= LONG_SERIES}
+    for row in rows:
+        if row.status != MISMATCH or not kinds[row.subject].is_single:
+            yield row
+            continue
+        could_be_quoted = row.rule == TERM_PRECEDES and kinds[row.subject].is_quoted_of_others and not row.is_own_claim
+        is_in_series = row.rule in (TERM_PRECEDES, PROPERTY) and series_of(row) in long
+        is_second = row.rule in (PROPERTY, NAME_NEARBY) and part_of(row) in right_parts
+        doubts = {
+            Doubt.ONE_OF_SEVERAL: is_in_series or is_second,
+            Doubt.BESIDE_THE_RIGHT_ONE: could_be_quoted and (row.subject, row.url) in right_pages,
+        }
+        yield row._replace(signals=doubted(first_that_holds(doubts)) or row.signals)
+
+
+def speaks_as_the_firm(snippet: Snippet) -> bool:
+    """As "call us on" or "our helpline is" does."""
+    return not FIRMS_OWN_WORDS.isdisjoint(words_of(snippet.before)[-IN_REACH:] + words_of(snippet.after)[:NEXT_TO])
 
 
 def spot_finding(spot: Spot, page: Page) -> Finding:
@@ -8736,6 +8941,7 @@ def spot_finding(spot: Spot, page: Page) -> Finding:
         heading=passage.heading,
         rule=when(spot.status != RETIRED, spot.rule),
         is_plain=spot.status == RETIRED and not spot.doubt,
+        is_own_claim=spot.status == MISMATCH and speaks_as_the_firm(spot.snippet),
         signals=doubted(spot.doubt),
     )
     return finding_on(page, finding)
@@ -8806,8 +9012,8 @@ def find_mentions(
             coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += placements.check(page, config.positioning)
-    single = {entry.fact.id for entry in values.entries if entry.kind.is_single}
-    found = [*with_series_in_doubt(found, single), *scales.findings()]
+    kinds = {entry.fact.id: entry.kind for entry in reversed(values.entries) if entry.status == OK}
+    found = [*with_others_in_doubt(found, kinds), *scales.findings()]
     coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
     return Found(found, facts.near_misses, placements)
 
@@ -9120,6 +9326,9 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
         file=tidy(row.get("file", "")),
         line=int(row.get("line", 0)),
         unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
+        heading=tidy(row.get("item", "")),
+        is_untied=row.get("rule") == FORMER_VALUE,
+        rule=tidy(row.get("rule", "")),
         matched_before=bool(row.get("matched_before")),
         despite=list(map(tidy, row.get("despite", ()))),
         id=tidy(row.get("id", "")),
@@ -9294,11 +9503,14 @@ def value_of(row: Finding) -> tuple[str, str, str]:
 class Ancestry:
     """Finds the earlier row that each of today's continues: unchanged, reworded, moved or copied."""
 
-    def __init__(self, mentions: Iterable[Finding], memory: Memory, coverage: Coverage, site: str) -> None:
+    def __init__(self, mentions: Sequence[Finding], memory: Memory, coverage: Coverage, site: str) -> None:
         self.memory, self.site = memory, site
         self.by_place = {(gist_of_finding(old), page_key(old.url, memory.site)): old for old in memory.rows}
         self.by_gist = {gist: old for (gist, _), old in self.by_place.items()}
         today = {(gist_of_finding(row), page_key(row.url, site)): row.status for row in mentions if memory.rows}
+        placed = ((row, (gist_of_finding(row), page_key(row.url, site))) for row in mentions if memory.rows)
+        changed = (row for row, place in placed if place not in self.by_place)
+        self.reworded = grouped(changed, lambda row: (value_of(row), page_key(row.url, site)))
         failed = [page.url for page in coverage.unread if page.cause != "gone"]
         failed += (each.url for each in coverage.unsearched)
         staying = {page_key(url, site) for url in chain(coverage.urls_read, failed)}
@@ -9319,17 +9531,25 @@ class Ancestry:
             edited = self.claimed(row, self.vanished[value_of(row)], is_same_page=False)
         if edited or row.id != finding_id(row) or gist not in self.by_gist:
             return edited
+        if row.is_untied and has_matched(self.by_gist[gist]):  # The same words under another name are no copy.
+            return None
         return self.by_gist[gist]._replace(id="")  # a copy inherits no decision on its original's page
 
-    @staticmethod
-    def claimed(row: Finding, vanished: list[Finding], is_same_page: bool) -> Finding | None:
+    def is_still_stated(self, old: Finding) -> bool:
+        """Its sentence was reworded and kept its figure, so another figure in it did not take that one's place."""
+        same = self.reworded.get((value_of(old), page_key(old.url, self.memory.site)), ())
+        return any(likeness_of(row.snippet, old.snippet) >= ALIKE for row in same[:MAX_COMPARED])
+
+    def claimed(self, row: Finding, vanished: list[Finding], is_same_page: bool) -> Finding | None:
         """The likeliest of the vanished rows. One with the same value lives on, so it is not fixed."""
 
         def could_be(old: Finding) -> bool:
             is_same_value = value_of(old) == value_of(row)
             if is_same_page and is_same_value and old.status != OK:
                 return True
-            return (is_same_value or has_matched(old)) and likeness_of(row.snippet, old.snippet) >= ALIKE
+            is_other_item = row.where == old.where == STRUCTURED and old.heading not in ("", row.heading)
+            has_gone_wrong = has_matched(old) and not is_other_item and not self.is_still_stated(old)
+            return (is_same_value or has_gone_wrong) and likeness_of(row.snippet, old.snippet) >= ALIKE
 
         candidates = filter(could_be, vanished[:MAX_COMPARED])
         old = max(candidates, key=lambda old: likeness_of(row.snippet, old.snippet), default=None)
@@ -9349,6 +9569,9 @@ class Ancestry:
 
 FIX: Final = "fix"
 IGNORE: Final = "ignore"
+ASK: Final = "ask"
+ANSWER_LINE = re.compile(rf"(?i)(?:[-*] )?(?P<id>\w+)[ :,]+(?P<word>{FIX}|{IGNORE}|{ASK})\b[ :,]*(?P<reason>.*)")
+BY_VALUE_ALONE = " by its amount alone"  # This ends the `about` of such a line, and feeds the ids on it.
 FINDING_ID = re.compile(r"\bf[0-9a-f]{10}\b")
 PLACE_COLUMNS = ("sentence", "address", "title", "heading", "published")
 FIRST_COLUMNS = (
@@ -9364,7 +9587,17 @@ FIRST_COLUMNS = (
     "doubt",
     "added",
 )
-FURTHER_COLUMNS = ("title", "heading", "published", "place_2", "place_3", "approved_wording", "about", "ids")
+FURTHER_COLUMNS = (
+    "title",
+    "heading",
+    "published",
+    "place_2",
+    "place_3",
+    "approved_wording",
+    "about",
+    "ids",
+    "more_places",
+)
 DECISIONS = Ledger(
     name="decisions file",
     columns=(*FIRST_COLUMNS, *FURTHER_COLUMNS),
@@ -9380,13 +9613,15 @@ class Ruling(NamedTuple):
     is_entry: bool = False
     sentence: str = ""
     found: str = ""  # This is what the line marked in its sentence.
+    is_by_value_alone: bool = False  # Its line showed only such places, so it covers no others.
 
 
 def about_of(row: Finding) -> str:
     """What one line asks about: a fact and a value, or else a sentence. The decisions file stores it."""
     if row.kind != "fact":
         return id_of(row)
-    return f"{row.subject}={wording_key(row.snippet.match) if row.value is None else plain_number(row.value)}"
+    value = wording_key(row.snippet.match) if row.value is None else plain_number(row.value)
+    return f"{row.subject}={value}{when(row.is_by_value_alone, BY_VALUE_ALONE)}"
 
 
 def ids_on(line: Row) -> list[str]:
@@ -9403,10 +9638,11 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
             raise UsageError(
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
             )
+        is_by_value_alone = row.cell("about").endswith(BY_VALUE_ALONE)
         about = [row.cell("about")] if row.cell("ids") and row.cell("about") else []
         for name in (*ids_on(row), *about) if word else ():
             ruling = Ruling(name, FIX if word == FIX else IGNORE, reason, sentence=row.cell("sentence"))
-            decisions[name] = ruling._replace(found=row.cell("found"))
+            decisions[name] = ruling._replace(found=row.cell("found"), is_by_value_alone=is_by_value_alone)
     return decisions
 
 
@@ -9415,15 +9651,50 @@ def undecided(sheet: Sheet, path: str) -> list[Row]:
     return [row for row in sheet.rows if not decided.keys() >= set(ids_on(row))]
 
 
+def owners_questions(sheet: Sheet) -> dict[str, str]:
+    """What people wrote as the reason of a line that they left open, by the ids on it."""
+    asking = (row for row in sheet.rows if row.cell("reason") and not row.cell("decision"))
+    return {name: row.cell("reason") for row in asking for name in ids_on(row)}
+
+
+def with_answers(sheet: Sheet, text: str, path: str) -> bytes:
+    """The decisions file after these lines of "id fix|ignore|ask reason". One bad line stops them all."""
+    by_id = {name: row for row in sheet.rows for name in ids_on(row)}
+    changes: dict[int, tuple[Row, Cells]] = {}
+    problems = []
+    for number, line in enumerate(map(tidy, text.split("\n")), 1):
+        answer = ANSWER_LINE.fullmatch(line)
+        if answer and answer["id"].lower() in by_id:
+            row, word = by_id[answer["id"].lower()], answer["word"].lower()
+            changes[row.number] = row, {"decision": when(word != ASK, word), "reason": answer["reason"]}
+            if word == ASK and not answer["reason"]:
+                problems.append(f"line {number}: write your question after ask")
+        elif answer:
+            problems.append(f"line {number}: no line has the id {answer['id']}; copy it from a new --review")
+        elif line and not line.startswith(("#", "```")):
+            problems.append(f"line {number}: write an id, then fix, ignore or ask, then a reason")
+    if problems or not changes:
+        raise UsageError("\n".join([f"{path} was not applied:", *(problems or ["it holds no answer"])]))
+    lacking = {} if "reason" in sheet.columns else {"reason": "reason"}
+    header = [(sheet.header, lacking)] if lacking else []
+    return sheet._replace(columns=[*sheet.columns, *lacking]).edited([*changes.values(), *header])
+
+
+def by_value_id(name: str) -> str:
+    """A place found by its amount alone never shares an id with a certain one, even in the same words."""
+    return "f" + hashlib.sha256((name + BY_VALUE_ALONE).encode()).hexdigest()[:10]
+
+
 def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
     """A card keeps its decision as it moves, or comes to stand on more pages or fewer, but for the home page."""
     page = page_key(row.url, site)
     if row.despite:
         return [own_id(row)]
-    if not row.is_card or page == "/" or row.status == LOST:
-        return [row.id]
-    inherited = [old.id] if old and gist_of_finding(old) == gist_of_finding(row) else []
-    return [finding_id(row, page), finding_id(row), *inherited]
+    names = [row.id]
+    if row.is_card and page != "/" and row.status != LOST:
+        inherited = [old.id] if old and gist_of_finding(old) == gist_of_finding(row) else []
+        names = [finding_id(row, page), finding_id(row), *inherited]
+    return [*map(by_value_id, names), *names] if row.is_by_value_alone else names
 
 
 def as_once_marked(
@@ -9476,13 +9747,15 @@ class Rulings:
         rulings += (self.decisions[name] for name in ids_for(row, old, self.config.site) if name in self.decisions)
         earlier = self.decisions.get(old.id) if old and value_of(old) == value_of(row) else None
         rulings += [earlier] if earlier and earlier.word == FIX else []  # rewording fixes nothing
+        rulings = [ruling for ruling in rulings if row.is_by_value_alone or not ruling.is_by_value_alone]
         return [ruling for ruling in rulings if ruling.name not in row.despite]
 
     def on_value(self, row: Finding) -> Ruling | None:
-        """A line that ignored this value of this fact. It reaches neither a former value nor the home page."""
+        """A line that ignored this value of this fact. It misses the home page, and what the firm says of itself."""
         ruling = self.decisions.get(about_of(row))
-        is_exempt = row.status == OUTDATED or page_key(row.url, self.config.site) == "/"
-        return ruling if ruling and ruling.word == IGNORE and not is_exempt else None
+        is_exempt = page_key(row.url, self.config.site) == "/" or (row.is_own_claim and row.status != OUTDATED)
+        is_tied_former_value = row.status == OUTDATED and not row.is_by_value_alone
+        return ruling if ruling and ruling.word == IGNORE and not is_exempt and not is_tied_former_value else None
 
     def with_lapsed_id(self, row: Finding) -> Finding:
         """A page that was let off one positioning term is another finding once it lacks a further one."""
@@ -9533,6 +9806,7 @@ class Run:
     baselines: Mapping[str, Baseline] = field(default_factory=dict)  # for the next run
     approvals: Sequence[Approvals] = ()  # the same
     unchecked: Collection[str] = ()  # the same, by `page_key`
+    asked: Mapping[str, str] = field(default_factory=dict)  # See `owners_questions`.
     changed: Collection[str] = ()  # These are the ids of the facts whose value is new in this run.
     fixed: list[Finding] = field(default_factory=list)
     carried: list[Finding] = field(default_factory=list)
@@ -9645,11 +9919,13 @@ def with_standing(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | No
         ruling = rulings[0]
         row = row._replace(id=row.id if ruling.is_entry else ruling.name, why=ruling.reason, is_decided=True)
         return row._replace(standing="certain" if ruling.word == FIX else "ignored")
-    if row.status == OUTDATED and not row.signals:
+    if row.is_by_value_alone:
+        row = row._replace(id=by_value_id(row.id))
+    elif row.status == OUTDATED and not row.signals:
         return row._replace(standing="certain", why="a former value")
     if row.matched_before:
         return row._replace(standing="certain", why="its sentence matched before")
-    if row.is_plain:
+    if row.is_plain and not row.is_by_value_alone:
         return row._replace(standing="certain", why="a plain statement in the site's own voice")
     if on_value:
         return row._replace(standing="ignored", why=on_value.reason)
@@ -9660,7 +9936,7 @@ def with_standing(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | No
 
 def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Memory) -> Finding:
     """What was ignored before a sentence went wrong in this place does not cover it here."""
-    if not old or not has_matched(old) or likeness_of(row.snippet, old.snippet) < ALIKE:
+    if not old or not has_matched(old) or row.is_discount or likeness_of(row.snippet, old.snippet) < ALIKE:
         return row
     despite = old.despite
     if old.status == OK:
@@ -9671,10 +9947,10 @@ def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Me
 
 
 def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
-    """A doubt that turns into a finding is news, and so is a further surface that lost its term."""
+    """A doubt that turns into a finding is news, unless a person made it one. So is a further lost term."""
     if row.standing == "ignored":
         return row
-    if old and value_of(old) == value_of(row) and (old.is_raised or old.standing == row.standing):
+    if old and value_of(old) == value_of(row) and (old.is_raised or old.standing == row.standing or row.is_decided):
         is_worse = old.unmet and not surfaces_of(row) <= surfaces_of(old)
         if not is_worse:
             return row._replace(change="known", first_seen=old.first_seen)
@@ -9864,7 +10140,8 @@ class RunJudge:
 # A run and the decisions file go in. Out comes a question for each fact and value that awaits a decision,
 # and the file with today's questions as its open lines.
 
-SHOWN_SENTENCES = 3
+SHOWN_SENTENCES = 10
+PLACE_JOINT = " ¦ "  # It stands between the places in the column more_places.
 MAX_IDS = 2000  # on one line, as a spreadsheet's cell holds only so much
 
 
@@ -9920,11 +10197,11 @@ def question_cells(question: Question, config: Config) -> Json:
 
 def question_line(question: Question, config: Config) -> Cells:
     first, *others = map(place_cells, question.places[:SHOWN_SENTENCES])
-    further = zip_longest(
-        ("place_2", "place_3"), (" · ".join(filter(None, each.values())) for each in others), fillvalue=""
-    )
+    places = [" · ".join(filter(None, each.values())).replace(PLACE_JOINT, " | ") for each in others]
+    further = dict(zip_longest(("place_2", "place_3"), places[:2], fillvalue=""))
+    further["more_places"] = PLACE_JOINT.join(places[2:])
     ids = " ".join(row.id for row in question.places)
-    return {**question_cells(question, config), **first, **dict(further), "ids": ids}
+    return {**question_cells(question, config), **first, **further, "ids": ids}
 
 
 def closed(line: Row) -> Cells | None:
@@ -9946,7 +10223,9 @@ def with_questions(sheet: Sheet, questions: Iterable[Question], run: Run) -> byt
         else:
             added.append({**question_line(question, run.config), "added": run.config.today})
     changes += ((row, closed(row)) for row in waiting.values() if run.has_seen(row.cell("address")))
-    if "ids" not in sheet.columns and (changes or added):  # the file is from before lines had these
+    has_more = any(cells and cells.get("more_places") for cells in (*added, *(cells for _, cells in changes)))
+    is_too_old = "ids" not in sheet.columns or (has_more and "more_places" not in sheet.columns)
+    if is_too_old and (changes or added):  # An earlier release made the file, with fewer columns.
         lacking = {name: name for name in FURTHER_COLUMNS if name not in sheet.columns}
         sheet = sheet._replace(columns=[*sheet.columns, *lacking])
         changes.append((sheet.header, lacking))
@@ -12121,7 +12400,7 @@ class Link(NamedTuple):
 
 SHOWN_PLACES = 4
 SHOWN_REASONS = 3  # for which files were not searched, beside a count of places
-SETTING_ASIDE = "To set one aside, write ignore in its line of the file that --decisions names."
+SETTING_ASIDE = "To set one aside, check with --keep DIR, and then run --review DIR/decisions.csv."
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 Inline = Union[str, Strong, Code, Link]
 Line = Sequence[Inline]
@@ -12237,12 +12516,14 @@ def sentence_line(row: Finding) -> Line:
     ]
     is_evident = row.is_raised and not row.is_decided and (row.is_plain or row.status == OUTDATED)
     why = when(row.why and not is_evident, f" ({row.why})")
-    return [*quoted(Snippet(" · ".join(lacks)) if lacks else row.snippet), why, when(row.id, " · "), Code(row.id)]
+    return [*quoted(Snippet(" · ".join(lacks)) if lacks else row.snippet), why]
 
 
-def finding_entry(rows: Sequence[Finding], config: Config, status: str) -> Entry:
+def finding_entry(rows: Sequence[Finding], run: Run, status: str) -> Entry:
     """A fact and a value, with each sentence that states it and the first few places of that."""
+    config = run.config
     first, fact = rows[0], config.fact_of(rows[0])
+    questions = dict.fromkeys(run.asked[row.id] for row in rows if row.id in run.asked)
     details: list[Line] = []
     further: list[Line] = []
     sentences = grouped(rows, id_of).values()
@@ -12250,11 +12531,13 @@ def finding_entry(rows: Sequence[Finding], config: Config, status: str) -> Entry
     for same in sentences:
         details += [sentence_line(same[0]), *map(place_of, same[:shown])]
         further += map(place_of, same[shown:])
+    details += ([Strong("Question:"), f" {question}"] for question in questions)
     standings, pages = {row.standing for row in rows}, len({row.url for row in rows})
     notes = {phrase.text: phrase.note for phrase in config.phrases} if first.kind == "phrase" else {}
     remarks = (
         notes.get(first.subject) or when(first.status == LOST, first.subject),
         when(not status, "certain" if "certain" in standings else "needs a look"),
+        when(first.is_by_value_alone, "found by its amount alone"),
         when(pages > 1, f"on {pages:,} pages"),
         *(f"{name}: {getattr(fact, name)}" for name in ("owner", "source", "checked") if getattr(fact, name, "")),
     )
@@ -12267,22 +12550,17 @@ def finding_entry(rows: Sequence[Finding], config: Config, status: str) -> Entry
     return Entry(line, details, more, {"status": status, "owner": fact.owner if fact else ""})
 
 
-def finding_entries(findings: Iterable[Finding], config: Config, status: str = "") -> Iterator[Entry]:
-    return (finding_entry(rows, config, status) for rows in grouped(findings, about_of).values())
+def finding_entries(findings: Iterable[Finding], run: Run, status: str = "") -> Iterator[Entry]:
+    return (finding_entry(rows, run, status) for rows in grouped(findings, about_of).values())
 
 
-def things_to_fix(run: Run) -> Iterator[Node]:
+def finding_sections(run: Run) -> Iterator[Node]:
     """What has anything new comes first, and each fact and value stands once."""
     fresh = {about_of(row) for row in run.findings if row.change != "known"}
     new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.change == "known")
     known = (row for row in run.findings if about_of(row) not in fresh)
-    if run.since:
-        new_things = len({id_of(row) for row in new if row.change == "new"})
-        fixed_things = len(set(map(id_of, run.fixed)))
-        changes = f", {fixed_things:,} fixed, {run.things_to_fix - new_things:,} known."
-        yield Paragraph([f"Since {run.since}: ", Strong(f"{new_things:,} new"), changes])
-    yield from section("New" if run.since else "To fix", finding_entries(new, run.config), is_news=True)
-    yield from section("Known", finding_entries(known, run.config))
+    yield from section("New" if run.since else "To fix", finding_entries(new, run), is_news=True)
+    yield from section("Known", finding_entries(known, run))
     if run.findings and not any(fact.is_sought for fact in run.config.facts):
         yield Paragraph([SETTING_ASIDE])
 
@@ -12368,23 +12646,27 @@ def former_values_of(fact: Fact) -> str:
     return shortened(" or ".join(dict.fromkeys(fact.wording.retired if fact.wording else numbers)), SHOWN_TEXT)
 
 
-def open_jobs(run: Run) -> Iterator[Node]:
-    """A line for each fact that has changed: on the day of the change, and for as long as there may be work on it."""
+def progress_on(fact: Fact, run: Run) -> str:
+    """How many places keep a fact's former value. It is empty if there is nothing to tell of the fact."""
     left, fixed, doubtful = (
-        Counter(row.subject for row in rows if row.status == OUTDATED)
+        [row for row in rows if row.status == OUTDATED and row.subject == fact.id]
         for rows in (run.findings + run.carried, run.fixed, run.doubtful)
     )
+    if not (left or fixed or fact.is_sought or fact.id in run.changed or run.coverage.unsearched):
+        return ""
+    loose = sum(row.is_by_value_alone and not row.is_decided for row in left)
+    apart = when(loose, f" ({len(left) - loose:,} certain, {loose:,} by the amount alone)")
+    since = when(run.since, f", {len(fixed):,} fixed since last time")
+    return f"{counted(len(left), 'place')} left{apart}{since}" + when(doubtful, f"; {len(doubtful):,} more in doubt")
+
+
+def open_jobs(run: Run) -> Iterator[Node]:
+    """A line for each fact that has changed: on the day of the change, and for as long as there may be work on it."""
     limits = limits_of_the_count(run)
     for fact in run.config.facts:
-        was, is_news = former_values_of(fact), fact.is_sought or fact.id in run.changed
-        if not was or not (left[fact.id] or fixed[fact.id] or is_news or run.coverage.unsearched):
-            continue
-        change = f"{fact.label}:" if fact.is_sought else f"{fact.label}: was {was}, now {fact.shown_value}."
-        progress = (
-            counted(left[fact.id], "place") + " left" + when(run.since, f", {fixed[fact.id]:,} fixed since last time")
-        )
-        doubts = [f"{doubtful[fact.id]:,} more in doubt"] if doubtful[fact.id] else []
-        yield Paragraph([Strong(change), f" {'; '.join([progress, *doubts, *limits])}."])
+        if (was := former_values_of(fact)) and (progress := progress_on(fact, run)):
+            change = f"{fact.label}:" if fact.is_sought else f"{fact.label}: was {was}, now {fact.shown_value}."
+            yield Paragraph([Strong(change), f" {'; '.join([progress, *limits])}."])
 
 
 def site_name(config: Config, coverage: Coverage) -> str:
@@ -12395,7 +12677,8 @@ def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterat
     yield Heading(1, title)
     has_llms = any(url.endswith("/llms.txt") for url in coverage.also_read)
     files = len(coverage.also_read) - has_llms
-    also = when(has_llms, " and llms.txt") + when(files, f" and {counted(files, 'other file')}")
+    also = when(has_llms, ", llms.txt" if files else " and llms.txt")
+    also += when(files, f" and {counted(files, 'other file')}")
     source = f" from {coverage.source}" if coverage.source else ""
     yield Paragraph([f"{today} · read {counted(len(coverage.read), 'page')}{also}{source}"])
     if trust.failure:
@@ -12403,10 +12686,22 @@ def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterat
     yield from (Paragraph([Strong(alert)]) for alert in trust.messages)
 
 
+def workload(run: Run) -> Iterator[Node]:
+    """The one measure of work: the places to fix, each of which is a row of the work list."""
+    places = len(run.findings) + len(run.carried)
+    yield Counts([count(places, "place to fix", "places to fix")])
+    if run.since:
+        new = sum(row.change == "new" for row in run.findings)
+        rest = f", {len(run.fixed):,} fixed, {places - new:,} known."
+        yield Paragraph([f"Since {run.since}: ", Strong(f"{new:,} new"), rest])
+    if run.coverage.not_read and not run.trust.alerts:
+        yield Paragraph([f"{counted(run.coverage.not_read, 'page')} could not be read."])
+
+
 def run_counts(run: Run) -> Counts:
     total = totals(run)
     items = [
-        count(run.things_to_fix, "thing to fix", "things to fix"),
+        count(run.things_to_fix, "different sentence"),
         count(total.mismatches, "mismatch", "mismatches"),
         count(total.outdated, "outdated value"),
         count(total.retired_phrases, "retired phrase"),
@@ -12425,19 +12720,20 @@ def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     config = run.config
     yield from opening(f"Facts check: {site_name(config, run.coverage)}", config.today, run.coverage, run.trust)
     if not run.trust.failure:
+        yield from workload(run)
         yield from open_jobs(run)
-        yield run_counts(run)
-        yield from things_to_fix(run)
-    yield from section("Not read again, so not known to be fixed", finding_entries(run.carried, config, "not read"))
+        yield from finding_sections(run)
+    yield from section("Not read again, so not known to be fixed", finding_entries(run.carried, run, "not read"))
     if not run.trust.failure:
-        yield from section("Fixed", finding_entries(run.fixed, config, "fixed"))
+        yield from section("Fixed", finding_entries(run.fixed, run, "fixed"))
+        yield from section("Totals", [run_counts(run)])
         yield from section("Facts", chain(fact_table(run), [Trend(trend)] if len(trend) > 1 else ()))
         yield from section("Positioning", positioning_findings(run))
         yield from section("Facts no page names", unnamed_facts(run))
     yield from section("Not checked, and other notes", gaps(run.coverage))
     intro = "Probably about something else. These fail a run only with --strict."
-    yield from section("Doubtful", finding_entries(run.doubtful, config, "doubtful"), intro)
-    yield from section("Ignored", finding_entries(run.ignored, config, "ignored"))
+    yield from section("Doubtful", finding_entries(run.doubtful, run, "doubtful"), intro)
+    yield from section("Ignored", finding_entries(run.ignored, run, "ignored"))
 
 
 def topic_entry(topic: Topic) -> Entry:
@@ -12609,7 +12905,6 @@ def review_digest(review: Review) -> Iterator[str]:
 WEEKS, SHORT_TREND = 52, 8  # runs in a chart, and in a line of text
 SUMMARY_NODES = 16
 HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
-QUESTION_COLUMNS = (*PLACE_COLUMNS[1:], "place_2", "place_3", "pages", "approved_wording", "doubt", "reason")
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
 
@@ -12718,7 +13013,7 @@ h1{font-size:1.6rem;margin:1rem 0 0}h3{font-size:1.05rem;margin:1.5rem 0 .25rem}
 h2{font-size:1.25rem;margin:2.25rem 0 .5rem;border-bottom:1px solid var(--rule)}
 p{margin:.25rem 0 .5rem}section>p,article ul,summary,figcaption,article>p code{color:var(--soft)}
 a{color:var(--link)}code{font-size:.85em}
-.counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(5.5rem,1fr));gap:.5rem;
+.counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(6.5rem,1fr));gap:.5rem;
 list-style:none;padding:0;margin:1rem 0}
 .counts li{background:var(--card);border-radius:.5rem;padding:.6rem .75rem;font-size:.85rem}
 .counts b{display:block;font-size:1.7rem;line-height:1.2}.bad b{color:var(--bad)}
@@ -12898,6 +13193,7 @@ def row_json(finding: Finding) -> Json:
         "line": finding.line if finding.file else 0,
         "rule": finding.rule,
         "rounding": finding.rounding,
+        "item": when(finding.where == STRUCTURED, finding.heading),
         "context": finding.context,
         "why": when(finding.standing == "doubtful", finding.why),
         "reason": when(finding.standing == "ignored", finding.why),
@@ -12965,6 +13261,7 @@ def run_json(run: Run) -> Json:
         "memory": run.is_memory,
         **coverage_json(run.config, run.coverage, run.trust),
         "totals": totals(run)._asdict(),
+        "places_to_fix": len(run.findings) + len(run.carried),
         "things_to_fix": run.things_to_fix,
         "facts": map(fact_json, run.config.facts),
         "retired_phrases": [{"text": each.text, "note": each.note} for each in run.config.phrases],
@@ -13079,15 +13376,39 @@ def as_csv(run: Run, strict: bool) -> Iterator[str]:
         yield csv_line(cells.get(column, "") for column in columns)
 
 
+def shown_fact(row: Row) -> str:
+    """The fact that a line of the decisions file is about, and how the site words its approved value."""
+    approved = when(row.cell("approved"), f" (approved: {row.cell('approved')})")
+    return row.cell("fact") + approved + when(row.cell("approved_wording"), f" · as in: {row.cell('approved_wording')}")
+
+
 def shown_question(row: Row, highlight: str) -> list[str]:
     """All that is needed to judge. Cells are tidy, so no control character of a page gets to a terminal."""
-    before, figure, after = marked_in(row.cell("sentence"), row.cell("found"))
-    heading = f"{row.cell('id')} {row.cell('fact')}" + when(
-        row.cell("approved"), f" (approved: {row.cell('approved')})"
+
+    def marked(place: str) -> str:
+        before, figure, after = marked_in(place, row.cell("found"))
+        return before + when(figure, highlight.format(figure)) + after
+
+    first = " · ".join(filter(None, map(row.cell, PLACE_COLUMNS)))
+    others = (row.cell("place_2"), row.cell("place_3"), *row.cell("more_places").split(PLACE_JOINT))
+    places = list(filter(None, (first, *others)))
+    remarks = (
+        f"{row.cell('id')} {row.cell('found')}".strip(),
+        when(row.cell("about").endswith(BY_VALUE_ALONE), "found by its amount alone"),
+        when(row.cell("pages") not in ("", "1"), f"on {row.cell('pages')} pages"),
+        when(row.cell("doubt"), f"doubt: {row.cell('doubt')}"),
+        when(row.cell("reason"), f"question: {row.cell('reason')}"),
     )
-    cells = {name: row.cell(name) for name in QUESTION_COLUMNS if row.cell(name) not in ("", "1")}
-    sentence = before + when(figure, highlight.format(figure)) + after
-    return [heading, sentence, *(f"{name.replace('_', ' ')}: {text}" for name, text in cells.items())]
+    rest = len(set(ids_on(row))) - len(places)
+    more = [f"and {counted(rest, 'more sentence')}, in the report"] if rest > 0 else []
+    return [" · ".join(filter(None, remarks)), *map(marked, places), *more]
+
+
+def review_listing(rows: Sequence[Row]) -> Iterator[str]:
+    """The open lines, fact by fact."""
+    for same in grouped(rows, lambda row: row.cell("fact")).values():
+        yield f"{shown_fact(same[0])}\n"
+        yield from ("  " + "\n    ".join(shown_question(row, "**{}**")) + "\n" for row in same)
 
 
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
@@ -15174,7 +15495,8 @@ def add_task_flags(parser: argparse.ArgumentParser) -> None:
     add("--explain", metavar="URL-or-FILE", help="show how each figure on one page is read")
     add("--claims", metavar="FILE", nargs="+", help="check the claims in drafts (- is stdin)")
     add("--sources", action="store_true", help="check each fact against its source address")
-    add = parser.add_argument_group("with --discover or --claims").add_argument
+    add = parser.add_argument_group("with --discover, --review or --claims").add_argument
+    add("--answers", metavar="FILE", help="decide by lines of: id fix|ignore|ask reason (- is stdin)")
     add("--draft", metavar="FILE", help="write the discovered figures as a facts file to fill in")
     add("--evidence", metavar="FILE", help="audit an assistant's answers to the claims")
     add("--diff", metavar="FILE", help="only the lines that this unified diff adds")
@@ -15254,6 +15576,7 @@ TASKS_OF_FLAG = {
     **dict.fromkeys(("csv", "annotate", "strict"), ("check", "find")),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
     **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "find", "discover")),
+    "answers": ("review",),
     **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "find", "discover", "explain")},
     **dict.fromkeys(("out", "html", "json", "site", "headers", "ignore_robots"), READING_TASKS),
     "max_pages": ("check", "find", "discover"),
@@ -15390,7 +15713,9 @@ def asked_action() -> str:
 def walk_through(path: str, rows: Sequence[Row]) -> None:
     at = 0
     while at < len(rows):
-        write_stdout([f"\n{at + 1} of {len(rows)} · ", "\n  ".join(shown_question(rows[at], HIGHLIGHT)), "\n"])
+        is_new_fact = at == 0 or rows[at].cell("fact") != rows[at - 1].cell("fact")
+        lines = [shown_fact(rows[at]) if is_new_fact else rows[at].cell("fact"), *shown_question(rows[at], HIGHLIGHT)]
+        write_stdout([f"\n{at + 1} of {len(rows)} · ", "\n  ".join(lines), "\n"])
         action = asked_action()
         if action == "quit":
             return
@@ -15406,12 +15731,17 @@ def run_review(options: Options) -> int:
     path = options.review
     if not os.path.isfile(path):
         raise UsageError(f"there is no file {path}; a check with --decisions {path} makes it")
-    rows = undecided(load_sheet(path, DECISIONS), path)
-    if sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
+    by_fact = grouped(undecided(load_sheet(path, DECISIONS), path), lambda row: row.cell("fact"))
+    rows = list(chain.from_iterable(by_fact.values()))
+    if options.answers:
+        answers = read_text(options.answers)
+        with changing(path, DECISIONS, lambda sheet: with_answers(sheet, answers, options.answers)):
+            pass
+    elif sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
         walk_through(path, rows)
     elif rows:
-        write_stdout(" · ".join(shown_question(row, "**{}**")) + "\n" for row in rows)
-        write_stdout(["Write fix or ignore in the file's decision column, or run this in a terminal.\n"])
+        write_stdout(review_listing(rows))
+        write_stdout(['Answer in a terminal, or with --answers FILE and lines of "id fix|ignore|ask reason".\n'])
     left = len(undecided(load_sheet(path, DECISIONS), path))
     write_stdout([printable(f"{counted(left, 'line awaits', 'lines await')} a decision in {path}.") + "\n"])
     return CLEAN
@@ -15619,7 +15949,8 @@ def check_site(options: Options, listed: Config) -> int:
     memory = load_memory(options)
     recall_site(options, listed, memory or Memory())
     config = with_site(listed, options)
-    decisions = read_decisions(load_sheet(options.decisions, DECISIONS), options.decisions) if options.decisions else {}
+    sheet = load_sheet(options.decisions, DECISIONS) if options.decisions else DECISIONS.read(b"", "")
+    decisions = read_decisions(sheet, options.decisions)
     remarks = list(guard_memory(options, memory or Memory(), config.site, is_compared))
     if not (config.facts or config.phrases or config.positioning):
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
@@ -15627,6 +15958,7 @@ def check_site(options: Options, listed: Config) -> int:
     config, coverage = with_memory(config, with_new_ids(memory or Memory(), config)), Coverage()
     pages = site_pages(config, listed.site, options, coverage, memory or Memory())
     run = judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
+    run.asked = owners_questions(sheet)
     alerts = [*lost_memory(options, memory, history, config.site), *run.trust.alerts]
     run.trust = run.trust._replace(alerts=alerts, remarks=[*run.trust.remarks, *remarks])
     return publish_check(options, run, None if coverage.selection else history)

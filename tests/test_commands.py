@@ -133,7 +133,7 @@ class CommandLine(CommandTest):
         files = ("--out", "report.md", "--history", "history.csv")
         clean = self.check(site, *files)
         self.assertEqual((clean.code, clean.err, len(clean.out.splitlines())), (0, "", 3))
-        self.assertIn("1 doubtful", clean.out)
+        self.assertIn("0 places to fix", clean.out)
         self.assertEqual(self.check(site, "--strict").code, 1)
         site.routes["/a"] = reply(status=404)
         failed = self.check(site, *files)

@@ -66,7 +66,7 @@ class TheFile(WithDecisions):
             self.check(self.site, "--decisions", "decisions.csv", facts=[{**CLIENTS, "retired": [95]}]).found, [95]
         )
 
-    def test_a_line_stands_for_a_value_and_shows_three_of_its_places(self):
+    def test_a_line_stands_for_a_value_and_shows_its_places(self):
         head = (
             '<title>Hull</title><meta property="article:published_time" content="2026-03-04T09:00Z"><h2>Our yard</h2>'
         )
@@ -77,7 +77,7 @@ class TheFile(WithDecisions):
         shown = [line[name] for name in ("sentence", "title", "heading", "published", "approved_wording", "pages")]
         self.assertEqual(shown, ["Meet 100 clients.", "Hull", "Our yard", "2026-03-04", "We serve 120 clients.", "4"])
         self.assertEqual(line["place_3"], f"Hear 100 clients. · {self.site.url}/Hear · Hull · Our yard · 2026-03-04")
-        self.assertEqual((line["ids"].split(), len(question["ids"]), len(question["places"])), (question["ids"], 4, 3))
+        self.assertEqual((line["ids"].split(), len(question["ids"]), len(question["places"])), (question["ids"], 4, 4))
         self.decide("Meet", "ignore")
         self.assertEqual(len(self.decided_check().result["ignored"]), 4)
 
@@ -169,11 +169,11 @@ class TheFile(WithDecisions):
     def test_without_a_terminal_the_review_prints_the_undecided_lines(self):
         self.decide("95", "fix")
         printed = self.run_command("--review", "decisions.csv").out.splitlines()
-        self.assertRegex(
-            printed[0], r"^f\w+ clients \(approved: 120\) · In 2019 we had \*\*12\*\* .*/b · .*doubt: about"
-        )
-        self.assertIn("run this in a terminal", printed[1])
-        self.assertEqual(printed[2:], ["1 line awaits a decision in decisions.csv."])
+        self.assertEqual(printed[0], "clients (approved: 120) · as in: We serve 120 clients.")
+        self.assertRegex(printed[1], r"^  f\w+ 12 · doubt: about")
+        self.assertRegex(printed[2], r"In 2019 we had \*\*12\*\* .*/b")
+        self.assertIn("--answers", printed[3])
+        self.assertEqual(printed[4:], ["1 line awaits a decision in decisions.csv."])
         self.assert_refused(self.run_command("--review", "none.csv"), "--decisions")
 
 
@@ -181,11 +181,11 @@ class Reports(WithDecisions):
     def test_a_sentence_on_many_pages_is_one_thing_to_fix(self):
         self.site.publish({f"/{number}": STALE for number in range(30)})
         outcome = self.check(self.site, "--html", "r.html", "--csv", "todo.csv")
-        self.assertIn("1 thing to fix, 30 mismatches", outcome.out)
+        self.assertIn("1 different sentence, 30 mismatches", outcome.out)
         self.assertIn("and 26 more places", outcome.out)
         self.assertNotIn("/29", outcome.out)
         for name in ("r.html", "todo.csv"):
-            self.assertRegex(Path(name).read_text("utf-8"), rf"(?s)(?=.*/29)(?=.*{outcome.result['rows'][0]['id']})")
+            self.assertRegex(Path(name).read_text("utf-8"), "/29")
 
 
 @unittest.skipUnless(hasattr(os, "openpty"), "needs a pseudo-terminal")

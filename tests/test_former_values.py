@@ -110,4 +110,4 @@ class FormerValues(CommandTest):
         self.week(changed)
         mail = self.week(changed, pages=["Quay · 01632 960777"]).out
         job = "Desk: was +44 1632 960123, now +44 1632 960777. 2 places left, 1 fixed since last time."
-        self.assertEqual(mail.splitlines()[1], job)
+        self.assertEqual(mail.splitlines()[1::2][:2], ["2 places to fix", job])

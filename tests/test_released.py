@@ -110,7 +110,7 @@ class StoredByTheSecondRelease(CommandTest):
         self.write("site/new.html", "<p>Meet 95 clients.")
         self.assertIn(95, self.run_for_json(*self.WEEKLY).found)
         header, *lines = Path("decisions.csv").read_bytes().splitlines()
-        self.assertEqual((len(decided), set(decided) - set(lines), header.endswith(b",ids")), (4, set(), True))
+        self.assertEqual((len(decided), set(decided) - set(lines), b",ids" in header), (4, set(), True))
 
     def test_its_result_gives_the_former_values(self):
         self.write("facts.csv", Path("facts.csv").read_text("utf-8").replace("£49", "£55"))

@@ -32,7 +32,7 @@ class Reports(unittest.TestCase):
         self.assertEqual(entries, wanted)
 
     def test_it_says_once_how_to_set_a_finding_aside(self):
-        self.assertEqual(markdown(check_html(STALE + STALE.replace("95", "99"))).count("--decisions"), 1)
+        self.assertEqual(markdown(check_html(STALE + STALE.replace("95", "99"))).count("--review"), 1)
 
     def test_text_that_starts_like_markup(self):
         for text, wanted in {
