@@ -86,7 +86,18 @@ from enum import Enum
 from functools import cache, cached_property, lru_cache, partial
 from html.parser import HTMLParser
 from http import HTTPStatus
-from itertools import accumulate, chain, cycle, dropwhile, groupby, islice, product, takewhile, zip_longest
+from itertools import (
+    accumulate,
+    chain,
+    combinations,
+    cycle,
+    dropwhile,
+    groupby,
+    islice,
+    product,
+    takewhile,
+    zip_longest,
+)
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, BinaryIO, Final, Literal, NamedTuple, TypeVar, Union, get_args
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit
@@ -96,7 +107,7 @@ if TYPE_CHECKING:
     from email.message import Message
 
 __all__ = ["main"]
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 
 # ==================================================================================================
 # 1. Model
@@ -284,7 +295,7 @@ class Gap(NamedTuple):
 
 
 # "lines" are files like a contact card, in which each line stands alone. "text" has paragraphs.
-Format = Literal["html", "llms.txt", "script", "data", "lines", "text", "pdf"]
+Format = Literal["html", "markdown", "llms.txt", "script", "data", "lines", "text", "pdf"]
 
 
 class Page(NamedTuple):
@@ -310,9 +321,14 @@ class Page(NamedTuple):
     source: str = ""  # It is searched as a whole for what the passages leave out.
 
     @property
+    def has_served_places(self) -> bool:
+        """Its source holds more than its passages and links do."""
+        return bool(self.source) and self.format not in ("markdown", "llms.txt")
+
+    @property
     def is_web_page(self) -> bool:
         """It is not llms.txt, nor a file that a page names."""
-        return self.format == "html"
+        return self.format in ("html", "markdown")
 
     def text_of(self, where: str) -> str:
         return " ".join(passage.text for passage in self.passages if passage.where == where and passage.role != "cell")
@@ -457,7 +473,7 @@ class Coverage:
     selection: str = ""  # how the run chose a part of the site
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)  # by `page_key`
     failure: str = ""  # why no page could be listed
-    root: str = ""  # This is the folder that was read in place of the live site.
+    root: str = ""  # This is the folder that was read in place of the live site, as seen from the result.
 
     @property
     def not_read(self) -> int:
@@ -712,6 +728,7 @@ class Language:
     # Who speaks, and of what
     we: Cues
     having: Cues  # leads to a figure that a firm states about itself
+    stating: Cues  # These are further words of a sentence that only states a figure.
     person: Cues
     other_firms: Cues
     advice: Cues
@@ -858,6 +875,7 @@ ENGLISH = language_of(
     having="""have has serve serves serving served employ employs employing trusted_by used_by chosen_by loved_by
         join operates operate operating_in present_in counts supports manages home_to team_of network_of
         community_of delivered completed helped rated backed_by look_after looks_after work_with support manage""",
+    stating="company firm business team run runs own owns cost costs price number",
     person="dr he she his her",
     other_firms="rival competitor supplier vendor ombudsman regulator",
     advice="""if should would could might imagine suppose for_example for_instance e_g say let_s instead_of whether
@@ -985,6 +1003,7 @@ GERMAN = language_of(
     calling="telefon tel rufen",
     we="wir uns unser unsere unseren unserer unserem unseres ich",
     having="haben hat betreut betreuen beschäftigt beschäftigen zählt bereits schon",
+    stating="unternehmen firma team betreiben betreibt preis anzahl",
     person="sie_war dr er ihm",
     other_firms="konkurrent wettbewerber lieferant hoster gehostet aufsichtsbehörde",
     advice="""wer pflicht suchen wenn falls sollte sollten würde würden könnte angenommen beispiel beispielsweise
@@ -1082,6 +1101,7 @@ FRENCH = language_of(
     calling="téléphone tél appel",
     we="nous notre nos je",
     having="compte comptons avons emploie accompagne réseau_de équipe_de parc_de déjà",
+    stating="entreprise société équipe exploite prix nombre",
     person="dr a_rejoint sa_carrière",
     other_firms="concurrent fournisseur hébergeur hébergé médiateur",
     advice="obligatoire dès_que recherchons si devrait pourrait imaginez exemple au_lieu_de doit doivent objectif faut",
@@ -1170,6 +1190,7 @@ SPANISH = language_of(
     we="nosotros nos nuestro nuestra nuestros nuestras somos tenemos contamos hemos llevamos",
     we_endings="amos emos imos",
     having="tiene cuenta_con atiende atendemos emplea equipo_de red_de ya",
+    stating="empresa equipo opera precio número",
     person="dr dra él ella",
     other_firms="competidor proveedor",
     advice="obligatorio buscamos si debería podría imagina ejemplo en_lugar_de debe deben objetivo",
@@ -1258,6 +1279,7 @@ ITALIAN = language_of(
     we="noi nostro nostra nostri nostre abbiamo siamo",
     we_endings="iamo",
     having="ha conta serve serviamo impiega team_di rete_di già",
+    stating="azienda società team gestisce prezzo numero",
     person="dott dottor dottoressa lui",
     other_firms="concorrente fornitore",
     advice="obbligatorio cerchiamo se dovrebbe potrebbe immagina esempio invece_di deve devono obiettivo",
@@ -1344,6 +1366,7 @@ DUTCH = language_of(
     calling="telefoon tel bel",
     we="wij we ons onze ik",
     having="heeft hebben telt bedient team_van al inmiddels",
+    stating="bedrijf team prijs aantal",
     person="dr hij",
     other_firms="concurrent leverancier",
     advice="verplicht zoeken als_je als_u indien zou stel bijvoorbeeld in_plaats_van moet moeten doel",
@@ -1433,6 +1456,7 @@ PORTUGUESE = language_of(
     we="nós nosso nossa nossos nossas somos temos contamos",
     we_endings="amos emos imos",
     having="tem conta_com atende atendemos emprega equipe_de equipa_de rede_de já",
+    stating="empresa equipe opera preço número",
     person="dr dra ele ela",
     other_firms="concorrente fornecedor",
     advice="obrigatório procuramos se_você deveria poderia imagine exemplo em_vez_de deve devem objetivo meta",
@@ -1541,9 +1565,9 @@ MASKED_DOT = r" ?[\[({](?:dot|punkt|point|punto|punt|ponto)[\])}] ?"
 INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
 CITATION = re.compile(r"(?i)[(\[][^()\[\]]{0,40}[)\]]\.?(?= |$)|(?:sources?|quelle|ref|link)(?::.{0,60}|\W*)$")
 CITING = cues("source sources link here quelle ref reference")
+CITED_AT_END = re.compile(rf"(?i) ?[(\[](?:{'|'.join(sorted(CITING))}|\d+)[)\]]\.?$")
 MONTH_OF_MAY = re.compile(r"(?<=\w )May\b|\bMay(?= \d)")
 NO_STANCE = re.compile(r"(?i)best.(?:practice|regards|in.class)")
-BOUND = re.compile(r"\bat (?:least|most)")
 
 
 @cache
@@ -5392,6 +5416,29 @@ def block_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, st
     return passage if block.role == "item" else passage._replace(role=block.role)
 
 
+RST_RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}\s*""")  # It stands under a heading, and may stand above it.
+RST_DIRECTIVE = re.compile(r"\s*\.\. (?:(?P<name>[\w-]+)::(?P<rest>.*)|.*)")
+RST_LINK = re.compile(r"`([^`<>]+?) ?<(https?://[^<>`]+)>`__?")
+RST_PROSE = cues("note tip hint important warning caution danger attention seealso deprecated")
+
+
+def rst_as_markdown(lines: Sequence[str]) -> Iterator[str]:
+    """The headings, code, comments and links of reStructuredText in Markdown, line for line."""
+    code_below = -1  # Lines that are indented further than this are code, or a comment.
+    for line in lines:
+        indent, directive = len(line) - len(line.lstrip()), RST_DIRECTIVE.fullmatch(line)
+        if not line.strip() or indent > code_below >= 0:
+            yield ""
+        elif directive:
+            is_prose = directive["name"] in RST_PROSE
+            code_below = -1 if is_prose else indent
+            yield when(is_prose, (directive["rest"] or "").strip())
+        else:
+            code_below = indent if line.rstrip().endswith("::") else -1
+            without_roles = re.sub(r":[\w:]+:(?=`)", "", line.strip())
+            yield "===" if RST_RULE.fullmatch(line) else RST_LINK.sub(r"[\1](\2)", without_roles)
+
+
 def link_definitions(source: str) -> dict[str, str]:
     """Where each [label] leads; a [^footnote] leads to the first address in it."""
     definitions = {}
@@ -8863,7 +8910,7 @@ class ServedSearch:
         self.patterns = list(map(compiled, sorted(traces)))
 
     def findings(self, page: Page, coverage: Coverage) -> Iterator[Finding]:
-        if not self.patterns or not page.source:
+        if not self.patterns or not page.has_served_places:
             return
         source = source_of(page.source, page.format)
         if self.seeks_mail and SCRAMBLED_MAIL.search(source.lowered):
@@ -11006,7 +11053,6 @@ class Review:
     stances: list[tuple[Location, str]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     siblings: dict[str, list[str]] = field(default_factory=dict)
-    inputs: Sequence[str] = ()  # which of the list, a diff and an earlier result it had
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -11015,9 +11061,9 @@ class Review:
 
 
 def must_fix(claim: Claim) -> bool:
-    """Drift matters most where a sentence travels without its context."""
-    is_social = any(place.is_shared for place in claim.locations)
-    return claim.judgement.verdict == CONTRADICTED or (claim.judgement.verdict == DRIFT and is_social)
+    """A drift must be fixed where it is sure, or where the sentence travels without its context."""
+    verdict, is_social = claim.judgement.verdict, any(place.is_shared for place in claim.locations)
+    return verdict == CONTRADICTED or (verdict == DRIFT and (is_social or claim.judgement.confidence == "high"))
 
 
 # --- What a draft asserts ---
@@ -11326,8 +11372,29 @@ def mentions_in(statement: Statement, draft: Draft) -> list[Finding]:
     return [row for row in in_prose if row.status != OK or row.value is not None or DIGIT.search(row.snippet.match)]
 
 
+def says_more(statement: Statement, draft: Draft, facts: Collection[Fact]) -> bool:
+    """It has words beyond the listed values, the facts' own words, the firm's name, and those that only join them."""
+    language, span = statement.language, statement.span
+    rows = draft.judged[bisect_left(draft.starts, span.start) : bisect_left(draft.starts, span.stop)]
+    listed = (row.snippet.match for row in rows if row.status == OK)
+    named = (f"{fact.label} {' '.join(own_words_of(fact))}" for fact in facts)
+    known = roots_of(words_of(" ".join((*listed, *named))), language) | draft.own_name | joining_roots(language)
+    words = words_of(CITED_AT_END.sub("", statement.text))
+    unknown = (word for word in words if root_of(word, language) not in {"", *known})
+    is_stronger = has_cue(words, language.negation | language.absolutes | language.stances)
+    return is_stronger or any(not names(chain(*(fact.all_terms for fact in facts)), (word,)) for word in unknown)
+
+
+@cache
+def joining_roots(language: Language) -> Cues:
+    """Those of the words that state a figure and add nothing to it, as "serves", "now" and "costs" do."""
+    fields = ("we", "having", "stating", "now", "copulas", "links", "total", "offers", "since", "founding", "calling")
+    words = chain(*(getattr(language, name) for name in fields), language.durations, language.rates, LEGAL_FORMS)
+    return roots_of(words_of(" ".join(words)), language)
+
+
 def judged_by_list(statement: Statement, draft: Draft, config: Config) -> Judgement:
-    """The judge's word on a sentence. It is verified only if the list covers every one of its figures."""
+    """The judge's word on a sentence. It is verified only if the list covers all that it says."""
     rows = mentions_in(statement, draft)
     if not rows:
         return NOT_JUDGED
@@ -11346,6 +11413,8 @@ def judged_by_list(statement: Statement, draft: Draft, config: Config) -> Judgem
     covered = {at for row in rows for at in range(row.at, row.at + len(row.snippet.match))}
     if rest := ", ".join(each.written for each in statement.figures if is_quantity(each) and each.at not in covered):
         return Judgement(INCONCLUSIVE, NOBODY, f"The facts list bears on it, but does not cover {rest}.", evidence)
+    if says_more(statement, draft, facts):
+        return Judgement(INCONCLUSIVE, NOBODY, "Its figures agree with the facts list, but it says more.", evidence)
     return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
@@ -11536,11 +11605,10 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 # ==================================================================================================
 # 27. Citations
 # ==================================================================================================
-# A claim and the page that it cites go in, and a cautious verdict comes out, with the closest passage.
+# A claim and the page that it cites go in. Out comes the closest passage, and a verdict only where the page has
+# the claim's very sentence or clearly another figure. Likeness verifies nothing: the same words may say the opposite.
 
 # Chosen on labelled claims, for few wrong verdicts first. Shares are of the claim's weighted words.
-CONFIRMING_LEAD = 0.1  # of the claim's own figure over any rival, in affinity
-CONFIRMING_SHARE = 0.4  # next to the figure; all the rest must stand in two further sentences
 RIVAL_LEAD, CONTESTED_RIVAL_LEAD = 0.15, 0.45  # the second where the page has the claim's figure too
 RIVAL_SHARE_NEAR, RIVAL_SHARE_ON_PAGE, SAME_SENTENCE_SHARE = 0.3, 0.65, 0.9
 NEIGHBOURS_WEIGHT, FIGURES_WEIGHT, COMPANY_WEIGHT = 0.3, 0.6, 0.2
@@ -11685,15 +11753,6 @@ class ClaimComparison:
     def share_near(self, at: int, reach: int) -> float:
         return self.share(self.source.title, *self.source.roots[max(0, at - reach) : at + reach + 1])
 
-    def is_all_there(self, at: int) -> bool:
-        """Every telling word stands in this sentence, the title or two further sentences."""
-        lacking = set(self.weights) - self.source.title - self.source.roots[at]
-        for _ in range(2):
-            helps: list[set[str]] = [lacking & roots for roots in self.source.roots]
-            best = max(helps, key=self.share)
-            lacking -= best
-        return not lacking
-
     def share_of_figures(self, figures: Sequence[Figure], at: int) -> float:
         here = self.source.statements[at].figures
         borne_out = [ours for ours in figures if any(bears_out(theirs, ours) for theirs in here)]
@@ -11737,28 +11796,6 @@ class ClaimComparison:
 
     def has_same_sense(self, at: int) -> bool:
         return not sense_of(self.claim).opposes(sense_of(self.source.statements[at]))
-
-    def overstates(self, at: int) -> bool:
-        """The claim adds "only" or "before" to the passage, or states as fact what is a goal there."""
-        language, words = self.claim.language, words_of(BOUND.sub("", self.claim.text))
-        nearby = chain(*(words_of(each.text) for each in self.source.statements[max(0, at - 1) : at + 2]))
-        wishes = [has_cue(figure.before[-IN_REACH:], language.advice) for figure in self.source.statements[at].figures]
-        is_mere_wish = bool(wishes) and all(wishes) and not has_cue(words, language.advice)
-        return is_mere_wish or not language.absolutes.intersection(words).issubset(nearby)
-
-    def confirming_sentence(self, closest: int) -> int | None:
-        echoes = list(filter(None, self.echoes))
-        if len(echoes) < len(self.figures) or min(self.leads(), default=1) < CONFIRMING_LEAD or not self.weights:
-            return None
-        if echoes:
-            at = max(echoes, key=attrgetter("affinity")).at
-            is_near = self.share_near(at, 2) >= CONFIRMING_SHARE
-        else:
-            at = closest
-            is_near = math.isclose(self.share_near(at, 0), 1)
-        if is_near and self.is_all_there(at) and self.has_same_sense(at) and not self.overstates(at):
-            return at
-        return None
 
     def contradiction(self) -> tuple[Figure, Match] | None:
         """The one figure of the claim for which the source has another, and that other."""
@@ -11811,22 +11848,30 @@ def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
     return is_of_a_size and not is_part and not cue_at_end(ours.lead, language.absolutes)
 
 
+def same_sentence(text: str, source: CitedPage) -> str:
+    """The sentence of the source that is the claim, word for word. A part of one may be denied by the rest."""
+    wanted = fold(CITED_AT_END.sub("", text)).rstrip(". ")
+    if len(words_of(wanted)) <= FEWEST_WORDS:
+        return ""
+    stated = (each.text for each in source.statements if each.passage.role != "quote")
+    return next((sentence for sentence in stated if fold(sentence).rstrip(". ") == wanted), "")
+
+
 def spot_check(text: str, address: str, source: CitedPage) -> Judgement:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
     if not source.statements:
         return Judgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
+    if sentence := same_sentence(text, source):
+        evidence = [Evidence(address, shortened(sentence, LONGEST_QUOTE).rstrip("…"))]
+        return Judgement(VERIFIED, BY_LINK, "Its source has this very sentence.", evidence, "medium")
     comparison = ClaimComparison(text, source)
     closest = max(range(len(source.statements)), key=comparison.likeness)
-    confirming = comparison.confirming_sentence(closest)
-    if confirming is not None:
-        evidence = [Evidence(address, comparison.quote(confirming))]
-        return Judgement(VERIFIED, BY_LINK, "Its source says the same.", evidence, "medium")
     if contradiction := comparison.contradiction():
         ours, rival = contradiction
         evidence = [Evidence(address, comparison.quote(rival.at))]
         correction = f"The source has {rival.figure.written}, not {ours.written}."
         return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
-    reason = "Its source neither clearly confirms nor contradicts it; this is the closest passage."
+    reason = "Someone has to judge whether its source bears it out; this is the closest passage."
     return Judgement(INCONCLUSIVE, BY_LINK, reason, [Evidence(address, comparison.quote(closest, with_context=True))])
 
 
@@ -11869,6 +11914,7 @@ OWN_REPORT = re.compile(r'\d{4}-\d\d-\d\d · (?:read )?[\d,]+ (?:claim|page)|^\{
 MAX_SAMPLED = 40  # sentences of a draft
 MAX_CANDIDATES = 300  # sentences among which an added claim is placed
 COPIED_SENTENCES = 4
+MAX_STATED = 6  # figures of a claim, among which the two ends of a difference are sought
 LONG_QUOTE = 5  # words, from which one may be about the claim in another language
 ONE_NUMBER = re.compile(r"[\d.]+(?:,\d{1,3})?|\d{1,3}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?")
 ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
@@ -11973,12 +12019,12 @@ def with_weakest_parts(claims: Sequence[Claim]) -> Iterator[Claim]:
     for claim in claims:
         own = [part for part in parts.get(claim.id, ()) if is_split_off(part, claim)]
         weakest = min(own, key=strength_of, default=claim)
-        if must_fix(weakest) and own:
+        if must_fix(weakest) and own and not must_fix(claim):  # A fault of its own is never told by a part.
             claim = claim._replace(is_told_by_part=True)
         if strength_of(weakest) < strength_of(claim):
             why = f"its part “{shortened(weakest.text, LONGEST_LABEL)}” is {weakest.judgement.verdict}"
             judgement = lowered(claim.judgement, weakest.judgement.verdict, why)
-            correction = weakest.judgement.correction
+            correction = weakest.judgement.correction or claim.judgement.correction
             claim = claim._replace(judgement=judgement._replace(judge=BY_ASSISTANT, correction=correction))
         yield claim
 
@@ -12005,11 +12051,15 @@ def without_marks(text: str) -> str:
     return re.sub("[*`]", "", re.sub("[–—−]", "-", fold(text)))
 
 
-def stands_in(quote: str, text: str) -> bool:
-    """From word to word ("20 clients" is not in "120 clients"), with or without the marks of Markdown."""
-    wanted = without_marks(quote).strip("….'\" ")
-    pattern = rf"{re.escape(wanted)}(?<!\w.{{{len(wanted)}}})(?<!\d[.,].{{{len(wanted)}}})(?!\w|[.,]\d)"
-    return bool(wanted and re.search(pattern, without_marks(text)))
+def why_not_quoted(quote: str, text: str) -> str:
+    """A quote runs from word to word ("20 clients" is not in "120 clients"), with or without the marks of Markdown."""
+    wanted, text = without_marks(quote).strip("….'\" "), without_marks(text)
+    if not wanted or wanted not in text:
+        return f"the quote “{shortened(quote, LONGEST_LABEL)}” is not in it"
+    starts_whole = when(wanted[0].isalnum(), rf"(?<!\w.{{{len(wanted)}}})(?<!\d[.,].{{{len(wanted)}}})")
+    ends_whole = when(wanted[-1].isalnum(), r"(?!\w|[.,]\d)")
+    is_whole = re.search(re.escape(wanted) + starts_whole + ends_whole, text)
+    return when(not is_whole, f"the quote “{shortened(quote, LONGEST_LABEL)}” starts or ends inside a word or a number")
 
 
 def bears_on(quote: str, claim: str) -> bool:
@@ -12092,12 +12142,26 @@ def figures_and_versions(text: str) -> tuple[list[Figure], list[str]]:
     return needed, versions
 
 
+def is_difference(figure: Figure, stated: Sequence[Figure]) -> bool:
+    """As the 30 or the 33% of "it rose by 30, or 33%, from 90 to 120"."""
+    for one, other in combinations(stated[:MAX_STATED], 2):
+        difference = abs(one.value - other.value)
+        if sort_of(one) != sort_of(other) or not one.value:
+            continue
+        if figure.unit in ("", one.unit) and allows_for(figure, difference):
+            return True
+        if figure.unit == "%" and allows_for(figure, 100 * difference / abs(one.value)):
+            return True
+    return False
+
+
 def unstated(text: str, quotes: Sequence[str]) -> list[str]:
     """The figures and versions of a text that none of the quotes states."""
     figures, versions = figures_and_versions(text)
     theirs, together = [figure for quote in quotes for figure in quoted_figures(quote)], "\n".join(quotes)
     says_one = any(spelled_value(word, language) == 1 for word in words_of(together) for language in BASE_LANGUAGES)
-    lacking = (ours for ours in figures if not any(states_value(other, ours) for other in theirs))
+    stated = [ours for ours in figures if any(states_value(other, ours) for other in theirs)]
+    lacking = (ours for ours in figures if ours not in stated and not is_difference(ours, stated))
     missing = [ours.written for ours in lacking if not (ours.value == 1 and says_one)]
     return missing + [version for version in versions if not states_version(together, version)]
 
@@ -12125,7 +12189,7 @@ def why_not_verified(text: str, quotes: Sequence[str]) -> str:
 def why_not_contradicted(text: str, correction: str, quotes: Sequence[str]) -> str:
     if not correction:
         return "contradicted needs a correction"
-    missing = ", ".join(unstated(correction, [text, *quotes]))
+    missing = ", ".join(unstated(f"{text} ; {correction}", [text, *quotes]))
     return when(missing, f"no quote states the correction's {missing}")
 
 
@@ -12163,6 +12227,12 @@ def is_lasting(judgement: Judgement) -> bool:
     return judgement.judge == BY_ASSISTANT or (judgement.judge, judgement.verdict) == (BY_LINK, CONTRADICTED)
 
 
+def quotable_lines(page: Page) -> list[str]:
+    """A quote may be of a file's own text, markup and all. Of a web page, only what it shows counts."""
+    verbatim = page.source.split("\n") if page.file or not page.has_served_places else []
+    return [*(passage.text for passage in page.passages), *filter(None, map(tidy, verbatim))]
+
+
 class Auditor:
     """Decides claims by the sources that were opened for them, and lowers what an answer cannot bear."""
 
@@ -12178,7 +12248,7 @@ class Auditor:
             return "", f"it could not be read ({page.why})"
         if any(is_copy(page, draft, self.site) for draft in self.drafts):
             return "", "it is the text under review, or a copy of it"
-        text = " ".join((page.text_of(PAGE_TEXT), *(passage.text for passage in page.passages)))
+        text = " ".join((page.text_of(PAGE_TEXT), *quotable_lines(page)))
         return text, when(OWN_REPORT.search(text, 0, 2 * SHOWN_TEXT), "it is an earlier report")
 
     def make_searchable(self, address: str) -> CitedPage | Judgement:
@@ -12204,16 +12274,23 @@ class Auditor:
             names_draft = any(draft.file.rpartition("/")[2] in evidence.source for draft in self.drafts)
             return when(names_draft and fold(claim) in fold(evidence.quote), "it prints the text under review")
         text, objection = self.quotable(evidence.source)
-        quote = shortened(evidence.quote, LONGEST_LABEL)
-        return objection or when(not stands_in(evidence.quote, text), f"the quote “{quote}” is not in it")
+        return objection or why_not_quoted(evidence.quote, text)
 
     def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
         return {site_of(page.final_url or page.url) if isinstance(page, Page) else site_of("") for page in pages}
 
+    def is_whole_line(self, evidence: Evidence) -> bool:
+        page = self.opened[evidence.source]
+        return isinstance(page, Page) and evidence.quote in quotable_lines(page)
+
     def is_enough(self, evidence: Sequence[Evidence], claim: str) -> bool:
         bearing = [each for each in evidence if not each.checked or bears_on(each.quote, claim)]
-        return any(each.primary for each in bearing) or len(self.sites_of(bearing)) > 1
+        others = (each for each in evidence if each not in bearing and not unstated(claim, [each.quote]))
+        return (
+            any(each.primary for each in (*bearing, *filter(self.is_whole_line, others)))
+            or len(self.sites_of(bearing)) > 1
+        )
 
     def shortfall(self, text: str, answer: Judgement) -> str:
         """Why a decisive verdict with sound quotes is still only inconclusive."""
@@ -12224,9 +12301,11 @@ class Auditor:
             return why_not_contradicted(text, answer.correction, quotes)
         if answer.verdict != VERIFIED:
             return ""
-        if not self.is_enough(answer.evidence, text):
-            return "verified needs one primary source, or two on different sites"
-        return why_not_verified(text, quotes)
+        if self.is_enough(answer.evidence, text):
+            return why_not_verified(text, quotes)
+        if any(each.primary for each in answer.evidence) or len(self.sites_of(answer.evidence)) > 1:
+            return "a quote is too short to bear on the claim; quote the whole line or sentence"
+        return "verified needs one primary source, or two on different sites"
 
     def with_due_confidence(self, text: str, answer: Judgement) -> Judgement:
         seen = [evidence for evidence in answer.evidence if evidence.checked]
@@ -12876,16 +12955,18 @@ def trail_row(claim: Claim) -> list[str]:
 
 
 def review_digest(review: Review) -> Iterator[str]:
-    """For an assistant: a line for each claim that still needs it, and for each remark."""
+    """For an assistant: a line for each claim that is wrong or still open, and for each remark."""
     for claim in review.claims:
         judgement = claim.judgement
-        if judgement.judge == BY_ASSISTANT and not judgement.audit and not judgement.overruled:
+        is_fault = judgement.verdict in (CONTRADICTED, DRIFT)
+        if judgement.judge == BY_ASSISTANT and not (is_fault or judgement.audit or judgement.overruled):
             continue
         places = [*claim.links, *(place for place in claim.look_in if place != "web")]
         overruled = when(judgement.overruled, f"overrules: {judgement.overruled}")
         notes = (
             claim.locations[0].wording,
-            judgement.correction,
+            judgement.correction or judgement.framing,
+            when(judgement.evidence and not judgement.judge, judgement.reason),
             overruled,
             *judgement.audit,
             when(places, f"look in: {', '.join(places)}"),
@@ -13332,7 +13413,6 @@ def review_json(review: Review) -> Json:
         "format": RESULT_FORMAT,
         "date": str(review.today),
         "files": review.files,
-        "inputs": review.inputs,
         "claims": map(claim_json, review.claims),
         "stances": [{"file": at.file, "line": at.line, "text": text} for at, text in review.stances],
         "remarks": [
@@ -14449,7 +14529,7 @@ def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False
         page = read_html(text)
     else:
         page = read_markdown(text, LLMS if is_llms else PAGE_TEXT, flavour="plain")
-        page = page._replace(format="llms.txt" if is_llms else "html")
+        page = page._replace(format="llms.txt" if is_llms else "markdown", source=text)
     if is_cut:
         page = page._replace(gaps=[*page.gaps, Gap("part", f"only its first {MAX_PAGE_BYTES // MB} MB were read")])
     why = why_unreadable(page)
@@ -14742,7 +14822,7 @@ class OwnFiles:
 
     def after(self, pages: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
         for page in pages:
-            if isinstance(page, Page) and page.origin == OWN and page.source:
+            if isinstance(page, Page) and page.origin == OWN and page.has_served_places:
                 here = page.final_url or page.url
                 self.note(page, web_address(page.base, here) if page.base else here)
             yield page
@@ -15064,7 +15144,7 @@ def own_files_in_folder(root: str, listing: Listing) -> OwnFiles:
 def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
     """A folder of built HTML, as if served at the site's address."""
     config, coverage = listing.config, listing.coverage
-    site, coverage.source, coverage.root = web_address(config.site), root, os.path.abspath(root)
+    site, coverage.source = web_address(config.site), root
     files = {file_address(path, root, site): path for path in html_files(root, coverage)}
     if not files:
         coverage.failure = f"{root} holds no .html file; give --root the folder that the site is built into."
@@ -15091,6 +15171,8 @@ def read_draft(text: str, file: str) -> Page:
     ending = os.path.splitext(file)[1].lower()
     if ending in (".md", ".markdown", ".mdx"):
         return read_markdown(text, flavour="mdx" if ending == ".mdx" else "markdown")
+    if ending == ".rst":
+        return read_markdown("\n".join(rst_as_markdown(text.split("\n"))))
     if ending in (".html", ".htm") or looks_like_html(text):
         return read_html(text, is_draft=True)
     return read_markdown(text, flavour="plain")
@@ -15172,10 +15254,8 @@ def evidence_file(
     page = file_page(path, source)
     if isinstance(page, Unread):
         return page
-    with open(path, "rb") as file:  # a quote may be of the source text, markup and all
-        verbatim = Passage(tidy(decoded(file.read(MAX_PAGE_BYTES))), "source", 1)
     same = next((draft.file for draft in drafts if is_same_path(draft.file, path)), path)
-    return page._replace(file=same, passages=[*page.passages, verbatim])
+    return page._replace(file=same)
 
 
 def opened_addresses(
@@ -15572,14 +15652,15 @@ REPORT_FLAGS = ("out", "html", "json", "csv")
 READING_TASKS = ("check", "find", "discover", "explain", "claims", "sources")
 # The tasks with which a flag means something
 TASKS_OF_FLAG = {
-    **dict.fromkeys(("history", "decisions", "fail_on", "accept", "weekly", "keep"), ("check",)),
+    **dict.fromkeys(("history", "decisions", "fail_on", "accept", "weekly"), ("check",)),
     **dict.fromkeys(("csv", "annotate", "strict"), ("check", "find")),
+    **dict.fromkeys(("since", "keep"), ("check", "claims")),
     **dict.fromkeys(("evidence", "diff", "max_claims", "budget"), ("claims",)),
-    **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read"), ("check", "find", "discover")),
-    "answers": ("review",),
-    **{"draft": ("discover",), "since": ("check", "claims"), "root": ("check", "find", "discover", "explain")},
+    **dict.fromkeys(("only", "exclude", "crawl", "cache", "min_read", "max_pages"), ("check", "find", "discover")),
     **dict.fromkeys(("out", "html", "json", "site", "headers", "ignore_robots"), READING_TASKS),
-    "max_pages": ("check", "find", "discover"),
+    "root": ("check", "find", "discover", "explain"),
+    "answers": ("review",),
+    "draft": ("discover",),
 }
 KEPT_FILES = {
     **{"json": "last.json", "history": "history.csv", "decisions": "decisions.csv"},
@@ -15595,6 +15676,15 @@ def check_idle_flags(options: Options, task: str, parser: argparse.ArgumentParse
             raise UsageError(f"--{name.replace('_', '-')} works only with {where}")
 
 
+def files_for_drafts(drafts: Sequence[str], folder: str) -> dict[str, str]:
+    """Named after the draft. A checksum of its path tells it from another draft of that name."""
+    if "-" in drafts:
+        raise UsageError("--keep names its files after the draft, so save the text in a file, or leave --keep out")
+    paths = sorted({relative_path(draft, folder).replace(os.sep, "/") for draft in drafts})
+    name = f"{os.path.splitext(os.path.basename(drafts[0]))[0]}-{checksum(paths)}.claims"
+    return {"json": f"{name}.json", "out": f"{name}.md"}
+
+
 def expand_keep(options: Options) -> None:
     """Turns --weekly and --keep into the flags that they stand for. A flag that was given stays."""
     if options.weekly:
@@ -15602,11 +15692,12 @@ def expand_keep(options: Options) -> None:
         options.quiet, options.fail_on = True, options.fail_on or "new"
     if not options.keep:
         return
-    if not options.facts or not os.path.isfile(options.facts):
+    names = files_for_drafts(options.claims, options.keep) if options.claims else KEPT_FILES
+    if not options.claims and not os.path.isfile(options.facts or ""):
         raise UsageError(f"cannot read {options.facts or 'a list'}; name the facts file before --keep or --weekly")
     with told_write_errors(options.keep):
         os.makedirs(options.keep, exist_ok=True)
-    kept = {flag: os.path.normpath(os.path.join(options.keep, name)) for flag, name in KEPT_FILES.items()}
+    kept = {flag: os.path.normpath(os.path.join(options.keep, name)) for flag, name in names.items()}
     options.json = options.json or options.since
     for flag, path in kept.items():
         setattr(options, flag, getattr(options, flag) or path)
@@ -15918,7 +16009,9 @@ def recall_site(options: Options, listed: Config, memory: Memory) -> None:
         return
     if not (options.site or listed.site):
         options.site = when(memory.site != NAMELESS_SITE, memory.site)
-        options.root = options.root or memory.root
+        if memory.root and not options.root:
+            options.root = os.path.normpath(os.path.join(os.path.dirname(options.since), memory.root))
+            check_flags(options)
     options.crawl = options.crawl or memory.was_crawled
 
 
@@ -15956,6 +16049,8 @@ def check_site(options: Options, listed: Config) -> int:
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
     history = load_sheet(options.history, HISTORY) if options.history else None  # It fails before the crawl.
     config, coverage = with_memory(config, with_new_ids(memory or Memory(), config)), Coverage()
+    if options.root:
+        coverage.root = relative_path(options.root, os.path.dirname(options.json or "") or ".")
     pages = site_pages(config, listed.site, options, coverage, memory or Memory())
     run = judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
     run.asked = owners_questions(sheet)
@@ -16045,7 +16140,7 @@ def load_diff(path: str) -> list[FileChange]:
 
 
 def read_draft_text(file: str) -> str:
-    if file.endswith(".json"):
+    if file.endswith(".json") or (is_sheet(file) and kept_by_hand(file)):
         raise UsageError(f"{file} is no draft; a facts file goes before --claims")
     text = read_text(file)
     if not tidy(text):
@@ -16110,20 +16205,23 @@ def opened_sources(
     }
 
 
-def inputs_of(options: Options) -> list[str]:
-    given = {"FACTS": options.facts, "--diff": options.diff, "--since": options.since}
-    return [name for name, path in given.items() if path]
+def earlier_review(options: Options) -> dict[str, Claim]:
+    """The result that this run replaces is carried forward, so that no answer and no contradiction is lost."""
+    path = options.since or when(is_result_for(options.json, options.claims), options.json)
+    earlier = read_since(path, read_earlier_claims) or {}
+    is_contradicted = any(claim.judgement[:2] == (CONTRADICTED, BY_LIST) for claim in earlier.values())
+    if not options.facts and (is_contradicted or (path and '"kind": "retired phrase"' in start_of(path))):
+        raise UsageError(f"{path} holds faults that the facts list found; name that list before --claims again")
+    return earlier
 
 
-def warn_of_dropped_inputs(review: Review, options: Options) -> None:
-    """An audit that leaves out the first command's list or diff would overwrite its findings with fewer."""
-    if not options.evidence or not options.json or not os.path.isfile(options.json):
-        return
+def is_result_for(path: str | None, drafts: Sequence[str]) -> bool:
+    if not path or is_stream(path) or "-" in drafts:
+        return False
     with contextlib.suppress(UsageError):
-        first = read_since(options.json, lambda data: (data["files"], list(data["inputs"])))
-        if first and first[0] == review.files and (dropped := set(first[1]) - set(review.inputs)):
-            review.notes.append(f"The run before had {', '.join(sorted(dropped))}, and this one lacks it; repeat it.")
-            warn(review.notes[-1])
+        files = read_since(path, lambda data: checked_result(data, "claims")["files"])
+        return bool(files == list(dict.fromkeys(drafts)))
+    return False
 
 
 def add_claims(
@@ -16147,11 +16245,9 @@ def add_claims(
 
 def run_claims(options: Options) -> int:
     config = load_config(options, is_optional=True)
-    earlier = read_since(options.since, read_earlier_claims) or {}
+    earlier = earlier_review(options)
     drafts = [with_answered_lines(draft, earlier) for draft in load_drafts(options, config)]
     review = floor_review(drafts, config)
-    review.inputs = inputs_of(options)
-    warn_of_dropped_inputs(review, options)
     answers = add_claims(review, drafts, earlier, config, options.evidence)
     review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
     chosen = review.claims[: options.max_claims]

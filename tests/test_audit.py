@@ -194,10 +194,6 @@ class Audit(CommandTest):
         claims = self.run_for_json("--claims", "draft.md", "--since", "result.json").result["claims"]
         self.assertEqual(claims[0]["verdict"], "unverified")
 
-    def test_an_audit_that_drops_the_list_is_warned(self):
-        self.audit("unverifiable")
-        self.assertIn("had FACTS", self.run_for_json("--claims", "draft.md", "--evidence", "evidence.json").err)
-
     def test_any_sentence_may_be_answered_by_its_id(self):
         self.audit("unverifiable", text="Its quays are long and very old.")
         self.assertEqual(self.outcome.result["claims"][1]["text"], "Its quays are long and very old.")

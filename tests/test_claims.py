@@ -164,11 +164,13 @@ class SpotCheck(unittest.TestCase):
     def test_verdicts(self):
         cases = {
             "The Eastport ferry carried 412,300 passengers in 2024.": fc.VERIFIED,
-            "According to the report, the ferry carried over 400,000 passengers.": fc.VERIFIED,
-            "The lighthouse was built in the 1870s.": fc.VERIFIED,
-            "The harbour has 14 berths.": fc.VERIFIED,
+            "According to the report, the ferry carried over 400,000 passengers.": fc.INCONCLUSIVE,
+            "The lighthouse was built in the 1870s.": fc.INCONCLUSIVE,
+            "The harbour has 14 berths.": fc.INCONCLUSIVE,
             "The Eastport ferry carried 530,000 passengers in 2024.": fc.CONTRADICTED,
             "The lighthouse was built in 1881.": fc.CONTRADICTED,
+            "The lighthouse was built in 1874 (source).": fc.VERIFIED,
+            "Night service runs to 3 islands.": fc.INCONCLUSIVE,
             "The harbour employs 64 divers.": fc.INCONCLUSIVE,
             "The Westport ferry carried 412,300 passengers in 2024.": fc.INCONCLUSIVE,
             "Freight volume rose 8% over the year.": fc.INCONCLUSIVE,
