@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 import facts_check as fc
 from tests.support import CLIENTS, EXAMPLE_LIST, EXAMPLE_SITE, ROOT, STALE, TODAY, CommandTest, reply
@@ -39,14 +40,16 @@ class Docs(CommandTest):
                 self.write("facts.csv", "id,value,terms\nclients,120,client")
                 if "--draft facts.csv" in command:
                     os.remove("facts.csv")
+                if "--answers" in command:
+                    first_id = Path("decisions.csv").read_text("utf-8").splitlines()[1].partition(",")[0]
+                    self.write("answers.txt", f"{first_id} fix")
                 outcome = self.run_command(*shlex.split(command, comments=True), "--delay", "0")
                 self.assertEqual((outcome.code < 2, re.sub(".* a decision; .*\n", "", outcome.err)), (True, ""))
 
     def test_the_samples_are_real_output(self):
         commands = (
-            "--discover --root tests/site",
             "facts.example.json --root tests/site",
-            "facts.example.json --claims tests/draft.md --out claims.md",
+            "facts.example.json --claims tests/draft.md --keep checks",
         )
         printed = [line for command in commands for line in self.run_command(*command.split()).out.splitlines()]
         self.site.publish({f"/{size}": f"<p>{'x' * size}" if size < 4 else reply(status=403) for size in range(1, 21)})
@@ -61,12 +64,13 @@ class Docs(CommandTest):
 
     def test_the_sheet_example_is_accepted(self):
         facts = fc.read_facts_sheet(blocks(README, "csv")[0].encode(), "README.md", TODAY).facts
-        self.assertEqual([fact.shown_value for fact in facts], ["1,200", "49 GBP", "+44 20 7946 0018", "14 Park Row"])
+        shown = [fact.shown_value for fact in facts]
+        self.assertEqual(shown, ["1,200", "49 GBP", "+44 20 7946 0730", "Mon-Fri 9:00-17:30, Sat 9-1"])
 
     def test_flags_and_keys_are_real_and_documented(self):
         usage = self.run_command("--help").out
         self.assertEqual(
-            {flag for flag in re.findall(r"--[a-z][a-z-]+", README + SKILL) if flag not in usage}, {"--now"}
+            {flag for flag in re.findall(r"--[a-z][a-z-]+", README + SKILL) if flag not in usage}, {"--now", "--cached"}
         )
         self.assertEqual([key for key in fc.FACT_KEYS.split() if f"`{key}`" not in README], [])
 

@@ -115,3 +115,18 @@ class StoredByTheSecondRelease(CommandTest):
     def test_its_result_gives_the_former_values(self):
         self.write("facts.csv", Path("facts.csv").read_text("utf-8").replace("£49", "£55"))
         self.assertIn("was 49 GBP, now 55 GBP.** 2 places left", self.run_for_json(*self.WEEKLY).out)
+
+
+class StoredByTheThirdRelease(CommandTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(STORED / "1.2.0", ".", dirs_exist_ok=True)
+
+    def test_its_folder_goes_on_under_weekly_with_its_former_values_and_decisions(self):
+        outcome = self.run_command("facts.csv", "--root", "site", "--weekly")
+        result = json.loads(Path("last.json").read_bytes())
+        self.assertEqual((outcome[:3], result["fixed"]), ((0, "", ""), []))
+        outdated = [row["found"] for row in result["rows"] if row["status"] == "OUTDATED"]
+        self.assertCountEqual(outdated, ["£30", "£30", "post@quay.example"])
+        self.assertEqual({row["fact"] for row in result["ignored"]}, {"clients", "hours"})
+        self.assertEqual(len(Path("history.csv").read_bytes().splitlines()), 5)
