@@ -1,10 +1,25 @@
 #!/usr/bin/env python3
 """Check a website, or a draft, against one list of approved facts.
 
-A site's pages are listed and fetched, each is read into passages, each passage into figures, and
-each figure is tied to the fact it states. What differs from the list becomes a finding. One
-outline words the report, and the writers spell it. Nothing is edited, and nothing here decides
-what is true.
+A site's pages are listed and fetched, and each is read into passages. Figures are tied to the facts
+that they state, and phone numbers and texts are found by their kind. What differs from the list is
+judged, one outline words the report, and the writers spell it. Nothing is edited, and nothing here
+decides what is true.
+
+The code uses these terms throughout:
+
+    passage       A stretch of text that a reader sees as one: a paragraph, a table cell, a title.
+    card          A short figure and its label in boxes of their own, as in "500+ / Happy clients".
+    figure        A number in its sentence, with its unit and the words on either side.
+    term          A word that the list gives a fact, such as "client", by which its figures are known.
+    cue           A word or phrase of a language that a rule looks for, such as "since" or "more than".
+    tie           The claim that a figure states a certain fact, with the rule that says so.
+    mention       Any place that states a fact or a retired phrase, rightly or not.
+    finding       A mention that differs from the list. The record Finding holds the matches too.
+    raised        Reported as something to fix, as opposed to doubtful or ignored.
+    former value  One that the list once approved for a fact, or that stands under `retired`.
+    ruling        What a person decided on a finding, in the decisions file or the list's `ignore`.
+    memory        The JSON result of the last run.
 
 Each section has one job and uses only the sections above it. Only those from Fetcher on touch
 the network, the disk, the clock, the environment or the terminal.
@@ -135,11 +150,13 @@ MAX_WAIT_SECONDS = 120  # for a Retry-After or a Crawl-delay
 MAX_DIGITS = 24  # of one number, as written and as multiplied out
 MAX_SENTENCE = 2000  # characters; a longer one is read in parts
 MAX_MENTIONS = 5000  # on one page
-SHORT_TEXT = 40  # characters, at most, of a line that is taken in at a glance
+SHORT_LINE_LENGTH = 40  # A line of up to this many characters is taken in at a glance.
+QUOTED_WORD = 40  # This many characters of a name or a cell are quoted in a message.
+NEARBY_TEXT = 40  # The words right beside something are sought in this many characters.
 CARD_WORDS = 3  # at most, in a line that is no sentence
 PRICE_SIGN = re.compile(r"[$€£¥₹]|EUR|USD|GBP|CHF|\bkr\b")
 
-LONGEST_LABEL = 80  # characters
+QUOTED_TEXT = 80  # This many characters of a value, a title or a sentence are quoted in a message.
 NAMED_PAGES = 10  # in the alerts of one run
 SHOWN_TEXT = 200  # characters of outside text in a message
 SNIFFED = 2000  # characters from which the kind of a file is told
@@ -383,65 +400,92 @@ def weight_of(signals: Signals) -> float:
     return sum(points for points, _ in signals)
 
 
-class Finding(NamedTuple):
-    """One mention of a fact or phrase (a matching one too), or a page that lost its positioning."""
+class Position(NamedTuple):
+    """Where on its page a finding stands, and what helps a person to recognise the place."""
 
-    kind: FindingKind
-    status: Status
-    subject: str  # the fact's id, the phrase, or the audience
-    url: str
-    where: str
-    snippet: Snippet
-    value: Decimal | None = None
     origin: Origin = OWN
     final_url: str = ""
     file: str = ""
     line: int = 0
-    at: int = 0  # see Passage.start
-    title: str = ""  # of its page
-    published: str = ""  # the same
-    heading: str = ""  # the nearest; in structured data, whose figure it is
-    anchor: Snippet | None = None  # as a browser finds it, where the snippet joins several blocks
+    offset: int = 0  # In a draft, this counts from the start of the whole text.
+    page_title: str = ""
+    published: str = ""  # This is the date of the page.
+    heading: str = ""  # This is the nearest one above. In structured data it is the name of the item.
+    anchor: Snippet | None = None  # A browser finds the place by this text, where the snippet joins several blocks.
     context: str = ""  # This is the source around a served place.
-    rule: str = ""
-    rounding: bool = False
-    unmet: Sequence[Unmet] = ()
-    # The evidence
-    is_plain: bool = False  # it cannot be about anything else
+
+
+class Evidence(NamedTuple):
+    """What the page and the rest of the site say for or against a finding. No earlier run and no person adds to it."""
+
+    rule: str = ""  # This rule tied the value to its fact.
+    is_rounding: bool = False  # The figure is an honest rounding of the approved value.
+    is_plain: bool = False  # It cannot be about anything else.
     is_own_claim: bool = False  # The firm says it of itself, in the present tense.
+    is_qualified: bool = False  # Its sentence may not mean the whole fact as it is today.
     is_discount: bool = False  # The approved price still stands beside it, struck through.
     is_untied: bool = False  # It is a former amount to which no name or term of the fact leads.
-    is_qualified: bool = False  # its sentence may not mean the whole, present fact
     signals: Signals = ()
-    matched_before: bool = False  # its sentence once stated an approved value
-    despite: Sequence[str] = ()  # the rulings that ignored its like before it went wrong here
-    # The judgement
-    id: str = ""  # of what is to fix, on however many pages; a match has none
-    standing: Standing = "match"
-    why: str = ""  # in words, for people
-    is_decided: bool = False  # by a person
-    change: Change = ""
-    first_seen: str = ""
 
     @property
     def weight(self) -> float:
         return weight_of(self.signals)
 
+
+class History(NamedTuple):
+    """What earlier runs know of a finding's place."""
+
+    matched_before: bool = False  # Its sentence once stated an approved value.
+    voided_rulings: Sequence[str] = ()  # These ignored the same words before they went wrong here, and no longer apply.
+    change: Change = ""
+    first_seen: str = ""
+
+
+class Judgement(NamedTuple):
+    standing: Standing = "match"
+    why: str = ""  # This is for people to read. No code decides by it.
+    is_decided: bool = False  # A person made the decision.
+
+
+class Finding(NamedTuple):
+    """One mention of a fact or phrase (a matching one too), or a page that lost its positioning.
+
+    The search gives it all but its last three fields, and only the judge sets those.
+    """
+
+    kind: FindingKind
+    status: Status
+    subject: str  # This is the fact's id, the retired phrase, or the audience.
+    url: str
+    where: str
+    snippet: Snippet
+    value: Decimal | None = None
+    unmet: Sequence[Unmet] = ()
+    position: Position = Position()
+    evidence: Evidence = Evidence()
+    id: str = ""  # It names what is to fix, on however many pages. A match has none.
+    history: History = History()
+    judgement: Judgement = Judgement()
+
+    def with_signals(self, signals: Signals, is_plain: bool = False) -> Finding:
+        return self._replace(evidence=self.evidence._replace(signals=signals, is_plain=is_plain))
+
     @property
     def is_raised(self) -> bool:
-        return self.standing in ("certain", "likely")
+        """It is reported as something to fix."""
+        return self.judgement.standing in ("certain", "likely")
 
     @property
     def is_by_value_alone(self) -> bool:
         """Nothing but its amount says that it is a former value, so it may be the price of something else."""
-        return self.is_untied and not self.matched_before
+        return self.evidence.is_untied and not self.history.matched_before
 
     @property
     def is_card(self) -> bool:
         """Its words say so little that only its page tells what it is about. Finding ids depend on this."""
         if self.kind == "phrase":
             return False
-        return self.kind == "positioning" or bool(self.anchor) or self.snippet.text.count(" ") < CARD_WORDS
+        return self.kind == "positioning" or bool(self.position.anchor) or self.snippet.text.count(" ") < CARD_WORDS
 
 
 class Placement(NamedTuple):
@@ -533,14 +577,14 @@ class Baseline(NamedTuple):
     accepted: Sequence[Alert] = ()
 
 
-class Trust(NamedTuple):
+class Reliability(NamedTuple):
     """What a run's coverage means."""
 
     failure: str = ""  # why nothing was checked
     is_too_little: bool = False  # for --min-read
     alerts: Sequence[Alert] = ()  # They give exit 1.
     remarks: Sequence[str] = ()  # Even a quiet run prints these, but they leave the exit code alone.
-    blind_spots: Mapping[str, Collection[GapKind]] = {}  # by page
+    gaps_by_page: Mapping[str, Collection[GapKind]] = {}  # by page
 
     @property
     def holds(self) -> bool:
@@ -1594,13 +1638,15 @@ BARE_YEAR = re.compile(r"(?:19|20)\d\d")
 CUT_MARGIN = 80  # characters around the cut of an overlong sentence
 DIGIT = re.compile(r"\d")
 LETTER = r"[^\W\d_²³¹⁰-⁹]"
-TOKEN = re.compile(
-    rf"\d{{1,3}}(?:['’{GROUP_SPACE}]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
-    r"|(?:US|AU?|CA?|NZ|HK|MX|[SR])\$|(?:EUR|USD|GBP|CHF|INR|Rs)(?=\d)"
-    rf"|(?:(?<=\w)[-‐‑])?{LETTER}+(?:\d[^\W_]*)?"  # the second half of a compound keeps its hyphen
-    rf"|-(?<!{LETTER}-)|-(?! )"  # but not that of "Privat- und Geschäftskunden"
-    r"|[−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]"
+TOKEN_PARTS = (
+    rf"\d{{1,3}}(?:['’{GROUP_SPACE}]\d{{3}})+(?!\d)(?:[.,]\d+)?",  # 12'500 or 12 500
+    r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+",  # 1,200.50 or .5
+    r"(?:US|AU?|CA?|NZ|HK|MX|[SR])\$|(?:EUR|USD|GBP|CHF|INR|Rs)(?=\d)",  # US$, or the EUR of EUR50
+    rf"(?:(?<=\w)[-‐‑])?{LETTER}+(?:\d[^\W_]*)?",  # A word. The second half of a compound keeps its hyphen.
+    rf"-(?<!{LETTER}-)|-(?! )",  # A hyphen, except that of "Privat- und Geschäftskunden".
+    r"[−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]",  # One of the signs that a rule knows.
 )
+TOKEN = re.compile("|".join(TOKEN_PARTS))
 STOPS = cues("- − – — . , ; : ! ? … ( ) [ ] | · • / → ©")
 SENTENCE_END = re.compile(r"""[.!?…]["'”’»“)\]]{0,3} (?=\S)""")
 LAST_WORD = re.compile(r"\w*$")
@@ -1609,11 +1655,15 @@ SURE_GROUPS = re.compile(  # where spaces seldom group digits: "12 000", and a s
     r"(?<![\d.,])[1-9]\d{0,2}(?:(?: \d{3}){0,4} 0\d\d(?: \d{3})*(?!\d)|(?: \d{3}){1,4}(?=(?:,\d\d|,-)? ?(?:€|Kč|zł)))"
 )
 REGULAR_GROUPS = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
+DATE_SHAPE = r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2}"  # 2031-04-25 or 25.04.2031
+MONTH_SHAPE = r"\d\d?/\d{4}|(?:19|20)\d\d-0[1-9]|20[2-9]\d-1[0-2]"  # 04/2031 or 2031-04
+TIME_SHAPE = r"\d\d?:\d\d(?::\d\d)?|24 ?[/x×] ?7(?:/365)?"  # 9:30 or 24/7
+PHONE_SHAPE = r"(?:\+\d{1,3}[ (-]|\(?0[1-9]\d{0,4}[ )/-])[ ()/-]{0,3}(?:\d[ ()/.\u202f-]{0,2}){5,13}\d"
+AMERICAN_PHONE_SHAPE = r"\(?\d{3}\)?[-. ]\d{3}[-.]\d{4}"
+# Several numbers that are one thing together, and so are no quantities.
 WHOLE_SHAPES = re.compile(
-    r"(?<![\d.,])(?:(?P<date>\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2}"
-    r"|\d\d?/\d{4}|(?:19|20)\d\d-0[1-9]|20[2-9]\d-1[0-2])|(?P<time>\d\d?:\d\d(?::\d\d)?|24 ?[/x×] ?7(?:/365)?)"
-    r"|(?P<identifier>(?:\+\d{1,3}[ (-]|\(?0[1-9]\d{0,4}[ )/-])[ ()/-]{0,3}(?:\d[ ()/.\u202f-]{0,2}){5,13}\d"
-    r"|\(?\d{3}\)?[-. ]\d{3}[-.]\d{4}))(?!\d)"
+    rf"(?<![\d.,])(?:(?P<date>{DATE_SHAPE}|{MONTH_SHAPE})|(?P<time>{TIME_SHAPE})"
+    rf"|(?P<identifier>{PHONE_SHAPE}|{AMERICAN_PHONE_SHAPE}))(?!\d)"
 )
 NO_CENTS = re.compile(r"[.,][-–—]{1,2}(?![-\d])")  # each of its signs is a token
 CLAUSE_ENDS = cues(", ; – — |")
@@ -2323,7 +2373,7 @@ class Figure(NamedTuple):
     @property
     def is_price_tag(self) -> bool:
         """A price on a short line, which the heading above it names."""
-        return self.is_price and len(self.passage.text) <= SHORT_TEXT
+        return self.is_price and len(self.passage.text) <= SHORT_LINE_LENGTH
 
     @property
     def duration(self) -> str:
@@ -2470,6 +2520,7 @@ def is_bare_figure(text: str) -> bool:
     return all(word in figure_trimmings() for word in words if is_word(word))
 
 
+PERIOD_WITHIN = 80  # A price's period is sought in this many characters after it.
 PRICE_END = re.compile(rf"{PRICE_SIGN.pattern}|{TAX_NOTE}[.!?] (?=[A-Z])|;")
 
 
@@ -2477,7 +2528,7 @@ def period_of(sentence: Sentence, amount: Amount) -> str:
     """The "months" of "£9 a month", "£9/mo", "£9 per user, per month" and "£9 excl. VAT monthly"."""
     passage, language = sentence.passage, sentence.language
     end = sentence.offset + sentence.spans[amount.end - 1][1]
-    rest = " ".join((passage.text[end : end + LONGEST_LABEL], passage.caption, passage.continuation))
+    rest = " ".join((passage.text[end : end + PERIOD_WITHIN], passage.caption, passage.continuation))
     words = words_of(PRICE_END.split(rest)[0])[:IN_REACH]
     uncounted = (word for lead, word in zip(("/", *words), words) if not is_number(lead))
     return next(filter(None, (language.durations.get(word) or language.rates.get(word) for word in uncounted)), "")
@@ -2643,7 +2694,7 @@ def read_sheet(data: bytes, needed: Collection[str], name: str) -> Sheet | None:
     return Sheet(data, delimiter, columns, header, [row for row in rows if any(row.cells.values())])
 
 
-class Ledger(NamedTuple):
+class SheetLayout(NamedTuple):
     """A kind of sheet that runs append to."""
 
     name: str
@@ -3071,7 +3122,7 @@ class Fields:
 
     def refuse(self, key: str, wanted: str) -> None:
         found = json.dumps(self.data.get(key), default=float, ensure_ascii=False)
-        self.complain(key, f"must be {wanted}, not {shortened(found, LONGEST_LABEL)}")
+        self.complain(key, f"must be {wanted}, not {shortened(found, QUOTED_TEXT)}")
 
     def has(self, key: str) -> bool:
         return self.data.get(key) not in (None, "", [], {})
@@ -3563,16 +3614,17 @@ PRICES = (PRICE_PROPERTY, "lowPrice", "highPrice")
 CONTACTS = ("telephone", "streetAddress", "address", "legalAddress")
 REST_OF_ADDRESS = ("extendedAddress", "postalCode", "addressLocality", "addressRegion")
 REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
+LONGEST_NODE_NAME = 80  # characters
 DEEPEST_PROPERTY = 3  # names above a value that are remembered
 SOUGHT_START = 40  # characters by which a value is found in the source, for its line
-FIRMS, BRANCHES, OTHERS = range(3)  # whose a node is
+OF_THE_FIRM, OF_A_BRANCH, OF_OTHERS = range(3)  # These say whom a node describes, in the order of Owner.
 PUBLISHING = {"publisher", "provider", "organizer"}
 HOURS = ("openingHours", "opens", "closes", "dayOfWeek")
 PARTS = {"department", "subOrganization", "hasPOS", "location", "contactPoint", "legalAddress"}
 OWNER_BY_PROPERTY = {
-    **dict.fromkeys(("@graph", "publisher", "provider", "mainEntity", "offers", *CONTACTS), FIRMS),
-    "openingHoursSpecification": FIRMS,
-    **dict.fromkeys((*PARTS, "about", "hoursAvailable", "specialOpeningHoursSpecification"), BRANCHES),
+    **dict.fromkeys(("@graph", "publisher", "provider", "mainEntity", "offers", *CONTACTS), OF_THE_FIRM),
+    "openingHoursSpecification": OF_THE_FIRM,
+    **dict.fromkeys((*PARTS, "about", "hoursAvailable", "specialOpeningHoursSpecification"), OF_A_BRANCH),
 }
 NO_FIRM = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}  # unless the node has a further type
 EVENT = re.compile("Event|Festival|Hackathon|CourseInstance")
@@ -3591,11 +3643,11 @@ class Microdatum(str):
     is_shown: bool  # and so is read as page text
 
 
-class Holder(NamedTuple):
+class NodeContext(NamedTuple):
     """What the nodes around a value say of it."""
 
     path: Words = ()  # the last few properties that lead to it
-    owner: int = FIRMS
+    owner: int = OF_THE_FIRM
     names: Words = ()  # the nearest first
     currency: str = ""  # none, if a price here is a fee or a struck one
     continuation: str = ""  # This becomes the field of that name in Passage.
@@ -3634,9 +3686,9 @@ def as_list(value: object) -> list[Any]:
 def owner_by(key: str, value: object, holder: Json) -> int:
     """A plain value is its holder's. A further node is someone else's, unless its property says otherwise."""
     if key == "location" and EVENT.search(str(holder.get("@type"))):
-        return OTHERS
+        return OF_OTHERS
     is_node = any(isinstance(item, dict) for item in as_list(value))
-    return OWNER_BY_PROPERTY.get(key, OTHERS if is_node else FIRMS)
+    return OWNER_BY_PROPERTY.get(key, OF_OTHERS if is_node else OF_THE_FIRM)
 
 
 class Graph:
@@ -3672,9 +3724,9 @@ class Graph:
             return self.text_of(self.whole(value).get("name"))
         if isinstance(value, list) and value:
             return self.text_of(value[0])
-        return tidy(value[:LONGEST_LABEL]) if isinstance(value, str) else ""
+        return tidy(value[:LONGEST_NODE_NAME]) if isinstance(value, str) else ""
 
-    def as_referred_to(self, node: Json, holder: Holder) -> Holder:
+    def as_referred_to(self, node: Json, holder: NodeContext) -> NodeContext:
         """A venue, a branch or an offer is one too where it is only pointed to."""
         referrers = self.referrers[str(node.get("@id"))]
         key = min(referrers.keys() & {*PARTS, "offers"}, default="")
@@ -3682,7 +3734,7 @@ class Graph:
             return holder
         return holder._replace(owner=owner_by(key, node, referrers[key]), names=(self.text_of(referrers[key]),))
 
-    def inside(self, node: Json, outer: Holder) -> Holder:
+    def inside(self, node: Json, outer: NodeContext) -> NodeContext:
         types = set(TYPE_NAME.findall(str(node.get("@type", ""))))
         name = self.text_of(node.get("name") or node.get("itemOffered"))
         is_other_price = "validForMemberTier" in node or NOT_THE_PRICE.search(
@@ -3690,9 +3742,9 @@ class Graph:
         )
         unit = when(PRICE_PROPERTY in node, self.unit_of(node))
         rest = ", ".join(self.text_of(node[key]) for key in REST_OF_ADDRESS if key in node)
-        return Holder(
+        return NodeContext(
             path=outer.path,
-            owner=OTHERS if types and types <= NO_FIRM else outer.owner,
+            owner=OF_OTHERS if types and types <= NO_FIRM else outer.owner,
             names=(name, *outer.names[:1]) if name else outer.names,
             currency=when(not is_other_price, self.text_of(node.get("priceCurrency")) or outer.currency),
             continuation=UNIT_CODES.get(unit, unit) or rest,
@@ -3712,7 +3764,7 @@ class Graph:
         opens, closes = (re.sub(r"(?<=\d:\d\d).+", "", self.text_of(node.get(key))) for key in ("opens", "closes"))
         return f"{', '.join(days)} {opens}-{closes}".strip()
 
-    def values(self, data: Any, outer: Holder) -> Iterator[tuple[str, Holder]]:
+    def values(self, data: Any, outer: NodeContext) -> Iterator[tuple[str, NodeContext]]:
         """Each string and number, in the order of the source."""
         if isinstance(data, str):
             yield data, outer
@@ -3727,10 +3779,10 @@ class Graph:
                     (*holder.path[-DEEPEST_PROPERTY:], name),
                     max(holder.owner, owner_by(name, data[key], data)),
                 )
-                yield from self.values(data[key], Holder(path, owner, *holder[2:]))
+                yield from self.values(data[key], NodeContext(path, owner, *holder[2:]))
 
 
-def structured_passage(text: str, holder: Holder, line: int) -> Passage:
+def structured_passage(text: str, holder: NodeContext, line: int) -> Passage:
     """Its label is part of the id that users' decisions name, so a street has none."""
     name = tidy(holder.path[-1]) if holder.path else ""
     is_review = not REVIEW_PROPERTIES.isdisjoint(holder.path)
@@ -3768,7 +3820,7 @@ class DataBlock(NamedTuple):
 def read_data(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
     for data, source, line in blocks:
         at = 0
-        for raw, holder in graph.values(data, Holder()):
+        for raw, holder in graph.values(data, NodeContext()):
             if isinstance(raw, Microdatum):
                 line = raw.line
             elif (found := source.find(raw[:SOUGHT_START], at, at + MAX_SENTENCE)) >= 0:
@@ -3792,7 +3844,7 @@ def without_tags(markup: str) -> str:
 
 # While a block is being read, these characters stand in its text for the markup around it.
 OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION, ASIDE = MARKERS = "\1\2\3\4\5\6\7\10\16"
-TRAILING = MARKERS + " \t\n"
+MARKERS_AND_SPACES = MARKERS + " \t\n"
 INNER_MARKER = re.compile(f"[{MARKERS}\n]")
 MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
 
@@ -3855,11 +3907,18 @@ META_PLACES = {
     **dict.fromkeys(("og:image:alt", "twitter:image:alt"), ALT_TEXT),
 }
 TELLING_META = re.compile("og:|twitter:|description|author|refresh|itemprop|published")
-COUNT_UP = re.compile(
-    r"a(?:ria-label|(?<=da)ta-(?:(?P<sure>(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
+# A script counts up to the number in one of these data attributes. The vague ones have other uses too.
+SURE_COUNTER_NAMES = (
+    r"(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
     r"|(?:purecounter|count|counter|countup)-(?:end|to|value|number)|final(?:-value)?"
-    r"|target-(?:value|number|count)|number-value))|to|end|stop|max|num|number|val|value|percent))"
-    r"""\s*=\s*["']?\s{0,9}(?P<target>[$€£]?\d[\d.,]{0,20}[km]?[+%]?)(?=\s*(?:["']|$)|\s+(?:[\w-]+=|[^\W\d]{4}))"""
+    r"|target-(?:value|number|count)|number-value)"
+)
+VAGUE_COUNTER_NAMES = "to|end|stop|max|num|number|val|value|percent"
+COUNTER_TARGET = r"[$€£]?\d[\d.,]{0,20}[km]?[+%]?"
+END_OF_TARGET = r"""\s*(?:["']|$)|\s+(?:[\w-]+=|[^\W\d]{4})"""  # The value ends, or a word follows the number.
+COUNT_UP = re.compile(  # Both "aria-label" and "data-" are matched from an "a", which keeps the search quick.
+    rf"a(?:ria-label|(?<=da)ta-(?:(?P<sure>{SURE_COUNTER_NAMES})|{VAGUE_COUNTER_NAMES}))"
+    rf"""\s*=\s*["']?\s{{0,9}}(?P<target>{COUNTER_TARGET})(?={END_OF_TARGET})"""
 )
 NUMERIC_ATTRIBUTE = re.compile(r"""=[\s"'$€£]{0,12}\d""")
 COUNTER_CLASS = re.compile("count|number|odometer|stat|timer", re.IGNORECASE)
@@ -4091,7 +4150,7 @@ def role_by_attributes(tag: str, lowered: str) -> Role:
     return ""
 
 
-class Traits(NamedTuple):
+class AttributeEffects(NamedTuple):
     """What an element's attributes mean to the reader."""
 
     lang: str
@@ -4101,7 +4160,7 @@ class Traits(NamedTuple):
 
 
 @lru_cache(maxsize=5000)
-def traits_of(tag: str, attrs: str) -> Traits | None:
+def effects_of(tag: str, attrs: str) -> AttributeEffects | None:
     """A site repeats its tags, and most mean nothing: plain searches spare them the parsing."""
     lowered = attrs.lower()
     role: Role = ""
@@ -4113,7 +4172,7 @@ def traits_of(tag: str, attrs: str) -> Traits | None:
     has_data = tag not in ("a", "button", "option") and ("data-" in lowered or "aria-label" in lowered)
     count_up = count_up_of(attrs, is_item=tag == "li") if has_data and NUMERIC_ATTRIBUTE.search(attrs) else None
     is_microdata = "itemprop" in lowered or "itemscope" in lowered
-    return Traits(lang, role, count_up, is_microdata) if lang or role or count_up or is_microdata else None
+    return AttributeEffects(lang, role, count_up, is_microdata) if lang or role or count_up or is_microdata else None
 
 
 class Reader(Lexer):
@@ -4182,8 +4241,8 @@ class Reader(Lexer):
         if not DIGIT.search(text):
             return
         if not self.pieces and self.blocks and is_bare_figure(self.blocks[-1].text):
-            self.blocks[-1] = self.blocks[-1]._replace(struck=tidy(text[:SHORT_TEXT]))
-        self.struck = tidy(text[:SHORT_TEXT])
+            self.blocks[-1] = self.blocks[-1]._replace(struck=tidy(text[:SHORT_LINE_LENGTH]))
+        self.struck = tidy(text[:SHORT_LINE_LENGTH])
 
     def counted_up(self, count_up: CountUp, shown: str) -> str:
         if DIGIT.search(shown) or shown.strip() in ("+", "%"):
@@ -4208,8 +4267,8 @@ class Reader(Lexer):
         if tag in NOTABLE:
             context = self.context_of(tag, attrs, context)
         if attrs and context.role != "unseen":
-            traits = traits_of(tag, self.read_link(attrs) if tag == "a" else attrs)
-            context = self.with_traits(traits, tag, attrs, context) if traits else context
+            effects = effects_of(tag, self.read_link(attrs) if tag == "a" else attrs)
+            context = self.with_effects(effects, tag, attrs, context) if effects else context
         self.tags.append(tag)
         self.contexts.append(context)
         if "svg" in context.within and attrs.endswith("/"):
@@ -4276,13 +4335,13 @@ class Reader(Lexer):
             return self.grids[-1].next_cell(attrs)
         return None
 
-    def with_traits(self, traits: Traits, tag: str, attrs: str, context: Context) -> Context:
-        if traits.count_up:
-            self.count_up = traits.count_up._replace(depth=len(self.tags))
-        keeps_role = traits.role in ("decoration", "spoken", "hidden") and context.role not in ("", "heading")
-        role = context.role if keeps_role or not traits.role else traits.role
-        item = self.read_microdata(tag, attributes(attrs), context) if traits.is_microdata else context.item
-        return context._replace(lang=traits.lang or context.lang, role=role, item=item)
+    def with_effects(self, effects: AttributeEffects, tag: str, attrs: str, context: Context) -> Context:
+        if effects.count_up:
+            self.count_up = effects.count_up._replace(depth=len(self.tags))
+        keeps_role = effects.role in ("decoration", "spoken", "hidden") and context.role not in ("", "heading")
+        role = context.role if keeps_role or not effects.role else effects.role
+        item = self.read_microdata(tag, attributes(attrs), context) if effects.is_microdata else context.item
+        return context._replace(lang=effects.lang or context.lang, role=role, item=item)
 
     def text_within(self, tag: str) -> str:
         """Of a short element that starts here."""
@@ -4463,26 +4522,32 @@ def is_json_ld(attrs: str) -> bool:
 # Each pattern starts with a marker and looks back from there, which keeps the search quick.
 SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
 NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
-BOX_SEAM = re.compile(  # elements that must be boxes of their own, or the page would read "500Clients"
-    rf"{CLOSES}(?:(?<=[\d+%].)(?={NEXT_ELEMENT}{LETTER}{{3}})|(?<={LETTER}{{2}}.)(?={NEXT_ELEMENT}[\d$€£>~])"
-    rf"|(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ])|(?<=[\d)].)(?={NEXT_ELEMENT}\d[\d.,]+\s?€))"
+BOX_ENDS = (
+    rf"(?<=[\d+%].)(?={NEXT_ELEMENT}{LETTER}{{3}})",  # <b>500</b><i>Clients</i>
+    rf"(?<={LETTER}{{2}}.)(?={NEXT_ELEMENT}[\d$€£>~])",  # <i>Clients</i><b>500</b>
+    rf"(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ])",  # <i>Clients</i><i>Projects</i>
+    rf"(?<=[\d)].)(?={NEXT_ELEMENT}\d[\d.,]+\s?€)",  # <i>Hull 2</i><b>390 €</b>
 )
+BOX_SEAM = re.compile(f"{CLOSES}(?:{'|'.join(BOX_ENDS)})")  # Such elements must be boxes of their own on the screen.
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
 LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
 FILLS_ELEMENT = re.compile(rf"{OPENS}\s*[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +%]{{0,2}}(?=\s*$|{CLOSES})")
 DECORATED_RUN = re.compile(
     rf"{DECORATION}[^{DECORATION}]*{DECORATION}(?:(?:\s|{SEAM})*{DECORATION}[^{DECORATION}]*{DECORATION})*"
 )
-GAP = rf"[\s{OPENS}{CLOSES}{HIDDEN_LINE_END}]{{0,40}}"
-CENTS_APART = re.compile(  # raised, or filling an element of their own
-    rf"(?:(?P<sign>[$€£]{GAP})|(?P<opens>{OPENS}))?(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?)(?=[.,]?{SEAM})"
-    rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{GAP}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
-    rf"(?P<cents>[⁰¹²³⁴-⁹]{{2}}(?![⁰¹²³⁴-⁹])|(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£]))(?P<suffix>{GAP}[$€£])?"
+SPACE_OR_SEAM = rf"[\s{OPENS}{CLOSES}{HIDDEN_LINE_END}]{{0,40}}"
+PRICE_START = rf"(?:(?P<sign>[$€£]{SPACE_OR_SEAM})|(?P<opens>{OPENS}))?"
+WHOLE_PART = rf"(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?)(?=[.,]?{SEAM})"
+BEFORE_CENTS = rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{SPACE_OR_SEAM}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
+RAISED_CENTS = "[⁰¹²³⁴-⁹]{2}(?![⁰¹²³⁴-⁹])"
+BOXED_CENTS = rf"(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£])"  # They fill an element of their own.
+CENTS_APART = re.compile(
+    f"{PRICE_START}{WHOLE_PART}{BEFORE_CENTS}(?P<cents>{RAISED_CENTS}|{BOXED_CENTS})(?P<suffix>{SPACE_OR_SEAM}[$€£])?"
 )
 CENTS_AFTER_EURO = re.compile(rf"(?<=\d)(?<![.,]\d\d)(?:[ \xa0]|{SEAM}){{0,9}}€{SEAM}{{1,9}}([⁰¹²³⁴-⁹]{{2}})")
 # A price ends with its element if the next one counts something else: <b>£49</b><i>12 months</i>.
 PRICE_BEFORE_FIGURE = re.compile(
-    rf"(?:[$€£]{GAP}\d[\d.,]{{0,9}}|\d ?€)(?={SEAM}{{1,18}}\d{{1,4}}(?: ?[%€]|[ -]{LETTER}{{2}}))"
+    rf"(?:[$€£]{SPACE_OR_SEAM}\d[\d.,]{{0,9}}|\d ?€)(?={SEAM}{{1,18}}\d{{1,4}}(?: ?[%€]|[ -]{LETTER}{{2}}))"
     rf"(?!{SEAM}+\d+ (?i:{word_choice(in_any_language('small', 'per', 'rates', 'magnitudes') | CURRENCY_CODES)})\b)"
 )
 # A mail address is apart from a label or a sentence in the element before it, and from a word after its own.
@@ -4505,8 +4570,8 @@ def without_decoration(marked: str) -> str:
     """Digits hidden from screen readers count only if they are no wheel, and no twin of a figure."""
 
     def kept(run: re.Match[str]) -> str:
-        before = tidy(marked[max(0, run.start() - SHORT_TEXT) : run.start()]).rstrip("+%")
-        after = tidy(marked[run.end() : run.end() + SHORT_TEXT]).lstrip("$€£")
+        before = tidy(marked[max(0, run.start() - NEARBY_TEXT) : run.start()]).rstrip("+%")
+        after = tidy(marked[run.end() : run.end() + NEARBY_TEXT]).lstrip("$€£")
         digits = re.sub(r"\D", "", run[0])
         has_twin = before[-1:].isdigit() or after[:1].isdigit()
         is_spare = digits and (has_twin or "0123456789" in digits)
@@ -4543,7 +4608,7 @@ def without_seams(marked: str) -> str:
 def plain_block(marked: str, line: int, context: Context, depth: int) -> Block | None:
     """Most blocks are one line with no figure to set apart. None for any other."""
     start = marked.lstrip()
-    inner = start.rstrip(TRAILING)
+    inner = start.rstrip(MARKERS_AND_SPACES)
     if inner[-1:] in "0123456789+%" or not inner.isprintable():
         if DIGIT.search(inner):
             return None
@@ -4561,14 +4626,14 @@ def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Bloc
         return [plain] if plain.text else []
     blocks: list[Block] = []
     for box in boxes_of(marked):
-        block = settled(mended(box), line, context, SAME_BLOCK if blocks else depth)
+        block = block_from_marked(with_numbers_respaced(box), line, context, SAME_BLOCK if blocks else depth)
         if block.text:
             blocks.append(block)
         line += box.count("\n") + box.count(HIDDEN_LINE_END)
     return blocks
 
 
-def mended(box: str) -> str:
+def with_numbers_respaced(box: str) -> str:
     """With the digits of "12 500" joined where they fill an element, and "500Clients" parted."""
     if not DIGIT.search(box):
         return box
@@ -4582,12 +4647,12 @@ def boxes_of(marked: str) -> list[str]:
     lines = marked.split(BREAK)
     joined = lines[:1]
     for previous, line in zip(lines, lines[1:]):
-        is_apart = DIGIT.search(previous) and DIGIT.search(line) and not line.lstrip(TRAILING)[:1].islower()
+        is_apart = DIGIT.search(previous) and DIGIT.search(line) and not line.lstrip(MARKERS_AND_SPACES)[:1].islower()
         joined += [BREAK if is_apart else " ", line]  # "Clients: 500<br>Projects: 200"
     return MENU_SEAM.sub(LINK_END + BREAK, BOX_SEAM.sub(CLOSES + BREAK, "".join(joined))).split(BREAK)
 
 
-def settled(marked: str, line: int, context: Context, depth: int) -> Block:
+def block_from_marked(marked: str, line: int, context: Context, depth: int) -> Block:
     """A block with its text tidied, and its markers turned into offsets."""
     bare = without_seams(marked).replace(BREAK, " ").rstrip()
     if not INNER_MARKER.search(bare):
@@ -4617,7 +4682,9 @@ def settled(marked: str, line: int, context: Context, depth: int) -> Block:
 # any passage the titles above it.
 
 CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
-LONGEST_CAPTION = 200  # characters
+# These are in characters. Labels and captions feed the ids of findings, so their limits must not change.
+LONGEST_LABEL, LONGEST_CAPTION = 80, 200
+LONGEST_HEADING, LONGEST_TITLE = 80, 80
 LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
 MAX_PEERS = 50  # cells of a row or column that are looked at
 WHOLE_AMOUNT = re.compile(r"(?P<sign>[$€£] ?)?\d{1,4}(?:[.,]\d{3})?")
@@ -4709,7 +4776,7 @@ def small_print(blocks: Sequence[Block], at: int) -> str:
     """A short last line of a figure's card, after its caption: "700 / Customers / in Germany"."""
     caption, following = blocks[at + 1], blocks[at + 2 : at + 4]
     rest = list(takewhile(lambda block: block.depth >= caption.depth, following))
-    if len(rest) != 1 or len(rest[0].text) > SHORT_TEXT or is_bare_figure(rest[0].text):
+    if len(rest) != 1 or len(rest[0].text) > SHORT_LINE_LENGTH or is_bare_figure(rest[0].text):
         return ""
     return CARD_LINE + rest[0].text
 
@@ -4835,7 +4902,7 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
             passage = passage._replace(titles=tables.heads(context.cell))
         passages.append(passage)
         if context.role == "heading" and (at not in figures or at in years):
-            heading = text[:LONGEST_LABEL]
+            heading = text[:LONGEST_HEADING]
     return passages
 
 
@@ -4847,7 +4914,7 @@ def lead_ins() -> Cues:
 def could_be_title(passage: Passage) -> bool:
     """Not the price itself, nor the "from" above it. A plan may be called "Pro"."""
     text = passage.text
-    if len(text) > LONGEST_LABEL or is_bare_figure(text) or PRICE_SIGN.search(text):
+    if len(text) > LONGEST_TITLE or is_bare_figure(text) or PRICE_SIGN.search(text):
         return False
     return passage.role == "heading" or not lead_ins().issuperset(words_of(text))
 
@@ -4963,7 +5030,7 @@ def is_javascript_shell(reader: Reader, source: str) -> bool:
             return True
     if all(len(text) < STUB_TEXT and SHELL_WORDS.search(text) for text in texts):
         return True
-    return len(texts) == 1 and len(texts[0]) < SHORT_TEXT and any(link[0] == "#" for link in reader.links)
+    return len(texts) == 1 and len(texts[0]) < SHORT_LINE_LENGTH and any(link[0] == "#" for link in reader.links)
 
 
 def is_stub(reader: Reader) -> bool:
@@ -5148,20 +5215,23 @@ def decoded_page(data: bytes, content_type: str = "") -> str:
 CAPTION = re.compile(r'\s(?:title|subtitle|description|caption|label|text|alt)="([^"]+)"')
 HUGO_REF = "hugo-ref:"  # marks a link target that a Hugo shortcode names
 WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
-INLINE_MARKDOWN = re.compile(
-    r"\\(?P<escaped>[^\w\s])"
-    r"|(?<!`)(?P<ticks>`{1,9})(?!`)(?P<code>[\s\S]{1,500}?)(?<!`)(?P=ticks)(?!`)"
-    r"|<!--[\s\S]{0,2000}?-->|\{/\*[\s\S]{0,2000}?\*/\}"  # comments
-    r"|(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500})\]"
-    r"""(?:\(\{\{[<%] *(?:rel)?ref +["']?(?P<ref>[^"'{}\s]{1,300})["']? *[>%]\}\}[^\s()]{0,200}\)"""
-    r"""|\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
-    r"|\[(?P<label>[^\[\]]{0,200})\])?"
-    r"|<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>|<sup\b[^<>]{0,200}>(?P<raised>.{1,300}?)</sup>"
-    rf"|\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?"
-    r"|</?[a-zA-Z][\w.:-]*(?:\s[^<>=]{0,60}=[^<>]{0,500}|[a-z\s/-]{0,60})>"
-    r"|\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}"  # tags and shortcodes
-    r"|(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))"  # emphasis
+LINK_TEXT = r"(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500})\]"  # [text] or ![text]
+HUGO_TARGET = r"""\(\{\{[<%] *(?:rel)?ref +["']?(?P<ref>[^"'{}\s]{1,300})["']? *[>%]\}\}[^\s()]{0,200}\)"""
+INLINE_TARGET = r"""\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
+LABEL_TARGET = r"\[(?P<label>[^\[\]]{0,200})\]"
+INLINE_PARTS = (
+    r"\\(?P<escaped>[^\w\s])",  # \*
+    r"(?<!`)(?P<ticks>`{1,9})(?!`)(?P<code>[\s\S]{1,500}?)(?<!`)(?P=ticks)(?!`)",  # `code`
+    r"<!--[\s\S]{0,2000}?-->|\{/\*[\s\S]{0,2000}?\*/\}",  # A comment of HTML or MDX.
+    f"{LINK_TEXT}(?:{HUGO_TARGET}|{INLINE_TARGET}|{LABEL_TARGET})?",  # A link, an image or a footnote.
+    r"<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>",  # A link in HTML.
+    r"<sup\b[^<>]{0,200}>(?P<raised>.{1,300}?)</sup>",  # A footnote in HTML.
+    rf"\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?",  # An address, in brackets or bare.
+    r"</?[a-zA-Z][\w.:-]*(?:\s[^<>=]{0,60}=[^<>]{0,500}|[a-z\s/-]{0,60})>",  # Any other tag or component.
+    r"\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}",  # A shortcode or a template tag.
+    r"(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))",  # The marks of emphasis.
 )
+INLINE_MARKDOWN = re.compile("|".join(INLINE_PARTS))
 DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")
 
 
@@ -5214,7 +5284,7 @@ def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
 
 def markdown_passage(source: str, where: str, line: int, definitions: Mapping[str, str]) -> Passage:
     marked = unescaped(marked_markdown(source, definitions))
-    block = settled(marked, line, Context(), 0)
+    block = block_from_marked(marked, line, Context(), 0)
     return Passage(block.text, where, block.line, line_ends=block.line_ends, marks=block.marks)
 
 
@@ -5460,7 +5530,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
         passage = block_passage(block, where, definitions)
         passages.append(passage._replace(heading=heading))
         if block.role == "heading":
-            heading = passage.text[:LONGEST_LABEL]
+            heading = passage.text[:LONGEST_HEADING]
     links: dict[str, int] = {}
     for passage in passages:
         for at, target in passage.links_in(-1, len(passage.text)):
@@ -5473,7 +5543,7 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 # 13. Tying
 # ==================================================================================================
 # A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
-# structure around the figure, the OBJECTIONS strike out what cannot be, and `settle` decides between
+# structure around the figure, the OBJECTIONS strike out what cannot be, and `choose_among_facts` decides between
 # facts. The "Yes" and "No" lines in the docstrings are tests; tests/test_tying.py has their facts.
 
 LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
@@ -5600,7 +5670,7 @@ def suits_meaning(fact: Fact, meaning: str) -> bool:
     return could_be_score or meaning != "rating"
 
 
-def year_word_nearby(figure: Figure, fact: Fact) -> Tie | None:
+def term_near_year(figure: Figure, fact: Fact) -> Tie | None:
     """Yes (de): Sie wurde 2009 in Köln gegründet
     Yes: 2015 / Founded
     No: Founded by us, it moved in 2009
@@ -5814,7 +5884,7 @@ def term_nearby(figure: Figure, fact: Fact) -> Tie | None:
 RULES = (
     phrase_precedes,
     property_names_fact,
-    year_word_nearby,
+    term_near_year,
     term_follows,
     term_precedes,
     label_names_fact,
@@ -5894,7 +5964,7 @@ def has_another_period(tie: Tie) -> bool:
     return bool(periods) and period_of(tie.figure.sentence, tie.figure.amount) not in ("", *periods)
 
 
-def is_price_for_count(tie: Tie) -> bool:
+def takes_money_for_a_count(tie: Tie) -> bool:
     """A sum of money may be listed without its unit, so the fact's words and value have to tell.
 
     Yes: 45 euros per client
@@ -5965,7 +6035,7 @@ def names_in(near: Iterable[Term], words: Words, language: Language) -> Iterator
             yield term, range(places[0], places[-1] + 1)
 
 
-def words_between(sentence: Sentence, name: range, amount: Amount) -> float:
+def distance_from_name(sentence: Sentence, name: range, amount: Amount) -> float:
     """Another clause is further than any word, and a name before a figure is nearer than one after it."""
     between = sentence.words[min(name.stop, amount.end) : max(name.start, amount.first)]
     parts = [word for word in between if word in CLAUSE_ENDS | sentence.language.joins | {")"} or is_number(word)]
@@ -5992,8 +6062,8 @@ def nearness_in_sentence(tie: Tie) -> Iterator[Nearness]:
     """A name belongs to the price that is nearest to it. The "pro" of "pro Monat" is none."""
     figure, sentence = tie.figure, tie.figure.sentence
     for term, name in names_in(tie.fact.near, sentence.words, tie.language):
-        distance, written = words_between(sentence, name, figure.amount), sentence.written(name.start)
-        is_taken = any(words_between(sentence, name, rival) < distance for rival in rival_prices(figure))
+        distance, written = distance_from_name(sentence, name, figure.amount), sentence.written(name.start)
+        is_taken = any(distance_from_name(sentence, name, rival) < distance for rival in rival_prices(figure))
         if term.is_name and written.islower():
             yield Nearness(IN_PASSING if is_taken or written in tie.language.small else IN_LOWER_CASE, distance)
         else:
@@ -6048,7 +6118,7 @@ def counts_something_else(tie: Tie) -> bool:
     return bool(links) and any(is_plural(noun, language) for noun in nouns)
 
 
-class Sign(NamedTuple):
+class Condition(NamedTuple):
     """Something that may be true of a tie, and how it is told."""
 
     applies: Callable[[Tie], bool]
@@ -6056,22 +6126,22 @@ class Sign(NamedTuple):
 
 
 OBJECTIONS = (
-    Sign(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
-    Sign(has_another_unit, "it has another unit"),
-    Sign(has_another_period, "it is the price for another period"),
-    Sign(is_price_for_count, "it is a price, and the fact is a count"),
-    Sign(confuses_year_and_count, "one is a year, and the other is not"),
-    Sign(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
-    Sign(fails_near_or_not_near, "the fact's near or not_near rules it out"),
-    Sign(counts_something_else, "it has a noun or a unit of its own"),
+    Condition(is_no_quantity, "it is a date, a range, a step, a form option or the like"),
+    Condition(has_another_unit, "it has another unit"),
+    Condition(has_another_period, "it is the price for another period"),
+    Condition(takes_money_for_a_count, "it is a price, and the fact is a count"),
+    Condition(confuses_year_and_count, "one is a year, and the other is not"),
+    Condition(is_impossible_value, "it is a zero, a share, or outside the fact's range"),
+    Condition(fails_near_or_not_near, "the fact's near or not_near rules it out"),
+    Condition(counts_something_else, "it has a noun or a unit of its own"),
 )
 
 
-def objection_to(tie: Tie) -> Sign | None:
+def objection_to(tie: Tie) -> Condition | None:
     return next((each for each in OBJECTIONS if each.applies(tie)), None)
 
 
-# --- Settle ---
+# --- Choose among facts ---
 
 
 def rank_of(tie: Tie) -> tuple[bool, int]:
@@ -6095,7 +6165,7 @@ def without_names_beside_a_term(ties: Sequence[Tie]) -> Sequence[Tie]:
     return [tie for tie in ties if tie.rule != NAME_NEARBY or tie.fact.lists(tie.value)]
 
 
-def settle(ties: Sequence[Tie]) -> Sequence[Tie]:
+def choose_among_facts(ties: Sequence[Tie]) -> Sequence[Tie]:
     """Among the narrowest facts, one that lists the value takes it, else a `before` phrase and the nearest term."""
     if len(ties) < 2:
         return ties
@@ -6152,7 +6222,7 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
 def ties_of(figure: Figure, facts: Sequence[Fact]) -> Sequence[Tie]:
     """What a fact approves here is right. Else the figure goes to the fact that once had it."""
     proposed = (proposal(figure, fact) for fact in facts)
-    ties = settle([tie for tie in proposed if tie and not objection_to(tie)])
+    ties = choose_among_facts([tie for tie in proposed if tie and not objection_to(tie)])
     return ties if any(tie.fact.lists(tie.value) for tie in ties) else former_value(figure, facts) or ties
 
 
@@ -6206,14 +6276,14 @@ class TermIndex:
     def facts_of_property(self, name: str) -> frozenset[int]:
         return frozenset().union(*(self.named_by_word(words[0]) for words in property_names(name) if words))
 
-    def mentions_any(self, text: str) -> bool:
+    def may_name_a_fact(self, text: str) -> bool:
         return bool(self.pattern.search(" " + fold(text)))
 
     def names_from_outside(self, passage: Passage) -> bool:
         """A property, a label or a caption may name a fact."""
         if passage.role == "property" and self.named_by_property(passage.labels[0]):
             return True
-        return self.mentions_any(" ".join((*passage.titles, passage.caption, *passage.all_labels)))
+        return self.may_name_a_fact(" ".join((*passage.titles, passage.caption, *passage.all_labels)))
 
     def candidates(self, figure: Figure) -> list[Fact]:
         """The facts with a term within a rule's reach, or with the figure's value."""
@@ -6278,7 +6348,7 @@ def status_of(tie: Tie) -> Status:
 # 14. Weighing
 # ==================================================================================================
 # A tie whose figure differs from the list may still be about something else. Each tie is boiled
-# down to a Mention. Once all pages are read, a Profile tells how the site itself speaks of the fact,
+# down to a TieSummary. Once all pages are read, a Profile tells how the site itself speaks of the fact,
 # and the SIGNALS that apply add up to a weight, which the judge holds against THRESHOLD.
 # The weights were fitted on real sites, and no refitting has bettered them.
 
@@ -6538,20 +6608,20 @@ def is_discount(tie: Tie) -> bool:
 
 # These stand under the name of a plan, and are not its price.
 OTHER_AMOUNTS = (
-    Sign(is_fee, "a fee beside the price"),
-    Sign(is_for_a_quantity, "the price of a pack or another quantity"),
-    Sign(is_unit_price, "a price for each of something"),
-    Sign(is_discount, "a reduced price, beside the approved one struck through"),
+    Condition(is_fee, "a fee beside the price"),
+    Condition(is_for_a_quantity, "the price of a pack or another quantity"),
+    Condition(is_unit_price, "a price for each of something"),
+    Condition(is_discount, "a reduced price, beside the approved one struck through"),
 )
 # Signs in a sentence that its figure is not the site's own, whole and present one
 CUES = (
-    Sign(is_quoted, "in a quotation"),
-    Sign(is_dated, "about the past"),
-    Sign(is_advice, "advice, a condition or a goal"),
-    Sign(is_part, "a part of the whole, or an increase"),
-    Sign(is_about_others, "about a person or another firm"),
-    Sign(is_other_time, "about some other date or span of time"),
-    Sign(is_starting_price, "the lowest of several prices"),
+    Condition(is_quoted, "in a quotation"),
+    Condition(is_dated, "about the past"),
+    Condition(is_advice, "advice, a condition or a goal"),
+    Condition(is_part, "a part of the whole, or an increase"),
+    Condition(is_about_others, "about a person or another firm"),
+    Condition(is_other_time, "about some other date or span of time"),
+    Condition(is_starting_price, "the lowest of several prices"),
     *OTHER_AMOUNTS,
 )
 
@@ -6561,7 +6631,7 @@ CUES = (
 Frame = tuple[Words, Words]  # the words on either side of a figure
 
 
-class Setting(NamedTuple):
+class PageContext(NamedTuple):
     """What the page around a tie adds to it."""
 
     url: str = ""
@@ -6569,7 +6639,7 @@ class Setting(NamedTuple):
     values: Collection[Decimal] = ()  # all that it states for the fact
 
 
-class Mention(NamedTuple):
+class TieSummary(NamedTuple):
     """All that weighing needs of a tie. It is small, as it is kept until the site is read."""
 
     value: Decimal
@@ -6577,7 +6647,7 @@ class Mention(NamedTuple):
     qualifier: Qualifier
     frame: Frame
     words: frozenset[str]  # the telling ones around it, but for the fact's own
-    cues: Sequence[Sign]
+    cues: Sequence[Condition]
     is_plain: bool
     in_own_voice: bool
     is_headline: bool
@@ -6586,7 +6656,7 @@ class Mention(NamedTuple):
     is_loose: bool
     is_whole: bool  # it speaks of all of ours: "our 95 clients", "trusted by 95"
     is_slip: bool  # a card with a digit too many or too few
-    setting: Setting
+    page_context: PageContext
 
 
 def frame_of(figure: Figure) -> Frame:
@@ -6602,12 +6672,12 @@ def is_digit_off(one: Decimal, other: Decimal) -> bool:
     return len(short) > 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
 
 
-def mention_of(tie: Tie) -> Mention:
+def summary_of(tie: Tie) -> TieSummary:
     figure, language, status = tie.figure, tie.language, status_of(tie)
     around = (*figure.label_words, *figure.lead[-IN_REACH:], *figure.after[:IN_REACH])
     own_words = roots_of((*tie.term, *tie.fact.words), language)
     is_loose = tie.is_loose or (figure.is_money and is_named(tie, IN_PASSING))
-    return Mention(
+    return TieSummary(
         value=tie.fact.value if status == OK else tie.value,
         status=status,
         qualifier=figure.qualifier,
@@ -6622,7 +6692,7 @@ def mention_of(tie: Tie) -> Mention:
         is_loose=is_loose,
         is_whole=is_boasted(figure) or has_cue(figure.lead[-1:], language.we),
         is_slip=bool(figure.passage.caption) and is_digit_off(tie.value, tie.fact.value),
-        setting=Setting(),
+        page_context=PageContext(),
     )
 
 
@@ -6631,7 +6701,7 @@ def topic_words(page: Page) -> frozenset[str]:
     return roots_of(words_of(named), DEFAULT_LANGUAGE)
 
 
-def in_their_setting(page: Page, keyed: Sequence[tuple[object, Mention]]) -> Iterator[Mention]:
+def with_page_context(page: Page, keyed: Sequence[tuple[object, TieSummary]]) -> Iterator[TieSummary]:
     """A page's mentions, each given with what it is about, and with what the page adds to it."""
     stated: dict[object, set[Decimal]] = defaultdict(set)
     for key, mention in keyed:
@@ -6639,7 +6709,7 @@ def in_their_setting(page: Page, keyed: Sequence[tuple[object, Mention]]) -> Ite
             stated[key].add(mention.value)
     topic = topic_words(page) if any(mention.status != OK for _, mention in keyed) else frozenset()
     for key, mention in keyed:
-        yield mention._replace(setting=Setting(page.url, topic & mention.words, stated[key]))
+        yield mention._replace(page_context=PageContext(page.url, topic & mention.words, stated[key]))
 
 
 class SiteName:
@@ -6659,10 +6729,10 @@ class SiteName:
         return roots_of(self.host_words, DEFAULT_LANGUAGE) | common
 
 
-class Profile:
+class FactProfile:
     """How a site speaks of one fact. Its models are the places that state `value`."""
 
-    def __init__(self, fact: Fact, value: Decimal, mentions: Sequence[Mention], name: Cues) -> None:
+    def __init__(self, fact: Fact, value: Decimal, mentions: Sequence[TieSummary], name: Cues) -> None:
         self.fact, self.value, self.name = fact, value, name
         models = [each for each in mentions if self.is_model(each)]
         self.frames = {model.frame for model in models}
@@ -6674,25 +6744,25 @@ class Profile:
             if mention.status == MISMATCH and not self.is_model(mention):
                 self.values_by_frame[mention.frame].add(mention.value)
 
-    def is_model(self, mention: Mention) -> bool:
-        return mention.status == OK or mention.value == self.value
+    def is_model(self, summary: TieSummary) -> bool:
+        return summary.status == OK or summary.value == self.value
 
 
-def support_for(mentions: Iterable[Mention], name: Cues) -> float:
+def support_for(mentions: Iterable[TieSummary], name: Cues) -> float:
     """How firmly some mentions state their value, page by page."""
     by_page: dict[str, float] = defaultdict(float)
     for mention in mentions:
         is_own = mention.in_own_voice or not name.isdisjoint(mention.words)
         merits = [True, is_own, mention.is_headline, mention.is_led, bool(mention.qualifier)]
         support = merits.count(True) / (len(merits) if mention.cues else 1)
-        by_page[mention.setting.url] = max(by_page[mention.setting.url], support)
+        by_page[mention.page_context.url] = max(by_page[mention.page_context.url], support)
     return sum(by_page.values())
 
 
-def profile_of(fact: Fact, mentions: Sequence[Mention], name: Cues) -> Profile:
+def profile_of(fact: Fact, mentions: Sequence[TieSummary], name: Cues) -> FactProfile:
     """Where no page states the approved value, as after a change, the leading one is the model."""
     if any(mention.status == OK for mention in mentions):
-        return Profile(fact, fact.value, mentions, name)
+        return FactProfile(fact, fact.value, mentions, name)
     by_value = grouped(mentions, lambda mention: mention.value)
     support = {value: support_for(same, name) for value, same in by_value.items()}
 
@@ -6700,87 +6770,87 @@ def profile_of(fact: Fact, mentions: Sequence[Mention], name: Cues) -> Profile:
         return support[value] / (1 + distance_between(value, fact.value, fact))
 
     firm = [value for value in support if support[value] > 1]
-    return Profile(fact, max(firm, key=standing, default=fact.value), mentions, name)
+    return FactProfile(fact, max(firm, key=standing, default=fact.value), mentions, name)
 
 
 # --- Signals ---
 
 
-def unusual_cues(mention: Mention, profile: Profile) -> list[Sign]:
-    return [cue for cue in mention.cues if cue not in profile.usual_cues]
+def unusual_cues(summary: TieSummary, profile: FactProfile) -> list[Condition]:
+    return [cue for cue in summary.cues if cue not in profile.usual_cues]
 
 
-def lacks_approved_value(mention: Mention, profile: Profile) -> float:
+def lacks_approved_value(summary: TieSummary, profile: FactProfile) -> float:
     return profile.value != profile.fact.value
 
 
-def is_worded_like_the_site(mention: Mention, profile: Profile) -> float:
-    return mention.frame in profile.frames and not profile.is_model(mention)
+def is_worded_like_the_site(summary: TieSummary, profile: FactProfile) -> float:
+    return summary.frame in profile.frames and not profile.is_model(summary)
 
 
-def shares_words_with_the_site(mention: Mention, profile: Profile) -> float:
-    if profile.is_model(mention):
+def shares_words_with_the_site(summary: TieSummary, profile: FactProfile) -> float:
+    if profile.is_model(summary):
         return 0
-    return min(len(mention.words & profile.words) / 2, 1)
+    return min(len(summary.words & profile.words) / 2, 1)
 
 
-def is_price_with_its_name(mention: Mention, profile: Profile) -> float:
-    return mention.is_named_price and set(unusual_cues(mention, profile)).isdisjoint(OTHER_AMOUNTS)
+def is_price_with_its_name(summary: TieSummary, profile: FactProfile) -> float:
+    return summary.is_named_price and set(unusual_cues(summary, profile)).isdisjoint(OTHER_AMOUNTS)
 
 
-def has_qualifier(mention: Mention, profile: Profile) -> float:
-    return mention.qualifier in ("over", "about", "nearly")
+def has_qualifier(summary: TieSummary, profile: FactProfile) -> float:
+    return summary.qualifier in ("over", "about", "nearly")
 
 
-def speaks_of_the_site(mention: Mention, profile: Profile) -> float:
-    return mention.in_own_voice or bool(mention.words & profile.name)
+def speaks_of_the_site(summary: TieSummary, profile: FactProfile) -> float:
+    return summary.in_own_voice or bool(summary.words & profile.name)
 
 
-def stands_out(mention: Mention, profile: Profile) -> float:
-    return mention.is_headline
+def stands_out(summary: TieSummary, profile: FactProfile) -> float:
+    return summary.is_headline
 
 
-def has_unusual_cue(mention: Mention, profile: Profile) -> float:
-    return bool(unusual_cues(mention, profile))
+def has_unusual_cue(summary: TieSummary, profile: FactProfile) -> float:
+    return bool(unusual_cues(summary, profile))
 
 
-def is_loosely_tied(mention: Mention, profile: Profile) -> float:
-    return mention.is_loose and not profile.is_model(mention)
+def is_loosely_tied(summary: TieSummary, profile: FactProfile) -> float:
+    return summary.is_loose and not profile.is_model(summary)
 
 
-def is_one_of_a_series(mention: Mention, profile: Profile) -> float:
-    return not profile.is_model(mention) and len(profile.values_by_frame[mention.frame]) > 1
+def is_one_of_a_series(summary: TieSummary, profile: FactProfile) -> float:
+    return not profile.is_model(summary) and len(profile.values_by_frame[summary.frame]) > 1
 
 
-def stands_beside_the_fact(mention: Mention, profile: Profile) -> float:
+def stands_beside_the_fact(summary: TieSummary, profile: FactProfile) -> float:
     """Then it is something else, unless the page was only half updated."""
-    return profile.fact.value in mention.setting.values and not (mention.is_whole or mention.is_slip)
+    return profile.fact.value in summary.page_context.values and not (summary.is_whole or summary.is_slip)
 
 
-def stands_among_others(mention: Mention, profile: Profile) -> float:
-    others = set(mention.setting.values) - {mention.value, profile.value}
-    return not profile.is_model(mention) and bool(others)
+def stands_among_others(summary: TieSummary, profile: FactProfile) -> float:
+    others = set(summary.page_context.values) - {summary.value, profile.value}
+    return not profile.is_model(summary) and bool(others)
 
 
-def names_the_pages_topic(mention: Mention, profile: Profile) -> float:
-    added = mention.words - profile.words - profile.name
-    return not added.isdisjoint(mention.setting.topic)
+def names_the_pages_topic(summary: TieSummary, profile: FactProfile) -> float:
+    added = summary.words - profile.words - profile.name
+    return not added.isdisjoint(summary.page_context.topic)
 
 
-def distance(mention: Mention, profile: Profile) -> float:
+def distance(summary: TieSummary, profile: FactProfile) -> float:
     fact = profile.fact
-    if mention.is_slip and fact.value in mention.setting.values:
+    if summary.is_slip and fact.value in summary.page_context.values:
         return 0
-    return min(distance_between(mention.value, value, fact) for value in (fact.value, profile.value))
+    return min(distance_between(summary.value, value, fact) for value in (fact.value, profile.value))
 
 
-def is_in_article(mention: Mention, profile: Profile) -> float:
-    slug = page_path(mention.setting.url).rpartition("/")[2]
+def is_in_article(summary: TieSummary, profile: FactProfile) -> float:
+    slug = page_path(summary.page_context.url).rpartition("/")[2]
     return slug.count("-") >= SLUG_HYPHENS
 
 
 class Signal(NamedTuple):
-    strength: Callable[[Mention, Profile], float]  # from 0 to 1, but for the distance
+    strength: Callable[[TieSummary, FactProfile], float]  # from 0 to 1, but for the distance
     weight: float
     reason: str
 
@@ -6804,14 +6874,14 @@ SIGNALS = (
 )
 
 
-def weigh(mention: Mention, profile: Profile) -> Signals:
-    cues = " and ".join(cue.reason for cue in unusual_cues(mention, profile))
-    strengths = ((each, each.strength(mention, profile)) for each in SIGNALS)
+def weigh(summary: TieSummary, profile: FactProfile) -> Signals:
+    cues = " and ".join(cue.reason for cue in unusual_cues(summary, profile))
+    strengths = ((each, each.strength(summary, profile)) for each in SIGNALS)
     return [(strength * each.weight, each.reason.format(cues=cues)) for each, strength in strengths if strength]
 
 
-def speaks_plainly(mention: Mention, profile: Profile) -> bool:
-    return mention.is_plain and not unusual_cues(mention, profile)
+def speaks_plainly(summary: TieSummary, profile: FactProfile) -> bool:
+    return summary.is_plain and not unusual_cues(summary, profile)
 
 
 def doubted(doubt: Doubt | None) -> Signals:
@@ -7382,7 +7452,7 @@ def opening_between(first: str, last: str) -> Opening | None:
 def opening_of(span: re.Match[str]) -> Opening | None:
     if span["always"] or span["closed"]:
         return ALWAYS_OPEN if span["always"] else CLOSED
-    lead = words_of(span.string[max(0, span.start() - SHORT_TEXT) : span.start()])[-2:]
+    lead = words_of(span.string[max(0, span.start() - NEARBY_TEXT) : span.start()])[-2:]
     if span["and"] and not has_cue(lead, in_any_language("between")):
         return None
     return opening_between(span["opens"], span["closes"])
@@ -7407,7 +7477,7 @@ def day_groups(text: str, start: int = 0, end: int = MAX_SENTENCE) -> list[re.Ma
 
     def is_sure(group: re.Match[str]) -> bool:
         is_word_too = len(group[0]) <= 2 or group[0] in in_any_language("small")
-        return not is_word_too or bool(re.match(r"[.:, ]*(?:\d|$)", text[group.end() : group.end() + SHORT_TEXT]))
+        return not is_word_too or bool(re.match(r"[.:, ]*(?:\d|$)", text[group.end() : group.end() + NEARBY_TEXT]))
 
     return list(filter(is_sure, DAY_GROUP.finditer(text, start, end)))
 
@@ -8076,7 +8146,7 @@ BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
 BRANCH_END = r"\d{3}|\)"
 
 
-class Spot(NamedTuple):
+class ValueMention(NamedTuple):
     """A place where a passage states a phone number, a text or a retired phrase of the list."""
 
     entry: Listed
@@ -8171,14 +8241,14 @@ class ValueInPlace:
     def title_words(self) -> Iterator[Words]:
         return map(words_of, self.passage.titles)
 
-    def spot(self, entry: Listed, rule: str, doubt: Doubt | None = None) -> Spot:
+    def spot(self, entry: Listed, rule: str, doubt: Doubt | None = None) -> ValueMention:
         """A spot that differs. The kind may have a doubt of its own about it."""
         doubts = (each.doubt for each in self.value.comparisons if each.entry is entry)
-        return Spot(entry, self.value, MISMATCH, rule, doubt or next(doubts, None))
+        return ValueMention(entry, self.value, MISMATCH, rule, doubt or next(doubts, None))
 
-    def listed_spots(self, same: Sequence[Comparison]) -> list[Spot]:
+    def listed_spots(self, same: Sequence[Comparison]) -> list[ValueMention]:
         """What a fact approves is right, unless another branch is named. Else it goes to those that once had it."""
-        spots = [Spot(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same]
+        spots = [ValueMention(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same]
         approved = [spot for spot in spots if spot.status == OK]
         if right := [spot for spot in approved if not self.is_under_another_name(spot.entry.fact)]:
             return right
@@ -8192,17 +8262,17 @@ class ValueInPlace:
         """The value of one branch is wrong under the name of another, unless its own name follows it."""
         if not fact.near or not self.branches or any(entry.fact == fact for entry in self.branches):
             return False
-        following = self.passage.text[self.value.end : self.value.end + SHORT_TEXT]
+        following = self.passage.text[self.value.end : self.value.end + NEARBY_TEXT]
         return not names(fact.near, words_of(re.split(r"[\d,;|]", following)[0]))
 
-    def under_branch_name(self, branch: Listed) -> Spot:
+    def under_branch_name(self, branch: Listed) -> ValueMention:
         lead = words_of(self.passage.text[: self.value.start][-LEAD_LENGTH:])
         after_name = words_after(branch.fact.near, lead)
         terms = [*branch.fact.terms, *(Term((word,)) for word in PHONE_WORDS)]
         between = [word for word in (lead if after_name is None else after_name) if not names(terms, (word,))]
         return self.spot(branch, NAME_NEARBY, doubt_about(tuple(between), self.passage))
 
-    def unlisted_spot(self) -> Spot | None:
+    def unlisted_spot(self) -> ValueMention | None:
         """A value that no fact lists differs by a slip, in the firm's structured data, or where words lead to it."""
         is_data = self.passage.owner and self.passage.schema_property in self.kind.properties
         if not self.value.comparisons or (not is_data and not self.kind.foreign_words.isdisjoint(self.lead[-2:])):
@@ -8214,7 +8284,7 @@ class ValueInPlace:
             return self.spot(near[0], BY_LINK_TEXT, Doubt.ONE_CHARACTER_OFF) if near else None
         return self.in_firms_data() if is_data else self.after_its_words()
 
-    def as_slip(self) -> Spot | None:
+    def as_slip(self) -> ValueMention | None:
         """A fact with `near` takes a slip only beside its name."""
         for entry, _, _ in self.value.related(Relation.SLIP):
             spot = self.spot(entry, NEARLY)
@@ -8229,7 +8299,7 @@ class ValueInPlace:
         related = self.value.related(Relation.ABRIDGED, Relation.NEAR, Relation.OTHER)
         return one_for_each_fact(each.entry for each in related if each.entry.status == OK)
 
-    def in_firms_data(self) -> Spot | None:
+    def in_firms_data(self) -> ValueMention | None:
         if not (rivals := self.rivals()):
             return None
         owners = named_in(rivals, self.title_words()) or [entry for entry in rivals if not entry.fact.near]
@@ -8242,7 +8312,7 @@ class ValueInPlace:
             return ()
         return between if between is not None and self.kind.foreign_words.isdisjoint(between) else None
 
-    def after_its_words(self) -> Spot | None:
+    def after_its_words(self) -> ValueMention | None:
         abridged = [each.entry for each in self.value.related(Relation.ABRIDGED)]
         rivals = self.rivals()
         branches = [entry for entry in rivals if entry in self.branches]
@@ -8250,7 +8320,7 @@ class ValueInPlace:
         led = {entry.fact: self.words_from_term(entry.fact) for entry in candidates}
         claiming = [entry for entry in candidates if led[entry.fact] is not None]
         if abridged and (claiming or branches):
-            return Spot(abridged[0], self.value, abridged[0].status, TERM_PRECEDES)
+            return ValueMention(abridged[0], self.value, abridged[0].status, TERM_PRECEDES)
         if claiming:
             entry = closest(claiming, self.value.written)
             return self.spot(entry, TERM_PRECEDES, doubt_about(led[entry.fact] or (), self.passage))
@@ -8259,7 +8329,7 @@ class ValueInPlace:
         return self.under_branch_name(alike[0]) if alike and not is_foreign else None
 
 
-def is_outdone(spot: Spot, other: Spot) -> bool:
+def is_overruled_by(spot: ValueMention, other: ValueMention) -> bool:
     """Of two spots that overlap, a listed value beats a slip, and an approved value beats a former one inside it."""
     start, end, other_start, other_end = spot.value.start, spot.value.end, other.value.start, other.value.end
     if start >= other_end or other_start >= end:
@@ -8273,14 +8343,14 @@ def is_outdone(spot: Spot, other: Spot) -> bool:
     return spot.status != OK and other.status == OK and is_covered
 
 
-def without_outdone(spots: Sequence[Spot]) -> Iterator[Spot]:
+def without_overruled(spots: Sequence[ValueMention]) -> Iterator[ValueMention]:
     """A fact has one spot at a place. Only near neighbours are compared, as a passage may have thousands."""
     ordered = sorted(
         {(each.value.start, each.value.end, each.entry.fact.id, each.status): each for each in spots}.items()
     )
     spots = [spot for _, spot in ordered]
     for at, spot in enumerate(spots):
-        if not any(is_outdone(spot, other) for other in spots[max(0, at - IN_REACH) : at + IN_REACH]):
+        if not any(is_overruled_by(spot, other) for other in spots[max(0, at - IN_REACH) : at + IN_REACH]):
             yield spot
 
 
@@ -8340,21 +8410,21 @@ class ValueFinder:
             (entry for link in links for entry in self.approved_in(shown_address(link), place.kind, path)), None
         )
 
-    def spots_at(self, place: ValueInPlace, page: Page) -> list[Spot]:
+    def spots_at(self, place: ValueInPlace, page: Page) -> list[ValueMention]:
         if entry := self.against_link(place, page):
             return [place.spot(entry, BY_LINK_TEXT)]
         if same := place.value.related(Relation.SAME):
             return place.listed_spots(same)
         return list(filter(None, [place.unlisted_spot()]))
 
-    def spots_in(self, excerpt: Excerpt, page: Page) -> Iterator[Spot]:
+    def spots_in(self, excerpt: Excerpt, page: Page) -> Iterator[ValueMention]:
         """In an address that is no contact link, only former values and approved links count."""
         passage, spots = excerpt.passage, []
         for kind, entries in self.candidates(passage, page_path(page.url)).items():
             for value in islice(kind.values(excerpt, entries), MAX_MENTIONS + 1):
                 spots += self.spots_at(ValueInPlace(kind, value, excerpt), page)
         is_any_address = passage.role == "address" and not CONTACT_LINK.match(passage.text)
-        for spot in without_outdone(spots):
+        for spot in without_overruled(spots):
             is_former = spot.status in (OUTDATED, RETIRED)
             is_repeated = passage.role == ("cell" if spot.status == RETIRED else "row")  # Markdown has both.
             not_near = spot.entry.fact.not_near
@@ -8382,7 +8452,7 @@ class ValueFinder:
                 passage = Passage(shown_address(link), LINKS, page.links[link], role="address")
                 yield Excerpt([passage], link_text=page.shown.get(link, ""))
 
-    def spots_on(self, page: Page) -> Iterator[Spot]:
+    def spots_on(self, page: Page) -> Iterator[ValueMention]:
         for excerpt in self.excerpts_of(page) if self.entries else ():
             yield from self.spots_in(excerpt, page)
 
@@ -8522,7 +8592,7 @@ class RawSource:
             line, counted_to = line + self.text.count("\n", counted_to, piece.start), piece.start
             hit = hits[bisect_left(hits, piece.start)]
             context = tidy(self.text[max(0, hit - CONTEXT_SIDE) : hit + CONTEXT_SIDE])
-            is_react = REACT_PAYLOAD.search(self.text, max(0, piece.start - SHORT_TEXT), piece.start + len(piece.raw))
+            is_react = REACT_PAYLOAD.search(self.text, max(0, piece.start - NEARBY_TEXT), piece.start + len(piece.raw))
             raw = REACT_REFERENCE.sub("", piece.raw) if is_react else piece.raw
             yield from (ServedText(each, context) for each in passages_in(piece._replace(raw=raw), line, patterns))
 
@@ -8577,7 +8647,7 @@ def attribute_pieces(attrs: str, offset: int) -> Iterator[Piece]:
     for found in ATTRIBUTE.finditer(attrs):
         name, value = found[1].lower(), found.lastindex or 1
         if value > 1 and name not in SILENT_ATTRIBUTES:
-            where = LINKS if name == "href" else f"attribute {shortened(tidy(name), SHORT_TEXT)}"
+            where = LINKS if name == "href" else f"attribute {shortened(tidy(name), QUOTED_WORD)}"
             yield Piece(offset + found.start(value), found[value], where, name)
 
 
@@ -8628,7 +8698,7 @@ def passages_in(piece: Piece, line: int, patterns: Collection[re.Pattern[str]]) 
         if is_address and "\n" not in text.strip():
             yield Passage(shown_address(text.strip()), where, first_line, role="address")
         elif text == piece.raw or any(pattern.search(lower_case(text)) for pattern in patterns):
-            block = settled(without_markers(text), first_line, Context(), 0)
+            block = block_from_marked(without_markers(text), first_line, Context(), 0)
             yield Passage(block.text, where, block.line, role="served", line_ends=block.line_ends)
 
 
@@ -8651,7 +8721,7 @@ def is_served_file(url: str) -> bool:
     return bool(file_format(url)) or url.endswith((".xml", ".xml.gz"))
 
 
-def is_name_in_code(spot: Spot) -> bool:
+def is_name_in_code(spot: ValueMention) -> bool:
     """A class, a key or a variable is named in lower case, as one word or as a part of one."""
     (passage, start, end, _), listed = spot.value, spot.entry.text
     if passage.role != "served" or spot.entry.kind.name != Name.name:
@@ -8706,9 +8776,18 @@ class NearMiss(NamedTuple):
     hint: str
 
 
-def finding_on(page: Page, finding: Finding) -> Finding:
-    return finding._replace(
-        origin=page.origin, final_url=page.final_url, file=page.file, title=page.title, published=page.published
+def position_in(page: Page, passage: Passage, start: int, anchor: Snippet | None = None, context: str = "") -> Position:
+    return Position(
+        origin=page.origin,
+        final_url=page.final_url,
+        file=page.file,
+        line=passage.line_at(start),
+        offset=passage.start + start,
+        page_title=page.title,
+        published=page.published,
+        heading=passage.heading,
+        anchor=anchor,
+        context=context,
     )
 
 
@@ -8771,7 +8850,7 @@ class FactFinder:
         named = {at for at in labelled if self.index.names_from_outside(page.passages[at])}
         for at in sorted(named.union(passages_with(self.index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
-            yield from figures_in(passage, language, bool if at in named else self.index.mentions_any)
+            yield from figures_in(passage, language, bool if at in named else self.index.may_name_a_fact)
 
     def candidates(self, figure: Figure, page: Page) -> list[Fact]:
         path = page_path(page.url)
@@ -8793,7 +8872,9 @@ class FactFinder:
         here, snippet = page_key(page.url, self.config.site), figure.snippet
         known = (fact for fact in facts if sentence_key(fact.id, here, snippet) in self.remembered)
         ties = filter(None, (proposal(figure, fact) for fact in known))
-        return [tie for tie in ties if has_another_unit(tie) or is_impossible_value(tie) or is_price_for_count(tie)]
+        return [
+            tie for tie in ties if has_another_unit(tie) or is_impossible_value(tie) or takes_money_for_a_count(tie)
+        ]
 
     def note_near_miss(self, figure: Figure, fact: Fact, page: Page) -> None:
         misses = self.near_misses[fact.id]
@@ -8802,35 +8883,34 @@ class FactFinder:
             misses.append(NearMiss(page.url, place_in(page, figure), figure.snippet, hint))
 
 
-def fact_finding(tie: Tie, mention: Mention, page: Page) -> Finding:
+def fact_finding(tie: Tie, summary: TieSummary, page: Page, context: str = "") -> Finding:
     figure = tie.figure
     is_denied = has_cue(figure.before[-NEXT_TO:], tie.language.negation)
     is_past = (
-        mention.status == MISMATCH and not tie.fact.is_year and is_in_old_post(figure.passage, page, tie.fact.today)
+        summary.status == MISMATCH and not tie.fact.is_year and is_in_old_post(figure.passage, page, tie.fact.today)
     )
-    is_news = mention.status == OUTDATED and any(each.value in tie.fact.accepted for each in figure.amounts)
+    is_news = summary.status == OUTDATED and any(each.value in tie.fact.accepted for each in figure.amounts)
     doubt = first_that_holds({Doubt.IN_AN_OLD_POST: is_past, Doubt.BESIDE_THE_NEW_VALUE: is_news})
-    finding = Finding(
+    evidence = Evidence(
+        rule=tie.rule,
+        is_rounding=is_rounding(tie),
+        is_own_claim=is_own_claim(tie) and not summary.cues and not is_denied,
+        is_qualified=bool(summary.cues) or tie.is_loose or is_denied,
+        is_discount=is_discount(tie),
+        is_untied=tie.rule == FORMER_VALUE and not tie.fact.is_sought,
+        signals=doubted(tie.doubt or doubt),
+    )
+    return Finding(
         kind="fact",
-        status=mention.status,
+        status=summary.status,
         subject=tie.fact.id,
         url=page.url,
         where=figure.passage.where,
         snippet=figure.snippet,
         value=tie.value,
-        line=figure.line,
-        at=figure.at,
-        heading=figure.passage.heading,
-        anchor=figure.anchor,
-        rule=tie.rule,
-        rounding=is_rounding(tie),
-        is_own_claim=is_own_claim(tie) and not mention.cues and not is_denied,
-        is_discount=is_discount(tie),
-        is_untied=tie.rule == FORMER_VALUE and not tie.fact.is_sought,
-        is_qualified=bool(mention.cues) or tie.is_loose or is_denied,
-        signals=doubted(tie.doubt or doubt),
+        position=position_in(page, figure.passage, figure.sentence.offset + figure.span[0], figure.anchor, context),
+        evidence=evidence,
     )
-    return finding_on(page, finding)
 
 
 def card_of(tie: Tie) -> tuple[str, str]:
@@ -8863,20 +8943,20 @@ def is_further_price(tie: Tie, prices: Mapping[tuple[str, str], Decimal]) -> boo
     return is_variant and bool(right) and title not in right
 
 
-class Scales:
+class TieCollector:
     """Collects a site's ties page by page, and weighs them once all are in."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.name = config, SiteName(config.site)
         self.matches: list[Finding] = []
-        self.models: dict[str, dict[Snippet, Mention]] = defaultdict(dict)
-        self.differing: list[tuple[Finding, Mention]] = []
+        self.models: dict[str, dict[Snippet, TieSummary]] = defaultdict(dict)
+        self.differing: list[tuple[Finding, TieSummary]] = []
 
     def add(self, page: Page, ties: Sequence[Tie]) -> None:
         self.name.learn(page)
         by_fact = grouped((tie for tie in ties if tie.figure.is_money), attrgetter("fact"))
         prices = {fact: prices_by_card(same) for fact, same in by_fact.items()}
-        for tie, mention in zip(ties, in_their_setting(page, [(tie.fact, mention_of(tie)) for tie in ties])):
+        for tie, mention in zip(ties, with_page_context(page, [(tie.fact, summary_of(tie)) for tie in ties])):
             finding, models = fact_finding(tie, mention, page), self.models[tie.fact.id]
             if mention.status != OK:
                 if mention.is_named_price and is_further_price(tie, prices[tie.fact]):
@@ -8893,9 +8973,9 @@ class Scales:
             mentions = [*self.models[subject].values(), *(mention for _, mention in pairs)]
             profile = profile_of(self.config.fact_by_id[subject], mentions, name)
             for finding, mention in pairs:
-                weighed = finding._replace(signals=weigh(mention, profile), is_plain=speaks_plainly(mention, profile))
-                is_settled = finding.status == OUTDATED or (finding.signals and not profile.is_model(mention))
-                yield finding if is_settled else weighed
+                weighed = finding.with_signals(weigh(mention, profile), speaks_plainly(mention, profile))
+                is_final = finding.status == OUTDATED or (finding.evidence.signals and not profile.is_model(mention))
+                yield finding if is_final else weighed
         yield from self.matches
 
 
@@ -8921,18 +9001,18 @@ class ServedSearch:
             if stated[text] > 0 and passage.where not in (LINKS, SCRIPT):  # The reader has read this very place.
                 stated[text] -= 1
             elif text:
-                yield from (each._replace(context=context) for each in self.findings_in(passage, page))
+                yield from self.findings_in(passage, page, context)
 
-    def findings_in(self, passage: Passage, page: Page) -> Iterator[Finding]:
+    def findings_in(self, passage: Passage, page: Page, context: str) -> Iterator[Finding]:
         for spot in self.values.spots_in(Excerpt([passage]), page):
             if spot.status in (OUTDATED, RETIRED) and not is_name_in_code(spot):
-                yield spot_finding(spot, page)
+                yield spot_finding(spot, page, context)
         if self.facts.index.retired:
             language = page_language(page, self.facts.config.language)
-            for figure in figures_in(passage, language, self.facts.index.mentions_any):
+            for figure in figures_in(passage, language, self.facts.index.may_name_a_fact):
                 for tie in ties_of(figure, self.facts.candidates(figure, page)):
                     if status_of(tie) == OUTDATED and not is_amount_in_code(tie):
-                        yield fact_finding(tie, mention_of(tie), page)
+                        yield fact_finding(tie, summary_of(tie), page, context)
 
 
 def with_served_places(stated: Sequence[Finding], served: Sequence[Finding]) -> list[Finding]:
@@ -8945,28 +9025,32 @@ def with_others_in_doubt(rows: Sequence[Finding], kinds: Mapping[str, Kind]) -> 
     """Unlisted numbers and streets are other people's if they are many, or stand beside the right one."""
 
     def part_of(row: Finding) -> Words:
-        return row.subject, row.url, row.where, when(row.where != STRUCTURED, row.heading)
+        return row.subject, row.url, row.where, when(row.where != STRUCTURED, row.position.heading)
 
     def series_of(row: Finding) -> str:
         return row.subject if row.where == STRUCTURED else row.url
 
     right_parts = {part_of(row) for row in rows if row.status == OK}
     right_pages = {part[:2] for part in right_parts}
-    unlisted = [row for row in rows if row.status == MISMATCH and row.rule in (TERM_PRECEDES, PROPERTY)]
+    unlisted = [row for row in rows if row.status == MISMATCH and row.evidence.rule in (TERM_PRECEDES, PROPERTY)]
     series = grouped((row for row in unlisted if kinds[row.subject].is_single), series_of)
     long = {key for key, same in series.items() if len({wording_key(row.snippet.match) for row in same}) >= LONG_SERIES}
     for row in rows:
         if row.status != MISMATCH or not kinds[row.subject].is_single:
             yield row
             continue
-        could_be_quoted = row.rule == TERM_PRECEDES and kinds[row.subject].is_quoted_of_others and not row.is_own_claim
-        is_in_series = row.rule in (TERM_PRECEDES, PROPERTY) and series_of(row) in long
-        is_second = row.rule in (PROPERTY, NAME_NEARBY) and part_of(row) in right_parts
+        could_be_quoted = (
+            row.evidence.rule == TERM_PRECEDES
+            and kinds[row.subject].is_quoted_of_others
+            and not row.evidence.is_own_claim
+        )
+        is_in_series = row.evidence.rule in (TERM_PRECEDES, PROPERTY) and series_of(row) in long
+        is_second = row.evidence.rule in (PROPERTY, NAME_NEARBY) and part_of(row) in right_parts
         doubts = {
             Doubt.ONE_OF_SEVERAL: is_in_series or is_second,
             Doubt.BESIDE_THE_RIGHT_ONE: could_be_quoted and (row.subject, row.url) in right_pages,
         }
-        yield row._replace(signals=doubted(first_that_holds(doubts)) or row.signals)
+        yield row.with_signals(doubted(first_that_holds(doubts)) or row.evidence.signals)
 
 
 def speaks_as_the_firm(snippet: Snippet) -> bool:
@@ -8974,24 +9058,24 @@ def speaks_as_the_firm(snippet: Snippet) -> bool:
     return not FIRMS_OWN_WORDS.isdisjoint(words_of(snippet.before)[-IN_REACH:] + words_of(snippet.after)[:NEXT_TO])
 
 
-def spot_finding(spot: Spot, page: Page) -> Finding:
-    passage, start, _, _ = spot.value
-    finding = Finding(
-        kind="phrase" if spot.status == RETIRED else "fact",
+def spot_finding(spot: ValueMention, page: Page, context: str = "") -> Finding:
+    passage, snippet, is_phrase = spot.value.passage, spot.snippet, spot.status == RETIRED
+    evidence = Evidence(
+        rule=when(not is_phrase, spot.rule),
+        is_plain=is_phrase and not spot.doubt,
+        is_own_claim=spot.status == MISMATCH and speaks_as_the_firm(snippet),
+        signals=doubted(spot.doubt),
+    )
+    return Finding(
+        kind="phrase" if is_phrase else "fact",
         status=spot.status,
         subject=spot.entry.fact.id,
         url=page.url,
         where=passage.where,
-        snippet=spot.snippet,
-        line=passage.line_at(start),
-        at=passage.start + start,
-        heading=passage.heading,
-        rule=when(spot.status != RETIRED, spot.rule),
-        is_plain=spot.status == RETIRED and not spot.doubt,
-        is_own_claim=spot.status == MISMATCH and speaks_as_the_firm(spot.snippet),
-        signals=doubted(spot.doubt),
+        snippet=snippet,
+        position=position_in(page, passage, spot.value.start, context=context),
+        evidence=evidence,
     )
-    return finding_on(page, finding)
 
 
 def surface_of(page: Page, surface: str) -> str:
@@ -9030,8 +9114,8 @@ class Placements:
             self.covered.append(Placement(page.url, path, rule.audience, pattern.written))
             if unmet := list(unmet_on(page, rule)):
                 lacks = Snippet("; ".join(f"{each.surface} lacks {each.wanted}" for each in unmet))
-                lost = Finding("positioning", LOST, rule.audience, page.url, "", lacks, line=1, unmet=unmet)
-                yield finding_on(page, lost._replace(is_plain=True))
+                top, evidence = position_in(page, Passage("", "", line=1), 0), Evidence(is_plain=True)
+                yield Finding("positioning", LOST, rule.audience, page.url, "", lacks, None, unmet, top, evidence)
         else:
             self.uncovered.append(page.url)
 
@@ -9046,7 +9130,7 @@ def find_mentions(
     config: Config, pages: Iterable[Page], coverage: Coverage, remembered: Collection[SentenceKey]
 ) -> Found:
     """Reads each page as it arrives, and keeps none; `coverage` is complete once `pages` is exhausted."""
-    facts, scales, placements = FactFinder(config, remembered), Scales(config), Placements()
+    facts, scales, placements = FactFinder(config, remembered), TieCollector(config), Placements()
     values = ValueFinder(config)
     served = ServedSearch(values, facts)
     found: list[Finding] = []
@@ -9108,7 +9192,7 @@ def notices_among(now: Mapping[str, Fingerprint], before: Mapping[str, Fingerpri
     return notices
 
 
-def stand_ins(coverage: Coverage, notices: Collection[str]) -> list[list[Visit]]:
+def groups_of_copies(coverage: Coverage, notices: Collection[str]) -> list[list[Visit]]:
     """Groups of addresses that give one page. A fact on it speaks against that, unless it is known for a notice."""
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
     suspects = (visit for visit in own if visit.url in notices or visit.url not in coverage.with_facts)
@@ -9116,7 +9200,7 @@ def stand_ins(coverage: Coverage, notices: Collection[str]) -> list[list[Visit]]
     return sorted((group for group in groups if len(group) >= MANY_ADDRESSES), key=len, reverse=True)
 
 
-def blind_spots_of(coverage: Coverage, copies: Iterable[Visit], notices: Iterable[str]) -> dict[str, set[GapKind]]:
+def gaps_of_pages(coverage: Coverage, copies: Iterable[Visit], notices: Iterable[str]) -> dict[str, set[GapKind]]:
     spots: dict[str, set[GapKind]] = defaultdict(set)
     for gap in coverage.gaps:
         if gap.kind != "aside":
@@ -9149,12 +9233,12 @@ def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same
     return "no page was listed, or --only and --exclude left none."
 
 
-def unchecked_pages(coverage: Coverage, blind_spots: Mapping[str, Collection[GapKind]]) -> dict[str, str]:
+def unchecked_pages(coverage: Coverage, gaps_by_page: Mapping[str, Collection[GapKind]]) -> dict[str, str]:
     """Each of the site's own pages that the run could not check, with the reason."""
     reasons = {page.url: page.why for page in missed_pages(coverage)}
     messages = {gap.url: gap.message for gap in coverage.gaps if gap.kind == "no content"}
     for url in (visit.url for visit in coverage.read if visit.origin == OWN and visit.content):
-        if {"no content", "notice"}.intersection(blind_spots.get(url, ())):
+        if {"no content", "notice"}.intersection(gaps_by_page.get(url, ())):
             reasons[url] = messages.get(url, NOTICE)
     return reasons
 
@@ -9178,20 +9262,20 @@ def coverage_alerts(coverage: Coverage, unchecked: Mapping[str, str], wanted: in
             yield Alert("redirects", target, number, f"{number:,} of {wanted:,} addresses lead to {target}.")
 
 
-def judge_coverage(coverage: Coverage, min_read: float, notices: Collection[str] = ()) -> Trust:
+def judge_coverage(coverage: Coverage, min_read: float, notices: Collection[str] = ()) -> Reliability:
     """`notices` are the addresses at which a notice seems to stand."""
-    groups = stand_ins(coverage, notices)
-    spots = blind_spots_of(coverage, chain.from_iterable(groups), notices)
+    groups = groups_of_copies(coverage, notices)
+    spots = gaps_of_pages(coverage, chain.from_iterable(groups), notices)
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
     checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
     if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
-        return Trust(failure, blind_spots=spots)
+        return Reliability(failure, gaps_by_page=spots)
     wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
     alerts = list(coverage_alerts(coverage, unchecked_pages(coverage, spots), wanted))
     is_too_little = 100 * len(checked) < min_read * wanted
     too_little = f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}."
     coverage.notes += [f"{len(same):,} addresses, like {same[0].url}, give one and the same page." for same in groups]
-    return Trust("", is_too_little, alerts, [too_little] if is_too_little else [], spots)
+    return Reliability("", is_too_little, alerts, [too_little] if is_too_little else [], spots)
 
 
 def losses(now: Baseline, good: Baseline, config: Config) -> Iterator[Alert]:
@@ -9259,7 +9343,7 @@ def surfaces_of(finding: Finding) -> set[str]:
     return {each.surface for each in finding.unmet}
 
 
-def gist_of_finding(finding: Finding) -> tuple[str, str, str, str]:
+def identity_of(finding: Finding) -> tuple[str, str, str, str]:
     """Its kind, subject, value and sentence: what makes two findings one."""
     if finding.kind == "positioning":
         return finding.kind, "", "", ""  # see `finding_id`
@@ -9269,7 +9353,7 @@ def gist_of_finding(finding: Finding) -> tuple[str, str, str, str]:
 
 def finding_id(finding: Finding, page: str = "") -> str:
     """It starts with a letter, so that no spreadsheet takes it for a number."""
-    spelled = "\n".join((*gist_of_finding(finding), page, *sorted(surfaces_of(finding))))
+    spelled = "\n".join((*identity_of(finding), page, *sorted(surfaces_of(finding))))
     return "f" + hashlib.sha256(spelled.encode("utf-8", "replace")).hexdigest()[:10]
 
 
@@ -9288,15 +9372,15 @@ def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
 
     A card is a finding of its page, unless so many pages show it that it is part of the template.
     """
-    for rows in grouped((row for row in findings if row.status != OK), gist_of_finding).values():
-        best = max(rows, key=attrgetter("is_plain", "weight"))
+    for rows in grouped((row for row in findings if row.status != OK), identity_of).values():
+        best = max(rows, key=attrgetter("evidence.is_plain", "evidence.weight"))
         is_template = len({row.url for row in rows}) >= TEMPLATE_PAGES and best.status != LOST
         for row in rows:
             page = page_key(row.url, site)
             if row.is_card and (page == "/" or not is_template):
                 yield row._replace(id=finding_id(row, page))
             else:
-                yield row._replace(id=finding_id(row), is_plain=best.is_plain, signals=best.signals)
+                yield row._replace(id=finding_id(row)).with_signals(best.evidence.signals, best.evidence.is_plain)
 
 
 class Approvals(NamedTuple):
@@ -9333,7 +9417,7 @@ class Memory(NamedTuple):
 
     def watched_pages(self) -> dict[str, str]:
         """The addresses of the site's own pages that stated a fact or had a finding, by `page_key`."""
-        rows = (row for row in self.rows if (row.is_raised or row.status == OK) and row.origin == OWN)
+        rows = (row for row in self.rows if (row.is_raised or row.status == OK) and row.position.origin == OWN)
         urls = dict.fromkeys(row.url for row in rows)
         return {page_key(url, self.site): url for url in urls if not is_served_file(url)}
 
@@ -9343,7 +9427,7 @@ class Memory(NamedTuple):
 
 
 def has_matched(row: Finding) -> bool:
-    return row.status == OK or row.matched_before
+    return row.status == OK or row.history.matched_before
 
 
 def checked_result(data: Any, key: str) -> Json:
@@ -9359,31 +9443,29 @@ def one_of(stored: object, known: Sequence[T]) -> T:
 
 
 def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
-    kind, value = row.get("kind", "positioning"), row.get("found_value")
-    status = one_of(row.get("status", LOST), get_args(Status))
+    def text(key: str) -> str:
+        return tidy(row.get(key, ""))
+
+    kind, value, line = row.get("kind", "positioning"), row.get("found_value"), int(row.get("line", 0))
+    status, origin = one_of(row.get("status", LOST), get_args(Status)), one_of(row.get("origin", OWN), get_args(Origin))
     finding = Finding(
         kind=one_of(kind, get_args(FindingKind)),
         status=status,
-        subject=tidy(row.get(kind) or row.get("audience", "")),
+        subject=text(kind) or text("audience"),
         url=tidy(row["url"]),
-        where=tidy(row.get("where", "")),
-        snippet=marked_in(tidy(row.get("snippet", "")), tidy(row.get("found", ""))),
+        where=text("where"),
+        snippet=marked_in(text("snippet"), text("found")),
         value=None if value is None else Decimal(value),
-        origin=one_of(row.get("origin", OWN), get_args(Origin)),
-        file=tidy(row.get("file", "")),
-        line=int(row.get("line", 0)),
         unmet=[Unmet(tidy(surface), "", "") for surface in row.get("missing", ())],
-        heading=tidy(row.get("item", "")),
-        is_untied=row.get("rule") == FORMER_VALUE,
-        rule=tidy(row.get("rule", "")),
-        matched_before=bool(row.get("matched_before")),
-        despite=list(map(tidy, row.get("despite", ()))),
-        id=tidy(row.get("id", "")),
-        standing="match" if status == OK else standing,
-        first_seen=tidy(row.get("first_seen") or day),
+        position=Position(origin, "", text("file"), line, heading=text("item"), context=text("context")),
+        evidence=Evidence(text("rule"), is_untied=text("rule") == FORMER_VALUE),
+        id=text("id"),
+        judgement=Judgement("match" if status == OK else standing),
     )
-    is_told_by_id = finding.matched_before and finding.id == own_id(finding)  # as 1.1.0 stored it
-    return finding._replace(despite=finding.despite or [finding_id(finding)]) if is_told_by_id else finding
+    matched_before, voided = bool(row.get("matched_before")), list(map(tidy, row.get("despite", ())))
+    if matched_before and not voided and finding.id == own_id(finding):  # Version 1.1 showed this by the id alone.
+        voided = [finding_id(finding)]
+    return finding._replace(history=History(matched_before, voided, first_seen=text("first_seen") or day))
 
 
 def stored_approvals(result: Json) -> Iterator[Approvals]:
@@ -9453,7 +9535,7 @@ def is_approved(value: str, fact: Fact) -> bool:
     return any(is_same_value(fact, value, each) for each in fact.approved_now)
 
 
-def values_for(approvals: Approvals, fact: Fact) -> Sequence[str]:
+def values_in_unit_of(approvals: Approvals, fact: Fact) -> Sequence[str]:
     """Its values in the fact's unit. A unit that was left out is no other unit, but another currency is."""
     if (approvals.sort in WORDING_COLUMNS) != bool(fact.wording):
         return []
@@ -9465,9 +9547,9 @@ def values_for(approvals: Approvals, fact: Fact) -> Sequence[str]:
     return [f"{each:f}" for each in in_its_unit if each]
 
 
-def was_called(fact: Fact, absent: Approvals) -> bool:
+def is_renamed_from(fact: Fact, absent: Approvals) -> bool:
     """Whether a fact with a new id is an absent one: by its label, its words or its latest value."""
-    values = values_for(absent, fact)
+    values = values_in_unit_of(absent, fact)
     if not values:
         return False
     has_same_words = absent.definition == fact.definition and bool(fact.near or fact.words) and not fact.wording
@@ -9482,7 +9564,7 @@ def with_new_ids(memory: Memory, config: Config) -> Memory:
     known = {each.id for each in memory.approvals}
     absent = [each for each in memory.approvals if each.id not in config.fact_by_id]
     new = [fact for fact in config.facts if fact.id not in known]
-    ids = {old.id: fact.id for old, fact in product(absent, new) if was_called(fact, old)}
+    ids = {old.id: fact.id for old, fact in product(absent, new) if is_renamed_from(fact, old)}
     approvals = [each._replace(id=ids.get(each.id, each.id)) for each in memory.approvals]
     rows = [row._replace(subject=ids[row.subject]) if row.subject in ids else row for row in memory.rows]
     return memory._replace(approvals=approvals, rows=rows)
@@ -9525,7 +9607,7 @@ def with_memory(config: Config, memory: Memory) -> Config:
 
 def with_former_values(fact: Fact, approvals: Iterable[Approvals]) -> Fact:
     """What the list once approved, and does no more, counts as if it were typed under `retired`."""
-    before = [value for each in approvals for value in values_for(without_slips(each, fact), fact)]
+    before = [value for each in approvals for value in values_in_unit_of(without_slips(each, fact), fact)]
     former = [value for value in before if not is_approved(value, fact)]
     if fact.wording:
         wording = fact.wording._replace(retired=[*fact.wording.retired, *former])
@@ -9544,18 +9626,18 @@ def likeness_of(one: Snippet, other: Snippet) -> float:
 
 def value_of(row: Finding) -> tuple[str, str, str]:
     """Its kind, subject and value."""
-    return gist_of_finding(row)[:3]
+    return identity_of(row)[:3]
 
 
-class Ancestry:
+class EarlierRows:
     """Finds the earlier row that each of today's continues: unchanged, reworded, moved or copied."""
 
     def __init__(self, mentions: Sequence[Finding], memory: Memory, coverage: Coverage, site: str) -> None:
         self.memory, self.site = memory, site
-        self.by_place = {(gist_of_finding(old), page_key(old.url, memory.site)): old for old in memory.rows}
+        self.by_place = {(identity_of(old), page_key(old.url, memory.site)): old for old in memory.rows}
         self.by_gist = {gist: old for (gist, _), old in self.by_place.items()}
-        today = {(gist_of_finding(row), page_key(row.url, site)): row.status for row in mentions if memory.rows}
-        placed = ((row, (gist_of_finding(row), page_key(row.url, site))) for row in mentions if memory.rows)
+        today = {(identity_of(row), page_key(row.url, site)): row.status for row in mentions if memory.rows}
+        placed = ((row, (identity_of(row), page_key(row.url, site))) for row in mentions if memory.rows)
         changed = (row for row, place in placed if place not in self.by_place)
         self.reworded = grouped(changed, lambda row: (value_of(row), page_key(row.url, site)))
         failed = [page.url for page in coverage.unread if page.cause != "gone"]
@@ -9564,13 +9646,13 @@ class Ancestry:
         self.vanished: dict[object, list[Finding]] = defaultdict(list)  # by their page, or their value if that left
         for old in memory.rows:
             page = page_key(old.url, memory.site)
-            status = today.get((gist_of_finding(old), page))
+            status = today.get((identity_of(old), page))
             if not status or status == OK != old.status:
                 has_left = page not in staying and not coverage.selection and old.status != LOST
                 self.vanished[value_of(old) if has_left else (*value_of(old)[:2], page)].append(old)
 
-    def ancestor(self, row: Finding) -> Finding | None:
-        gist, page = gist_of_finding(row), page_key(row.url, self.site)
+    def earlier_row_of(self, row: Finding) -> Finding | None:
+        gist, page = identity_of(row), page_key(row.url, self.site)
         if same := self.by_place.get((gist, page)):
             return same
         edited = self.claimed(row, self.vanished[(*gist[:2], page)], is_same_page=True)
@@ -9578,11 +9660,11 @@ class Ancestry:
             edited = self.claimed(row, self.vanished[value_of(row)], is_same_page=False)
         if edited or row.id != finding_id(row) or gist not in self.by_gist:
             return edited
-        if row.is_untied and has_matched(self.by_gist[gist]):  # The same words under another name are no copy.
+        if row.evidence.is_untied and has_matched(self.by_gist[gist]):  # The same words under another name are no copy.
             return None
         return self.by_gist[gist]._replace(id="")  # a copy inherits no decision on its original's page
 
-    def is_still_stated(self, old: Finding) -> bool:
+    def lives_on_reworded(self, old: Finding) -> bool:
         """Its sentence was reworded and kept its figure, so another figure in it did not take that one's place."""
         same = self.reworded.get((value_of(old), page_key(old.url, self.memory.site)), ())
         return any(likeness_of(row.snippet, old.snippet) >= ALIKE for row in same[:MAX_COMPARED])
@@ -9594,8 +9676,11 @@ class Ancestry:
             is_same_value = value_of(old) == value_of(row)
             if is_same_page and is_same_value and old.status != OK:
                 return True
-            is_other_item = row.where == old.where == STRUCTURED and old.heading not in ("", row.heading)
-            has_gone_wrong = has_matched(old) and not is_other_item and not self.is_still_stated(old)
+            is_other_item = row.where == old.where == STRUCTURED and old.position.heading not in (
+                "",
+                row.position.heading,
+            )
+            has_gone_wrong = has_matched(old) and not is_other_item and not self.lives_on_reworded(old)
             return (is_same_value or has_gone_wrong) and likeness_of(row.snippet, old.snippet) >= ALIKE
 
         candidates = filter(could_be, vanished[:MAX_COMPARED])
@@ -9604,7 +9689,7 @@ class Ancestry:
             vanished.remove(old)
         return old
 
-    def left_behind(self) -> list[Finding]:
+    def not_continued(self) -> list[Finding]:
         return list(chain.from_iterable(self.vanished.values()))
 
 
@@ -9645,7 +9730,7 @@ FURTHER_COLUMNS = (
     "ids",
     "more_places",
 )
-DECISIONS = Ledger(
+DECISIONS = SheetLayout(
     name="decisions file",
     columns=(*FIRST_COLUMNS, *FURTHER_COLUMNS),
     needed=("id", "decision"),
@@ -9681,7 +9766,7 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
     for row in sheet.rows:
         word, reason = row.cell("decision").lower(), row.cell("reason") or "decided, with no reason given"
         if word not in ("", FIX, IGNORE) and (ids_on(row) or row.number > sheet.header.number):
-            written = shortened(row.cell("decision"), SHORT_TEXT)
+            written = shortened(row.cell("decision"), QUOTED_WORD)
             raise UsageError(
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
             )
@@ -9735,11 +9820,11 @@ def by_value_id(name: str) -> str:
 def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
     """A card keeps its decision as it moves, or comes to stand on more pages or fewer, but for the home page."""
     page = page_key(row.url, site)
-    if row.despite:
+    if row.history.voided_rulings:
         return [own_id(row)]
     names = [row.id]
     if row.is_card and page != "/" and row.status != LOST:
-        inherited = [old.id] if old and gist_of_finding(old) == gist_of_finding(row) else []
+        inherited = [old.id] if old and identity_of(old) == identity_of(row) else []
         names = [finding_id(row, page), finding_id(row), *inherited]
     return [*map(by_value_id, names), *names] if row.is_by_value_alone else names
 
@@ -9795,12 +9880,12 @@ class Rulings:
         earlier = self.decisions.get(old.id) if old and value_of(old) == value_of(row) else None
         rulings += [earlier] if earlier and earlier.word == FIX else []  # rewording fixes nothing
         rulings = [ruling for ruling in rulings if row.is_by_value_alone or not ruling.is_by_value_alone]
-        return [ruling for ruling in rulings if ruling.name not in row.despite]
+        return [ruling for ruling in rulings if ruling.name not in row.history.voided_rulings]
 
     def on_value(self, row: Finding) -> Ruling | None:
         """A line that ignored this value of this fact. It misses the home page, and what the firm says of itself."""
         ruling = self.decisions.get(about_of(row))
-        is_exempt = page_key(row.url, self.config.site) == "/" or (row.is_own_claim and row.status != OUTDATED)
+        is_exempt = page_key(row.url, self.config.site) == "/" or (row.evidence.is_own_claim and row.status != OUTDATED)
         is_tied_former_value = row.status == OUTDATED and not row.is_by_value_alone
         return ruling if ruling and ruling.word == IGNORE and not is_exempt and not is_tied_former_value else None
 
@@ -9848,7 +9933,7 @@ class Run:
     near_misses: Mapping[str, Sequence[NearMiss]]
     placements: Placements
     since: str = ""  # the date of the run it was compared with
-    trust: Trust = field(default_factory=Trust)
+    reliability: Reliability = field(default_factory=Reliability)
     is_memory: bool = False  # The next run will compare with this one.
     baselines: Mapping[str, Baseline] = field(default_factory=dict)  # for the next run
     approvals: Sequence[Approvals] = ()  # the same
@@ -9860,7 +9945,7 @@ class Run:
     unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
 
     def standing(self, *wanted: Standing) -> list[Finding]:
-        return [row for row in self.judged if row.standing in wanted]
+        return [row for row in self.judged if row.judgement.standing in wanted]
 
     @property
     def findings(self) -> list[Finding]:
@@ -9891,7 +9976,7 @@ class Run:
     def was_read(self) -> dict[str, bool]:
         """By `page_key`, for the pages that were listed."""
         unread = {page.url: page.cause == "gone" for page in self.coverage.unread}
-        read = {url: url not in self.trust.blind_spots for url in self.coverage.urls_read}
+        read = {url: url not in self.reliability.gaps_by_page for url in self.coverage.urls_read}
         return {page_key(url, self.config.site): is_read for url, is_read in {**unread, **read}.items()}
 
     def has_seen(self, url: str) -> bool:
@@ -9937,21 +10022,25 @@ def judge(
     rulings, earlier = Rulings(config, decisions or {}), with_new_ids(memory or Memory(), config)
     found = find_mentions(config, pages, coverage, earlier.sentences())
     mentions = list(as_once_marked(found.mentions, earlier, rulings.decisions, config.site))
-    ancestry = Ancestry(mentions, earlier, coverage, config.site)
+    ancestry = EarlierRows(mentions, earlier, coverage, config.site)
     judged = [row for row in mentions if row.status == OK]
     good = earlier.baselines.get(coverage.selection, Baseline())
     stated = Counter(good.statements)
     for row in identified(mentions, config.site):
-        old = ancestry.ancestor(row)
+        old = ancestry.earlier_row_of(row)
         row = with_history(rulings.with_lapsed_id(row), old, rulings, earlier)
-        row = with_standing(row, rulings.on(row, old), rulings.on_value(row))
+        row = with_judgement(row, rulings.on(row, old), rulings.on_value(row))
         judged.append(with_change(row, old, config.today) if memory else row)
-        if old and old.is_raised and row.standing == "ignored":  # It never stated the fact, so that is no loss.
+        if (
+            old and old.is_raised and row.judgement.standing == "ignored"
+        ):  # It never stated the fact, so that is no loss.
             stated[row.subject] -= 1
     judged.sort(key=surest_first)
     run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, is_memory=bool(memory))
-    RunJudge(run, earlier, good._replace(statements=+stated), accepts).judge(ancestry.left_behind(), min_read)
-    run.trust = run.trust._replace(remarks=[*run.trust.remarks, *rulings.of_renamed_facts(memory or Memory())])
+    RunJudge(run, earlier, good._replace(statements=+stated), accepts).judge(ancestry.not_continued(), min_read)
+    run.reliability = run.reliability._replace(
+        remarks=[*run.reliability.remarks, *rulings.of_renamed_facts(memory or Memory())]
+    )
     coverage.notes += list_notes(run, rulings)
     return run
 
@@ -9960,52 +10049,59 @@ def judge_alone(page: Page, config: Config) -> Run:
     return judge(config, [page], Coverage(selection=page.url))
 
 
-def with_standing(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | None) -> Finding:
-    """The order of precedence: a ruling on this statement, what is certain, a ruling on its value, the signals."""
-    if rulings:
-        ruling = rulings[0]
-        row = row._replace(id=row.id if ruling.is_entry else ruling.name, why=ruling.reason, is_decided=True)
-        return row._replace(standing="certain" if ruling.word == FIX else "ignored")
-    if row.is_by_value_alone:
-        row = row._replace(id=by_value_id(row.id))
-    elif row.status == OUTDATED and not row.signals:
-        return row._replace(standing="certain", why="a former value")
-    if row.matched_before:
-        return row._replace(standing="certain", why="its sentence matched before")
-    if row.is_plain and not row.is_by_value_alone:
-        return row._replace(standing="certain", why="a plain statement in the site's own voice")
+def judgement_of(row: Finding, on_value: Ruling | None) -> Judgement:
+    """This is for a finding that no ruling names. What is certain comes first, then a ruling on its value."""
+    evidence = row.evidence
+    if row.status == OUTDATED and not evidence.signals and not row.is_by_value_alone:
+        return Judgement("certain", "a former value")
+    if row.history.matched_before:
+        return Judgement("certain", "its sentence matched before")
+    if evidence.is_plain and not row.is_by_value_alone:
+        return Judgement("certain", "a plain statement in the site's own voice")
     if on_value:
-        return row._replace(standing="ignored", why=on_value.reason)
-    if row.weight >= THRESHOLD:
-        return row._replace(standing="likely")
-    return row._replace(standing="doubtful", why=min(row.signals)[1])
+        return Judgement("ignored", on_value.reason)
+    return Judgement("likely") if evidence.weight >= THRESHOLD else Judgement("doubtful", min(evidence.signals)[1])
+
+
+def with_judgement(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | None) -> Finding:
+    """A ruling on this very statement comes before all else. The finding then has the id that its line names."""
+    if not rulings:
+        name = by_value_id(row.id) if row.is_by_value_alone else row.id
+        return row._replace(id=name, judgement=judgement_of(row, on_value))
+    ruling = rulings[0]
+    judgement = Judgement("certain" if ruling.word == FIX else "ignored", ruling.reason, is_decided=True)
+    return row._replace(id=row.id if ruling.is_entry else ruling.name, judgement=judgement)
 
 
 def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Memory) -> Finding:
     """What was ignored before a sentence went wrong in this place does not cover it here."""
-    if not old or not has_matched(old) or row.is_discount or likeness_of(row.snippet, old.snippet) < ALIKE:
+    if not old or not has_matched(old) or row.evidence.is_discount or likeness_of(row.snippet, old.snippet) < ALIKE:
         return row
-    despite = old.despite
+    voided = old.history.voided_rulings
     if old.status == OK:
         ignoring = (ruling for ruling in rulings.on(row, old) if ruling.word == IGNORE)
         known = memory.entries
-        despite = [each.name for each in ignoring if not each.is_entry or known is None or each.name in known]
-    return row._replace(matched_before=True, despite=despite, id=own_id(row) if despite else row.id)
+        voided = [each.name for each in ignoring if not each.is_entry or known is None or each.name in known]
+    return row._replace(id=own_id(row) if voided else row.id, history=History(True, voided))
 
 
 def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
     """A doubt that turns into a finding is news, unless a person made it one. So is a further lost term."""
-    if row.standing == "ignored":
+    if row.judgement.standing == "ignored":
         return row
-    if old and value_of(old) == value_of(row) and (old.is_raised or old.standing == row.standing or row.is_decided):
+    if (
+        old
+        and value_of(old) == value_of(row)
+        and (old.is_raised or old.judgement.standing == row.judgement.standing or row.judgement.is_decided)
+    ):
         is_worse = old.unmet and not surfaces_of(row) <= surfaces_of(old)
         if not is_worse:
-            return row._replace(change="known", first_seen=old.first_seen)
-    return row._replace(change="new", first_seen=str(today))
+            return row._replace(history=row.history._replace(change="known", first_seen=old.history.first_seen))
+    return row._replace(history=row.history._replace(change="new", first_seen=str(today)))
 
 
 def surest_first(row: Finding) -> tuple[bool, bool, bool, float]:
-    return row.status == OK, row.rounding, row.standing != "certain", -row.weight
+    return row.status == OK, row.evidence.is_rounding, row.judgement.standing != "certain", -row.evidence.weight
 
 
 def stale_fact_warnings(config: Config) -> Iterator[str]:
@@ -10037,7 +10133,7 @@ def list_notes(run: Run, rulings: Rulings) -> Iterator[str]:
     yield from rulings.idle_entries(is_full_run=coverage.knows_all_pages and not coverage.unread)
     if coverage.knows_all_pages:
         yield from idle_patterns(config, coverage)
-    if run.trust.holds and (unnamed := unnamed_among(config.facts, run.stated)):
+    if run.reliability.holds and (unnamed := unnamed_among(config.facts, run.stated)):
         yield f"No page names {unnamed}."
     yield from stale_fact_warnings(config)
     yield from config.notes
@@ -10053,16 +10149,16 @@ def is_still_checked(finding: Finding, config: Config) -> bool:
     return bool(fact and fact.scope.covers(path))
 
 
-def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
+def was_checked_again(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
     """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
     coverage = run.coverage
     urls = [*coverage.urls_read, *coverage.gone]
     unread_files = (*(coverage.named_files or ()), *(each.url for each in coverage.unsearched))
     named_files = {page_key(url, run.config.site) for url in unread_files}
-    gaps = {page_key(url, run.config.site): run.trust.blind_spots.get(url, ()) for url in urls}
+    gaps = {page_key(url, run.config.site): run.reliability.gaps_by_page.get(url, ()) for url in urls}
     without_rule = {page_key(url, run.config.site) for url, _ in run.placements.redirected}
 
-    def is_settled(old: Finding) -> bool:
+    def is_final(old: Finding) -> bool:
         page = page_key(old.url, earlier_site)
         if old.status == LOST and page in without_rule:
             return False
@@ -10071,7 +10167,7 @@ def settled_places(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
             return coverage.has_read_every_page and page not in named_files  # No page loads the file any more.
         return page in gaps and harmless.issuperset(gaps[page])
 
-    return is_settled
+    return is_final
 
 
 def comparison_notes(run: Run, earlier: Memory) -> Iterator[str]:
@@ -10082,19 +10178,19 @@ def comparison_notes(run: Run, earlier: Memory) -> Iterator[str]:
         yield f"The --since file is from another site, {earlier.site}; pages were compared by path."
 
 
-def settle_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) -> None:
+def sort_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) -> None:
     """A finding is fixed only when its place was read again, or is gone. The rest is kept in mind."""
     config, coverage = run.config, run.coverage
-    is_settled = settled_places(run, earlier.site)
+    is_final = was_checked_again(run, earlier.site)
     dropped = 0
     for old in vanished:
         is_listed = page_key(old.url, earlier.site) in run.was_read or not coverage.knows_all_pages
-        is_chosen_by_list = old.origin == ELSEWHERE or (config.pages and not is_served_file(old.url))
+        is_chosen_by_list = old.position.origin == ELSEWHERE or (config.pages and not is_served_file(old.url))
         if not is_still_checked(old, config) or (is_chosen_by_list and not is_listed):
             dropped += old.is_raised
         elif old.is_raised:
-            (run.fixed if is_settled(old) else run.carried).append(old)
-        elif old.status == OK and is_listed and not is_settled(old):
+            (run.fixed if is_final(old) else run.carried).append(old)
+        elif old.status == OK and is_listed and not is_final(old):
             run.unread_matches.append(old)
     if dropped:
         coverage.notes.append(f"No longer checked, as the list has changed: {counted(dropped, 'finding')}.")
@@ -10112,11 +10208,11 @@ class RunJudge:
     def judge(self, vanished: Sequence[Finding], min_read: float) -> None:
         run, coverage = self.run, self.coverage
         notices = self.notices(vanished)
-        run.trust = judge_coverage(coverage, min_read, notices)
+        run.reliability = judge_coverage(coverage, min_read, notices)
         coverage.notes += (f"{url}: {NOTICE}, so nothing on it counts as fixed." for url in notices[:NAMED_PAGES])
         dead = (page.url for page in coverage.unread if page.cause == "gone")
         coverage.gone += (url for url in dead if page_key(url, self.site) in self.earlier.unread)  # for a second run
-        settle_earlier_rows(run, vanished, self.earlier)
+        sort_earlier_rows(run, vanished, self.earlier)
         self.judge_alerts()
         self.remember()
 
@@ -10133,10 +10229,10 @@ class RunJudge:
 
     def unread_pages(self) -> Iterator[Alert]:
         """A page that stated a fact is named in its second run unread, or at once if many pages went unread."""
-        unchecked = unchecked_pages(self.coverage, self.run.trust.blind_spots)
+        unchecked = unchecked_pages(self.coverage, self.run.reliability.gaps_by_page)
         watched = self.earlier.watched_pages()
-        are_many = any(alert.kind == "many unread" for alert in self.run.trust.alerts)
-        is_home_told = any(alert.kind == "home page unread" for alert in self.run.trust.alerts)
+        are_many = any(alert.kind == "many unread" for alert in self.run.reliability.alerts)
+        is_home_told = any(alert.kind == "home page unread" for alert in self.run.reliability.alerts)
         for url in unchecked.keys() - self.coverage.gone:
             page, why = page_key(url, self.site), unchecked[url]
             if page in watched and (are_many or page in self.earlier.unread) and not (page == "/" and is_home_told):
@@ -10144,18 +10240,18 @@ class RunJudge:
 
     def judge_alerts(self) -> None:
         """An alert is worked out afresh in each run. Only one that was told before can be accepted."""
-        run, trust = self.run, self.run.trust
+        run, reliability = self.run, self.run.reliability
         kept_in_mind = Counter(row.subject for row in run.carried + run.unread_matches if row.kind == "fact")
         signatures = [fact.signature for fact in run.config.facts]
         now = Baseline(len(run.placements.covered), run.stated + kept_in_mind, signatures)
-        alerts = [*trust.alerts, *sorted(self.unread_pages()), *losses(now, self.good, run.config)]
+        alerts = [*reliability.alerts, *sorted(self.unread_pages()), *losses(now, self.good, run.config)]
         standing = [alert for alert in alerts if not is_among(alert, self.accepted)]
         accepted = [self.as_accepted(alert) for alert in alerts if is_among(alert, self.accepted)]
         run.baselines = {**self.earlier.baselines}
         run.baselines[self.coverage.selection] = next_baseline(now, self.good, standing)._replace(accepted=accepted)
-        if trust.holds:
+        if reliability.holds:
             advice = [ACCEPT_ADVICE] if standing and run.is_memory else []
-            run.trust = trust._replace(alerts=standing, remarks=[*advice, *self.on_new_facts(now)])
+            run.reliability = reliability._replace(alerts=standing, remarks=[*advice, *self.on_new_facts(now)])
 
     def as_accepted(self, alert: Alert) -> Alert:
         """It keeps the size at which it was accepted, or it could grow unnoticed by small steps."""
@@ -10171,7 +10267,7 @@ class RunJudge:
     def remember(self) -> None:
         """A page that was not checked keeps the fingerprint of the last run that did check it."""
         run, coverage, earlier = self.run, self.coverage, self.earlier
-        unchecked = {page_key(url, self.site) for url in unchecked_pages(coverage, run.trust.blind_spots)}
+        unchecked = {page_key(url, self.site) for url in unchecked_pages(coverage, run.reliability.gaps_by_page)}
         unlisted = set() if coverage.knows_all_pages else {*earlier.fingerprints, *earlier.unread} - run.was_read.keys()
         run.unchecked = sorted(unchecked | unlisted.intersection(earlier.unread))
         for page in sorted(earlier.fingerprints.keys() & (unchecked | unlisted)):
@@ -10208,7 +10304,7 @@ def approved_wordings(run: Run) -> dict[str, str]:
     """How the site words each fact where it is right: plainly and on the home page, if it does."""
 
     def rank(row: Finding) -> tuple[bool, bool, bool]:
-        return row.is_qualified, row.where in (STRUCTURED, LINKS), page_path(row.url) != "/"
+        return row.evidence.is_qualified, row.where in (STRUCTURED, LINKS), page_path(row.url) != "/"
 
     matches = grouped(run.standing("match"), attrgetter("subject"))
     return {name: min(rows, key=rank).snippet.text for name, rows in matches.items()}
@@ -10216,7 +10312,9 @@ def approved_wordings(run: Run) -> dict[str, str]:
 
 def questions_of(run: Run) -> Iterator[Question]:
     wordings = approved_wordings(run)
-    for rows in grouped((row for row in run.findings + run.doubtful if not row.is_decided), about_of).values():
+    for rows in grouped(
+        (row for row in run.findings + run.doubtful if not row.judgement.is_decided), about_of
+    ).values():
         places = [same[0] for same in grouped(rows, attrgetter("id")).values()]
         wording = when(rows[0].kind == "fact", wordings.get(rows[0].subject, ""))
         for start in range(0, len(places), MAX_IDS):
@@ -10224,8 +10322,8 @@ def questions_of(run: Run) -> Iterator[Question]:
 
 
 def place_cells(row: Finding) -> dict[str, str]:
-    title = shortened(row.title, LONGEST_LABEL)
-    return dict(zip(PLACE_COLUMNS, (row.snippet.text, row.url, title, row.heading, row.published)))
+    title = shortened(row.position.page_title, QUOTED_TEXT)
+    return dict(zip(PLACE_COLUMNS, (row.snippet.text, row.url, title, row.position.heading, row.position.published)))
 
 
 def question_cells(question: Question, config: Config) -> Json:
@@ -10236,7 +10334,7 @@ def question_cells(question: Question, config: Config) -> Json:
         "approved": fact.shown_value if fact else "",
         "found": first.snippet.match,
         "pages": question.pages,
-        "doubt": when(first.standing == "doubtful", first.why),
+        "doubt": when(first.judgement.standing == "doubtful", first.judgement.why),
         "approved_wording": question.approved_wording,
         "about": when(fact, about_of(first)),
     }
@@ -10296,7 +10394,7 @@ class Explanation(NamedTuple):
 
 def explain(page: Page, config: Config) -> Iterator[Explanation]:
     rows = [row for row in judge_alone(page, config).judged if row.kind == "fact"]
-    judged, index = {(row.subject, row.line, row.snippet): row for row in rows}, index_of(tuple(config.facts))
+    judged, index = {(row.subject, row.position.line, row.snippet): row for row in rows}, index_of(tuple(config.facts))
     for _, figure in all_figures(page, config):
         outcomes = []
         for fact in index.candidates(figure):
@@ -10310,7 +10408,7 @@ def explain(page: Page, config: Config) -> Iterator[Explanation]:
         yield Explanation(figure.snippet, figure.value, read_as, figure.line, figure.passage.where, outcome)
     for row in rows:
         if row.value is None:
-            yield Explanation(row.snippet, None, row.snippet.match, row.line, row.where, told_judgement(row))
+            yield Explanation(row.snippet, None, row.snippet.match, row.position.line, row.where, told_judgement(row))
 
 
 def why_untied(tie: Tie, page: Page) -> str:
@@ -10320,15 +10418,18 @@ def why_untied(tie: Tie, page: Page) -> str:
 
 
 def told_judgement(row: Finding) -> str:
-    signals = ", ".join(f"{points:+.1f} {reason}" for points, reason in sorted(row.signals, key=lambda s: -abs(s[0])))
+    signals = ", ".join(
+        f"{points:+.1f} {reason}" for points, reason in sorted(row.evidence.signals, key=lambda s: -abs(s[0]))
+    )
     told: dict[Standing, str] = {
         "match": "",
-        "certain": f", a finding for certain: {row.why}",
-        "likely": f", a finding at {row.weight:+.1f}: {signals}",
-        "doubtful": f", doubtful at {row.weight:+.1f}: {signals}",
-        "ignored": f", ignored: {row.why}",
+        "certain": f", a finding for certain: {row.judgement.why}",
+        "likely": f", a finding at {row.evidence.weight:+.1f}: {signals}",
+        "doubtful": f", doubtful at {row.evidence.weight:+.1f}: {signals}",
+        "ignored": f", ignored: {row.judgement.why}",
     }
-    return f"{row.subject}: {row.status} by the rule “{row.rule}”{told[row.standing].rstrip(': ')}"
+    outcome = told[row.judgement.standing].rstrip(": ")
+    return f"{row.subject}: {row.status} by the rule “{row.evidence.rule}”{outcome}"
 
 
 # ==================================================================================================
@@ -10345,7 +10446,7 @@ MAX_PASSING_FIGURES = 10_000  # weak ones that it keeps in mind
 MAX_WORDINGS = 4  # of one value, that are weighed
 MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
 ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
-FIRM = 1  # a weight that takes more than the absence of doubt
+STRONG_WEIGHT = 1  # a weight that takes more than the absence of doubt
 CONTACT_SIGN = re.compile(rf"[\d@]|{MASKED_AT}")  # A passage without one has no contact details.
 FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
 
@@ -10365,15 +10466,15 @@ class Subject(NamedTuple):
         return self.near or self.term
 
 
-class Seen(NamedTuple):
+class SubjectFigure(NamedTuple):
     subject: Subject
     figure: Figure
-    mention: Mention
+    mention: TieSummary
     weight: float  # of the signals that need no other page
 
 
 @dataclass(eq=False)
-class Sighting:
+class StatedValue:
     """One value of a topic, with its best sentence."""
 
     value: Decimal
@@ -10382,9 +10483,9 @@ class Sighting:
     urls: list[str]  # its page comes first
     weight: float = -math.inf
     subjects: Counter[Subject] = field(default_factory=Counter)
-    mentions: list[Mention] = field(default_factory=list)
+    mentions: list[TieSummary] = field(default_factory=list)
 
-    def add(self, seen: Seen, page: Page) -> None:
+    def add(self, seen: SubjectFigure, page: Page) -> None:
         self.subjects[seen.subject] += 1
         if page.url not in (self.urls[0], self.urls[-1]):
             self.urls.append(page.url)
@@ -10408,15 +10509,15 @@ class Sighting:
         return self.weight + math.log2(min(len(self.urls), ENOUGH_PAGES)) + home_bonus
 
 
-def sighting_of(figure: Figure, page: Page) -> Sighting:
-    return Sighting(figure.value, figure.snippet, place_in(page, figure), [page.url])
+def sighting_of(figure: Figure, page: Page) -> StatedValue:
+    return StatedValue(figure.value, figure.snippet, place_in(page, figure), [page.url])
 
 
 class Topic(NamedTuple):
     term: str
     unit: str
     conflict: bool
-    values: Sequence[Sighting]
+    values: Sequence[StatedValue]
     subjects: Sequence[Subject]
     score: float
 
@@ -10425,9 +10526,9 @@ class Discovery(NamedTuple):
     config: Config
     coverage: Coverage
     topics: Sequence[Topic]
-    contacts: Mapping[Kind, Mapping[str, Sighting]]  # see Survey
+    contacts: Mapping[Kind, Mapping[str, StatedValue]]  # see Survey
     language: Language  # that most of the pages are in
-    trust: Trust = Trust()
+    reliability: Reliability = Reliability()
 
 
 # --- What a figure counts ---
@@ -10599,7 +10700,7 @@ def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact
     return replace(fact, before=[words]) if subject.is_before else replace(fact, terms=[Term(words[:1])] * bool(words))
 
 
-def seen_in(figure: Figure, page: Page, today: date) -> Seen | None:
+def seen_in(figure: Figure, page: Page, today: date) -> SubjectFigure | None:
     subject = None if is_passing(figure) else subject_of(figure)
     if not subject:
         return None
@@ -10607,9 +10708,9 @@ def seen_in(figure: Figure, page: Page, today: date) -> Seen | None:
     ties = ties_of(figure, [fact])
     if not ties:
         return None
-    mention = mention_of(ties[0])._replace(status=MISMATCH, setting=Setting(page.url))
-    weight = weight_of(weigh(mention, Profile(fact, fact.value, (), frozenset())))
-    return Seen(subject, figure, mention, weight + prominence_of(figure, subject))
+    mention = summary_of(ties[0])._replace(status=MISMATCH, page_context=PageContext(page.url))
+    weight = weight_of(weigh(mention, FactProfile(fact, fact.value, (), frozenset())))
+    return SubjectFigure(subject, figure, mention, weight + prominence_of(figure, subject))
 
 
 def prominence_of(figure: Figure, subject: Subject) -> float:
@@ -10633,10 +10734,10 @@ def prominence_of(figure: Figure, subject: Subject) -> float:
 # --- Translations ---
 
 
-class Version(NamedTuple):
+class TranslatedPage(NamedTuple):
     """A page's figures, to be held against those of its translation."""
 
-    sightings: Sequence[Sighting]
+    sightings: Sequence[StatedValue]
     amounts: Sequence[tuple[Decimal, str]]
     places: Sequence[int]  # the numbers of their passages
 
@@ -10647,14 +10748,14 @@ def is_translated(figure: Figure) -> bool:
     return figure.is_quantity and figure.passage.where == PAGE_TEXT and not has_cue(around, in_any_language("reading"))
 
 
-def version_of(page: Page, figures: Iterable[tuple[int, Figure]]) -> Version:
+def version_of(page: Page, figures: Iterable[tuple[int, Figure]]) -> TranslatedPage:
     stated = (each for each in figures if is_translated(each[1]))
     kept = list(islice(stated, MAX_VERSION_FIGURES))
     sightings = [sighting_of(figure, page) for _, figure in kept]
     for sighting, (_, figure) in zip(sightings, kept):
         sighting.subjects[subject_of(figure) or Subject("", "")] += 1
     amounts = [(figure.value, unit_for_translating(figure)) for _, figure in kept]
-    return Version(sightings, amounts, [at for at, _ in kept])
+    return TranslatedPage(sightings, amounts, [at for at, _ in kept])
 
 
 def unit_for_translating(figure: Figure) -> str:
@@ -10662,7 +10763,7 @@ def unit_for_translating(figure: Figure) -> str:
     return "imperial" if is_converted else unit_code(figure.unit)
 
 
-def mistranslations(one: Version, other: Version) -> Iterator[tuple[int, int]]:
+def mistranslations(one: TranslatedPage, other: TranslatedPage) -> Iterator[tuple[int, int]]:
     """Where two versions that agree on most figures have different ones in one place."""
     matcher = difflib.SequenceMatcher(None, one.amounts, other.amounts, autojunk=False)
     if matcher.ratio() < 0.5:
@@ -10677,7 +10778,7 @@ def mistranslations(one: Version, other: Version) -> Iterator[tuple[int, int]]:
                 yield ours, theirs
 
 
-def steps_to_neighbours(version: Version, at: int) -> set[tuple[int, int]]:
+def steps_to_neighbours(version: TranslatedPage, at: int) -> set[tuple[int, int]]:
     """How many passages lie between a figure and those before and after it."""
     sides = (side for side in (-1, 1) if 0 <= at + side < len(version.places))
     return {(side, version.places[at + side] - version.places[at]) for side in sides}
@@ -10687,7 +10788,7 @@ class Translations:
     """Holds each page against the first one read of those that hreflang joins it to."""
 
     def __init__(self) -> None:
-        self.first: dict[str, Version] = {}  # by the pages that it names
+        self.first: dict[str, TranslatedPage] = {}  # by the pages that it names
         self.topics: dict[frozenset[Decimal], Topic] = {}
 
     def add(self, page: Page, figures: Iterable[tuple[int, Figure]]) -> None:
@@ -10699,7 +10800,7 @@ class Translations:
             others = {page_path(each) for each in page.translations}
             self.first.update(dict.fromkeys(others - {here}, version))
 
-    def note(self, one: Sighting, other: Sighting, unit: str) -> None:
+    def note(self, one: StatedValue, other: StatedValue, unit: str) -> None:
         subjects = [subject for subject in (*one.subjects, *other.subjects) if subject.term]
         term = subjects[0].name if subjects else "translation"
         topic = Topic(term, unit.replace("imperial", ""), True, [one, other], subjects, score=2)
@@ -10709,20 +10810,22 @@ class Translations:
 # --- Topics ---
 
 
-def rivals_of(best: Sighting, others: Sequence[Sighting], unit: str, today: date, name: Cues) -> list[Sighting]:
+def rivals_of(
+    best: StatedValue, others: Sequence[StatedValue], unit: str, today: date, name: Cues
+) -> list[StatedValue]:
     """The values that a check would report, were the best one approved."""
     fact = trial_fact(best.subject, best.value, unit, today)
-    profile = Profile(fact, best.value, [mention for each in (best, *others) for mention in each.mentions], name)
-    needed = FIRM if fact.id in (YEARS, FOUNDED) else THRESHOLD  # years are spans and starts of so many things
+    profile = FactProfile(fact, best.value, [mention for each in (best, *others) for mention in each.mentions], name)
+    needed = STRONG_WEIGHT if fact.id in (YEARS, FOUNDED) else THRESHOLD  # years are spans and starts of so many things
 
-    def is_rival(mention: Mention) -> bool:
-        is_alone = len(profile.values_by_frame[mention.frame]) < LONG_SERIES
-        return is_alone and (speaks_plainly(mention, profile) or weight_of(weigh(mention, profile)) >= needed)
+    def is_rival(summary: TieSummary) -> bool:
+        is_alone = len(profile.values_by_frame[summary.frame]) < LONG_SERIES
+        return is_alone and (speaks_plainly(summary, profile) or weight_of(weigh(summary, profile)) >= needed)
 
     return [each for each in others if any(map(is_rival, each.mentions))]
 
 
-def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
+def subjects_by_use(sightings: Iterable[StatedValue]) -> list[Subject]:
     uses: Counter[Subject] = Counter()
     for sighting in sightings:
         uses.update(sighting.subjects)
@@ -10734,7 +10837,7 @@ def subjects_by_use(sightings: Iterable[Sighting]) -> list[Subject]:
     return sorted(uses, key=rank)
 
 
-def strongest_first(seen: Sequence[Sighting]) -> list[Sighting]:
+def strongest_first(seen: Sequence[StatedValue]) -> list[StatedValue]:
     return sorted(seen, key=attrgetter("strength"), reverse=True)
 
 
@@ -10743,31 +10846,33 @@ def topic_name(subject: Subject, unit: str) -> str:
     return f"{subject.kind} {subject.term}" if unit and subject.kind else subject.name
 
 
-def topic_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Topic:
+def topic_of(unit: str, seen: Sequence[StatedValue], today: date, name: Cues) -> Topic:
     """Firm values that are no rivals are still told: the strongest may be only a part."""
     best, *others = strongest_first(seen)
     rivals = rivals_of(best, others, unit, today, name)[:MAX_RIVALS]
-    also_stated = [each for each in others if each.strength >= FIRM and each.subject.kind in ("", best.subject.kind)]
+    also_stated = [
+        each for each in others if each.strength >= STRONG_WEIGHT and each.subject.kind in ("", best.subject.kind)
+    ]
     subjects = subjects_by_use([best, *rivals])
     score = best.strength + (1 if rivals else 0)
     values = [best, *(rivals or also_stated[:MAX_ALSO_STATED])]
     return Topic(topic_name(subjects[0], unit), unit, bool(rivals), values, subjects, score)
 
 
-def is_counted_apart(sighting: Sighting, best: Sighting) -> bool:
+def is_counted_apart(sighting: StatedValue, best: StatedValue) -> bool:
     """One page states it beside the best value, as another kind: "OEM partners", "service partners"."""
     is_other_kind = sighting.subject.kind not in ("", best.subject.kind)
     return is_other_kind and not set(sighting.urls).isdisjoint(best.urls)
 
 
-def topics_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> Iterator[Topic]:
+def topics_of(unit: str, seen: Sequence[StatedValue], today: date, name: Cues) -> Iterator[Topic]:
     """The topic of one noun, and one for each kind of it that the site firmly counts apart."""
     best, *_ = strongest_first(seen)
     apart = {each.subject.kind for each in seen if is_counted_apart(each, best)}
     main = topic_of(unit, [each for each in seen if each.subject.kind not in apart], today, name)
     yield main
     told_kinds = {"", *(subject.kind for each in main.values for subject in each.subjects)}
-    firm = (each for each in seen if each.weight >= FIRM and each not in main.values)
+    firm = (each for each in seen if each.weight >= STRONG_WEIGHT and each not in main.values)
     for kind, same in grouped(firm, lambda each: each.subject.kind).items():
         if kind not in told_kinds:
             topic = topic_of(unit, same, today, name)
@@ -10775,14 +10880,14 @@ def topics_of(unit: str, seen: Sequence[Sighting], today: date, name: Cues) -> I
             yield topic._replace(term=f"{kind} {subject.term}", subjects=[subject], score=topic.score - 1)
 
 
-class Survey:
+class FigureCollector:
     """Collects a site's figures page by page."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.finder = config, FactFinder(config)
         self.name, self.translations = SiteName(config.site), Translations()
-        self.sightings: dict[tuple[str, str, Decimal], Sighting] = {}
-        self.contacts: dict[Kind, dict[str, Sighting]] = defaultdict(dict)  # by kind, then by `wording_key`
+        self.sightings: dict[tuple[str, str, Decimal], StatedValue] = {}
+        self.contacts: dict[Kind, dict[str, StatedValue]] = defaultdict(dict)  # by kind, then by `wording_key`
         self.languages: Counter[Language] = Counter({DEFAULT_LANGUAGE: 0})
 
     def add_contacts(self, page: Page) -> None:
@@ -10804,7 +10909,7 @@ class Survey:
         if doubt_about((), passage):
             return
         snippet = marked_in(passage.text, value) if value in passage.text else Snippet("", value)
-        sighting = self.contacts[kind].setdefault(wording_key(value), Sighting(Decimal(0), snippet, "", [page.url]))
+        sighting = self.contacts[kind].setdefault(wording_key(value), StatedValue(Decimal(0), snippet, "", [page.url]))
         is_linked = any(value in shown for shown in page.shown.values())
         sighting.weight = max(sighting.weight, (passage.role == "contact") + is_linked)
         if page.url != sighting.urls[-1]:
@@ -10822,13 +10927,13 @@ class Survey:
         free = [each for each in free if (each.value, each.after[:1]) not in firms]  # as in "247 Fixers Ltd"
         seen = list(filter(None, (seen_in(figure, page, self.config.today) for figure in free)))
         keyed = [((each.subject.key, each.figure.unit), each.mention) for each in seen]
-        for each, mention in zip(seen, in_their_setting(page, keyed)):
+        for each, mention in zip(seen, with_page_context(page, keyed)):
             self.remember(each._replace(mention=mention), page)
         return bool(seen) or len(free) < len(figures)
 
-    def remember(self, seen: Seen, page: Page) -> None:
+    def remember(self, seen: SubjectFigure, page: Page) -> None:
         key = seen.subject.key, seen.figure.unit, seen.figure.value
-        if key not in self.sightings and (seen.weight >= FIRM or len(self.sightings) < MAX_PASSING_FIGURES):
+        if key not in self.sightings and (seen.weight >= STRONG_WEIGHT or len(self.sightings) < MAX_PASSING_FIGURES):
             self.sightings[key] = sighting_of(seen.figure, page)
         if key in self.sightings:
             self.sightings[key].add(seen, page)
@@ -10844,7 +10949,7 @@ class Survey:
 def is_worth_telling(topic: Topic) -> bool:
     """A price that one page states in passing is no fact of the site, but one in a price list is."""
     best = topic.values[0]
-    return not best.subject.is_price or topic.conflict or len(best.urls) > 1 or best.weight >= FIRM
+    return not best.subject.is_price or topic.conflict or len(best.urls) > 1 or best.weight >= STRONG_WEIGHT
 
 
 def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Decimal], Topic]) -> list[Topic]:
@@ -10858,7 +10963,7 @@ def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Dec
 
 def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Discovery:
     """The figures that the site states and no fact covers, best first."""
-    survey = Survey(config)
+    survey = FigureCollector(config)
     coverage.with_facts.update(page.url for page in pages if survey.add(page))
     topics = sorted(survey.topics(), key=lambda topic: -topic.score)
     if len(topics) > MAX_TOPICS:
@@ -10872,7 +10977,7 @@ def drafted_terms(subjects: Sequence[Subject]) -> list[str]:
     return [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
 
 
-def seen_json(value: object, sighting: Sighting) -> Json:
+def seen_json(value: object, sighting: StatedValue) -> Json:
     return {"value": value, "pages": len(sighting.urls), "example": sighting.snippet.text}
 
 
@@ -10910,7 +11015,7 @@ def worth_listing(topics: Iterable[Topic]) -> Iterator[Topic]:
     for topic in (each for each in topics if each.values[0].mentions):
         best = topic.values[0]
         if not best.subject.is_price:
-            is_boast = best.weight >= FIRM and best.strength > FIRM
+            is_boast = best.weight >= STRONG_WEIGHT and best.strength > STRONG_WEIGHT
             is_disputed = topic.conflict and len(best.urls) > 1 and not best.mentions[0].is_headline
             yield from [topic] if is_boast or is_disputed or best.mentions[0].is_plain else []
         elif len(topic.values) < LONG_SERIES and priced.isdisjoint((best.value, topic.term)):  # a plan has few
@@ -10961,18 +11066,18 @@ class Location(NamedTuple):
     is_shared: bool = False  # it is shown without its page
 
 
-class Evidence(NamedTuple):
+class Quotation(NamedTuple):
     source: str
     quote: str
     primary: bool = False
     checked: bool = True  # the script saw the quote in the source
 
 
-class Judgement(NamedTuple):
+class ClaimJudgement(NamedTuple):
     verdict: Verdict = UNVERIFIED
     judge: Authority = NOBODY
     reason: str = "It links to no source, and no facts list covers it."
-    evidence: Sequence[Evidence] = ()
+    evidence: Sequence[Quotation] = ()
     confidence: str = "low"
     correction: str = ""
     framing: str = ""
@@ -10982,7 +11087,7 @@ class Judgement(NamedTuple):
     date: str = ""
 
 
-NOT_JUDGED = Judgement()
+NOT_JUDGED = ClaimJudgement()
 
 
 class Claim(NamedTuple):
@@ -10993,7 +11098,7 @@ class Claim(NamedTuple):
     flags: Sequence[str] = ()
     links: Sequence[str] = ()
     look_in: Sequence[str] = ()
-    judgement: Judgement = NOT_JUDGED
+    judgement: ClaimJudgement = NOT_JUDGED
     part_of: str = ""  # for a claim that the assistant added: the id of the sentence most like it
     is_told_by_part: bool = False  # what is wrong with it is reported with a part that was split off
 
@@ -11032,7 +11137,7 @@ class Draft:
 
     @cached_property
     def starts(self) -> list[int]:
-        return [row.at for row in self.judged]
+        return [row.position.offset for row in self.judged]
 
     @cached_property
     def cells(self) -> dict[int, list[Passage]]:
@@ -11068,11 +11173,16 @@ def must_fix(claim: Claim) -> bool:
 
 # --- What a draft asserts ---
 
-VERSION = re.compile(
-    r"\b[vV]\d+(?:\.\d+)*\b|\b\d+\.\d+\.(?:\d{1,2}|x)\b(?!\.?\d)|\b\d+\.x\b|\b(?i:version|release) \d+(?:\.\d+)*"
-    r"|(?<=\w )(?!EUR|USD|GBP|CHF)[a-z]{0,9}[A-Z][\w.+#]{0,30} \d+\.\d+\b(?! ?%| (?:per|[mbt]r?illion))"  # on Go 1.2
-    r"|^[A-Z][\w.+#]{0,30} \d+\.\d+(?= [a-z]+(?:s|ed)\b)"  # Go 1.2 adds
+PRODUCT_NAME = r"[A-Z][\w.+#]{0,30}"
+NO_AMOUNT_FOLLOWS = r"(?! ?%| (?:per|[mbt]r?illion))"
+VERSION_PARTS = (
+    r"\b[vV]\d+(?:\.\d+)*\b",  # v2.1
+    r"\b\d+\.\d+\.(?:\d{1,2}|x)\b(?!\.?\d)|\b\d+\.x\b",  # 2.1.3 or 2.x
+    r"\b(?i:version|release) \d+(?:\.\d+)*",  # version 2
+    rf"(?<=\w )(?!EUR|USD|GBP|CHF)[a-z]{{0,9}}{PRODUCT_NAME} \d+\.\d+\b{NO_AMOUNT_FOLLOWS}",  # on Go 1.2
+    rf"^{PRODUCT_NAME} \d+\.\d+(?= [a-z]+(?:s|ed)\b)",  # Go 1.2 adds
 )
+VERSION = re.compile("|".join(VERSION_PARTS))
 ARROW = r"(?: ?(?:→|->|›|▸) ?| [>»] )"
 NAVIGATION = re.compile(
     rf"\b[^\W\d]\w*(?:{ARROW}[A-ZÄÖÜ]\w*(?: [\w&]+){{0,3}}?(?={ARROW})){{0,8}}{ARROW}[A-ZÄÖÜ]\w*(?: [A-Z]\w*){{0,3}}"
@@ -11313,9 +11423,11 @@ def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None
     if judgement.judge and not types:  # a phone number or a name
         types = ["statement"]
     if not types:
-        judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Praise states nothing that could be checked.", (), "medium")
+        judgement = ClaimJudgement(
+            UNVERIFIABLE, BY_WORDING, "Praise states nothing that could be checked.", (), "medium"
+        )
     elif is_hearsay(statement) and not links:
-        judgement = Judgement(UNVERIFIABLE, BY_WORDING, "Hearsay names no source to check.", (), "medium")
+        judgement = ClaimJudgement(UNVERIFIABLE, BY_WORDING, "Hearsay names no source to check.", (), "medium")
     text, look_in = statement.text, places_to_look(statement, config.routes, draft.repository)
     return Claim(claim_id(text), text, [location_of(draft, statement)], types, flags, links, look_in, judgement)
 
@@ -11360,7 +11472,7 @@ def judged_draft(file: str, page: Page, config: Config) -> Draft:
     words = words_of(" ".join(passage.text for passage in page.passages))
     own_name = SiteName(config.site).words() & roots_of(words, DEFAULT_LANGUAGE)
     statements = statements_in(page, config.language)
-    return Draft(file, page, statements, own_name=own_name, judged=sorted(judged, key=attrgetter("at")))
+    return Draft(file, page, statements, own_name=own_name, judged=sorted(judged, key=attrgetter("position.offset")))
 
 
 def mentions_in(statement: Statement, draft: Draft) -> list[Finding]:
@@ -11368,7 +11480,7 @@ def mentions_in(statement: Statement, draft: Draft) -> list[Finding]:
     span = statement.span
     rows = draft.judged[bisect_left(draft.starts, span.start) : bisect_left(draft.starts, span.stop)]
     rows = [row for row in rows if row.kind == "fact" and row.where != LINKS]
-    in_prose = (row for row in rows if statement.prose[row.at - span.start] != "_")
+    in_prose = (row for row in rows if statement.prose[row.position.offset - span.start] != "_")
     return [row for row in in_prose if row.status != OK or row.value is not None or DIGIT.search(row.snippet.match)]
 
 
@@ -11393,33 +11505,35 @@ def joining_roots(language: Language) -> Cues:
     return roots_of(words_of(" ".join(words)), language)
 
 
-def judged_by_list(statement: Statement, draft: Draft, config: Config) -> Judgement:
+def judged_by_list(statement: Statement, draft: Draft, config: Config) -> ClaimJudgement:
     """The judge's word on a sentence. It is verified only if the list covers all that it says."""
     rows = mentions_in(statement, draft)
     if not rows:
         return NOT_JUDGED
     facts = dict.fromkeys(config.fact_by_id[row.subject] for row in rows)
-    evidence = [Evidence("the facts list", approved(fact), primary=True) for fact in facts]
+    evidence = [Quotation("the facts list", approved(fact), primary=True) for fact in facts]
     hedged = {each.at for each in statement.figures if has_cue(each.before, statement.language.hedges)}
     hedged |= {each.at for each in statement.figures if has_another_subject(each, draft.own_name)}
-    if wrong := [row for row in rows if row.is_raised and row.at not in hedged]:
+    if wrong := [row for row in rows if row.is_raised and row.position.offset not in hedged]:
         correction = "; ".join(f"{approved(config.fact_by_id[row.subject])}, not {row.snippet.match}" for row in wrong)
         reason = 'It rounds a fact that has no "rounding" in the list.'
-        reason = reason if all(row.rounding for row in wrong) else "It differs from the facts list."
-        return Judgement(CONTRADICTED, BY_LIST, reason, evidence, "high", correction)
-    if any(row.status != OK or row.is_qualified or row.at in hedged for row in rows):
+        reason = reason if all(row.evidence.is_rounding for row in wrong) else "It differs from the facts list."
+        return ClaimJudgement(CONTRADICTED, BY_LIST, reason, evidence, "high", correction)
+    if any(row.status != OK or row.evidence.is_qualified or row.position.offset in hedged for row in rows):
         reason = "The facts list bears on it, but the sentence may mean something else."
-        return Judgement(INCONCLUSIVE, NOBODY, reason, evidence)
-    covered = {at for row in rows for at in range(row.at, row.at + len(row.snippet.match))}
+        return ClaimJudgement(INCONCLUSIVE, NOBODY, reason, evidence)
+    covered = {at for row in rows for at in range(row.position.offset, row.position.offset + len(row.snippet.match))}
     if rest := ", ".join(each.written for each in statement.figures if is_quantity(each) and each.at not in covered):
-        return Judgement(INCONCLUSIVE, NOBODY, f"The facts list bears on it, but does not cover {rest}.", evidence)
+        return ClaimJudgement(INCONCLUSIVE, NOBODY, f"The facts list bears on it, but does not cover {rest}.", evidence)
     if says_more(statement, draft, facts):
-        return Judgement(INCONCLUSIVE, NOBODY, "Its figures agree with the facts list, but it says more.", evidence)
-    return Judgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
+        return ClaimJudgement(
+            INCONCLUSIVE, NOBODY, "Its figures agree with the facts list, but it says more.", evidence
+        )
+    return ClaimJudgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
 @lru_cache(maxsize=1000)
-def gist_of(text: str) -> tuple[object, Cues]:
+def figures_and_roots_of(text: str) -> tuple[object, Cues]:
     statement = lone_statement(text)
     figures = {(figure.value, figure.unit, figure.qualifier) for figure in statement.figures}
     return (figures, sense_of(statement)), roots_of(words_of(text), statement.language)
@@ -11427,7 +11541,7 @@ def gist_of(text: str) -> tuple[object, Cues]:
 
 def is_restatement(one: Claim, other: Claim) -> bool:
     """The same figures in the same sense, with a few words added or left out and none replaced."""
-    (point, roots), (other_point, other_roots) = gist_of(one.text), gist_of(other.text)
+    (point, roots), (other_point, other_roots) = figures_and_roots_of(one.text), figures_and_roots_of(other.text)
     fewer, more = sorted((roots, other_roots), key=len)
     replaced_allowed = len(fewer) // WORDS_PER_REPLACED
     return point == other_point and len(fewer - more) <= replaced_allowed and len(fewer) >= KEPT_SHARE * len(more)
@@ -11482,10 +11596,10 @@ def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
 def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
     notes = {phrase.text: phrase.note for phrase in phrases}
     for row in draft.judged:
-        if row.kind == "phrase" and row.standing != "ignored" and draft.is_reviewed([row.line]):
+        if row.kind == "phrase" and row.judgement.standing != "ignored" and draft.is_reviewed([row.position.line]):
             note = f" ({notes[row.subject]})" if notes[row.subject] else ""
             text = f"“{row.subject}” is retired{note}: {row.snippet.text}"
-            yield Remark("retired phrase", Location(draft.file, row.line), text, must_fix=row.is_raised)
+            yield Remark("retired phrase", Location(draft.file, row.position.line), text, must_fix=row.is_raised)
 
 
 class FileChange(NamedTuple):
@@ -11513,12 +11627,12 @@ def file_change(old_header: str, new_header: str) -> FileChange:
 def read_hunk(header: str, lines: Iterator[str], change: FileChange) -> None:
     sizes = HUNK.match(header)
     if not sizes:
-        raise ValueError(f"“{shortened(header, SHORT_TEXT)}” starts no plain hunk")
+        raise ValueError(f"“{shortened(header, QUOTED_WORD)}” starts no plain hunk")
     number, old_left, new_left = int(sizes["start"]), int(sizes["old"] or 1), int(sizes["new"] or 1)
     while (old_left > 0 or new_left > 0) and (line := next(lines, None)) is not None:
         mark = line[:1]
         if mark not in "+- \\":
-            raise ValueError(f"“{shortened(line, SHORT_TEXT)}” stands inside a hunk")
+            raise ValueError(f"“{shortened(line, QUOTED_WORD)}” stands inside a hunk")
         if mark == "+":
             change.added[number] = line[1:].strip()
         if mark in ("", " ", "-"):
@@ -11537,7 +11651,7 @@ def read_diff(diff: str) -> list[FileChange]:
         elif line.startswith("@@") and changes:
             read_hunk(line, lines, changes[-1])
         elif line.startswith("@@") or (line.startswith("+") and changes):
-            raise ValueError(f"“{shortened(line, SHORT_TEXT)}” belongs to no hunk of a file")
+            raise ValueError(f"“{shortened(line, QUOTED_WORD)}” belongs to no hunk of a file")
         previous = line
     if diff.strip() and not changes and "diff --git " not in diff:
         raise ValueError("it names no file")
@@ -11817,7 +11931,7 @@ class ClaimComparison:
         text, language = self.source.statements[at].text, self.source.language
         if len(text) <= LONGEST_QUOTE:
             return self.in_context(at) if with_context else text
-        latest = len(text) - LONGEST_QUOTE + SHORT_TEXT
+        latest = len(text) - LONGEST_QUOTE + NEARBY_TEXT
         starts = [0, *(space.end() for space in re.finditer(" ", text[:latest]))]
         parts = (shortened(text[start:], LONGEST_QUOTE).rstrip("…") for start in starts[::QUOTE_STEP])
         return max(parts, key=lambda part: self.share(roots_of(words_of(part), language)))
@@ -11857,45 +11971,47 @@ def same_sentence(text: str, source: CitedPage) -> str:
     return next((sentence for sentence in stated if fold(sentence).rstrip(". ") == wanted), "")
 
 
-def spot_check(text: str, address: str, source: CitedPage) -> Judgement:
+def spot_check(text: str, address: str, source: CitedPage) -> ClaimJudgement:
     """A wrong verdict is far worse than none, so most claims come out inconclusive."""
     if not source.statements:
-        return Judgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
+        return ClaimJudgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
     if sentence := same_sentence(text, source):
-        evidence = [Evidence(address, shortened(sentence, LONGEST_QUOTE).rstrip("…"))]
-        return Judgement(VERIFIED, BY_LINK, "Its source has this very sentence.", evidence, "medium")
+        evidence = [Quotation(address, shortened(sentence, LONGEST_QUOTE).rstrip("…"))]
+        return ClaimJudgement(VERIFIED, BY_LINK, "Its source has this very sentence.", evidence, "medium")
     comparison = ClaimComparison(text, source)
     closest = max(range(len(source.statements)), key=comparison.likeness)
     if contradiction := comparison.contradiction():
         ours, rival = contradiction
-        evidence = [Evidence(address, comparison.quote(rival.at))]
+        evidence = [Quotation(address, comparison.quote(rival.at))]
         correction = f"The source has {rival.figure.written}, not {ours.written}."
-        return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
+        return ClaimJudgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
     reason = "Someone has to judge whether its source bears it out; this is the closest passage."
-    return Judgement(INCONCLUSIVE, BY_LINK, reason, [Evidence(address, comparison.quote(closest, with_context=True))])
+    return ClaimJudgement(
+        INCONCLUSIVE, BY_LINK, reason, [Quotation(address, comparison.quote(closest, with_context=True))]
+    )
 
 
-def unreadable(address: str, page: Unread) -> Judgement:
-    return Judgement(UNVERIFIED, BY_LINK, f"{address} could not be read: {page.why}.")
+def unreadable(address: str, page: Unread) -> ClaimJudgement:
+    return ClaimJudgement(UNVERIFIED, BY_LINK, f"{address} could not be read: {page.why}.")
 
 
-def source_check(fact: Fact, page: Page | Unread, config: Config) -> Judgement:
+def source_check(fact: Fact, page: Page | Unread, config: Config) -> ClaimJudgement:
     """Does the address that a fact names as its source still state the approved value?"""
     if isinstance(page, Unread):
         return unreadable(fact.source, page)
     run = judge_alone(page, replace(config, facts=[replace(fact, scope=EVERYWHERE)], phrases=(), positioning=None))
     if not run.judged:
-        near = [Evidence(fact.source, miss.snippet.text) for miss in run.near_misses.get(fact.id, ())]
-        return Judgement(INCONCLUSIVE, BY_LINK, "Its source has no figure beside the fact's terms.", near)
-    best = max(run.judged, key=lambda row: (row.status == OK, row.rounding, row.is_raised))
-    evidence, found = [Evidence(fact.source, best.snippet.text)], best.snippet.match
+        near = [Quotation(fact.source, miss.snippet.text) for miss in run.near_misses.get(fact.id, ())]
+        return ClaimJudgement(INCONCLUSIVE, BY_LINK, "Its source has no figure beside the fact's terms.", near)
+    best = max(run.judged, key=lambda row: (row.status == OK, row.evidence.is_rounding, row.is_raised))
+    evidence, found = [Quotation(fact.source, best.snippet.text)], best.snippet.match
     if best.status == OK:
-        return Judgement(VERIFIED, BY_LINK, "Its source still states it.", evidence, "high")
-    if best.rounding or not best.is_raised:
-        doubt = "a rounding" if best.rounding else best.why
-        return Judgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {doubt}.", evidence)
+        return ClaimJudgement(VERIFIED, BY_LINK, "Its source still states it.", evidence, "high")
+    if best.evidence.is_rounding or not best.is_raised:
+        doubt = "a rounding" if best.evidence.is_rounding else best.judgement.why
+        return ClaimJudgement(INCONCLUSIVE, BY_LINK, f"Its source has {found}: {doubt}.", evidence)
     correction = f"The source has {found}; ask {fact.owner or 'its owner'} which is right."
-    return Judgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
+    return ClaimJudgement(CONTRADICTED, BY_LINK, "Its source gives another figure.", evidence, "medium", correction)
 
 
 # ==================================================================================================
@@ -11922,19 +12038,19 @@ ANSWER_KEYS = "id text verdict confidence framing evidence correction searched r
 
 class Answer(NamedTuple):
     text: str  # of a claim that the assistant adds or splits off
-    judgement: Judgement
+    judgement: ClaimJudgement
 
 
-def read_evidence(fields: Fields) -> Evidence:
+def read_evidence(fields: Fields) -> Quotation:
     fields.require("source", 'give an address, a file path, or "command: ..."')
     source = fields.text("source")
-    return Evidence(source, fields.text("quote"), fields.flag("primary"), checked=not COMMAND.match(source))
+    return Quotation(source, fields.text("quote"), fields.flag("primary"), checked=not COMMAND.match(source))
 
 
-def read_judgement(fields: Fields) -> Judgement:
+def read_judgement(fields: Fields) -> ClaimJudgement:
     fields.require("verdict", f"use one of: {', '.join(VERDICTS)}")
     verdict = fields.choice("verdict", VERDICTS)
-    return Judgement(
+    return ClaimJudgement(
         verdict=next((known for known in VERDICTS if known == verdict), UNVERIFIED),
         judge=BY_ASSISTANT,
         reason=fields.text("reason"),
@@ -11965,7 +12081,7 @@ def read_answers(text: str, name: str, ids: Collection[str]) -> dict[str, Answer
     return answers
 
 
-class Places:
+class DraftSentences:
     """The sentences and code blocks of the drafts, at which added claims stand."""
 
     def __init__(self, drafts: Sequence[Draft]) -> None:
@@ -11997,7 +12113,7 @@ def code_blocks(page: Page) -> Iterator[Statement]:
             yield block._replace(lines=range(lines[0].line, lines[-1].line + 1))
 
 
-def added_claim(text: str, places: Places, config: Config) -> Claim:
+def added_claim(text: str, places: DraftSentences, config: Config) -> Claim:
     """A claim that the assistant added or split off, placed at the sentence or code block most like it."""
     draft, closest = places.closest(text)
     alone = judged_draft(draft.file, Page([Passage(text, PAGE_TEXT, 0)], {}), config)
@@ -12022,7 +12138,7 @@ def with_weakest_parts(claims: Sequence[Claim]) -> Iterator[Claim]:
         if must_fix(weakest) and own and not must_fix(claim):  # A fault of its own is never told by a part.
             claim = claim._replace(is_told_by_part=True)
         if strength_of(weakest) < strength_of(claim):
-            why = f"its part “{shortened(weakest.text, LONGEST_LABEL)}” is {weakest.judgement.verdict}"
+            why = f"its part “{shortened(weakest.text, QUOTED_TEXT)}” is {weakest.judgement.verdict}"
             judgement = lowered(claim.judgement, weakest.judgement.verdict, why)
             correction = weakest.judgement.correction or claim.judgement.correction
             claim = claim._replace(judgement=judgement._replace(judge=BY_ASSISTANT, correction=correction))
@@ -12055,11 +12171,11 @@ def why_not_quoted(quote: str, text: str) -> str:
     """A quote runs from word to word ("20 clients" is not in "120 clients"), with or without the marks of Markdown."""
     wanted, text = without_marks(quote).strip("….'\" "), without_marks(text)
     if not wanted or wanted not in text:
-        return f"the quote “{shortened(quote, LONGEST_LABEL)}” is not in it"
+        return f"the quote “{shortened(quote, QUOTED_TEXT)}” is not in it"
     starts_whole = when(wanted[0].isalnum(), rf"(?<!\w.{{{len(wanted)}}})(?<!\d[.,].{{{len(wanted)}}})")
     ends_whole = when(wanted[-1].isalnum(), r"(?!\w|[.,]\d)")
     is_whole = re.search(re.escape(wanted) + starts_whole + ends_whole, text)
-    return when(not is_whole, f"the quote “{shortened(quote, LONGEST_LABEL)}” starts or ends inside a word or a number")
+    return when(not is_whole, f"the quote “{shortened(quote, QUOTED_TEXT)}” starts or ends inside a word or a number")
 
 
 def bears_on(quote: str, claim: str) -> bool:
@@ -12210,19 +12326,23 @@ def is_copy(page: Page, draft: Draft, site: str) -> bool:
     return len(repeated) >= (2 if fills_the_page else COPIED_SENTENCES)
 
 
-def lowered(judgement: Judgement, verdict: Verdict, why: str) -> Judgement:
+def lowered(judgement: ClaimJudgement, verdict: Verdict, why: str) -> ClaimJudgement:
     note = f"Lowered from {judgement.verdict} to {verdict}: {why}."
     return judgement._replace(verdict=verdict, confidence="low", reason=note, audit=[*judgement.audit, note])
 
 
-def unanswered(floor: Judgement) -> Judgement:
+def unanswered(script_verdict: ClaimJudgement) -> ClaimJudgement:
     """What the script or an earlier audit decided stands; the rest is not checked."""
-    if floor.judge == BY_LINK and floor.verdict not in (VERIFIED, CONTRADICTED):
-        floor = floor._replace(judge=NOBODY)
-    return floor if floor.judge else floor._replace(reason=f"The evidence file has no answer. {floor.reason}")
+    if script_verdict.judge == BY_LINK and script_verdict.verdict not in (VERIFIED, CONTRADICTED):
+        script_verdict = script_verdict._replace(judge=NOBODY)
+    return (
+        script_verdict
+        if script_verdict.judge
+        else script_verdict._replace(reason=f"The evidence file has no answer. {script_verdict.reason}")
+    )
 
 
-def is_lasting(judgement: Judgement) -> bool:
+def is_lasting(judgement: ClaimJudgement) -> bool:
     """What a run keeps of an earlier one, where it cannot check it again."""
     return judgement.judge == BY_ASSISTANT or (judgement.judge, judgement.verdict) == (BY_LINK, CONTRADICTED)
 
@@ -12251,23 +12371,23 @@ class Auditor:
         text = " ".join((page.text_of(PAGE_TEXT), *quotable_lines(page)))
         return text, when(OWN_REPORT.search(text, 0, 2 * SHOWN_TEXT), "it is an earlier report")
 
-    def make_searchable(self, address: str) -> CitedPage | Judgement:
+    def make_searchable(self, address: str) -> CitedPage | ClaimJudgement:
         page = self.opened[address]
         return unreadable(address, page) if isinstance(page, Unread) else CitedPage(page)
 
-    def by_links(self, claim: Claim) -> Judgement:
+    def by_links(self, claim: Claim) -> ClaimJudgement:
         """Of several links the most decisive counts, unless two disagree."""
-        results: dict[str, Judgement] = {}
+        results: dict[str, ClaimJudgement] = {}
         for address in claim.links:
             source = self.searchable(address)
             result = spot_check(claim.text, address, source) if isinstance(source, CitedPage) else source
             results.setdefault(result.verdict, result)
         if VERIFIED in results and CONTRADICTED in results:
             both = [*results[VERIFIED].evidence, *results[CONTRADICTED].evidence]
-            return Judgement(INCONCLUSIVE, BY_LINK, "Its sources disagree.", both)
+            return ClaimJudgement(INCONCLUSIVE, BY_LINK, "Its sources disagree.", both)
         return results[min(results, key=VERDICTS.index)]
 
-    def objection(self, evidence: Evidence, claim: str) -> str:
+    def objection(self, evidence: Quotation, claim: str) -> str:
         if not evidence.quote:
             return "it has no quote"
         if not evidence.checked:
@@ -12276,23 +12396,21 @@ class Auditor:
         text, objection = self.quotable(evidence.source)
         return objection or why_not_quoted(evidence.quote, text)
 
-    def sites_of(self, evidence: Iterable[Evidence]) -> set[str]:
+    def sites_of(self, evidence: Iterable[Quotation]) -> set[str]:
         pages = (self.opened.get(each.source) for each in evidence)
         return {site_of(page.final_url or page.url) if isinstance(page, Page) else site_of("") for page in pages}
 
-    def is_whole_line(self, evidence: Evidence) -> bool:
+    def is_whole_line(self, evidence: Quotation) -> bool:
         page = self.opened[evidence.source]
         return isinstance(page, Page) and evidence.quote in quotable_lines(page)
 
-    def is_enough(self, evidence: Sequence[Evidence], claim: str) -> bool:
+    def is_enough(self, evidence: Sequence[Quotation], claim: str) -> bool:
         bearing = [each for each in evidence if not each.checked or bears_on(each.quote, claim)]
         others = (each for each in evidence if each not in bearing and not unstated(claim, [each.quote]))
-        return (
-            any(each.primary for each in (*bearing, *filter(self.is_whole_line, others)))
-            or len(self.sites_of(bearing)) > 1
-        )
+        has_primary = any(each.primary for each in (*bearing, *filter(self.is_whole_line, others)))
+        return has_primary or len(self.sites_of(bearing)) > 1
 
-    def shortfall(self, text: str, answer: Judgement) -> str:
+    def shortfall(self, text: str, answer: ClaimJudgement) -> str:
         """Why a decisive verdict with sound quotes is still only inconclusive."""
         quotes = [evidence.quote for evidence in answer.evidence]
         if answer.verdict == CONTRADICTED:
@@ -12307,7 +12425,7 @@ class Auditor:
             return "a quote is too short to bear on the claim; quote the whole line or sentence"
         return "verified needs one primary source, or two on different sites"
 
-    def with_due_confidence(self, text: str, answer: Judgement) -> Judgement:
+    def with_due_confidence(self, text: str, answer: ClaimJudgement) -> ClaimJudgement:
         seen = [evidence for evidence in answer.evidence if evidence.checked]
         quotes = [evidence.quote for evidence in seen]
         if len(seen) < len(answer.evidence):
@@ -12322,7 +12440,7 @@ class Auditor:
         notes = dict.fromkeys((*answer.audit, f"Confidence lowered: {why}."))
         return answer._replace(confidence=confidence, audit=list(notes))
 
-    def weighed(self, text: str, answer: Judgement) -> Judgement:
+    def weighed(self, text: str, answer: ClaimJudgement) -> ClaimJudgement:
         objections = {evidence: self.objection(evidence, text) for evidence in answer.evidence}
         sound = [evidence for evidence, why in objections.items() if not why]
         audit = [f"{evidence.source} is no evidence: {why}." for evidence, why in objections.items() if why]
@@ -12336,39 +12454,41 @@ class Auditor:
             return lowered(answer, INCONCLUSIVE, shortfall)
         return self.with_due_confidence(text, answer)
 
-    def audited(self, text: str, floor: Judgement, answer: Judgement) -> Judgement:
+    def audited(self, text: str, script_verdict: ClaimJudgement, answer: ClaimJudgement) -> ClaimJudgement:
         if answer.verdict == UNVERIFIED and not answer.searched:
-            return unanswered(floor)._replace(audit=['The answer is set aside: unverified needs "searched".'])
+            return unanswered(script_verdict)._replace(audit=['The answer is set aside: unverified needs "searched".'])
         if answer.verdict == NOT_A_CLAIM and not answer.reason:
-            return unanswered(floor)._replace(audit=['The answer is set aside: not-a-claim needs a "reason".'])
+            return unanswered(script_verdict)._replace(audit=['The answer is set aside: not-a-claim needs a "reason".'])
         result = self.weighed(text, answer)
-        if floor.verdict != CONTRADICTED or result.verdict == CONTRADICTED:
+        if script_verdict.verdict != CONTRADICTED or result.verdict == CONTRADICTED:
             return result
         is_on_trust = result.verdict == VERIFIED and not any(each.checked for each in result.evidence)
         if answer.reason and result.verdict == answer.verdict and not is_on_trust:
-            return result._replace(overruled=floor.correction)
+            return result._replace(overruled=script_verdict.correction)
         note = "The script's contradiction stands: only an answer that holds and gives a reason replaces it."
-        return floor._replace(audit=[*result.audit, note])
+        return script_verdict._replace(audit=[*result.audit, note])
 
-    def standing(self, claim: Claim) -> Judgement:
+    def standing(self, claim: Claim) -> ClaimJudgement:
         """What holds without a new answer. An earlier one holds while its quotes are in their sources."""
         judgement = claim.judgement
         if judgement.judge == BY_ASSISTANT and judgement.verdict in DECISIVE:
             return self.weighed(claim.text, judgement)
         return self.by_links(claim) if claim.links and not judgement.judge else judgement
 
-    def decide(self, claim: Claim, answers: Mapping[str, Answer] | None, earlier: Judgement) -> Judgement | None:
+    def decide(
+        self, claim: Claim, answers: Mapping[str, Answer] | None, earlier: ClaimJudgement
+    ) -> ClaimJudgement | None:
         """The claim's spot-check, then its audit; None if the time did not reach its sources."""
         pages = [self.opened.get(source) for source in sources_needed(claim, answers or {})]
         is_down = any(isinstance(page, Unread) and page.cause == "failed" for page in pages)
         if None in pages or (is_down and is_lasting(earlier)):
             return None
-        floor = self.standing(claim)
+        script_verdict = self.standing(claim)
         if answers is None:
-            return floor
+            return script_verdict
         if claim.id not in answers:
-            return unanswered(floor)
-        return self.audited(claim.text, floor, answers[claim.id].judgement)
+            return unanswered(script_verdict)
+        return self.audited(claim.text, script_verdict, answers[claim.id].judgement)
 
 
 def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
@@ -12377,14 +12497,14 @@ def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
     return quoted if claim.judgement.judge else [*claim.links, *quoted]
 
 
-def judged_before(claim: Claim, earlier: Mapping[str, Claim]) -> Judgement:
+def judged_before(claim: Claim, earlier: Mapping[str, Claim]) -> ClaimJudgement:
     """A changed link needs a new check."""
     old = earlier.get(claim.id)
     return old.judgement if old and old.links == list(claim.links) else NOT_JUDGED
 
 
 def file_judgements(
-    review: Review, judgements: Sequence[Judgement | None], earlier: Mapping[str, Claim], is_audit: bool
+    review: Review, judgements: Sequence[ClaimJudgement | None], earlier: Mapping[str, Claim], is_audit: bool
 ) -> None:
     """A claim that the run did not reach keeps the list's contradiction, or what was proved before."""
     claims, unreached = [], 0
@@ -12393,7 +12513,7 @@ def file_judgements(
         if not judgement and is_lasting(old) and (claim.judgement.verdict != CONTRADICTED or claim.judgement == old):
             judgement = old._replace(audit=["Kept from the run before: this one did not read its sources."])
         if not judgement and not claim.judgement.judge:
-            judgement = Judgement(reason="The run ended before it.")
+            judgement = ClaimJudgement(reason="The run ended before it.")
             unreached += 1
         claims.append(claim._replace(judgement=judgement or claim.judgement))
     review.claims = list(with_weakest_parts(claims))
@@ -12407,14 +12527,16 @@ def file_judgements(
 # --- Answers from an earlier run ---
 
 
-def earlier_judgement(row: Json) -> Judgement:
-    texts: Json = {key: tidy(row[key]) for key in Judgement._fields if key not in ("evidence", "searched", "audit")}
+def earlier_judgement(row: Json) -> ClaimJudgement:
+    texts: Json = {
+        key: tidy(row[key]) for key in ClaimJudgement._fields if key not in ("evidence", "searched", "audit")
+    }
     texts.update(verdict=one_of(row["verdict"], VERDICTS), judge=one_of(row["judge"], AUTHORITIES))
     evidence = [
-        Evidence(tidy(e["source"]), tidy(e["quote"]), e["primary"] is True, e["checked"] is True)
+        Quotation(tidy(e["source"]), tidy(e["quote"]), e["primary"] is True, e["checked"] is True)
         for e in row["evidence"]
     ]
-    return Judgement(
+    return ClaimJudgement(
         evidence=evidence, searched=list(map(tidy, row["searched"])), audit=list(map(tidy, row["audit"])), **texts
     )
 
@@ -12558,25 +12680,25 @@ def text_fragment(finding: Finding) -> str:
 
     if finding.where != PAGE_TEXT:
         return ""
-    if finding.anchor:
-        before, text, after = map(escaped, finding.anchor)
+    if finding.position.anchor:
+        before, text, after = map(escaped, finding.position.anchor)
         return when(before, f"{before}-,") + text + when(after, f",-{after}")
     before, match, after = finding.snippet
     return escaped(" ".join(before.split(" ")[-CLOSE_BY:]) + match + " ".join(after.split(" ")[:CLOSE_BY]))
 
 
 def place_of(finding: Finding) -> list[Inline]:
-    file = when(finding.file, f"{finding.file}:{finding.line}")
+    file = when(finding.position.file, f"{finding.position.file}:{finding.position.line}")
     remarks = (
         finding.where,
-        when(finding.rounding, "a rounding"),
-        when(finding.origin == ELSEWHERE, "not your site"),
-        when(finding.final_url, f"redirects to {finding.final_url}"),
-        when(finding.change == "known", f"first seen {finding.first_seen}"),
+        when(finding.evidence.is_rounding, "a rounding"),
+        when(finding.position.origin == ELSEWHERE, "not your site"),
+        when(finding.position.final_url, f"redirects to {finding.position.final_url}"),
+        when(finding.history.change == "known", f"first seen {finding.history.first_seen}"),
     )
     line: list[Inline] = [Link(finding.url, file, text_fragment(finding))]
     line += [f" · {remark}" for remark in remarks if remark]
-    return [*line, " · ", Strong("new")] if finding.change == "new" else line
+    return [*line, " · ", Strong("new")] if finding.history.change == "new" else line
 
 
 def listing_entry(line: Line, places: Sequence[Line], noun: str = "page") -> Entry:
@@ -12593,8 +12715,8 @@ def sentence_line(row: Finding) -> Line:
         for surface, wanted, now in row.unmet
         if wanted
     ]
-    is_evident = row.is_raised and not row.is_decided and (row.is_plain or row.status == OUTDATED)
-    why = when(row.why and not is_evident, f" ({row.why})")
+    is_evident = row.is_raised and not row.judgement.is_decided and (row.evidence.is_plain or row.status == OUTDATED)
+    why = when(row.judgement.why and not is_evident, f" ({row.judgement.why})")
     return [*quoted(Snippet(" · ".join(lacks)) if lacks else row.snippet), why]
 
 
@@ -12611,7 +12733,7 @@ def finding_entry(rows: Sequence[Finding], run: Run, status: str) -> Entry:
         details += [sentence_line(same[0]), *map(place_of, same[:shown])]
         further += map(place_of, same[shown:])
     details += ([Strong("Question:"), f" {question}"] for question in questions)
-    standings, pages = {row.standing for row in rows}, len({row.url for row in rows})
+    standings, pages = {row.judgement.standing for row in rows}, len({row.url for row in rows})
     notes = {phrase.text: phrase.note for phrase in config.phrases} if first.kind == "phrase" else {}
     remarks = (
         notes.get(first.subject) or when(first.status == LOST, first.subject),
@@ -12635,8 +12757,8 @@ def finding_entries(findings: Iterable[Finding], run: Run, status: str = "") -> 
 
 def finding_sections(run: Run) -> Iterator[Node]:
     """What has anything new comes first, and each fact and value stands once."""
-    fresh = {about_of(row) for row in run.findings if row.change != "known"}
-    new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.change == "known")
+    fresh = {about_of(row) for row in run.findings if row.history.change != "known"}
+    new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.history.change == "known")
     known = (row for row in run.findings if about_of(row) not in fresh)
     yield from section("New" if run.since else "To fix", finding_entries(new, run), is_news=True)
     yield from section("Known", finding_entries(known, run))
@@ -12660,7 +12782,7 @@ def positioning_findings(run: Run) -> Iterator[Node]:
 
 
 def fact_table(run: Run) -> Iterator[Node]:
-    tally = Counter((row.subject, row.standing) for row in run.judged if row.kind == "fact")
+    tally = Counter((row.subject, row.judgement.standing) for row in run.judged if row.kind == "fact")
     rows: list[list[int | str]] = []
     for fact in run.config.facts:
         counts = (
@@ -12705,7 +12827,9 @@ def limits_of_the_count(run: Run) -> list[str]:
     coverage = run.coverage
     unread = len([page for page in coverage.unread if page.cause != "gone"]) + coverage.over_limit
     in_part = [
-        url for url, kinds in run.trust.blind_spots.items() if url and not {"no content", "part"}.isdisjoint(kinds)
+        url
+        for url, kinds in run.reliability.gaps_by_page.items()
+        if url and not {"no content", "part"}.isdisjoint(kinds)
     ]
     reasons = list(grouped(coverage.unsearched, attrgetter("noun", "why")).values())
     others = sum(map(len, reasons[SHOWN_REASONS:]))
@@ -12733,7 +12857,7 @@ def progress_on(fact: Fact, run: Run) -> str:
     )
     if not (left or fixed or fact.is_sought or fact.id in run.changed or run.coverage.unsearched):
         return ""
-    loose = sum(row.is_by_value_alone and not row.is_decided for row in left)
+    loose = sum(row.is_by_value_alone and not row.judgement.is_decided for row in left)
     apart = when(loose, f" ({len(left) - loose:,} certain, {loose:,} by the amount alone)")
     since = when(run.since, f", {len(fixed):,} fixed since last time")
     return f"{counted(len(left), 'place')} left{apart}{since}" + when(doubtful, f"; {len(doubtful):,} more in doubt")
@@ -12752,7 +12876,7 @@ def site_name(config: Config, coverage: Coverage) -> str:
     return coverage.source if config.site == NAMELESS_SITE else config.site
 
 
-def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterator[Node]:
+def opening(title: str, today: date, coverage: Coverage, reliability: Reliability) -> Iterator[Node]:
     yield Heading(1, title)
     has_llms = any(url.endswith("/llms.txt") for url in coverage.also_read)
     files = len(coverage.also_read) - has_llms
@@ -12760,9 +12884,9 @@ def opening(title: str, today: date, coverage: Coverage, trust: Trust) -> Iterat
     also += when(files, f" and {counted(files, 'other file')}")
     source = f" from {coverage.source}" if coverage.source else ""
     yield Paragraph([f"{today} · read {counted(len(coverage.read), 'page')}{also}{source}"])
-    if trust.failure:
-        yield Paragraph([Strong("Nothing was checked:"), f" {trust.failure}"])
-    yield from (Paragraph([Strong(alert)]) for alert in trust.messages)
+    if reliability.failure:
+        yield Paragraph([Strong("Nothing was checked:"), f" {reliability.failure}"])
+    yield from (Paragraph([Strong(alert)]) for alert in reliability.messages)
 
 
 def workload(run: Run) -> Iterator[Node]:
@@ -12770,10 +12894,10 @@ def workload(run: Run) -> Iterator[Node]:
     places = len(run.findings) + len(run.carried)
     yield Counts([count(places, "place to fix", "places to fix")])
     if run.since:
-        new = sum(row.change == "new" for row in run.findings)
+        new = sum(row.history.change == "new" for row in run.findings)
         rest = f", {len(run.fixed):,} fixed, {places - new:,} known."
         yield Paragraph([f"Since {run.since}: ", Strong(f"{new:,} new"), rest])
-    if run.coverage.not_read and not run.trust.alerts:
+    if run.coverage.not_read and not run.reliability.alerts:
         yield Paragraph([f"{counted(run.coverage.not_read, 'page')} could not be read."])
 
 
@@ -12797,13 +12921,13 @@ def run_counts(run: Run) -> Counts:
 
 def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
     config = run.config
-    yield from opening(f"Facts check: {site_name(config, run.coverage)}", config.today, run.coverage, run.trust)
-    if not run.trust.failure:
+    yield from opening(f"Facts check: {site_name(config, run.coverage)}", config.today, run.coverage, run.reliability)
+    if not run.reliability.failure:
         yield from workload(run)
         yield from open_jobs(run)
         yield from finding_sections(run)
     yield from section("Not read again, so not known to be fixed", finding_entries(run.carried, run, "not read"))
-    if not run.trust.failure:
+    if not run.reliability.failure:
         yield from section("Fixed", finding_entries(run.fixed, run, "fixed"))
         yield from section("Totals", [run_counts(run)])
         yield from section("Facts", chain(fact_table(run), [Trend(trend)] if len(trend) > 1 else ()))
@@ -12825,9 +12949,14 @@ def topic_entry(topic: Topic) -> Entry:
 
 
 def discovery_outline(discovery: Discovery) -> Iterator[Node]:
-    config, coverage, topics, trust = discovery.config, discovery.coverage, discovery.topics, discovery.trust
+    config, coverage, topics, reliability = (
+        discovery.config,
+        discovery.coverage,
+        discovery.topics,
+        discovery.reliability,
+    )
     conflicts = [topic for topic in topics if topic.conflict]
-    yield from opening(f"Figures on {site_name(config, coverage)}", config.today, coverage, trust)
+    yield from opening(f"Figures on {site_name(config, coverage)}", config.today, coverage, reliability)
     uncovered = " that no fact covers" if config.facts else ""
     yield Counts([
         count(len(topics), f"figure{uncovered}", f"figures{uncovered}", is_bad=False),
@@ -12949,7 +13078,7 @@ def trail_row(claim: Claim) -> list[str]:
     return [
         claim.id,
         "".join(map(shown_place, claim.locations[:1])),
-        shortened(claim.text, LONGEST_LABEL),
+        shortened(claim.text, QUOTED_TEXT),
         shown_verdict(claim) + reason,
     ]
 
@@ -13262,26 +13391,26 @@ def row_json(finding: Finding) -> Json:
         "audience" if finding.status == LOST else finding.kind: finding.subject,
         "url": finding.url,
         "where": finding.where,
-        "origin": finding.origin,
+        "origin": finding.position.origin,
         "found": finding.snippet.match,
         "found_value": None if finding.value is None else plain_number(finding.value),
         "snippet": finding.snippet.text,
     }
     optional = {
         "id": finding.id,
-        "final_url": finding.final_url,
-        "file": finding.file,
-        "line": finding.line if finding.file else 0,
-        "rule": finding.rule,
-        "rounding": finding.rounding,
-        "item": when(finding.where == STRUCTURED, finding.heading),
-        "context": finding.context,
-        "why": when(finding.standing == "doubtful", finding.why),
-        "reason": when(finding.standing == "ignored", finding.why),
-        "despite": finding.despite,
-        "matched_before": finding.matched_before,
-        "change": finding.change,
-        "first_seen": finding.first_seen,
+        "final_url": finding.position.final_url,
+        "file": finding.position.file,
+        "line": finding.position.line if finding.position.file else 0,
+        "rule": finding.evidence.rule,
+        "rounding": finding.evidence.is_rounding,
+        "item": when(finding.where == STRUCTURED, finding.position.heading),
+        "context": finding.position.context,
+        "why": when(finding.judgement.standing == "doubtful", finding.judgement.why),
+        "reason": when(finding.judgement.standing == "ignored", finding.judgement.why),
+        "despite": finding.history.voided_rulings,
+        "matched_before": finding.history.matched_before,
+        "change": finding.history.change,
+        "first_seen": finding.history.first_seen,
     }
     return {**row, **{key: value for key, value in optional.items() if value}}
 
@@ -13305,7 +13434,7 @@ def positioning_json(run: Run) -> Json:
     }
 
 
-def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
+def coverage_json(config: Config, coverage: Coverage, reliability: Reliability) -> Json:
     def unread(skipped: bool) -> list[Json]:
         return [{"url": u.url, "origin": u.origin, "why": u.why} for u in coverage.unread if u.skipped == skipped]
 
@@ -13319,8 +13448,8 @@ def coverage_json(config: Config, coverage: Coverage, trust: Trust) -> Json:
         "also_read": coverage.also_read,
         "failed": unread(skipped=False),
         "skipped": unread(skipped=True),
-        "notes": [*filter(None, [trust.failure]), *trust.messages, *coverage.remarks],
-        "alerts": trust.messages,
+        "notes": [*filter(None, [reliability.failure]), *reliability.messages, *coverage.remarks],
+        "alerts": reliability.messages,
     }
 
 
@@ -13340,7 +13469,7 @@ def run_json(run: Run) -> Json:
     return {
         "format": RESULT_FORMAT,
         "memory": run.is_memory,
-        **coverage_json(run.config, run.coverage, run.trust),
+        **coverage_json(run.config, run.coverage, run.reliability),
         "totals": totals(run)._asdict(),
         "places_to_fix": len(run.findings) + len(run.carried),
         "things_to_fix": run.things_to_fix,
@@ -13375,7 +13504,7 @@ def discovery_json(discovery: Discovery) -> Json:
         }
 
     return {
-        **coverage_json(discovery.config, discovery.coverage, discovery.trust),
+        **coverage_json(discovery.config, discovery.coverage, discovery.reliability),
         "figures": map(topic_json, discovery.topics),
     }
 
@@ -13427,18 +13556,18 @@ def review_json(review: Review) -> Json:
 def work_list_row(row: Finding, config: Config) -> dict[str, object]:
     fact = config.fact_of(row)
     cells: dict[str, object] = {
-        "status": "DOUBTFUL" if row.standing == "doubtful" else row.status,
+        "status": "DOUBTFUL" if row.judgement.standing == "doubtful" else row.status,
         "subject": row.subject,
         "found": row.snippet.match,
         "page": row.url,
         "where": row.where,
         "sentence": row.snippet.text,
-        "change": row.change,
-        "first_seen": row.first_seen,
-        "file": row.file,
-        "line": row.line if row.file else "",
+        "change": row.history.change,
+        "first_seen": row.history.first_seen,
+        "file": row.position.file,
+        "line": row.position.line if row.position.file else "",
         "id": row.id,
-        "context": row.context,
+        "context": row.position.context,
     }
     if fact:
         cells.update(subject=fact.label, approved=fact.shown_value, owner=fact.owner, source=fact.source)
@@ -13494,14 +13623,14 @@ def review_listing(rows: Sequence[Row]) -> Iterator[str]:
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
     fact = config.fact_of(finding)
     subject = subject_name(finding, config) + (f" (approved: {fact.shown_value})" if fact else "")
-    message, file = printable(f"{finding.status} {subject}: {finding.snippet.text}"), printable(finding.file)
+    message, file = printable(f"{finding.status} {subject}: {finding.snippet.text}"), printable(finding.position.file)
     if not for_github:
-        return f"{file}:{finding.line}: {message}\n"
+        return f"{file}:{finding.position.line}: {message}\n"
     file = file.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
-    return f"::error file={file},line={finding.line}::{message.replace('%', '%25')}\n"
+    return f"::error file={file},line={finding.position.line}::{message.replace('%', '%25')}\n"
 
 
-HISTORY = Ledger("history", ("date", "site", *Totals._fields), needed=("date", "site", "mismatches"))
+HISTORY = SheetLayout("history", ("date", "site", *Totals._fields), needed=("date", "site", "mismatches"))
 FINDING_COLUMNS = ("mismatches", "outdated", "retired_phrases", "positioning_lost")
 
 
@@ -14593,7 +14722,7 @@ def content_hash(page: Page) -> int:
     return hash(tuple(texts))
 
 
-class Recorder:
+class CoverageRecorder:
     """Passes on what was read, and keeps the record of all that was not."""
 
     def __init__(self, coverage: Coverage, site: str) -> None:
@@ -14615,7 +14744,7 @@ class Recorder:
         if page.is_web_page and not page.refresh:
             self.coverage.fingerprints[page_key(page.url, self.site)] = fingerprint_of(page)
         if page.lang and not language_named(page.lang):
-            self.languages[tidy(page.lang)[:SHORT_TEXT]] += 1
+            self.languages[tidy(page.lang)[:QUOTED_WORD]] += 1
         self.coverage.gaps += [gap._replace(url=page.url) for gap in page.gaps]
         documents = "\n".join([link for link in page.links if ".pdf" in link.lower()])
         self.documents.update(self.own_addresses(PDF_LINK.findall(documents), page))
@@ -15430,20 +15559,20 @@ def read_text(path: str, limit: int = MAX_INPUT_BYTES) -> str:
     return decoded(read_plain_file(path, limit))
 
 
-def load_sheet(path: str, ledger: Ledger) -> Sheet:
+def load_sheet(path: str, layout: SheetLayout) -> Sheet:
     exists = os.path.exists(path) and not is_stream(path)
-    return ledger.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
+    return layout.read(read_bytes(path, MAX_SHEET_BYTES) if exists else b"", path)
 
 
 @contextlib.contextmanager
-def changing(path: str, ledger: Ledger, change: Callable[[Sheet], bytes]) -> Iterator[None]:
+def changing(path: str, layout: SheetLayout, change: Callable[[Sheet], bytes]) -> Iterator[None]:
     """The change is written at once, and takes the file's place when the block ends well."""
     if is_stream(path):
-        write_out(path, [change(ledger.read(b"", path)).decode()])
+        write_out(path, [change(layout.read(b"", path)).decode()])
         yield
         return
     with locked(path) as content, writing(path) as file:
-        file.write(change(ledger.read(content, path)))
+        file.write(change(layout.read(content, path)))
         file.flush()
         yield
 
@@ -15470,9 +15599,9 @@ def serves_as_memory(path: str | None) -> bool:
 def kept_by_hand(path: str) -> str:
     """What a file is, if it holds work that no run can make again. A list with faults is one too."""
     text = start_of(path)
-    for ledger in (DECISIONS, HISTORY):
-        if header_of(text, ledger.needed):
-            return f"a {ledger.name}"
+    for layout in (DECISIONS, HISTORY):
+        if header_of(text, layout.needed):
+            return f"a {layout.name}"
     if is_sheet(path):
         is_work_list = header_of(text, ("status", "subject", "found", "page", "where", "sentence"))
         is_list = not is_work_list and any(header_of(text, [column]) for column in KEY_COLUMNS)
@@ -15861,7 +15990,7 @@ def load_config(options: Options, is_optional: bool = False) -> Config:
         raise UsageError(f"{options.facts} is a folder; to read a built site, pass it with --root")
     if options.discover and not os.path.exists(options.facts) and not options.facts.endswith((".json", ".csv")):
         raise UsageError(f"{options.facts} is neither a file nor an address; did you mean https://{options.facts}?")
-    if options.facts.lower().endswith((".md", ".mdx", ".html")) and "{" not in read_text(options.facts)[:SHORT_TEXT]:
+    if options.facts.lower().endswith((".md", ".mdx", ".html")) and "{" not in read_text(options.facts)[:NEARBY_TEXT]:
         raise UsageError(f"{options.facts} is no facts file; to check a draft, put --claims before it")
     if is_sheet(options.facts):
         return read_facts_sheet(read_plain_file(options.facts), options.facts, today())
@@ -15922,7 +16051,7 @@ def site_pages(
             )
         if sys.stderr and sys.stderr.isatty() and not options.quiet:
             pages = with_progress(pages, coverage)
-        yield from Recorder(coverage, config.site).pages(pages)
+        yield from CoverageRecorder(coverage, config.site).pages(pages)
 
 
 def publish(
@@ -15960,20 +16089,20 @@ def publish(
     return code
 
 
-def exit_code(trust: Trust, has_findings: bool) -> int:
+def exit_code(reliability: Reliability, has_findings: bool) -> int:
     """Tells what stands in the way of trusting the run."""
-    if trust.failure:
-        warn(f"nothing was checked: {trust.failure}")
-    elif trust.messages and not warn(*trust.messages):
+    if reliability.failure:
+        warn(f"nothing was checked: {reliability.failure}")
+    elif reliability.messages and not warn(*reliability.messages):
         return NOT_CHECKED  # so that nothing is stored, and the next run tells it
-    if not trust.holds:
+    if not reliability.holds:
         return NOT_CHECKED
     return FINDINGS if has_findings else CLEAN
 
 
 def failing_findings(run: Run, options: Options) -> list[Finding]:
     findings = run.findings + (run.doubtful if options.strict else [])
-    return [each for each in findings if options.fail_on != "new" or each.change == "new"]
+    return [each for each in findings if options.fail_on != "new" or each.history.change == "new"]
 
 
 def run_find(options: Options) -> int:
@@ -16054,14 +16183,14 @@ def check_site(options: Options, listed: Config) -> int:
     pages = site_pages(config, listed.site, options, coverage, memory or Memory())
     run = judge(config, pages, coverage, memory, decisions, options.min_read or 0, options.accept)
     run.asked = owners_questions(sheet)
-    alerts = [*lost_memory(options, memory, history, config.site), *run.trust.alerts]
-    run.trust = run.trust._replace(alerts=alerts, remarks=[*run.trust.remarks, *remarks])
+    alerts = [*lost_memory(options, memory, history, config.site), *run.reliability.alerts]
+    run.reliability = run.reliability._replace(alerts=alerts, remarks=[*run.reliability.remarks, *remarks])
     return publish_check(options, run, None if coverage.selection else history)
 
 
 def publish_check(options: Options, run: Run, history: Sheet | None) -> int:
     failing = failing_findings(run, options)
-    code = exit_code(run.trust, bool(failing or run.trust.alerts))
+    code = exit_code(run.reliability, bool(failing or run.reliability.alerts))
     if options.annotate and not (options.quiet and code == CLEAN):
         annotate(failing, run)
     questions = list(questions_of(run)) if options.decisions else []
@@ -16070,7 +16199,7 @@ def publish_check(options: Options, run: Run, history: Sheet | None) -> int:
         changes.append(changing(options.decisions, DECISIONS, lambda sheet: with_questions(sheet, questions, run)))
     if history and options.history:
         changes.append(changing(options.history, HISTORY, lambda sheet: sheet.edited(added=[history_row(run)])))
-    nodes = partial(outline, run, trend_of(history, run) if history and run.trust.holds else [])
+    nodes = partial(outline, run, trend_of(history, run) if history and run.reliability.holds else [])
     has_only_alerts = code == FINDINGS and not failing
     publish(options, nodes, run_json(run), code, as_csv(run, options.strict), (), changes, has_only_alerts)
     if questions and code != NOT_CHECKED and (code == FINDINGS or not options.quiet):  # Doubts alone send no mail.
@@ -16106,12 +16235,12 @@ def run_discovery(options: Options) -> int:
         check_new_list(options.draft)
     coverage = Coverage()
     discovery = discover(config, site_pages(config, listed.site, options, coverage, Memory()), coverage)
-    discovery = discovery._replace(trust=judge_coverage(coverage, options.min_read or 0))
-    if options.draft and discovery.trust.holds:
+    discovery = discovery._replace(reliability=judge_coverage(coverage, options.min_read or 0))
+    if options.draft and discovery.reliability.holds:
         site = PLACEHOLDER_SITE if config.site == NAMELESS_SITE else config.site
         write_facts_file(options.draft, drafted_list(discovery, site, coverage.was_crawled))
         coverage.notes.append(drafted_note(options, coverage))
-    code = exit_code(discovery.trust, has_findings=False)
+    code = exit_code(discovery.reliability, has_findings=False)
     return publish(options, partial(discovery_outline, discovery), discovery_json(discovery), code)
 
 
@@ -16179,7 +16308,7 @@ def lines_added_to(text: str, change: FileChange | None) -> set[int]:
     return {*added, *(number for number, line in now.items() if line in moved)}
 
 
-def floor_review(drafts: Sequence[Draft], config: Config) -> Review:
+def review_without_sources(drafts: Sequence[Draft], config: Config) -> Review:
     review = review_drafts(drafts, config)
     for draft in drafts:
         review.remarks += dead_links(draft)
@@ -16228,7 +16357,7 @@ def add_claims(
     review: Review, drafts: Sequence[Draft], earlier: Mapping[str, Claim], config: Config, path: str | None
 ) -> dict[str, Answer]:
     """Those that an assistant adds now or added before, as long as the drafts make them. Returns its answers."""
-    places, ids = Places(drafts), {claim.id: claim.text for claim in review.claims}
+    places, ids = DraftSentences(drafts), {claim.id: claim.text for claim in review.claims}
     added = {key: claim.text for key, claim in earlier.items() if claim.part_of}
     texts = {**places.texts, **added, **ids}  # any sentence may be answered, as an earlier release may have asked
     answers = read_answers(read_text(path), path, texts) if path else {}
@@ -16238,7 +16367,7 @@ def add_claims(
             review.claims.append(added_claim(added[key], places, config))
         elif key in answers:
             review.notes.append(
-                f"The answer to “{shortened(added[key], LONGEST_LABEL)}” is set aside: the text has changed."
+                f"The answer to “{shortened(added[key], QUOTED_TEXT)}” is set aside: the text has changed."
             )
     return answers
 
@@ -16247,7 +16376,7 @@ def run_claims(options: Options) -> int:
     config = load_config(options, is_optional=True)
     earlier = earlier_review(options)
     drafts = [with_answered_lines(draft, earlier) for draft in load_drafts(options, config)]
-    review = floor_review(drafts, config)
+    review = review_without_sources(drafts, config)
     answers = add_claims(review, drafts, earlier, config, options.evidence)
     review.claims = [claim if claim.id in answers else with_earlier_verdict(claim, earlier) for claim in review.claims]
     chosen = review.claims[: options.max_claims]

@@ -103,7 +103,7 @@ class Ignoring(unittest.TestCase):
 
     def test_an_entry_that_matches(self):
         run = self.run_with(value=95, pages=["/"], text="we SERVE", until="2026-12-01")
-        self.assertEqual((run.findings, [row.why for row in run.ignored]), ([], ["one office"]))
+        self.assertEqual((run.findings, [row.judgement.why for row in run.ignored]), ([], ["one office"]))
         self.assertEqual(run.coverage.notes, ["No page names “clients”."])
 
     def test_idle_and_expired_entries_are_pointed_out(self):

@@ -19,7 +19,7 @@ class Cases(unittest.TestCase):
             for source in pages:
                 with self.subTest(source):
                     run = check_html(source, fact)
-                    told = {row.status for row in run.rows} | {row.standing for row in run.doubtful}
+                    told = {row.status for row in run.rows} | {row.judgement.standing for row in run.doubtful}
                     self.assertEqual(told, set(wanted.split("_")) - {"nothing"})
 
 

@@ -79,7 +79,7 @@ class Properties(unittest.TestCase):
     def test_inline_tags_and_white_space_change_no_finding(self):
         def findings(source):
             run = check_html(f"<p>{source}</p>", retired_phrases=[{"text": "Old Name"}])
-            return [(row.status, row.snippet, row.why) for row in run.rows + run.doubtful]
+            return [(row.status, row.snippet, row.judgement.why) for row in run.rows + run.doubtful]
 
         sentences = [
             "Old Name serves over 1,250 happy clients today.",
@@ -119,7 +119,7 @@ class Properties(unittest.TestCase):
         def report(text):
             run = check_html("", {**CLIENTS, "label": f"{text}x", "owner": f"{text}x"})
             row = fc.Finding("fact", fc.MISMATCH, "clients", "http://a.example/", "", fc.Snippet(f"{text} ", "95"))
-            run.judged = [row._replace(value=Decimal(95), standing="likely")]
+            run.judged = [row._replace(value=Decimal(95), judgement=fc.Judgement("likely"))]
             run.near_misses = {}
             return run, "".join(fc.as_html(fc.outline(run))), "".join(fc.as_markdown(fc.outline(run)))
 

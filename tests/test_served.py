@@ -88,7 +88,7 @@ class InAPage(unittest.TestCase):
 
     def test_the_line_of_a_place(self):
         run = check_html("<p>Hi\n<script>\na = `\n\n<b\ntitle='020 7946 0018'>`</script>", PHONE)
-        self.assertEqual([row.line for row in run.findings], [6])
+        self.assertEqual([row.position.line for row in run.findings], [6])
 
     def test_a_builders_price_card(self):
         card = "<div><h3>Growth</h3><div>{}<div><i>{}</i> <i>per month</i></div>{}</div></div>".format

@@ -203,5 +203,5 @@ class Rounding(unittest.TestCase):
                     run((f"We have {written} clients", {**CLIENTS, "value": value, "rounding": flag})).rows[0]
                     for flag in (False, True)
                 )
-                self.assertEqual((plain.status, plain.rounding), (fc.MISMATCH, is_honest))
+                self.assertEqual((plain.status, plain.evidence.is_rounding), (fc.MISMATCH, is_honest))
                 self.assertEqual(lenient.status, fc.OK if is_honest else fc.MISMATCH)

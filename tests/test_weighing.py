@@ -14,7 +14,7 @@ def weighed(*others, home=HOME, fact=CLIENTS, path="/a"):
 def weight(*others, **keys):
     """That of the 100 on the first of the other pages."""
     run = weighed(*others, **keys)
-    return next(row.weight for row in run.rows + run.doubtful if row.value == 100)
+    return next(row.evidence.weight for row in run.rows + run.doubtful if row.value == 100)
 
 
 class Signals(unittest.TestCase):
@@ -46,7 +46,9 @@ class Signals(unittest.TestCase):
 
     def test_the_strongest_reason_is_named(self):
         cards = [f"<div><h3>{n}+</h3><p>Dental clients</p></div>" for n in (60, 70, 80)]
-        self.assertEqual({row.why for row in weighed(*cards).doubtful}, {"the same words stand with other figures too"})
+        self.assertEqual(
+            {row.judgement.why for row in weighed(*cards).doubtful}, {"the same words stand with other figures too"}
+        )
 
     def test_a_site_is_known_by_the_words_common_to_its_titles(self):
         named = "<title>Skiff news</title><p>The long summer evening brought Skiff 100 clients together."
@@ -73,7 +75,7 @@ class Signals(unittest.TestCase):
         self.assertEqual(values(run.doubtful), [90, 3])
 
     def test_a_profile_stays_small(self):
-        scales, finder = fc.Scales(listed := config(facts=[CLIENTS])), fc.FactFinder(listed)
+        scales, finder = fc.TieCollector(listed := config(facts=[CLIENTS])), fc.FactFinder(listed)
         for number in range(fc.MAX_MODELS + 50):
             page = fc.read_html(f"<title>Page</title><p>We serve 120 clients in zone z{number}.")
             scales.add(page, list(finder.ties(page)))
