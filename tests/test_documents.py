@@ -127,7 +127,7 @@ class Places(unittest.TestCase):
 
     def test_a_figure_has_its_own_source_line(self):
         run = check_html('\n<p>\n  One,\n  <a\n href="/">two</a><!--\n-->, we serve\n  95 clients.</p>')
-        self.assertEqual(run.rows[0].line, 7)
+        self.assertEqual(run.rows[0].position.line, 7)
 
     def test_the_intro(self):
         cases = {"<p>a<article><p>b</article><main><p>c<p>d": "c", "<p>a<article><p></p><p>b": "b", "<p>a<p>b": "a"}
