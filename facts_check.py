@@ -127,41 +127,42 @@ __version__ = "1.3.0"
 # ==================================================================================================
 # 1. Model
 # ==================================================================================================
-# The records that pass between the sections, and the limits on all input.
+# This section holds the records that pass between the other sections, and the limits on all input.
 
 NAME = "facts-check"
-RESULT_FORMAT = 1
+RESULT_FORMAT = 1  # The JSON result carries this version number of its format.
 
 MB = 2**20
 MAX_PAGE_BYTES = 5 * MB
-MAX_INPUT_BYTES = 5 * MB  # a facts file, draft, diff, evidence file or header file
-MAX_SHEET_BYTES = 50 * MB  # a file that runs append to
-MAX_RESULT_BYTES = 500 * MB  # the earlier result that --since names
+MAX_INPUT_BYTES = 5 * MB  # This limits a facts file, a draft, a diff, an evidence file or a header file.
+MAX_SHEET_BYTES = 50 * MB  # This limits a CSV file that runs append to, such as the decisions file.
+MAX_RESULT_BYTES = 500 * MB  # This limits the earlier result that --since names.
 MAX_SITEMAP_BYTES = 50 * MB
 MAX_SITEMAPS = 200
-MAX_FILES, MAX_FILE_BYTES = 500, 20 * MB  # of the scripts, PDFs and other files that a site's pages name
-PDF_SECONDS = 20
+MAX_FILES, MAX_FILE_BYTES = 500, 20 * MB  # These limit the scripts, PDFs and other files that a site's pages name.
+PDF_SECONDS = 20  # Extracting the text of one PDF may take this long.
 MAX_ROBOTS_BYTES = 500 * 1024
 MAX_ADDRESS_BYTES = 8000
 MAX_HEADER_BYTES = 256 * 1024
 MAX_REDIRECTS = 10
 MAX_TRIES = 3
-MAX_WAIT_SECONDS = 120  # for a Retry-After or a Crawl-delay
-MAX_DIGITS = 24  # of one number, as written and as multiplied out
-MAX_SENTENCE = 2000  # characters; a longer one is read in parts
-MAX_MENTIONS = 5000  # on one page
+MAX_WAIT_SECONDS = 120  # A Retry-After or a Crawl-delay may ask for a wait of at most this long.
+MAX_DIGITS = 24  # A number may have this many digits, both as written and as multiplied out.
+MAX_SENTENCE = 2000  # A sentence of more characters than this is read in parts.
+MAX_MENTIONS = 5000  # This limit applies to each page.
 SHORT_LINE_LENGTH = 40  # A line of up to this many characters is taken in at a glance.
-QUOTED_WORD = 40  # This many characters of a name or a cell are quoted in a message.
+QUOTED_WORD_LENGTH = 40  # This many characters of a name or a cell are quoted in a message.
 NEARBY_TEXT = 40  # The words right beside something are sought in this many characters.
-CARD_WORDS = 3  # at most, in a line that is no sentence
+CARD_WORDS = 3  # A line of up to this many words is taken for a label and not for a sentence.
 PRICE_SIGN = re.compile(r"[$€£¥₹]|EUR|USD|GBP|CHF|\bkr\b")
 
-QUOTED_TEXT = 80  # This many characters of a value, a title or a sentence are quoted in a message.
-NAMED_PAGES = 10  # in the alerts of one run
-SHOWN_TEXT = 200  # characters of outside text in a message
-SNIFFED = 2000  # characters from which the kind of a file is told
-CACHED_WORDS = 20_000
+QUOTED_TEXT_LENGTH = 80  # This many characters of a value, a title or a sentence are quoted in a message.
+MAX_NAMED_PAGES = 10  # The alerts of one run name at most this many pages.
+SHOWN_TEXT_LENGTH = 200  # A message shows at most this many characters of text that comes from outside.
+FILE_START_LENGTH = 2000  # The kind of a file is recognised from this many characters at its start.
+CACHED_WORDS = 20_000  # Each cache of a function on single words keeps this many results.
 
+# A page belongs either to the site that is checked or to another site.
 Origin = Literal["own", "elsewhere"]
 OWN: Final = "own"
 ELSEWHERE: Final = "elsewhere"
@@ -174,36 +175,38 @@ RETIRED: Final = "RETIRED"
 LOST: Final = "LOST"
 
 FindingKind = Literal["fact", "phrase", "positioning"]
-Standing = Literal["certain", "likely", "match", "doubtful", "ignored"]  # what the judge made of a mention
-Change = Literal["", "new", "known"]  # empty where there is no run to compare with
-Signals = Sequence[tuple[float, str]]  # what each sign adds to the weight of a mention, and why
+Standing = Literal["certain", "likely", "match", "doubtful", "ignored"]  # The judge gives each mention one of these.
+Change = Literal["", "new", "known"]  # The change is empty if there is no run to compare with.
+Signals = Sequence[tuple[float, str]]  # A signal is the points that a clue adds to a mention's weight, and the reason.
 
+# A role says what kind of text a passage is. Ordinary text has the empty role.
 Role = Literal[
     "",
     "heading",
     "quote",
     "biography",
-    "case",  # a case study
+    "case",  # The text is part of a case study.
     "code",
-    "option",  # of a form
-    "step",  # the number of one
-    "property",  # of structured data; its label is its name
-    "contact",  # a telephone, a street or hours in structured data, whose digits are no figures
-    "temporary",  # opening hours in structured data that hold only between two dates
-    "address",  # of a link
-    "served",  # the text of an attribute, a script or a file, in which only former values are sought
-    "unseen",  # struck through, or in a template
-    "decoration",  # hidden from screen readers
-    "spoken",  # for screen readers alone
-    "hidden",  # until a switch shows it
-    "furniture",  # a draft's menus and footers
-    "links",  # in a draft: nothing but
-    "listed",  # a line of a plain list
-    "shared",  # shown without its page, as on a social network
-    "row",  # of a Markdown table, as claims and phrases read it
-    "cell",  # of such a row, as facts read it
+    "option",  # The text is an option or a label in a form.
+    "step",  # The text is the number of a step in a sequence.
+    "property",  # The text is a value in structured data, and its label is the name of the property.
+    "contact",  # The text is a phone number, a street or hours in structured data. Its digits are no figures.
+    "temporary",  # The text gives opening hours in structured data that hold only between two dates.
+    "address",  # The text is the address of a link.
+    "served",  # The text comes from an attribute, a script or a file. Only former values are sought in it.
+    "unseen",  # The text is struck through, stands in a template, or names an icon.
+    "decoration",  # The text is hidden from screen readers.
+    "spoken",  # The text is meant for screen readers alone.
+    "hidden",  # The text is hidden until a switch shows it.
+    "furniture",  # The text stands in a menu or the footer of a draft.
+    "links",  # The text is a line of a draft that holds nothing but links.
+    "listed",  # The text is a line of a plain list.
+    "shared",  # The text is shown without its page, as on a social network.
+    "row",  # The text is a whole row of a Markdown table. Claims and phrases are sought in rows.
+    "cell",  # The text is one cell of such a row. Facts are sought in cells.
 ]
 Owner = Literal["firm", "branch", ""]  # A branch may also be a contact point or a registered office.
+# These name the parts of a page in which a passage can stand. They are the values of `Passage.where`.
 PAGE_TEXT, TITLE, DESCRIPTION = "page text", "title", "meta description"
 SOCIAL, SHARE_TITLE, ALT_TEXT = "social description", "share title", "image alt text"
 STRUCTURED, LINKS, LLMS, BUTTON = "structured data", "link addresses", "llms.txt", "button"
@@ -219,7 +222,7 @@ class UsageError(Exception):
 
 
 class Doubt(Enum):
-    """A reason that by itself makes a mention doubtful. Its value is what reports say."""
+    """A reason that by itself makes a mention doubtful. Its value is the wording that reports use."""
 
     SOMEONE_ELSES = "it may be someone else's"
     OF_A_BRANCH = "it may be a branch's or a contact's"
@@ -239,6 +242,8 @@ class Doubt(Enum):
 
 
 class Snippet(NamedTuple):
+    """A quotation from a page: the matched text, with the text before and after it."""
+
     before: str
     match: str = ""
     after: str = ""
@@ -252,25 +257,25 @@ class Passage(NamedTuple):
     """A stretch of text that a reader sees as one: a paragraph, a cell, a title."""
 
     text: str
-    where: str
+    where: str  # This names the part of the page, such as PAGE_TEXT or TITLE.
     line: int
     lang: str = ""
     role: Role = ""
-    heading: str = ""  # the one it stands under
-    depth: int = 0  # of the innermost element that holds both it and the passage before
-    line_ends: Sequence[int] = ()  # the offsets at which its source goes on to the next line
-    marks: Sequence[tuple[int, str]] = ()  # in a draft: where code starts and ends, and where links end
-    is_body: bool = False  # of an article, as opposed to what surrounds it
-    caption: str = ""  # the label that follows a figure in its card
-    labels: Sequence[str] = ()  # labels that stand before it: card title, table header, property
-    shared_labels: Sequence[str] = ()  # table headers that it shares with other figures
-    preceded_by: str = ""  # for a bare figure: the last word of the block before it
-    titles: Sequence[str] = ()  # of its card or section; see `with_titles`
-    continuation: str = ""  # In structured data, the words that a page would show after it, such as "month".
-    schema_property: str = ""  # In structured data, the name under which it stands.
-    owner: Owner = ""  # In structured data, whom it describes.
-    struck: str = ""  # This is a price that stands struck through in it or beside it.
-    start: int = 0  # in a draft: where it stands in the text as a whole
+    heading: str = ""  # The passage stands under this heading.
+    depth: int = 0  # This is the depth of the innermost element that holds both this passage and the one before.
+    line_ends: Sequence[int] = ()  # At these offsets in the text, the source goes on to its next line.
+    marks: Sequence[tuple[int, str]] = ()  # In a draft, these mark where code starts and ends and where links end.
+    is_body: bool = False  # The passage belongs to the body of an article, and not to what surrounds it.
+    caption: str = ""  # This label follows the figure in its card.
+    labels: Sequence[str] = ()  # These labels precede the passage: a card title, a table header or a property name.
+    shared_labels: Sequence[str] = ()  # The passage shares these table headers with other figures.
+    preceded_by: str = ""  # For a figure that stands alone, this is the last word of the block before it.
+    titles: Sequence[str] = ()  # These are the titles of the passage's card or section. See `with_titles`.
+    continuation: str = ""  # In structured data, a page would show these words after the value, such as "month".
+    schema_property: str = ""  # In structured data, the value stands under this name.
+    owner: Owner = ""  # In structured data, this says whom the value describes.
+    struck: str = ""  # This price stands struck through in the passage or beside it.
+    start: int = 0  # In a draft, the passage starts at this offset of the whole text.
 
     @property
     def all_labels(self) -> Words:
@@ -281,7 +286,7 @@ class Passage(NamedTuple):
         return bool(self.caption or self.labels or self.shared_labels)
 
     def links_in(self, start: int, end: int) -> list[tuple[int, str]]:
-        """Where each link in a stretch ends, and where it leads."""
+        """Return the end offset and the address of each link that ends between `start` and `end`."""
         marks = self.marks[bisect_left(self.marks, (start + 1, "")) : bisect_left(self.marks, (end + 1, ""))]
         return [(at, mark) for at, mark in marks if len(mark) > 1]
 
@@ -289,17 +294,18 @@ class Passage(NamedTuple):
         return self.line + bisect_right(self.line_ends, offset)
 
     def labelled(self, snippet: Snippet) -> Snippet:
+        """Return the snippet with the passage's labels put in front of it."""
         labels = ", ".join(self.all_labels).rstrip(":")
         return snippet._replace(before=f"{labels}: {snippet.before}") if labels else snippet
 
 
 GapKind = Literal[
-    "no content",  # a shell, a frameset or a stub: what a visitor sees is not in it
-    "part",  # of a page
-    "notice",  # An error notice or a wall seems to stand in the page's place.
+    "no content",  # The page is a JavaScript shell, a frameset or a stub, so it lacks what a visitor sees.
+    "part",  # A part of the page was not read.
+    "notice",  # An error notice or a page that bars access seems to stand in the page's place.
     "structured data",
-    "unlisted",  # pages may exist of which the run knows nothing: a sitemap or a folder failed
-    "aside",  # it hides no page: a sitemap that is gone, links that were passed over
+    "unlisted",  # A sitemap or a folder failed, so pages may exist of which the run knows nothing.
+    "aside",  # The problem hides no page. Examples are a sitemap that is gone and links that were passed over.
 ]
 
 
@@ -308,65 +314,70 @@ class Gap(NamedTuple):
 
     kind: GapKind
     message: str
-    url: str = ""  # of the page, if it is about one
+    url: str = ""  # This is the address of the page, if the gap concerns one.
 
 
-# "lines" are files like a contact card, in which each line stands alone. "text" has paragraphs.
+# The format "lines" is for files like a contact card, in which each line stands alone. "text" has paragraphs.
 Format = Literal["html", "markdown", "llms.txt", "script", "data", "lines", "text", "pdf"]
 
 
 class Page(NamedTuple):
+    """A document that has been read into passages, with its links and what it says about itself."""
+
     passages: Sequence[Passage]
-    links: Mapping[str, int]  # address as written -> source line
+    links: Mapping[str, int]  # This maps each address, as written, to its line in the source.
     lang: str = ""
     title: str = ""
     h1: str = ""
-    intro: str = ""
-    base: str = ""
-    refresh: str = ""  # where a meta refresh leads at once, or from a stub
-    frames: Sequence[str] = ()  # addresses as written
-    translations: Sequence[str] = ()  # the same
-    published: str = ""  # its date, if it has one
-    is_article: bool = False  # by its markup, which dates it as one
-    shown: Mapping[str, str] = {}  # the texts of its links to phone numbers
-    gaps: Sequence[Gap] = ()  # what could not be read of it
+    intro: str = ""  # This is the opening paragraph.
+    base: str = ""  # This is the address in the <base> element.
+    refresh: str = ""  # A meta refresh leads to this address, either at once or from a nearly empty page.
+    frames: Sequence[str] = ()  # These are the addresses of the page's frames, as written.
+    translations: Sequence[str] = ()  # These are the addresses of the page's translations, as written.
+    published: str = ""  # This is the date of the page, if it has one.
+    is_article: bool = False  # The markup dates the page as an article.
+    shown: Mapping[str, str] = {}  # This maps each contact link, such as a tel: link, to its visible text.
+    gaps: Sequence[Gap] = ()  # These say what could not be read of the page.
     url: str = ""
-    final_url: str = ""  # set only after a redirect
+    final_url: str = ""  # This is set only after a redirect.
     origin: Origin = OWN
     file: str = ""
     format: Format = "html"
-    source: str = ""  # It is searched as a whole for what the passages leave out.
+    source: str = ""  # The source is searched as a whole for what the passages leave out.
 
     @property
     def has_served_places(self) -> bool:
-        """Its source holds more than its passages and links do."""
+        """Say whether the source holds more text than the passages and links do, as in attributes and scripts."""
         return bool(self.source) and self.format not in ("markdown", "llms.txt")
 
     @property
     def is_web_page(self) -> bool:
-        """It is not llms.txt, nor a file that a page names."""
+        """Say whether this is a page proper, as opposed to llms.txt or a file that a page names."""
         return self.format in ("html", "markdown")
 
     def text_of(self, where: str) -> str:
         return " ".join(passage.text for passage in self.passages if passage.where == where and passage.role != "cell")
 
 
+# A cause says why an address was not read: the attempt failed, the page is gone, or it is no page to check.
 Cause = Literal["failed", "gone", "no page"]
 
 
 class Unread(NamedTuple):
+    """An address that was not read, with the reason."""
+
     url: str
     why: str
     origin: Origin = OWN
-    skipped: bool = False  # left alone on purpose, as opposed to tried in vain
+    skipped: bool = False  # The address was left alone on purpose, as opposed to tried in vain.
     cause: Cause = "failed"
 
 
 class Unsearched(NamedTuple):
-    """Something that the site serves, and in which a former value may be left unseen."""
+    """A file that the site serves but that was not searched, so a former value may be left in it."""
 
     url: str
-    noun: str  # such as "PDF"
+    noun: str  # This names the kind of file in a message, such as "PDF".
     why: str
 
 
@@ -375,25 +386,25 @@ class Visit(NamedTuple):
 
     url: str
     origin: Origin = OWN
-    content: int = 0  # a hash of its text
+    content: int = 0  # This is a hash of the page's text.
     final_url: str = ""
 
 
 class Fingerprint(NamedTuple):
-    """Enough of a page to tell next time whether a notice stands in its place."""
+    """A summary of a page, by which the next run can recognise that an error notice has replaced it."""
 
-    length: int
-    name: str  # a checksum of its title and heading
-    passages: str  # the same of its longest passages
-    body: str = ""  # the same of all its text but the headings
+    length: int  # This counts the characters in the page's body.
+    name: str  # This is a checksum of the title and the main heading.
+    passages: str  # These are the checksums of the longest passages.
+    body: str = ""  # This is a checksum of all page text but the title and the main heading.
 
 
 class Unmet(NamedTuple):
-    """A surface of a page that lacks what its positioning rule wants."""
+    """A surface of a page, such as its title, that lacks the words that its positioning rule requires."""
 
     surface: str
     wanted: str
-    now: str
+    now: str  # The surface has this text at present.
 
 
 def weight_of(signals: Signals) -> float:
@@ -410,9 +421,9 @@ class Position(NamedTuple):
     offset: int = 0  # In a draft, this counts from the start of the whole text.
     page_title: str = ""
     published: str = ""  # This is the date of the page.
-    heading: str = ""  # This is the nearest one above. In structured data it is the name of the item.
+    heading: str = ""  # This is the nearest heading above. In structured data it is the name of the item.
     anchor: Snippet | None = None  # A browser finds the place by this text, where the snippet joins several blocks.
-    context: str = ""  # This is the source around a served place.
+    context: str = ""  # For a value in an attribute, a script or a file, this is the source around it.
 
 
 class Evidence(NamedTuple):
@@ -420,11 +431,11 @@ class Evidence(NamedTuple):
 
     rule: str = ""  # This rule tied the value to its fact.
     is_rounding: bool = False  # The figure is an honest rounding of the approved value.
-    is_plain: bool = False  # It cannot be about anything else.
-    is_own_claim: bool = False  # The firm says it of itself, in the present tense.
-    is_qualified: bool = False  # Its sentence may not mean the whole fact as it is today.
-    is_discount: bool = False  # The approved price still stands beside it, struck through.
-    is_untied: bool = False  # It is a former amount to which no name or term of the fact leads.
+    is_plain: bool = False  # The figure cannot be about anything but its fact.
+    is_own_claim: bool = False  # The firm states the figure about itself, in the present tense.
+    is_qualified: bool = False  # The sentence may not mean the whole fact as it is today.
+    is_discount: bool = False  # The approved price still stands beside the figure, struck through.
+    is_untied: bool = False  # The figure equals a former value, but no name or term of the fact leads to it.
     signals: Signals = ()
 
     @property
@@ -435,13 +446,16 @@ class Evidence(NamedTuple):
 class History(NamedTuple):
     """What earlier runs know of a finding's place."""
 
-    matched_before: bool = False  # Its sentence once stated an approved value.
-    voided_rulings: Sequence[str] = ()  # These ignored the same words before they went wrong here, and no longer apply.
+    matched_before: bool = False  # The finding's sentence once stated an approved value.
+    # These rulings ignored the same words before they became wrong here, so they no longer apply.
+    voided_rulings: Sequence[str] = ()
     change: Change = ""
     first_seen: str = ""
 
 
 class Judgement(NamedTuple):
+    """The judge's verdict on a finding."""
+
     standing: Standing = "match"
     why: str = ""  # This is for people to read. No code decides by it.
     is_decided: bool = False  # A person made the decision.
@@ -450,7 +464,7 @@ class Judgement(NamedTuple):
 class Finding(NamedTuple):
     """One mention of a fact or phrase (a matching one too), or a page that lost its positioning.
 
-    The search gives it all but its last three fields, and only the judge sets those.
+    The search fills in all but the last three fields. Only the judge sets those three.
     """
 
     kind: FindingKind
@@ -463,7 +477,7 @@ class Finding(NamedTuple):
     unmet: Sequence[Unmet] = ()
     position: Position = Position()
     evidence: Evidence = Evidence()
-    id: str = ""  # It names what is to fix, on however many pages. A match has none.
+    id: str = ""  # The id names one thing to fix, on however many pages it stands. A match has no id.
     history: History = History()
     judgement: Judgement = Judgement()
 
@@ -472,17 +486,17 @@ class Finding(NamedTuple):
 
     @property
     def is_raised(self) -> bool:
-        """It is reported as something to fix."""
+        """Say whether the finding is reported as something to fix."""
         return self.judgement.standing in ("certain", "likely")
 
     @property
     def is_by_value_alone(self) -> bool:
-        """Nothing but its amount says that it is a former value, so it may be the price of something else."""
+        """Say whether only the amount marks this as a former value, so that it may be another thing's price."""
         return self.evidence.is_untied and not self.history.matched_before
 
     @property
     def is_card(self) -> bool:
-        """Its words say so little that only its page tells what it is about. Finding ids depend on this."""
+        """Say whether the words say so little that only the page shows their subject. Finding ids depend on this."""
         if self.kind == "phrase":
             return False
         return self.kind == "positioning" or bool(self.position.anchor) or self.snippet.text.count(" ") < CARD_WORDS
@@ -499,24 +513,25 @@ class Placement(NamedTuple):
 
 @dataclass
 class Coverage:
-    """What a walk read, and everything that it did not."""
+    """What a run read of a site, and everything that it did not read."""
 
     source: str = ""
-    listed: int = 0
-    over_limit: int = 0
+    listed: int = 0  # This many pages were listed.
+    over_limit: int = 0  # This many listed pages were left out because of the page limit.
     read: list[Visit] = field(default_factory=list)
+    # These are no web pages: llms.txt and the files that pages name.
     also_read: list[str] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on the list and the run, as opposed to gaps
+    notes: list[str] = field(default_factory=list)  # These remarks concern the list and the run, and are no gaps.
     unsearched: list[Unsearched] = field(default_factory=list)
-    named_files: set[str] | None = None  # These are all that the pages name. None means that none was sought.
-    gone: list[str] = field(default_factory=list)  # pages of an earlier run that no longer exist
-    with_facts: set[str] = field(default_factory=set)  # the pages on which anything was found
+    named_files: set[str] | None = None  # The pages name these files. None means that no files were sought.
+    gone: list[str] = field(default_factory=list)  # These pages of an earlier run no longer exist.
+    with_facts: set[str] = field(default_factory=set)  # A mention or a figure was found on these pages.
     was_crawled: bool = False
-    selection: str = ""  # how the run chose a part of the site
-    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)  # by `page_key`
-    failure: str = ""  # why no page could be listed
+    selection: str = ""  # This says how the run chose a part of the site. It is empty for the whole site.
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)  # The keys come from `page_key`.
+    failure: str = ""  # This says why no page could be listed.
     root: str = ""  # This is the folder that was read in place of the live site, as seen from the result.
 
     @property
@@ -554,54 +569,58 @@ AlertKind = Literal[
     "fewer positioned pages",
     "fact unnamed",
     "memory lost",
-    "worded",  # Version 1.2 stored only the message. Its subject is that message without the numbers.
+    "worded",  # Version 1.2 stored only an alert's message. The subject is that message without its numbers.
 ]
 
 
 class Alert(NamedTuple):
-    """A reason why the silence of a run cannot be trusted. It stands until it is cured or accepted."""
+    """A reason why a run without findings cannot be trusted. It stands until it is cured or accepted."""
 
     kind: AlertKind
-    subject: str  # This is the page, the fact or the cause that it is about.
-    size: int = 1  # An accepted alert is told again once this has grown by much.
+    subject: str  # The alert is about this page, fact or cause.
+    size: int = 1  # An accepted alert is reported again once its size has grown by much.
     message: str = ""
 
 
 class Baseline(NamedTuple):
-    """What later runs are held against: the last figures that were good or accepted."""
+    """The last counts that were good or accepted. Later runs are compared with them."""
 
-    placed: int = 0  # pages checked for their positioning
-    statements: Mapping[str, int] = {}  # by the facts that some page states, rightly or not
-    listed: Collection[str] = ()  # the `signature` of each fact
-    told: Sequence[Alert] = ()  # by the last run
+    placed: int = 0  # This many pages were checked for their positioning.
+    statements: Mapping[str, int] = {}  # This counts the mentions, right or wrong, of each fact that some page states.
+    listed: Collection[str] = ()  # This holds the `signature` of each fact in the list.
+    told: Sequence[Alert] = ()  # The last run reported these alerts.
     accepted: Sequence[Alert] = ()
 
 
 class Reliability(NamedTuple):
-    """What a run's coverage means."""
+    """How far a run can be trusted, given what it could and could not read."""
 
-    failure: str = ""  # why nothing was checked
-    is_too_little: bool = False  # for --min-read
-    alerts: Sequence[Alert] = ()  # They give exit 1.
+    failure: str = ""  # This says why nothing was checked.
+    is_too_little: bool = False  # Fewer pages were checked than --min-read demands.
+    alerts: Sequence[Alert] = ()  # Any alert gives exit code 1.
     remarks: Sequence[str] = ()  # Even a quiet run prints these, but they leave the exit code alone.
-    gaps_by_page: Mapping[str, Collection[GapKind]] = {}  # by page
+    gaps_by_page: Mapping[str, Collection[GapKind]] = {}
 
     @property
     def holds(self) -> bool:
+        """Say whether enough of the site was checked for the result to count."""
         return not self.failure and not self.is_too_little
 
     @property
     def messages(self) -> list[str]:
-        """A site may have hundreds of unread pages, so only the first few are named."""
+        """Return the alerts and remarks as text. Only the first unread pages are named, as there may be hundreds."""
         pages = [alert.message for alert in self.alerts if alert.kind == "page unread"]
         others = [alert.message for alert in self.alerts if alert.kind != "page unread"]
-        rest = len(pages[NAMED_PAGES:])
+        rest = len(pages[MAX_NAMED_PAGES:])
         more = [f"The same goes for {counted(rest, 'more page')}."] if rest else []
-        return [*others, *pages[:NAMED_PAGES], *more, *self.remarks]
+        return [*others, *pages[:MAX_NAMED_PAGES], *more, *self.remarks]
+
+
+# --- General helpers ---
 
 
 def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
-    """Items by key, in the order in which the keys first appear."""
+    """Group the items by key, in the order in which the keys first appear."""
     groups: dict[R, list[T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
@@ -609,7 +628,7 @@ def grouped(items: Iterable[T], key: Callable[[T], R]) -> dict[R, list[T]]:
 
 
 def indexed(items: Iterable[T], keys: Callable[[T], Iterable[R]]) -> dict[R, list[T]]:
-    """Each item under all of its keys."""
+    """Return a table that lists each item under every one of its keys."""
     index: dict[R, list[T]] = {}
     for item in items:
         for key in keys(item):
@@ -622,6 +641,7 @@ def when(condition: object, text: str) -> str:
 
 
 def first_that_holds(conditions: Mapping[T, object]) -> T | None:
+    """Return the first key whose value is true, or None."""
     return next((key for key, holds in conditions.items() if holds), None)
 
 
@@ -632,6 +652,7 @@ def noun_for(count: int, noun: str, plural: str = "") -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun, such as "1 page" or "1,200 pages"."""
     return f"{count:,} {noun_for(count, noun, plural)}"
 
 
@@ -640,12 +661,12 @@ def shortened(text: str, limit: int) -> str:
 
 
 def plain_number(value: Decimal) -> float:
-    """The number as JSON holds it: whole where it is whole."""
+    """Return the number for use in JSON: an int if it is whole, and otherwise a float."""
     return int(value) if value == value.to_integral_value() else float(value)
 
 
 def unit_code(unit: str) -> str:
-    """A unit as a facts file names it: a bare "$" counts as US dollars there, and "kr" as Swedish crowns."""
+    """Return a unit as a facts file names it. There a bare "$" means US dollars, and "kr" Swedish crowns."""
     return {"$": "USD", "kr": "SEK"}.get(unit, unit)
 
 
@@ -659,14 +680,14 @@ def shown_number(value: Decimal, unit: str = "", is_year: bool = False) -> str:
 # ==================================================================================================
 # 2. Languages
 # ==================================================================================================
-# Every word that a rule knows stands here. To add a language, write one `language_of` and name it in
-# LANGUAGES. A cue list is words apart by spaces, with _ joining the words of a phrase.
+# Every word that a rule knows stands here. To add a language, write one call of `language_of` and name it in
+# LANGUAGES. In a cue list, spaces separate the cues, and _ joins the words of a phrase.
 
 Cues = frozenset[str]
 
 
 def cues(text: str) -> Cues:
-    """Words apart by spaces; an underscore joins the words of a phrase."""
+    """Parse a cue list. Spaces separate the cues, and an underscore joins the words of a phrase."""
     return frozenset(entry.replace("_", " ") for entry in text.casefold().split())
 
 
@@ -675,29 +696,29 @@ def endings(text: str) -> Words:
 
 
 def numbered(text: str) -> dict[str, int]:
-    """ "two=2 k,thousand=1e3" as a table of words."""
+    """Parse a text like "two=2 k,thousand=1e3" into a table from each word to its number."""
     entries = (entry.split("=") for entry in text.casefold().split())
     return {word: int(float(value)) for words, value in entries for word in words.split(",")}
 
 
 def synonyms(text: str) -> dict[str, str]:
-    """ "road,rd lane,ln" as a table that leads to the first word of each group."""
+    """Parse a text like "road,rd lane,ln" into a table from each word to the first word of its group."""
     return {word: group.split(",")[0] for group in text.split() for word in group.split(",")}
 
 
 MINUTES_IN = {"minutes": 1, "hours": 60, "days": 24 * 60, "weeks": 7 * 24 * 60}
-MONTHS_IN = {"months": 1, "years": 12}  # no exact number of days
+MONTHS_IN = {"months": 1, "years": 12}  # These units have no exact number of days.
 DURATION_UNITS = (*MINUTES_IN, "months")
 
 
 def durations(text: str) -> dict[str, str]:
-    """The words for minutes, hours, days, weeks, months and years, with commas between the units."""
+    """Map words to units of time. Commas separate the words for minutes, hours, days, weeks, months and years."""
     units = zip((*MINUTES_IN, *MONTHS_IN), text.split(","))
     return {word: unit for unit, words in units for word in words.split()}
 
 
 def month_numbers(text: str) -> dict[str, int]:
-    """The names of the twelve months, with commas between the months."""
+    """Map the names of the months to 1 to 12. Commas separate the months."""
     return {word: number for number, words in enumerate(text.split(","), 1) for word in words.split()}
 
 
@@ -706,129 +727,138 @@ EVERY_DAY: Days = frozenset(range(7))
 
 
 def day_names(text: str) -> dict[str, Days]:
-    """The words for Monday to Sunday, for working days, for the weekend and for every day, with commas between."""
+    """Map words to the days that they mean.
+
+    Commas separate the words for Monday to Sunday, for working days, for the weekend and for every day.
+    """
     meanings = [*(frozenset([day]) for day in range(7)), frozenset(range(5)), frozenset((5, 6)), EVERY_DAY]
     return {word: days for days, words in zip(meanings, text.split(",")) for word in cues(words)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Language:
-    """All that the rules know about one language. Cues are lower case, without full stops."""
+    """All that the rules know about one language.
+
+    Cues are in lower case and have no full stops. In an example, the words in parentheses only show the context.
+    """
 
     # Notation
-    decimal_mark: str
-    groups_with_space: bool
-    magnitudes: dict[str, int]
-    numbers: dict[str, int]
-    percent: Cues
-    currencies: dict[str, str]
-    months: Cues
-    month_numbers: dict[str, int]
-    abbreviations: Cues
+    decimal_mark: str  # This sign starts the decimals: "." in English and "," in German.
+    groups_with_space: bool  # This is true if a plain space groups digits, as in the French "12 500".
+    magnitudes: dict[str, int]  # These words multiply a number, each by its factor: "k", "million".
+    numbers: dict[str, int]  # These words spell a number, each with its value: "two", "hundred".
+    percent: Cues  # These words mean %: "percent", "per cent".
+    currencies: dict[str, str]  # These words name a currency, each with its sign or code: "pounds" is GBP.
+    months: Cues  # These words name a month, in full or in short: "january", "jan".
+    month_numbers: dict[str, int]  # These are the same words, each with its number: "jan" is 1.
+    abbreviations: Cues  # A full stop after these short forms ends no sentence: "dr", "approx".
     # Grammar
-    head: Literal["last", "first", "capital"]  # which word of a noun phrase is its noun
-    plural: Words  # endings
-    small: Cues  # articles, prepositions, pronouns and auxiliaries: they end a noun phrase
-    a: Cues
-    the: Cues
-    per: Cues
-    of: Cues
-    joins: Cues  # and, or
-    to: Cues  # between the ends of a range
-    between: Cues
-    # Around a number
-    over: Cues
-    about: Cues
-    nearly: Cues
-    under: Cues
-    vague: Cues  # several (hundred)
-    numbering: Cues  # what follows is a name or a position: step, no.
-    measures: Cues  # units, and nouns that count the parts of a text
-    durations: dict[str, str]  # by word: minutes, hours, days, weeks, months or years
-    rates: dict[str, str]  # the same for "monthly"
-    years: Cues
-    heads: Cues  # nouns that add nothing to a term: client (companies), (number of) clients
-    total: Cues
-    copulas: Cues  # verbs between a term and its number: is, has grown
-    links: Cues  # what else stands there: to, at, already
+    # This says which word of a noun phrase is its noun: the last in "happy clients", the first in
+    # "clients satisfaits", or the one with a capital in "zufriedene Kunden".
+    head: Literal["last", "first", "capital"]
+    plural: Words  # These endings and irregular words mark a plural: "s", "people".
+    small: Cues  # These articles, prepositions, pronouns and auxiliaries end a noun phrase: "the", "of", "we", "is".
+    a: Cues  # These are the indefinite articles: "a", "an".
+    the: Cues  # These are the definite articles: "the", or the German "der".
+    per: Cues  # These words lead to the unit of a rate: "per (user)", "a (month)".
+    of: Cues  # These words join a part to its whole, or a noun to its number: "(4) out of (5)", "(team) of (50)".
+    joins: Cues  # These conjunctions join two words or numbers: "and", "or".
+    to: Cues  # These words stand between the ends of a range: "(5) to (10)".
+    between: Cues  # These words open a range whose ends a conjunction joins: "between (5 and 10)".
+    # Words around a number
+    over: Cues  # These words make a number a lower bound: "over", "at least".
+    about: Cues  # These words make a number an estimate: "about", "roughly".
+    nearly: Cues  # These words say that the true value is a little lower: "nearly", "almost".
+    under: Cues  # These words make a number a limit, mostly an upper one: "up to", "less than".
+    vague: Cues  # These words make a spelled number too vague to check: "several (hundred)".
+    numbering: Cues  # After these words, a number is a name or a position: "step (3)", "ISO (9001)".
+    measures: Cues  # These are units, and nouns that count the parts of a text: "(5) km", "(7) tips".
+    durations: dict[str, str]  # These words name a unit of time, each with its unit: "hrs" is "hours".
+    rates: dict[str, str]  # These words say how often, each with its unit of time: "monthly" is "months".
+    years: Cues  # These words mean a year or years: "year", "yrs".
+    heads: Cues  # These nouns add nothing to a term: "(client) companies", "number (of clients)".
+    total: Cues  # These words say that a figure covers the whole: "total", "overall".
+    copulas: Cues  # These verbs stand between a term and its number: "(our team) is (50)", "(has) grown (to 50)".
+    links: Cues  # These other words may stand between a term and its number: "to", "at", "already".
     # Time
-    in_year: Cues
-    before_year: Cues  # at the end of a `before` phrase, these announce a year
-    since: Cues
-    founding: Cues
-    tenure: Cues  # what a firm has years of
-    span: Cues  # what else takes years
-    later: Cues  # with "since", a step after the founding
-    past: Cues
-    now: Cues
+    in_year: Cues  # These words may stand right before a year: "in (2019)", "summer (2019)".
+    before_year: Cues  # A fact is a year if one of its `before` phrases ends in one of these words: "(founded) in".
+    since: Cues  # These words lead to the year or date from which something holds: "since", "as of".
+    founding: Cues  # These words speak of the start of a firm: "founded", "established".
+    tenure: Cues  # These words say what a firm has years of: "(20 years of) experience", "(20 years in) business".
+    span: Cues  # These words show that years measure something else: "within (2 years)", "(5-year) warranty".
+    later: Cues  # These words show that a year dates a step after the founding: "certified (since 2015)".
+    past: Cues  # These words place a statement in the past: "back then", "used to".
+    now: Cues  # These words place a statement in the present: "today", "currently".
     # Opening hours and contact details
-    days: dict[str, Days]
-    until: Cues  # These stand between two days or two times of day.
-    clock: Cues  # These follow a time of day.
-    closed: Cues
-    opening: Words  # These announce opening hours. A drafted list gets the first as its term.
-    beside_opening: Cues  # These may share a label with those, as in "Our usual office hours".
-    calling: Words  # A drafted list gets these as the terms of its phone number.
+    days: dict[str, Days]  # These words name days of the week, each with the days it means: "mon", "weekend".
+    until: Cues  # These words stand between two days or two times of day: "(Monday) to (Friday)", "(9) till (5)".
+    clock: Cues  # These words follow a time of day: "(9) o'clock", or the German "(9) Uhr".
+    closed: Cues  # These words say that a firm is not open: "(Sunday) closed".
+    opening: Words  # These words announce opening hours: "hours", "open". A drafted list gets the first as its term.
+    beside_opening: Cues  # These words may share a label with an `opening` word: "(our) usual office (hours)".
+    calling: Words  # These words announce a phone number: "call", "tel". A drafted list uses them as its terms.
     # Who speaks, and of what
-    we: Cues
-    having: Cues  # leads to a figure that a firm states about itself
-    stating: Cues  # These are further words of a sentence that only states a figure.
-    person: Cues
-    other_firms: Cues
-    advice: Cues
-    others: Cues  # (for) companies with
-    part: Cues
-    extra: Cues  # (20) new (clients)
-    sums: Cues  # a fact with one of these words is money
-    offers: Cues  # beside the name of what a price is for: (Growth) plan, kostet
-    starting: Cues  # These lead to the lowest of several prices.
-    packs: Cues  # These name several of a thing that are sold as one.
-    fees: Cues  # These name what is paid beside a price.
-    # Names for schema.org properties
-    staff: Cues
-    rating: Cues
-    reviews: Cues
+    we: Cues  # A firm speaks of itself with these words: "we", "our".
+    having: Cues  # These words lead to a figure that a firm states about itself: "serves", "trusted by".
+    stating: Cues  # These further words add nothing to a sentence that only states a figure: "company", "costs".
+    person: Cues  # These words show that a sentence is about one person: "she", "dr".
+    other_firms: Cues  # These words name another firm or body: "competitor", "supplier".
+    advice: Cues  # These words mark advice, a condition, an example or a goal: "should", "if", "for example", "aim".
+    others: Cues  # These words lead to a figure about other people: "(for) companies with (50 staff)", "your".
+    part: Cues  # These words lead to a figure that is only a part of the whole: "of which", "surveyed".
+    extra: Cues  # These words follow a figure that is a change and not a total: "(20) new (clients)".
+    sums: Cues  # A fact with one of these words is an amount of money: "revenue", "price".
+    offers: Cues  # These words stand beside the name of what a price is for: "(Growth) plan", or the German "kostet".
+    starting: Cues  # These words lead to the lowest of several prices: "from", "starting at".
+    packs: Cues  # These words name several of a thing that are sold as one: "pack", "bundle".
+    fees: Cues  # These words name what is paid on top of a price: "setup", "deposit".
+    # Words for what schema.org properties mean
+    staff: Cues  # These words name a firm's employees, as numberOfEmployees counts them: "staff", "team".
+    rating: Cues  # These words name a score, as ratingValue gives it: "rated", "stars".
+    reviews: Cues  # These words name what reviewCount and ratingCount count: "reviews", "testimonials".
     # Claims in a draft
-    negation: Cues
-    absolutes: Cues
-    fillers: Cues  # words that add nothing to a claim
-    rising: Cues
-    falling: Cues
-    timely: Cues
-    hedges: Cues
-    attribution: Cues
-    hearsay: Cues
-    stances: Cues
-    boilerplate: Cues
-    reading: Cues  # beside the length of a text
-    # What only some languages need
-    past_verbs: Cues = frozenset()  # These are in the past tense, though they lack its ending.
-    past_endings: Words = ()
-    we_endings: Words = ()  # of verbs that need no pronoun
-    compounds: bool = False  # a name may start a longer word
-    adjective: Words = ()  # endings, where nouns have capitals
-    participle: Words = ()  # endings, where the noun comes last
-    and_a_half: Cues = frozenset()
-    working: Cues = frozenset()  # (3) working (days)
-    imperial: Cues = frozenset()  # units that a translation converts
-    not_plural: Words = ()  # endings that only look so
-    verb_endings: Words = ()
-    dimensions: Cues = frozenset()  # (5m) long
-    fold: Cues = frozenset()  # (5)-fold
-    amounts: Cues = frozenset()  # figures without a number
-    acquaintances: Cues = frozenset()  # what they say is hearsay
-    controls: Cues = frozenset()  # flag, setting, endpoint
-    pointing: Cues = frozenset()  # see, read
-    pointed_at: Cues = frozenset()  # (more) details
-    ranking: Cues = frozenset()  # top (10), (10) most
+    negation: Cues  # These words deny a statement: "not", "never", and the "t" of "isn't".
+    absolutes: Cues  # These words make a claim stronger or stricter: "only", "first", "always".
+    fillers: Cues  # These words add nothing to a claim: "again", "very".
+    rising: Cues  # These words say that a value went up: "grew", "higher".
+    falling: Cues  # These words say that a value went down: "fell", "lower".
+    timely: Cues  # These words make a claim depend on when it is read: "recently", "latest".
+    hedges: Cues  # These words make a statement a guess: "might", "probably".
+    attribution: Cues  # These words credit a statement to a source: "according to", "study".
+    hearsay: Cues  # These words mark a rumour: "reportedly", "people say".
+    stances: Cues  # These words rank something above its rivals: "best", "the only".
+    boilerplate: Cues  # These words are stock marketing praise: "world class", "seamless".
+    reading: Cues  # These words stand beside the length of a text: "(5 min) read", "(800) words".
+    # Fields that only some languages need
+    past_verbs: Cues = frozenset()  # These verbs are in the past tense but lack its ending: "was", "built".
+    past_endings: Words = ()  # These endings mark the past tense: "ed".
+    we_endings: Words = ()  # These verb endings mean "we" without a pronoun: the Spanish "amos".
+    compounds: bool = False  # This is true if a name may start a longer word, as in the German "Premiumtarif".
+    adjective: Words = ()  # These endings mark an adjective in a language whose nouns have capitals: the German "ige".
+    participle: Words = ()  # These endings mark a participle in a language whose noun comes last: "ed", "ing".
+    and_a_half: Cues = frozenset()  # These words add a half to a number: "(two) and a half (million)".
+    working: Cues = frozenset()  # These words say which days are counted: "(3) working (days)".
+    imperial: Cues = frozenset()  # A translation may convert these units: "miles", "lbs".
+    not_plural: Words = ()  # These endings only look like a plural: the "ss" of "business".
+    verb_endings: Words = ()  # These endings are cut off to find the root of a word: "ed", "ing", "ly".
+    dimensions: Cues = frozenset()  # These words show that a letter is a unit and no magnitude: "(5m) long".
+    fold: Cues = frozenset()  # These endings make a number a multiplier: "(5)-fold".
+    amounts: Cues = frozenset()  # These words state an amount without a number: "doubled", "half of".
+    acquaintances: Cues = frozenset()  # What these people say is hearsay: "friend", "colleague".
+    controls: Cues = frozenset()  # These words name a way to control software: "flag", "setting", "endpoint".
+    pointing: Cues = frozenset()  # These verbs send the reader elsewhere: "see", "read".
+    pointed_at: Cues = frozenset()  # These words name what the reader is sent to: "(see) more details".
+    ranking: Cues = frozenset()  # After these words, a number is the size of a ranking: "top (10)".
 
     @cached_property
     def linking(self) -> Cues:
+        """Return all the words and signs that may stand between a term and its number."""
         return self.copulas | self.links | self.of | self.heads | self.now | {":", "–", "—", "-"}
 
 
 def language_of(**given: Any) -> Language:
-    """A language from texts. Each is a list of cues, unless its field has a reader of its own."""
+    """Build a Language from texts. Each text is a cue list, unless its field has a parser of its own."""
     readers: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(("decimal_mark", "groups_with_space", "head", "compounds"), lambda same: same),
         **dict.fromkeys(("plural", "not_plural", "adjective", "participle", "verb_endings"), endings),
@@ -1531,11 +1561,11 @@ PORTUGUESE = language_of(
 
 
 def anywhere(own: Language, **changes: Any) -> Language:
-    """A language, plus the English and German notation that pages in any language borrow."""
+    """Return a language with the English and German notation added, which pages in any language borrow."""
     lenders = (GERMAN, ENGLISH, own)
     borrowed = "percent months abbreviations numbering ranking measures since dimensions fold"
     shared: Json = {name: frozenset().union(*(getattr(each, name) for each in lenders)) for name in borrowed.split()}
-    shared["numbering"] -= own.small  # English "no." is a Portuguese preposition
+    shared["numbering"] -= own.small  # The English abbreviation "no." is a preposition in Portuguese.
     shared["measures"] -= own.small
     shared["abbreviations"] -= own.small - own.abbreviations
     shared["magnitudes"] = {
@@ -1572,121 +1602,135 @@ CURRENCY_SIGNS = {
     **{"$": "$", "us$": "USD", "a$": "AUD", "au$": "AUD", "c$": "CAD", "ca$": "CAD", "r$": "BRL"},
     **{"nz$": "NZD", "s$": "SGD", "hk$": "HKD", "mx$": "MXN", "kr": "kr", "zł": "PLN", "kč": "CZK", "yen": "JPY"},
 }
-# These are the currencies that a sign may stand for.
+# Each of these signs may stand for any of several currencies.
 SHARED_SIGNS = {"$": endings("usd cad aud nzd sgd hkd mxn ars clp cop"), "kr": endings("sek nok dkk")}
 LEGAL_FORMS = cues("gmbh ag kg ug ltd llc inc plc pvt sarl sas srl spa bv nv lda")
+# These words for people need not mean a firm's staff.
 ANY_PEOPLE = cues("people menschen personen personnes personas persone mensen pessoas experts professionals")
 PLUS = cues("plus")
 COPYRIGHT = cues("© copyright")
 FAX = cues("fax telefax")
 PHONE_WORDS = ("call", "phone", "tel", "tél")
 HOUR_NAMES = numbered("noon,midday,midi,mezzogiorno=12 midnight,mitternacht,minuit,medianoche,mezzanotte,meia-noite=24")
+# These words near a mention show that the firm is speaking of itself.
 FIRMS_OWN_WORDS = cues("""we us our wir uns unser unsere unserer unserem unseren nous notre nos nosotros nuestro nuestra
     llámanos llamanos llámenos contáctanos contáctenos escríbenos noi nostro nostra chiamaci chiamateci contattaci
     contattateci wij ons onze nosso nossa conosco connosco""")
 UNIT_SYMBOLS = cues("mi kms sqft lb lbs oz w kj kcal cal v mah hz rpm cc ccm ha hp ps nm psi bar gal yd yards °")
-GOLD = cues("gold oro goud gouden ouro gelbgold weissgold")  # After these karats, the K of "14K" is no thousand.
+# Before one of these words, the K of "14K" means karats and not a thousand.
+GOLD_WORDS = cues("gold oro goud gouden ouro gelbgold weissgold")
+# These words near a price suggest that it is the price of an add-on.
 ADD_ON = cues("""additional surcharge zusätzliche zusätzlicher zusätzlichem weitere weiterer aufpreis supplémentaire
     supplément adicional suplemento aggiuntivo supplemento toeslag""")
-SURE_BEFORE_YEAR = cues("in")
-BEFORE_MONTH = cues(". of de")
+SURE_BEFORE_YEAR = cues("in")  # After these words, even a round number like 2000 is a year.
+BEFORE_MONTH = cues(". of de")  # These may stand between a day and its month, as in "4. Mai" or "4th of May".
 ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de te ter ten")
-TAX_NOTE = r"(?<!excl|incl|inkl|zzgl|exkl)(?<!\bex)(?<!\binc)"  # its full stop does not part a price from its period
+# This pattern rules out the full stop of a tax note like "excl. VAT", which does not separate a price from its period.
+NOT_AFTER_TAX_NOTE = r"(?<!excl|incl|inkl|zzgl|exkl)(?<!\bex)(?<!\binc)"
 
-# Kinds of street, by where they stand. Commas join the spellings of one.
-AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln drive,dr way square,sq place,pl row
-    close court,ct boulevard,blvd,bd terrace crescent highway,hwy parkway,pkwy wharf quay gardens marg"""
-BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemin allée impasse quai calle plaza paseo
-    carrer via viale corso piazza rua praça travessa"""
+# These words for a street stand after its name, before it, or at its end. Commas join the spellings of one word.
+STREET_WORDS_AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln drive,dr way square,sq
+    place,pl row close court,ct boulevard,blvd,bd terrace crescent highway,hwy parkway,pkwy wharf quay gardens marg"""
+STREET_WORDS_BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemin allée impasse quai calle
+    plaza paseo carrer via viale corso piazza rua praça travessa"""
 STREET_ENDINGS = "stra(?:ss|ß)e|straat|str|weg|platz|gasse|allee|damm|ufer|laan|plein|gracht|kade|singel|dijk"
-STREETS = synonyms(f"{AFTER_NAME} {BEFORE_NAME} calle,c rue,r")
+STREETS = synonyms(f"{STREET_WORDS_AFTER_NAME} {STREET_WORDS_BEFORE_NAME} calle,c rue,r")
 POST_BOX = re.compile(r"(?i)\b(?:p\.? ?o\.? box|postfach|postbus|b\.?p\.? |apartado|casella|caixa).*")
-NO_PART = r"(?!n?º|at[\])])"  # The "nº" of "Mayor nº 12" and the "at" of "info(at)shop" are no words.
+NOT_A_NAME_PART = r"(?!n?º|at[\])])"  # The "nº" of "Mayor nº 12" and the "at" of "info(at)shop" are no words.
+# These patterns match the "(at)" and "[dot]" that disguise an email address.
 MASKED_AT = r" ?[\[({](?:at|ät|arroba)[\])}] ?"
 MASKED_DOT = r" ?[\[({](?:dot|punkt|point|punto|punt|ponto)[\])}] ?"
 
-# Turns of phrase in drafts that a list of words cannot tell apart
-INSTRUCTION = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
+# The patterns below match turns of phrase in drafts that a list of words cannot recognise.
+# In "Now run it", "according to your needs" and "open source", a cue marks neither a time nor a source.
+MISLEADING_CUES = re.compile(r"^Now (?!\w+s |available|we |you can)|(?i:according to your|(?:open|data|the).source)")
+# A citation such as "(Smith 2020)" or "Source: ..." may follow the full stop of its sentence.
 CITATION = re.compile(r"(?i)[(\[][^()\[\]]{0,40}[)\]]\.?(?= |$)|(?:sources?|quelle|ref|link)(?::.{0,60}|\W*)$")
 CITING = cues("source sources link here quelle ref reference")
 CITED_AT_END = re.compile(rf"(?i) ?[(\[](?:{'|'.join(sorted(CITING))}|\d+)[)\]]\.?$")
-MONTH_OF_MAY = re.compile(r"(?<=\w )May\b|\bMay(?= \d)")
-NO_STANCE = re.compile(r"(?i)best.(?:practice|regards|in.class)")
+MONTH_OF_MAY = re.compile(r"(?<=\w )May\b|\bMay(?= \d)")  # The month of May must not be read as the hedge "may".
+NO_STANCE = re.compile(r"(?i)best.(?:practice|regards|in.class)")  # In these phrases, "best" takes no stance.
 
 
 @cache
 def in_any_language(*names: str) -> Cues:
-    """A facts list names no language, so its words are looked up in all of them."""
+    """Return the words of the named Language fields in all languages, because a facts list may be in any."""
     return frozenset().union(*(getattr(each, name) for each in BASE_LANGUAGES for name in names))
 
 
 # ==================================================================================================
 # 3. Tokens
 # ==================================================================================================
-# A passage goes in and is cut into sentences and words. Figures come out: each a number with its
-# magnitude, unit and qualifier, what kind of number it is, and the words on either side.
+# This section cuts a passage into sentences and tokens (words, numbers and signs), and finds its figures. Each
+# figure has a magnitude ("million"), a unit, a qualifier ("over"), a kind, and the words on either side.
 
-GROUP_SPACE = "\u202f"  # stands for every space that groups digits
+GROUP_SPACE = "\u202f"  # In tidied text, this character stands for every space that groups digits.
 INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 GROUPING_SPACE = re.compile(r"[\xa0\u202f\u2009\u2007](?<=\d.)(?=\d{3}(?!\d))")
 LOOK_ALIKES = dict(zip("‘’‚‛ʼ“”„‟«»‐‑\u202f", "'''''" + '""""""' + "-- "))
-HEAP_OF_MARKS = re.compile(r"([^\w\s\0-\u02ff]{30})[^\w\s\0-\u02ff]+")
-COUNTING_PROPERTY = re.compile(r"(?i)^number|count$")
+# This matches a run of more than 30 combining marks or symbols, and captures the first 30.
+LONG_RUN_OF_MARKS = re.compile(r"([^\w\s\0-\u02ff]{30})[^\w\s\0-\u02ff]+")
+COUNTING_PROPERTY = re.compile(r"(?i)^number|count$")  # A schema.org property with such a name holds a count.
 BARE_YEAR = re.compile(r"(?:19|20)\d\d")
-CUT_MARGIN = 80  # characters around the cut of an overlong sentence
+CUT_MARGIN = 80  # An overlong sentence is best cut where no number stands within this many characters.
 DIGIT = re.compile(r"\d")
 LETTER = r"[^\W\d_²³¹⁰-⁹]"
 TOKEN_PARTS = (
     rf"\d{{1,3}}(?:['’{GROUP_SPACE}]\d{{3}})+(?!\d)(?:[.,]\d+)?",  # 12'500 or 12 500
     r"\d+(?:[.,]\d+)*|(?<![\w.])\.\d+",  # 1,200.50 or .5
     r"(?:US|AU?|CA?|NZ|HK|MX|[SR])\$|(?:EUR|USD|GBP|CHF|INR|Rs)(?=\d)",  # US$, or the EUR of EUR50
-    rf"(?:(?<=\w)[-‐‑])?{LETTER}+(?:\d[^\W_]*)?",  # A word. The second half of a compound keeps its hyphen.
-    rf"-(?<!{LETTER}-)|-(?! )",  # A hyphen, except that of "Privat- und Geschäftskunden".
-    r"[−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]",  # One of the signs that a rule knows.
+    # This matches a word. The second half of a compound keeps its hyphen.
+    rf"(?:(?<=\w)[-‐‑])?{LETTER}+(?:\d[^\W_]*)?",
+    rf"-(?<!{LETTER}-)|-(?! )",  # This matches a hyphen, except that of "Privat- und Geschäftskunden".
+    r"[−–—.,;:!?…()\[\]|·•/+%&<>~≈©#§°×$€£¥₹★⭐→]",  # This matches one of the signs that a rule knows.
 )
 TOKEN = re.compile("|".join(TOKEN_PARTS))
-STOPS = cues("- − – — . , ; : ! ? … ( ) [ ] | · • / → ©")
+STOPS = cues("- − – — . , ; : ! ? … ( ) [ ] | · • / → ©")  # These tokens are punctuation.
 SENTENCE_END = re.compile(r"""[.!?…]["'”’»“)\]]{0,3} (?=\S)""")
 LAST_WORD = re.compile(r"\w*$")
 SPACED_GROUPS = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
-SURE_GROUPS = re.compile(  # where spaces seldom group digits: "12 000", and a sum like "2 390 €"
+# Even in a language that seldom groups digits with spaces, "12 000" and a sum like "2 390 €" are one number.
+SURE_GROUPS = re.compile(
     r"(?<![\d.,])[1-9]\d{0,2}(?:(?: \d{3}){0,4} 0\d\d(?: \d{3})*(?!\d)|(?: \d{3}){1,4}(?=(?:,\d\d|,-)? ?(?:€|Kč|zł)))"
 )
+# This matches digits in Western (1_234_567) or Indian (12_34_567) groups, with _ for the separator.
 REGULAR_GROUPS = re.compile(r"[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 DATE_SHAPE = r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d\d?[-./]\d\d?[-./](?:\d\d){1,2}"  # 2031-04-25 or 25.04.2031
 MONTH_SHAPE = r"\d\d?/\d{4}|(?:19|20)\d\d-0[1-9]|20[2-9]\d-1[0-2]"  # 04/2031 or 2031-04
 TIME_SHAPE = r"\d\d?:\d\d(?::\d\d)?|24 ?[/x×] ?7(?:/365)?"  # 9:30 or 24/7
 PHONE_SHAPE = r"(?:\+\d{1,3}[ (-]|\(?0[1-9]\d{0,4}[ )/-])[ ()/-]{0,3}(?:\d[ ()/.\u202f-]{0,2}){5,13}\d"
 AMERICAN_PHONE_SHAPE = r"\(?\d{3}\)?[-. ]\d{3}[-.]\d{4}"
-# Several numbers that are one thing together, and so are no quantities.
-WHOLE_SHAPES = re.compile(
+# In a date, a time or a phone number, several numbers form one thing, so none of them is a quantity.
+DATE_TIME_OR_PHONE = re.compile(
     rf"(?<![\d.,])(?:(?P<date>{DATE_SHAPE}|{MONTH_SHAPE})|(?P<time>{TIME_SHAPE})"
     rf"|(?P<identifier>{PHONE_SHAPE}|{AMERICAN_PHONE_SHAPE}))(?!\d)"
 )
-NO_CENTS = re.compile(r"[.,][-–—]{1,2}(?![-\d])")  # each of its signs is a token
+NO_CENTS = re.compile(r"[.,][-–—]{1,2}(?![-\d])")  # This matches the ",–" of "39,– €". Each of its signs is a token.
 CLAUSE_ENDS = cues(", ; – — |")
 SEPARATORS = cues("/ : – — - | · •")
-LARGE_SUM = 10_000  # below it, money is a price
-LONGEST_CUE = 4  # words
-LONGEST_NAME = 5  # words
-REACH = 24  # tokens that a figure sees on either side
-NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # words from a figure
-LONGEST_WORD = 60  # characters
-LONGEST_ABBREVIATION = 12  # characters; months count too
-SAMPLE_PASSAGES, SAMPLE_LENGTH = 60, 300  # from which a page's language is guessed
-# A snippet feeds the id of its finding, which users' decisions name. Change neither of these.
-SNIPPET_SIDE = 160  # characters on either side of a match
-SNIPPET_SLACK = 20  # so that cutting the start always saves a few words
+LARGE_SUM = 10_000  # An amount of money below this counts as a price.
+LONGEST_CUE = 4  # A cue has at most this many words.
+LONGEST_NAME = 5  # A name has at most this many words.
+REACH = 24  # A figure keeps this many tokens on either side.
+NEXT_TO, CLOSE_BY, IN_REACH = 3, 5, 8  # Rules look for cues within these numbers of words from a figure.
+LONGEST_WORD = 60  # A word of this many characters or more is not read as a spelled number.
+LONGEST_ABBREVIATION = 12  # An abbreviation or the name of a month has at most this many characters.
+# A page's language is guessed from this many passages, and this many characters of each.
+SAMPLE_PASSAGES, SAMPLE_LENGTH = 60, 300
+# A finding's id is made from its snippet, and users' decisions name that id. Change neither of the next two values.
+SNIPPET_SIDE = 160  # A snippet keeps this many characters on either side of a match.
+SNIPPET_SLACK = 20  # A start that is too long is cut by this much more, so that cutting always saves a few words.
 YEAR_RANGE = range(1000, 2100)
 OLDEST_LIKELY_YEAR, MILLENNIUM = 1800, 2000
 LONGEST_MONTH = 31
-SCALES = (5, 10, 100)  # as in "4.8 out of 5"
-SCREENS = (2, 4, 5, 8)  # as in "4K"
+SCALES = (5, 10, 100)  # A score may be out of one of these, as in "4.8 out of 5".
+SCREEN_RESOLUTIONS = (2, 4, 5, 8)  # Before a K, these numbers may be a screen resolution, as in "4K".
 KARATS = (9, 10, 14, 18, 22, 24)
 
-NumberKind = Literal[  # what a number is, unless it is a plain quantity
+# The kind says what a number is. A plain quantity has the empty kind.
+NumberKind = Literal[
     "", "year", "decade", "day", "date", "time", "range", "ordinal", "multiplier", "score", "scale", "identifier"
 ]
 Qualifier = Literal["", "over", "about", "nearly", "under"]
@@ -1694,9 +1738,13 @@ QUALIFYING_SIGNS: dict[str, Qualifier] = {">": "over", "+": "over", "~": "about"
 SHAPE_KINDS: dict[object, NumberKind] = {"date": "date", "time": "time", "identifier": "identifier"}
 
 
+# --- Words and cues ---
+
+
 def tidy(text: str) -> str:
-    """Text as a reader sees it: composed, with single spaces and nothing invisible."""
-    if len(text) <= MAX_SENTENCE and text.isprintable() and "  " not in text:  # as most are: no need to split
+    """Return text as a reader sees it: in Unicode form NFC, with single spaces and nothing invisible."""
+    # Most text is like this, and needs no splitting.
+    if len(text) <= MAX_SENTENCE and text.isprintable() and "  " not in text:
         return unicodedata.normalize("NFC", text.strip())
     plain = " ".join(text.split())
     if plain.isprintable():
@@ -1704,34 +1752,36 @@ def tidy(text: str) -> str:
             return plain
         if len(plain) <= MAX_SENTENCE and not GROUPING_SPACE.search(text):
             return unicodedata.normalize("NFC", plain)
-    visible = HEAP_OF_MARKS.sub(r"\1", INVISIBLE.sub("", text))  # composing a heap takes quadratic time
+    visible = LONG_RUN_OF_MARKS.sub(
+        r"\1", INVISIBLE.sub("", text)
+    )  # Normalising a long run of marks takes quadratic time.
     parts = GROUPING_SPACE.split(unicodedata.normalize("NFC", visible))
     return GROUP_SPACE.join(" ".join(part.split()) for part in parts)
 
 
 def fold(text: str) -> str:
-    """Tidy text without its case and the style of its quotes, for comparing."""
+    """Return tidied text without its case and with plain quotes and hyphens, for comparing."""
     if text.isascii():
         return text.lower()
-    for look_alike, plain in LOOK_ALIKES.items():  # many times faster than str.translate
+    for look_alike, plain in LOOK_ALIKES.items():  # This loop is many times faster than str.translate.
         text = text.replace(look_alike, plain)
     return text.casefold()
 
 
 def lower_case(text: str) -> str:
-    """Unlike `fold`, this keeps every offset. The Turkish İ is the one letter that lower() would lengthen."""
+    """Return the text in lower case and, unlike `fold`, keep every offset. Only the Turkish İ would grow longer."""
     return text.replace("İ", "i").lower()
 
 
 def words_of(text: str) -> Words:
-    """The words and numbers of a text, without punctuation."""
+    """Return the folded words and numbers of a text, without punctuation."""
     words = fold("\n".join(TOKEN.findall(text))).split("\n")
     return tuple([word.lstrip("-") for word in words if word and word not in STOPS])
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def stem(word: str) -> str:
-    """What singular and plural share, roughly, in all our languages."""
+    """Return roughly the part of a word that its singular and plural share, in any of the known languages."""
     return re.sub(r"(?<=\w{3})(?:ies|[eoay]s|en|(?<=er)n|(?<!s)s|[eyiao])$", "", word.lstrip("-"))
 
 
@@ -1748,7 +1798,7 @@ def is_plural(word: str, language: Language) -> bool:
 
 
 def cue_at_start(words: Sequence[str], among: Cues) -> int:
-    """How many of the first words form a cue."""
+    """Return the length in words of the longest cue that the words start with, or 0."""
     for size in range(min(LONGEST_CUE, len(words)), 0, -1):
         if " ".join(words[:size]) in among:
             return size
@@ -1761,7 +1811,7 @@ def last_words(among: Cues) -> Cues:
 
 
 def cue_at_end(words: Sequence[str], among: Cues) -> int:
-    """How many of the last words form a cue."""
+    """Return the length in words of the longest cue that the words end with, or 0."""
     if words and words[-1] in last_words(among):
         for size in range(min(LONGEST_CUE, len(words)), 0, -1):
             if " ".join(words[-size:]) in among:
@@ -1771,6 +1821,7 @@ def cue_at_end(words: Sequence[str], among: Cues) -> int:
 
 @cache
 def phrases_among(among: Cues) -> Words:
+    """Return the cues of several words, each with a space on either side."""
     return tuple(f" {cue} " for cue in among if " " in cue)
 
 
@@ -1781,7 +1832,7 @@ def has_cue(words: Sequence[str], among: Cues) -> bool:
 
 
 def word_choice(words: Iterable[str]) -> str:
-    """A pattern for any of these words. Sorted by first letter, it costs about the same for 20 as for 200."""
+    """Return a pattern for any of these words. It branches by first letter, so 200 cost about as much as 20."""
     branches = []
     for letter, same in grouped(sorted(set(words)), lambda word: word[0]).items():
         rests = "|".join(re.escape(word[1:]) for word in same)
@@ -1791,7 +1842,7 @@ def word_choice(words: Iterable[str]) -> str:
 
 @cache
 def number_words() -> re.Pattern[str]:
-    """A word that is a number, or a compound that starts with one and goes on with another."""
+    """Return a pattern for a number word, or for a compound that starts with one and goes on with another."""
     words = chain.from_iterable((*language.numbers, *language.magnitudes) for language in BASE_LANGUAGES)
     numbers = {word for word in words if len(word) > 2}
     following = word_choice({*numbers, *in_any_language("joins"), "un"})
@@ -1802,6 +1853,9 @@ def may_hold_number(text: str) -> bool:
     return bool(DIGIT.search(text) or number_words().search(" " + fold(text)))
 
 
+# --- The language of a text ---
+
+
 def language_named(tag: str) -> Language | None:
     tag = tag.strip().lower().replace("_", "-")
     return LANGUAGES.get(tag) or LANGUAGES.get(tag.partition("-")[0])
@@ -1809,24 +1863,26 @@ def language_named(tag: str) -> Language | None:
 
 @cache
 def foreign_words(language: Language) -> Cues:
+    """Return the `small` words of the other languages that this language lacks."""
     return in_any_language("small") - language.small
 
 
 def likeliest_language(words: Sequence[str], expected: Language) -> Language:
-    """The language whose common words these are; `expected`, unless another clearly has more."""
+    """Return the language whose common words these are. That is `expected`, unless another clearly has more."""
     foreign = foreign_words(expected).intersection(words)
     if not foreign:
         return expected
     best = max(BASE_LANGUAGES, key=lambda language: len(foreign & language.small))
     ours = len(expected.small.intersection(words))
     theirs = len(best.small.intersection(words))
-    if best.we & foreign:  # "wir" alone tells more than "die" does
+    if best.we & foreign:  # A word for "we", such as "wir", is better evidence than a word like "die".
         theirs += 1
     is_clearly_more = theirs > ours + max(ours / 2, 1)
     return best if is_clearly_more else expected
 
 
 def page_language(page: Page, listed: str = "") -> Language:
+    """Return the language that the page declares, or else the `listed` one, or else a guess from its text."""
     if known := language_named(page.lang) or language_named(listed):
         return known
     texts = (passage.text for passage in page.passages if len(passage.text) > LONGEST_ABBREVIATION)
@@ -1834,12 +1890,15 @@ def page_language(page: Page, listed: str = "") -> Language:
     return likeliest_language(fold(sample).split(), DEFAULT_LANGUAGE)
 
 
+# --- Sentences ---
+
+
 def word_before(text: str, end: int) -> str:
     return str(LAST_WORD.findall(text[max(0, end - LONGEST_ABBREVIATION) : end])[0]).lower()
 
 
 def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
-    """Not after "Dr.", "Mio." or an initial, nor inside "4. Mai"."""
+    """Say whether this punctuation ends a sentence. It does not after "Dr." or an initial, nor inside "4. Mai"."""
     if text[end.end()].islower():
         return False
     if end[0] != ". ":
@@ -1850,13 +1909,14 @@ def ends_sentence(text: str, end: re.Match[str], language: Language) -> bool:
         return not (len(word) <= 2 and language.months.intersection(following))
     if word in language.months:
         return not text[end.end()].isdecimal()
-    if word in language.magnitudes and len(word) > 1:  # "2 Mio. Kunden", but "2 Mio. Das ist viel"
+    # The sentence goes on in "2 Mio. Kunden", but ends in "2 Mio. Das ist viel".
+    if word in language.magnitudes and len(word) > 1:
         return word not in language.abbreviations or not language.small.isdisjoint(following)
     return not (len(word) == 1 or word in language.abbreviations)
 
 
-def harmless_cut(text: str, start: int) -> int:
-    """Where to part an overlong sentence: at a space with no number near it, if there is one."""
+def long_sentence_cut(text: str, start: int) -> int:
+    """Return where to cut an overlong sentence: at a space with no number near it, if there is one."""
     limit = start + MAX_SENTENCE
     for end in range(limit, start + MAX_SENTENCE // 2, -CUT_MARGIN // 4):
         cut = text.rfind(" ", end - CUT_MARGIN, end)
@@ -1869,13 +1929,16 @@ def harmless_cut(text: str, start: int) -> int:
 
 
 def sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
-    """The ids of findings and claims are made of these sentences: other cuts would void users' decisions."""
+    """Yield the start and end of each sentence.
+
+    The ids of findings and claims are made from these sentences, so other cuts would void users' decisions.
+    """
     stops = SENTENCE_END.finditer(text)
     ends = (stop.end() - 1 for stop in stops if ends_sentence(text, stop, language))
     start = 0
     for end in chain(ends, [len(text)]):
         while end - start > MAX_SENTENCE:
-            cut = harmless_cut(text, start)
+            cut = long_sentence_cut(text, start)
             yield start, cut
             start = cut + 1 if text[cut] == " " else cut
         yield start, end
@@ -1883,13 +1946,15 @@ def sentence_spans(text: str, language: Language) -> Iterator[tuple[int, int]]:
 
 
 class Sentence(NamedTuple):
-    text: str  # a card's caption is part of it
-    words: Words  # its tokens, folded
-    spans: Sequence[tuple[int, int]]
-    notation: Language  # the declared language, which settles how numbers are written
-    language: Language  # the one its words are in: templates often declare the wrong one
+    """One sentence of a passage, cut into tokens."""
+
+    text: str  # The text includes the caption of a card.
+    words: Words  # These are the tokens, folded.
+    spans: Sequence[tuple[int, int]]  # Each token has its start and end in `text` here.
+    notation: Language  # This is the declared language, which settles how numbers are written.
+    language: Language  # The words are in this language. Templates often declare a wrong one.
     passage: Passage
-    offset: int  # in the passage
+    offset: int  # The sentence starts at this offset in its passage.
 
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else ""
@@ -1898,13 +1963,14 @@ class Sentence(NamedTuple):
         return self.text[slice(*self.spans[at])] if 0 <= at < len(self.words) else ""
 
     def past_plus(self, at: int) -> int:
+        """Return the index after the token at `at` if that is a plus sign, and otherwise `at`."""
         return at + 1 if self.word(at) == "+" else at
 
     def words_before(self, at: int, count: int) -> Words:
         return self.words[max(0, at - count) : at]
 
     def touches(self, at: int) -> bool:
-        """No space stands between this token and the one before."""
+        """Say whether this token follows the one before it without a space."""
         return 0 < at < len(self.words) and self.spans[at - 1][1] == self.spans[at][0]
 
 
@@ -1924,7 +1990,7 @@ def read_sentence(passage: Passage, start: int, end: int, notation: Language) ->
 
 
 def ends_abbreviation(token: re.Match[str], language: Language) -> bool:
-    """The full stop of "approx. 40" or "govt. schools" parts nothing."""
+    """Say whether the token is the full stop of an abbreviation, as in "approx. 40" or "govt. schools"."""
     if token[0] != ".":
         return False
     word = word_before(token.string, token.start())
@@ -1935,19 +2001,23 @@ def ends_abbreviation(token: re.Match[str], language: Language) -> bool:
     return len(word) == 1 or word in language.abbreviations or word in language.months
 
 
+# --- Amounts: a number with its magnitude and unit ---
+
+
 class Amount(NamedTuple):
-    """A number with its magnitude and unit, and the tokens from `first` up to `end` it fills."""
+    """A number with its magnitude and unit. It fills the tokens from `first` up to `end`."""
 
     first: int
     end: int
     value: Decimal
-    step: Decimal = Decimal(1)  # what its last digit is worth
-    other: Decimal | None = None  # the second reading of "1.234"
+    step: Decimal = Decimal(1)  # The last digit is worth this much: 0.1 in "4.8", and a million in "5 million".
+    other: Decimal | None = None  # This is the second reading of an ambiguous number like "1.234".
     unit: str = ""
     kind: NumberKind = ""
 
 
 def digits_at(sentence: Sentence, at: int) -> Amount | None:
+    """Read the token at `at` as a number in digits. Irregular groups, as in "1.2.3", make it an identifier."""
     written = sentence.words[at]
     if len(written) > MAX_DIGITS:
         return None
@@ -1974,7 +2044,7 @@ def number_parts(language: Language) -> re.Pattern[str]:
 
 @lru_cache(maxsize=CACHED_WORDS)
 def spelled_value(word: str, language: Language) -> int:
-    """What one word is worth, also a compound like "einundzwanzig"; 0 if it is no number."""
+    """Return the value of a number word or of a compound like "einundzwanzig", or 0 if the word is no number."""
     parts = number_parts(language).findall(word) if len(word) < LONGEST_WORD else []
     if not parts or "".join(parts) != word or not {parts[0], parts[-1]} <= language.numbers.keys():
         return 0
@@ -1990,7 +2060,7 @@ def starts_number(word: str, language: Language) -> bool:
 
 
 def added_up(total: int, value: int) -> int:
-    """A hundred or a thousand multiplies what stands before it; any other number adds to it."""
+    """Return the total with one more number word. A hundred or a thousand multiplies, and any other adds."""
     if value not in (100, 1000):
         return total + value
     multiplied = total % 1000
@@ -1998,8 +2068,8 @@ def added_up(total: int, value: int) -> int:
 
 
 def continues_number(total: int, value: int) -> bool:
-    """As in "twenty five" or "soixante-douze"; not "two three"."""
-    score = 20  # French counts in these, and English says "nineteen hundred"
+    """Say whether a number word continues the total, as in "twenty five" or "soixante-douze" but not "two three"."""
+    score = 20  # French counts in twenties, and English says "nineteen hundred".
     if value == 1000:
         return True
     if value == 100:
@@ -2009,11 +2079,12 @@ def continues_number(total: int, value: int) -> bool:
 
 
 def spelled_at(sentence: Sentence, first: int) -> Amount | None:
+    """Read the number that is spelled out in words from the token `first` on."""
     language = sentence.language
     word, following = sentence.words[first], sentence.word(first + 1)
     total = spelled_value(word, language)
     if word in language.a and len(following) > 3 and following in sentence.notation.magnitudes:
-        total = 1  # a million
+        total = 1  # The article of "a million" counts as one.
     if not total:
         return None
     end = first + 1
@@ -2022,7 +2093,7 @@ def spelled_at(sentence: Sentence, first: int) -> Amount | None:
         at = end + 1 if is_joined else end
         part = sentence.word(at).lstrip("-")
         fused = part and language.numbers.get(sentence.words[at - 1].lstrip("-") + part)
-        if fused:  # quatre-vingt
+        if fused:  # Two words form one number word, as in "quatre-vingt".
             total += fused - total % 10
         elif continues_number(total, spelled_value(part, language)):
             total = added_up(total, spelled_value(part, language))
@@ -2036,24 +2107,25 @@ def currency_of(word: str, language: Language) -> str:
 
 
 def letter_is_magnitude(sentence: Sentence, amount: Amount, at: int) -> bool:
-    """Yes for "$5m", "27k+" and "5m users"; no for "a 5m cable" and "in 4K"."""
+    """Say whether a letter is a magnitude, as in "$5m", "27k+" and "5m users" but not "a 5m cable" or "in 4K"."""
     language, letter = sentence.language, sentence.written(at)
     before, after = sentence.word(amount.first - 1), sentence.word(at + 1)
     if after == "+" or currency_of(before, language) or currency_of(after, language):
         return True
-    is_unit = letter in ("t", "l") or (letter in ("m", "b") and language.decimal_mark == ",")  # "5 m" is metres
+    is_unit = letter in ("t", "l") or (letter in ("m", "b") and language.decimal_mark == ",")  # "5 m" is metres.
     if is_unit or before in language.a or after in language.dimensions or after.startswith("-"):
         return False
-    if amount.value in KARATS and not GOLD.isdisjoint(sentence.words[at + 1 : at + 3]):
+    if amount.value in KARATS and not GOLD_WORDS.isdisjoint(sentence.words[at + 1 : at + 3]):
         return False
-    if letter == "m" or (letter == "K" and amount.value in SCREENS):  # may be a length, or a screen
+    # The number may be a length or a screen resolution.
+    if letter == "m" or (letter == "K" and amount.value in SCREEN_RESOLUTIONS):
         nouns = noun_phrase(sentence.words[at + 1 : at + CLOSE_BY], language)
         return sentence.passage.is_labelled or any(is_plural(noun, language) for noun in nouns)
     return letter in "kKMB" or sentence.touches(at)
 
 
 def with_half(sentence: Sentence, amount: Amount) -> Amount:
-    """Takes the "and a half" of "two and a half million"."""
+    """Extend the amount by the "and a half" of "two and a half million"."""
     size = cue_at_start(sentence.words[amount.end : amount.end + LONGEST_CUE], sentence.language.and_a_half)
     if not size:
         return amount
@@ -2062,7 +2134,7 @@ def with_half(sentence: Sentence, amount: Amount) -> Amount:
 
 
 def with_magnitude(sentence: Sentence, amount: Amount) -> Amount:
-    """Takes "million", and a greater one after it: "mil millones", "3 hundred thousand"."""
+    """Extend the amount by a word like "million" and any greater one after it: "mil millones", "3 hundred thousand"."""
     at = sentence.past_plus(amount.end)
     scale = last = 1
     if sentence.language.numbers.get(sentence.word(at)) == 100 and amount.value < 100:
@@ -2081,7 +2153,7 @@ def with_magnitude(sentence: Sentence, amount: Amount) -> Amount:
 
 
 def as_decimal(sentence: Sentence, amount: Amount) -> Amount:
-    """Before % or a magnitude, the language's own decimal mark is one: "99.999%"."""
+    """Read an ambiguous number as a decimal if it has the language's decimal mark, as is right for "99.999%"."""
     if amount.other is None or sentence.notation.decimal_mark not in sentence.words[amount.first]:
         return amount
     return amount._replace(value=amount.other, other=amount.value, step=Decimal("0.001"))
@@ -2102,7 +2174,7 @@ def with_currency_before(sentence: Sentence, amount: Amount) -> Amount | None:
     amount = amount._replace(first=at, unit=CURRENCY_SIGNS[sentence.words[at]])
     if sentence.word(amount.end) in CURRENCY_CODES:  # In "$5 CAD" the code says which dollar it is.
         return amount._replace(end=amount.end + 1, unit=sentence.word(amount.end).upper())
-    if sentence.word(at - 1) in SHARED_SIGNS.get(amount.unit, ()):  # So it does in "CAD $5".
+    if sentence.word(at - 1) in SHARED_SIGNS.get(amount.unit, ()):  # The code does the same in "CAD $5".
         return amount._replace(unit=sentence.word(at - 1).upper())
     return amount
 
@@ -2110,22 +2182,24 @@ def with_currency_before(sentence: Sentence, amount: Amount) -> Amount | None:
 def with_currency_after(sentence: Sentence, amount: Amount) -> Amount | None:
     at = amount.end
     has_magnitude = at > amount.first + 1
-    if has_magnitude and sentence.word(at) in sentence.language.of | {"us"}:  # 3 millions d'euros
+    # A word may come between, as in "3 millions d'euros".
+    if has_magnitude and sentence.word(at) in sentence.language.of | {"us"}:
         at += 1
     unit = currency_of(sentence.word(at), sentence.language)
-    if unit == "EUR" and sentence.touches(at + 1) and re.fullmatch(r"\d\d", sentence.word(at + 1)):  # 29€90
+    # The cents follow the sign in "29€90".
+    if unit == "EUR" and sentence.touches(at + 1) and re.fullmatch(r"\d\d", sentence.word(at + 1)):
         amount, at = amount._replace(value=amount.value + Decimal(sentence.word(at + 1)) / 100), at + 1
     return amount._replace(unit=unit, end=at + 1) if unit else None
 
 
 def with_no_cents(sentence: Sentence, amount: Amount) -> Amount:
-    """Takes the dash of "39,– €"."""
+    """Extend the amount by the dash of "39,– €"."""
     dash = NO_CENTS.match(sentence.text, sentence.spans[amount.end - 1][1])
     return amount._replace(end=amount.end + len(dash[0])) if dash else amount
 
 
 def with_unit(sentence: Sentence, amount: Amount) -> Amount:
-    """A plus may stand before the unit or after it."""
+    """Extend the amount by its percent sign or currency. A plus may stand before the unit or after it."""
     amount = amount._replace(end=sentence.past_plus(amount.end))
     for take in (with_percent, with_currency_before, with_currency_after):
         if taken := take(sentence, amount):
@@ -2134,12 +2208,12 @@ def with_unit(sentence: Sentence, amount: Amount) -> Amount:
 
 
 def is_suffix(sentence: Sentence, at: int) -> bool:
-    """The currency belongs to the number before it: "20 € 5 clients"."""
+    """Say whether the currency at `at` belongs to the number before it, as in "20 € 5 clients"."""
     return at > 0 and is_number(sentence.words[at - 1]) and not sentence.touches(at + 1)
 
 
 def with_sign(sentence: Sentence, amount: Amount) -> Amount:
-    """Takes the minus of "of -5"; not the hyphen of "5-10", "COVID-19" or "+/-3%"."""
+    """Extend the amount by the minus of "of -5", but not by the hyphen of "5-10", "COVID-19" or "+/-3%"."""
     at = amount.first - 1
     if sentence.word(at) not in ("-", "−", "–") or not sentence.touches(amount.first):
         return amount
@@ -2157,10 +2231,10 @@ def amount_at(sentence: Sentence, at: int) -> Amount | None:
     if not amount or amount.kind:
         return amount
     if sentence.passage.role == "property" and not COUNTING_PROPERTY.search(sentence.passage.labels[0]):
-        amount = as_decimal(sentence, amount)  # structured data groups no thousands
+        amount = as_decimal(sentence, amount)  # Structured data does not group thousands.
     for take in (with_half, with_magnitude, with_no_cents, with_unit, with_sign):
         amount = take(sentence, amount)
-    if is_spelled and amount.value == 1:  # "one" is more often a pronoun
+    if is_spelled and amount.value == 1:  # The word "one" is more often a pronoun than a number.
         return None
     return amount if amount.value.adjusted() < MAX_DIGITS else None
 
@@ -2176,18 +2250,21 @@ def amounts_in(sentence: Sentence) -> list[Amount]:
     return amounts
 
 
+# --- Kinds of number ---
+
+
 def could_be_year(sentence: Sentence, amount: Amount) -> bool:
     bare = amount.end == amount.first + 1 and sentence.words[amount.first].isdecimal()
     return bare and int(amount.value) in YEAR_RANGE
 
 
 def follows_year_cue(sentence: Sentence, amount: Amount) -> bool:
-    """As after "since", "©" or "May 4th,"; "of" and "by" lead to round counts too."""
+    """Say whether the words before the number announce a year, as "since", "©" and "May 4th," do."""
     language, before = sentence.language, sentence.words_before(amount.first, LONGEST_CUE)
     last = sentence.word(amount.first - 1).lstrip("-")
     if last in in_any_language("founding") | COPYRIGHT | SURE_BEFORE_YEAR or cue_at_end(before, language.since):
         return True
-    if last in language.in_year:
+    if last in language.in_year:  # Words like "of" and "by" lead to round counts too.
         return amount.value > OLDEST_LIKELY_YEAR and amount.value % 100 != 0
     if last == ",":
         return not language.months.isdisjoint(before)
@@ -2202,7 +2279,8 @@ def is_day_of_month(sentence: Sentence, amount: Amount) -> bool:
         after += 1
     for at in (amount.first - 1, after):
         word = sentence.word(at)
-        if word in language.months and (word not in language.small or sentence.written(at).istitle()):  # "May"
+        # "May" needs its capital.
+        if word in language.months and (word not in language.small or sentence.written(at).istitle()):
             return True
     return False
 
@@ -2215,7 +2293,7 @@ def date_kind(sentence: Sentence, amount: Amount) -> NumberKind:
 
 
 def ending_kind(sentence: Sentence, amount: Amount) -> NumberKind:
-    """What the letters right after a number make of it: "3rd", "5x", "1990s", "5G"."""
+    """Return the kind that the letters right after a number give it, as in "3rd", "5x", "1990s" and "5G"."""
     language, ending = sentence.language, sentence.word(amount.end)
     if ending in language.fold:
         return "multiplier"
@@ -2233,14 +2311,14 @@ def ending_kind(sentence: Sentence, amount: Amount) -> NumberKind:
 
 
 def is_identifier(sentence: Sentence, amount: Amount) -> bool:
-    """As in "COVID-19", "#3" or "01", or the "2." that opens a list item."""
+    """Say whether the number only names something, as in "COVID-19", "#3", "01" or the "2." that opens a list item."""
     word, first = sentence.word, amount.first
     is_appended = word(first - 1) in ("-", "/") and sentence.touches(first) and sentence.touches(first - 1)
     if (is_appended and is_word(word(first - 2))) or word(first - 1) in ("#", "§"):
         return True
     if first == 0 and word(1) in (".", ")") and amount.value < 100 and not sentence.passage.labels:
         return True
-    if sentence.passage.is_labelled and re.fullmatch("0[2-9]", word(first)):  # a card pads its figure
+    if sentence.passage.is_labelled and re.fullmatch("0[2-9]", word(first)):  # A card may pad its figure with a zero.
         return False
     return word(first).isdecimal() and word(first)[0] == "0" and amount.value > 0
 
@@ -2253,12 +2331,13 @@ def is_range(sentence: Sentence, left: Amount, right: Amount, gap: str) -> bool:
         return True
     if gap not in language.to | {"-", "–"} or left.value >= right.value:
         return False
-    has_grown = has_cue(before[:-1], language.rising)  # "grew from 50 to 120" states the 120
+    # A sentence like "grew from 50 to 120" states the 120, and no range.
+    has_grown = has_cue(before[:-1], language.rising)
     return not has_grown and could_be_year(sentence, left) == could_be_year(sentence, right)
 
 
 def pair_kinds(sentence: Sentence, left: Amount, right: Amount) -> tuple[NumberKind, NumberKind] | None:
-    """Two numbers as one thing: "5 to 10" is a range, "4.8 out of 5" a score and its scale."""
+    """Return the kinds of two numbers that form one thing, such as the range "5 to 10" or the score "4.8 out of 5"."""
     gap = " ".join(sentence.words[left.end : right.first])
     is_scale = right.value in SCALES and left.value <= right.value and not left.unit and not right.unit
     if is_scale and (gap == "/" or gap in sentence.language.of):
@@ -2277,7 +2356,7 @@ def kind_alone(sentence: Sentence, amount: Amount) -> NumberKind:
 
 
 def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[NumberKind]:
-    """Each number on its own, then in pairs, then as part of a date, a time or a phone number."""
+    """Return each number's kind. It is judged alone, then in a pair, then as part of a date, time or phone number."""
     kinds = [kind_alone(sentence, amount) for amount in amounts]
     if len(amounts) == 1:
         return kinds
@@ -2286,7 +2365,7 @@ def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[NumberKind]:
         if is_neighbour and (pair := pair_kinds(sentence, left, right)):
             kinds[at], kinds[at + 1] = pair
     starts = [sentence.spans[amount.first][0] for amount in amounts]
-    for shape in WHOLE_SHAPES.finditer(sentence.text):
+    for shape in DATE_TIME_OR_PHONE.finditer(sentence.text):
         kind = SHAPE_KINDS[shape.lastgroup]
         for at in range(bisect_left(starts, shape.start()), bisect_left(starts, shape.end())):
             is_year = kind == "date" and could_be_year(sentence, amounts[at])
@@ -2294,21 +2373,24 @@ def kinds_of(sentence: Sentence, amounts: Sequence[Amount]) -> list[NumberKind]:
     return kinds
 
 
+# --- Figures and their snippets ---
+
+
 class Figure(NamedTuple):
     """A number in its sentence. Tying, discovery and claims all start from it."""
 
     value: Decimal
-    other: Decimal | None
-    step: Decimal
-    unit: str  # "", "%", a currency code, or "$" for any dollar
+    other: Decimal | None  # This is the second reading of an ambiguous number like "1.234".
+    step: Decimal  # The last digit is worth this much.
+    unit: str  # The unit is "", "%", a currency code, "$" for any dollar, or "kr" for any crown.
     kind: NumberKind
     qualifier: Qualifier
-    before: Words  # up to the number
-    lead: Words  # up to its qualifier
+    before: Words  # These are the tokens before the number, including its qualifier.
+    lead: Words  # These are the same tokens without the qualifier.
     after: Words
     sentence: Sentence
     amount: Amount
-    amounts: Sequence[Amount]  # all of its sentence
+    amounts: Sequence[Amount]  # These are all the amounts in the sentence.
 
     @property
     def language(self) -> Language:
@@ -2333,7 +2415,7 @@ class Figure(NamedTuple):
 
     @property
     def reads_as_year(self) -> bool:
-        """By the words before it, or as a bare number of our time that is not round."""
+        """Say whether the figure is a year, by the words before it or as a bare 19xx or 20xx that is not round."""
         if not self.could_be_year or self.qualifier:
             return self.kind == "year"
         return bool(self.kind) or (bool(BARE_YEAR.fullmatch(self.written)) and self.value % 100 != 0)
@@ -2345,7 +2427,7 @@ class Figure(NamedTuple):
 
     @property
     def nouns(self) -> Words:
-        """The noun phrase that follows. Where nouns have capitals, lower-case words alone are none."""
+        """Return the noun phrase after the figure. Where nouns have capitals, lower-case words alone do not count."""
         phrase, text = noun_phrase(self.after, self.language), self.sentence.text
         is_lower = self.language.head == "capital" and all(f" {word}" in text for word in phrase)
         return () if is_lower else phrase
@@ -2372,12 +2454,12 @@ class Figure(NamedTuple):
 
     @property
     def is_price_tag(self) -> bool:
-        """A price on a short line, which the heading above it names."""
+        """Say whether the figure is a price on a short line, so that the heading above names what it is for."""
         return self.is_price and len(self.passage.text) <= SHORT_LINE_LENGTH
 
     @property
     def duration(self) -> str:
-        """Its unit of time, if it has one."""
+        """Return the figure's unit of time, or "" if it has none."""
         words = [word.lstrip("-") for word in self.after[:2] if word not in self.language.working]
         return self.language.durations.get(words[0], "") if words and not self.unit else ""
 
@@ -2387,6 +2469,7 @@ class Figure(NamedTuple):
 
     @property
     def at(self) -> int:
+        """Return the figure's offset in its passage or, in a draft, in the whole text."""
         return self.passage.start + self.sentence.offset + self.span[0]
 
     @property
@@ -2395,7 +2478,7 @@ class Figure(NamedTuple):
 
     @property
     def anchor(self) -> Snippet | None:
-        """A bare figure's own text, and a word of the block next to it."""
+        """Return text by which a browser finds a labelled figure: its passage and a word of the adjacent block."""
         passage = self.passage
         if passage.caption:
             return Snippet("", passage.text, passage.caption.partition(" ")[0])
@@ -2403,6 +2486,7 @@ class Figure(NamedTuple):
 
 
 def snippet_of(text: str, start: int, end: int) -> Snippet:
+    """Return the text from `start` to `end` as a snippet, with either side shortened to SNIPPET_SIDE."""
     before = text[:start]
     if start > SNIPPET_SIDE:
         _, _, whole_words = before[SNIPPET_SLACK - SNIPPET_SIDE :].partition(" ")
@@ -2411,6 +2495,7 @@ def snippet_of(text: str, start: int, end: int) -> Snippet:
 
 
 def sentence_snippet(text: str, start: int, end: int) -> Snippet:
+    """Return a snippet that reaches no further than the sentences in which the match stands."""
     margin = 3 * SNIPPET_SIDE
     offset = max(0, start - margin)
     near = text[offset : end + margin]
@@ -2421,7 +2506,7 @@ def sentence_snippet(text: str, start: int, end: int) -> Snippet:
 
 
 def marked_in(sentence: str, found: str) -> Snippet:
-    """A stored sentence with its figure or phrase marked again."""
+    """Return a stored sentence as a snippet, with its figure or phrase marked again."""
     place = re.search(rf"(?<![\d.,]){re.escape(found)}(?![.,]?\d)", sentence)
     if not found or not place:
         return Snippet(sentence)
@@ -2429,7 +2514,7 @@ def marked_in(sentence: str, found: str) -> Snippet:
 
 
 def qualifier_of(sentence: Sentence, amount: Amount, before: Words) -> tuple[Qualifier, int]:
-    """How exact the number claims to be, and how many words before it say so."""
+    """Return the number's qualifier, such as "over", and how many tokens before the number express it."""
     if before and before[-1] in QUALIFYING_SIGNS:
         return QUALIFYING_SIGNS[before[-1]], 1
     named: list[Qualifier] = ["over", "nearly", "about", "under"]
@@ -2447,7 +2532,7 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
     own_length = len(sentence.text) - len(sentence.passage.caption)
     for at, (amount, kind) in enumerate(zip(amounts, kinds_of(sentence, amounts))):
         if sentence.spans[amount.first][0] >= own_length:
-            return  # the caption is a passage too, and its numbers are read there
+            return  # The caption is a passage too, and its numbers are read there.
         before = sentence.words_before(amount.first, REACH)
         end = amounts[at + 1].end if kind == "score" else amount.end
         qualifier, size = qualifier_of(sentence, amount, before)
@@ -2468,7 +2553,7 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
 
 
 def figures_in(passage: Passage, language: Language, wanted: Callable[[str], object] = bool) -> Iterator[Figure]:
-    """The figures of those sentences that are `wanted`: most need not be tokenised at all."""
+    """Yield the figures of the sentences that `wanted` accepts. Most sentences then need not be tokenised at all."""
     if passage.role in ("address", "row", "contact") or not may_hold_number(passage.text):
         return
     notation = language_named(passage.lang) or language
@@ -2478,8 +2563,11 @@ def figures_in(passage: Passage, language: Language, wanted: Callable[[str], obj
             yield from figures_of(read_sentence(passage, start, end, notation))
 
 
+# --- Phrases, bare figures, price periods and word roots ---
+
+
 def clause_of(words: Sequence[str]) -> Words:
-    """The words up to the first punctuation or number."""
+    """Return the words up to the first punctuation or number."""
     return tuple(takewhile(lambda word: word not in STOPS and not is_number(word), words))
 
 
@@ -2488,7 +2576,7 @@ def starts_compound(words: Sequence[str], at: int) -> bool:
 
 
 def noun_phrase(words: Sequence[str], language: Language) -> Words:
-    """The words up to the first small one, unless that starts a compound: "on-time delivery"."""
+    """Return the words up to the first `small` word that does not start a compound, as "on" does in "on-time"."""
     clause = list(filter(is_word, clause_of(words)))
     for at, word in enumerate(clause):
         if word in language.small and not starts_compound(clause, at):
@@ -2496,36 +2584,41 @@ def noun_phrase(words: Sequence[str], language: Language) -> Words:
     return tuple(clause)
 
 
-LONGEST_BARE_FIGURE = 30  # characters
+LONGEST_BARE_FIGURE = 30  # A bare figure (see `is_bare_figure`) has at most this many characters.
 
 
+# A score like "4.9/5" and a spaced number like "12 500" are one figure, though they have several numbers.
 SCORE_OR_SPACED = re.compile(r"\D*(?:\d(?:[.,]\d+)?\D+(?:5|10)|[\d ]+(?:/ ?100)?)\D*")
 
 
 @cache
-def figure_trimmings() -> Cues:
-    """Words that may share a card's headline with its number."""
+def words_beside_bare_figure() -> Cues:
+    """Return the words that may stand beside the number in a bare figure, such as "over", "million" and "years"."""
     qualifiers = in_any_language("over", "about", "nearly", "since", "percent", "measures", "of")
     magnitudes = chain.from_iterable(language.magnitudes for language in LANGUAGES.values())
     return frozenset(chain(*map(str.split, qualifiers), magnitudes, CURRENCY_SIGNS, ("x", "plus")))
 
 
 def is_bare_figure(text: str) -> bool:
-    """Is it a figure that needs a label from its surroundings, like "500+", "über 40 Jahre" or "4.9/5"?"""
+    """Say whether the text is a figure that needs a label from its surroundings: "500+", "über 40 Jahre", "4.9/5"."""
     if len(text) > LONGEST_BARE_FIGURE or not DIGIT.search(text) or "(" in text[1:]:
         return False
     words = words_of(text)
     if len(list(filter(is_number, words))) != 1 and not SCORE_OR_SPACED.fullmatch(text):
         return False
-    return all(word in figure_trimmings() for word in words if is_word(word))
+    return all(word in words_beside_bare_figure() for word in words if is_word(word))
 
 
 PERIOD_WITHIN = 80  # A price's period is sought in this many characters after it.
-PRICE_END = re.compile(rf"{PRICE_SIGN.pattern}|{TAX_NOTE}[.!?] (?=[A-Z])|;")
+# The search for a price's period ends at the next currency, the end of the sentence or a semicolon.
+PRICE_END = re.compile(rf"{PRICE_SIGN.pattern}|{NOT_AFTER_TAX_NOTE}[.!?] (?=[A-Z])|;")
 
 
 def period_of(sentence: Sentence, amount: Amount) -> str:
-    """The "months" of "£9 a month", "£9/mo", "£9 per user, per month" and "£9 excl. VAT monthly"."""
+    """Return the unit of time that a price is charged for, or "" if it has none.
+
+    The unit is "months" in "£9 a month", "£9/mo", "£9 per user, per month" and "£9 excl. VAT monthly".
+    """
     passage, language = sentence.passage, sentence.language
     end = sentence.offset + sentence.spans[amount.end - 1][1]
     rest = " ".join((passage.text[end : end + PERIOD_WITHIN], passage.caption, passage.continuation))
@@ -2539,7 +2632,10 @@ ROOT_LETTERS = 5
 
 @lru_cache(maxsize=CACHED_WORDS)
 def root_of(word: str, language: Language) -> str:
-    """What "announced" and "announcement" share; empty for small words, number words and punctuation."""
+    """Return the start that related words share, such as "announced" and "announcement".
+
+    The root is empty for `small` words, fillers, number words and punctuation.
+    """
     word = word.lstrip("-")
     if len(word) < 2 or not word[0].isalpha() or word in CITING | ORDINAL_ENDINGS:
         return ""
@@ -2557,23 +2653,23 @@ def roots_of(words: Iterable[str], language: Language) -> frozenset[str]:
 # ==================================================================================================
 # 4. Sheets
 # ==================================================================================================
-# A CSV file, as a spreadsheet or an editor last saved it, goes in. Its rows come out, and further
-# rows can be spelled in the file's own separator, line ends and encoding.
+# This section reads the rows of a CSV file, as a spreadsheet or an editor last saved it. It also writes
+# changed and new rows in the file's own separator, line ends and encoding.
 
-HEADER_WITHIN = 20  # rows: a spreadsheet may have a title above the header
-EXCEL_MARK = "\ufeff"  # without it, Excel reads UTF-8 as ANSI
+HEADER_WITHIN = 20  # The header is sought in this many rows, because a spreadsheet may have a title above it.
+BYTE_ORDER_MARK = "\ufeff"  # Without this byte order mark, Excel reads UTF-8 as ANSI.
 FORMULA_STARTS = ("=", "+", "-", "@")
-Cells = Mapping[str, object]  # by column
+Cells = Mapping[str, object]  # The keys are the names of the columns.
 
 
 def file_encoding(data: bytes) -> str:
-    """How an editor, PowerShell or a spreadsheet saved a text file."""
+    """Return the encoding in which an editor, PowerShell or a spreadsheet saved a text file."""
     if data.startswith((codecs.BOM_UTF16_LE, b"{\0")):
         return "utf-16-le"
     if data.startswith((codecs.BOM_UTF16_BE, b"\0{")):
         return "utf-16-be"
     try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)  # the end may be cut off
+        codecs.getincrementaldecoder("utf-8")().decode(data)  # The data may be cut off in the middle of a character.
     except UnicodeDecodeError:
         return "utf-8" if data.startswith(codecs.BOM_UTF8) else "cp1252"
     return "utf-8"
@@ -2588,45 +2684,50 @@ def printable(text: str) -> str:
     return text if text.isprintable() else re.sub(f"[^\\S{GROUP_SPACE}]", " ", INVISIBLE.sub("", text))
 
 
-def inert_cell(cell: object) -> str:
-    """What a spreadsheet would run as a formula gets the apostrophe that marks text."""
-    text = re.sub("([;,])(?=[=+@-])", r"\1 ", printable(str(cell)))  # in case it splits the cell there
+def formula_safe_cell(cell: object) -> str:
+    """Return a cell's text, with an apostrophe in front if a spreadsheet would otherwise run it as a formula."""
+    # A spreadsheet may split the cell at a comma or a semicolon, so no formula may start right after one.
+    text = re.sub("([;,])(?=[=+@-])", r"\1 ", printable(str(cell)))
     return "'" + text if text.lstrip().startswith(FORMULA_STARTS) else text
 
 
-def csv_line(cells: Iterable[object], delimiter: str = ",", spell: Callable[[object], str] = inert_cell) -> str:
+def csv_line(cells: Iterable[object], delimiter: str = ",", spell: Callable[[object], str] = formula_safe_cell) -> str:
     line = io.StringIO()
     csv.writer(line, delimiter=delimiter).writerow(map(spell, cells))
     return line.getvalue()
 
 
 class Row(NamedTuple):
-    number: int  # as a spreadsheet counts
-    lines: slice  # of the file
-    cells: Mapping[str, str]  # by column, with their line breaks
-    has_surplus: bool = False  # filled cells beyond the header's
+    number: int  # The row has this number in a spreadsheet, which counts from 1.
+    lines: slice  # The row fills these lines of the file.
+    cells: Mapping[str, str]  # The cells are keyed by column, and keep their line breaks.
+    has_surplus: bool = False  # The row has filled cells beyond the last column of the header.
 
     def cell(self, column: str, line_break: str = " ") -> str:
         return self.cells.get(column, "").replace("\n", line_break)
 
 
 class Sheet(NamedTuple):
+    """A CSV file as read. Its bytes are kept, so that an edit can leave all other lines as they are."""
+
     data: bytes
     delimiter: str
-    columns: Sequence[str]  # in lower case, with _ for a space
+    columns: Sequence[str]  # The names are in lower case, with _ for a space or a hyphen.
     header: Row
-    rows: Sequence[Row]  # but for the empty ones; sorting may have left some above the header
+    rows: Sequence[Row]  # Empty rows are left out. Sorting may have moved some rows above the header.
 
     def record(self, old: Sequence[str], changes: Cells, encoding: str) -> str:
-        """The lines of one row, with some of its cells changed and no line end."""
+        """Return one row as CSV text, made from its `old` lines with some cells changed, and without a line end."""
         cells = next(csv.reader(old, delimiter=self.delimiter, skipinitialspace=True), [])
         cells += [""] * (len(self.columns) - len(cells))
         for name in changes.keys() & self.columns:
-            cells[self.columns.index(name)] = inert_cell(changes[name]).encode(encoding, "replace").decode(encoding)
+            cells[self.columns.index(name)] = (
+                formula_safe_cell(changes[name]).encode(encoding, "replace").decode(encoding)
+            )
         return csv_line(cells, self.delimiter, str).removesuffix("\r\n")
 
     def edited(self, changes: Iterable[tuple[Row, Cells | None]] = (), added: Iterable[Cells] = ()) -> bytes:
-        """The file with some rows changed, dropped or added, and every other line as it was."""
+        """Return the file with some rows changed, dropped or added, and every other line as it was."""
         encoding = file_encoding(self.data)
         lines = io.StringIO(self.data.decode(encoding, "surrogateescape"), newline="").readlines()
         end = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
@@ -2642,13 +2743,13 @@ def column_name(cell: str) -> str:
 
 
 def cell_value(cell: str) -> str:
-    """Without the apostrophe or the ="…" that keeps a spreadsheet from reading it as a number or a formula."""
+    """Return a cell's text without the apostrophe or ="…" that stops it being read as a number or a formula."""
     text = "\n".join(filter(None, map(tidy, cell.split("\n"))))
     return re.sub(r"""^'(?=[\d(=+@-])|^="(.*)"$""", r"\1", text)
 
 
 def records_of(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, slice, list[str]]]:
-    """The number, the lines and the cells of each row."""
+    """Yield the number, the lines and the cells of each row."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 0
     for number, cells in enumerate(reader, 1):
@@ -2657,7 +2758,7 @@ def records_of(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, slic
 
 
 def rows_of(lines: Sequence[str], delimiter: str, columns: Sequence[str], name: str) -> Iterator[Row]:
-    """A quotation mark that is left open would take the rows below it into its cell."""
+    """Yield the rows. An unclosed quotation mark is an error, as it would take the rows below into its cell."""
     start = 0
     try:
         for number, span, cells in records_of(lines, delimiter):
@@ -2673,7 +2774,7 @@ def rows_of(lines: Sequence[str], delimiter: str, columns: Sequence[str], name: 
 
 
 def header_of(text: str, needed: Collection[str]) -> tuple[str, int, list[str]] | None:
-    """The separator, number and columns of the first row that has the `needed` ones."""
+    """Return the separator, the row number and the columns of the first row that has the `needed` columns."""
     for delimiter in ",;\t|":
         with contextlib.suppress(csv.Error):
             for number, _, cells in islice(records_of(text.split("\n"), delimiter), HEADER_WITHIN):
@@ -2683,7 +2784,7 @@ def header_of(text: str, needed: Collection[str]) -> tuple[str, int, list[str]] 
 
 
 def read_sheet(data: bytes, needed: Collection[str], name: str) -> Sheet | None:
-    """None unless it has a header with the `needed` columns."""
+    """Return the sheet, or None if it has no header with the `needed` columns."""
     text = decoded(data)
     found = header_of(text, needed)
     if not found:
@@ -2699,8 +2800,8 @@ class SheetLayout(NamedTuple):
 
     name: str
     columns: Sequence[str]
-    needed: Sequence[str]
-    start: str = ""  # of a new file
+    needed: Sequence[str]  # A file must have at least these columns.
+    start: str = ""  # A new file starts with this text, such as a byte order mark.
 
     def read(self, data: bytes, path: str) -> Sheet:
         if not decoded(data).strip():
@@ -2717,15 +2818,16 @@ class SheetLayout(NamedTuple):
 # ==================================================================================================
 # 5. Facts file
 # ==================================================================================================
-# The JSON list goes in. A Config comes out, or one error that names every problem in the list.
+# This section turns the JSON list into a Config, or raises one error that names every problem in the list.
 
 PLACEHOLDER_SITE = "https://www.your-site.example"
-NAMELESS_SITE = "http://localhost"  # for a folder that is read without a list
-DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12
-LONGEST_ENDING = 2  # letters that a plural or a case adds
+NAMELESS_SITE = "http://localhost"  # A folder that is read without a list gets this address.
+DEFAULT_WINDOW, LONGEST_WINDOW = 4, 12  # A window is how many words after a number are searched for a term.
+LONGEST_ENDING = 2  # A plural or a grammatical case adds at most this many letters to a word.
 WRITTEN_PHONE = re.compile(r"\(?\+?(?:[ ()./\u202f‐‑–-]{0,3}\d){6,16}")
-WORDING_COLUMNS = ("phone", "text")
-SURFACES = ("title", "desc", "h1", "body")
+WORDING_COLUMNS = ("phone", "text")  # These keys hold the value of a fact that is no quantity.
+SURFACES = ("title", "desc", "h1", "body")  # A surface is a part of a page in which positioning rules want words.
+# --init writes this example list.
 STARTER = {
     "_help": "Replace the examples with your own. Keys that start with _ are comments.",
     "site": PLACEHOLDER_SITE,
@@ -2753,10 +2855,12 @@ STARTER = {
 
 
 class Term(NamedTuple):
+    """One or more words to look for. Each matches the start of a word, unless `whole` is set."""
+
     words: Words
     whole: bool = False
-    is_ending: bool = False  # written "*kunden"
-    is_name: bool = False  # written with a capital
+    is_ending: bool = False  # The list writes it with a star, as in "*kunden", so it matches the end of a compound.
+    is_name: bool = False  # The list writes it with a capital.
 
     def matches_at(self, words: Sequence[str], at: int) -> bool:
         if at >= len(words) or self.words[0] not in words[at]:
@@ -2771,7 +2875,7 @@ class Term(NamedTuple):
         return word == wanted if self.whole else word.startswith(wanted)
 
     def resembles_at(self, words: Sequence[str], at: int) -> bool:
-        """Also in the singular, as in "client base" for the term "clients"."""
+        """Return whether the term stands at `at`, in singular or plural: "client base" resembles "clients"."""
         if stem(self.words[0]) not in words[at]:
             return False
         stems = tuple(map(stem, words[at : at + len(self.words)]))
@@ -2779,7 +2883,7 @@ class Term(NamedTuple):
 
 
 def other_spellings(term: Term) -> Iterator[Term]:
-    """Of a unit of time: "mo" for "month", and "jährige" for "Jahre"."""
+    """Yield the other spellings of a term that is a unit of time: "mo" for "month", and "jährige" for "Jahre"."""
     first, *rest = term.words
     for language in BASE_LANGUAGES:
         same = (word for word, unit in language.durations.items() if unit == language.durations.get(first))
@@ -2791,14 +2895,14 @@ def other_spellings(term: Term) -> Iterator[Term]:
 
 class PathPattern(NamedTuple):
     written: str
-    parts: Words  # between the stars
+    parts: Words  # These are the pieces between the stars.
 
     def covers(self, path: str) -> bool:
         return fits_wildcards(self.parts, path)
 
 
 def fits_wildcards(parts: Sequence[str], text: str) -> bool:
-    """Whether `parts`, with anything between them, make up `text`. It never backtracks."""
+    """Return whether `parts`, with anything between them, make up `text`. The search never backtracks."""
     if len(parts) == 1 or not text.startswith(parts[0]):
         return text == parts[0]
     at = len(parts[0])
@@ -2815,23 +2919,27 @@ def origin_of(url: str) -> str:
 
 
 def target_of(url: str) -> str:
+    """Return what follows the host in an address, or "/" if nothing does."""
     return url[len(origin_of(url)) :] or "/"
 
 
 def host_of(url: str) -> str:
-    """Host and port without www, which is all that tells one site from another here."""
+    """Return the host and port without "www.". Two addresses are on the same site if these are equal."""
     return origin_of(url).partition("//")[2].removeprefix("www.")
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def page_path(address: str) -> str:
-    """One spelling for /about/, /about.html and /about/index.html."""
+    """Return the path of a page in one spelling, so that /about/, /about.html and /about/index.html are equal."""
     path = unquote(re.sub(r"^\w+://[^/]*|[?#].*", "", address))
     return "/" + re.sub(r"(?:(?:^|/)index)?\.html?$", "", path).strip("/")
 
 
 def page_key(url: str, site: str) -> str:
-    """One page, though it gains a slash or the site moves to https. The site's own start with /."""
+    """Return a key for a page that stays the same if its address gains a slash or the site moves to https.
+
+    The keys of the site's own pages start with "/", and all others with their host.
+    """
     host = when(host_of(url) != host_of(site), host_of(url))
     _, mark, query = url.partition("?")
     return host + page_path(url) + mark + query
@@ -2842,6 +2950,8 @@ def path_pattern(written: str) -> PathPattern:
 
 
 class Scope(NamedTuple):
+    """The pages to which an entry of the list applies. An empty `pages` means all of them."""
+
     pages: Sequence[PathPattern] = ()
     not_pages: Sequence[PathPattern] = ()
 
@@ -2854,37 +2964,40 @@ EVERYWHERE = Scope()
 
 
 class Wording(NamedTuple):
-    """A fact that is no quantity."""
+    """The values of a fact that is no quantity: a phone number or a text."""
 
     column: Literal["phone", "text"]
-    accepted: Sequence[str]  # the approved one comes first
+    accepted: Sequence[str]  # The approved value comes first.
     retired: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Fact:
+    """One approved fact of the list, with the words by which pages are searched for it."""
+
     id: str
     label: str
     value: Decimal
-    today: date  # the day for which it is approved
+    today: date  # The value is approved for this day.
     unit: str = ""
     terms: Sequence[Term] = ()
-    before: Sequence[Words] = ()
-    window: int | None = None  # None: the default, which a long noun phrase may exceed
+    before: Sequence[Words] = ()  # These phrases stand before the number, as "founded in" does.
+    window: int | None = None  # None means the default window, which a long noun phrase may exceed.
     accepted: Collection[Decimal] = ()
     retired: Collection[Decimal] = ()
-    rounding: bool = False
-    bounds: Sequence[Decimal] = ()
+    rounding: bool = False  # An honest rounding of the value counts as a match.
+    bounds: Sequence[Decimal] = ()  # These are the low and the high end of the list's `range`.
     near: Sequence[Term] = ()
     not_near: Sequence[Term] = ()
     scope: Scope = EVERYWHERE
     source: str = ""
     owner: str = ""
     checked: str = ""
-    definition: str = ""  # a checksum of the fields that decide what it ties
-    wording: Wording | None = None  # in place of a number
-    approved_before: Sequence[str] = ()  # by the list in any earlier run
-    remembered: Collection[Decimal] = ()  # These are in `retired` by the memory alone, so they may be right roundings.
+    definition: str = ""  # This is a checksum of the fields that decide which figures are tied to the fact.
+    wording: Wording | None = None  # A phone number or a text has this in place of a number.
+    approved_before: Sequence[str] = ()  # The list approved these values in earlier runs.
+    # These values are in `retired` only because the memory holds them, so they may be right roundings.
+    remembered: Collection[Decimal] = ()
 
     @cached_property
     def spelled_terms(self) -> list[Term]:
@@ -2893,14 +3006,14 @@ class Fact:
 
     @cached_property
     def all_terms(self) -> list[Term]:
-        """The terms, and what tells in each `before` phrase: "founded" of "founded in"."""
+        """The terms, and the meaningful words of each `before` phrase, such as "founded" of "founded in"."""
         empty = in_any_language("small", "since", "over", "about", "in_year")
         telling = (tuple(word for word in phrase if word not in empty) for phrase in self.before)
         return [*self.spelled_terms, *(Term(words, whole=True) for words in dict.fromkeys(telling) if words)]
 
     @cached_property
     def words(self) -> Words:
-        """The words that tie it. Its label and its id are only names."""
+        """The words of the terms and the `before` phrases. The label and the id are only names, and tie nothing."""
         return tuple(chain(*(term.words for term in self.terms), *self.before))
 
     @cached_property
@@ -2913,7 +3026,7 @@ class Fact:
 
     @cached_property
     def periods(self) -> set[str]:
-        """Those among its terms: the "months" of a monthly price."""
+        """The periods of time that the fact's words name, such as "months" for a monthly price."""
         tables = [table for each in BASE_LANGUAGES for table in (each.durations, each.rates)]
         return {table[word] for table in tables for word in self.words if word in table}
 
@@ -2923,30 +3036,32 @@ class Fact:
 
     @property
     def is_named_price(self) -> bool:
+        """Whether the fact is a price whose `near` names what it is for, such as a plan."""
         return self.is_money and bool(self.near)
 
     @property
     def sort(self) -> str:
-        """Only values of one sort can follow each other."""
+        """The unit of the value, or "phone" or "text". A value can only succeed a former one of the same sort."""
         return self.wording.column if self.wording else self.unit
 
     @property
     def signature(self) -> str:
-        """It changes with all that decides whether a page names the fact."""
+        """A text that changes with anything that decides whether a page mentions the fact."""
         return f"{self.id} {self.definition} {when(self.wording, self.shown_value)}"
 
     @property
     def is_narrow(self) -> bool:
+        """Whether `near` or `pages` limits where the fact applies."""
         return bool(self.near or self.scope.pages)
 
     @property
     def approved_now(self) -> Sequence[str]:
-        """Its true values, as a result stores them."""
+        """The values that are true today, as the JSON result stores them."""
         return self.wording.accepted if self.wording else list(map(str, sorted(self.accepted)))
 
     @property
     def is_sought(self) -> bool:
-        """It stands for a value that --find names, and so approves none."""
+        """Whether the fact only stands for a value that --find names, and so approves no value."""
         return not self.approved_now
 
     @property
@@ -2958,22 +3073,27 @@ class Fact:
         return shown_number(self.value, self.unit, self.is_year)
 
     def lists(self, value: Decimal | None) -> bool:
+        """Return whether the value is an accepted or a retired one."""
         return value in self.accepted or value in self.retired
 
 
 class Phrase(NamedTuple):
+    """A retired phrase, which the site should no longer use."""
+
     text: str
     note: str
     scope: Scope
 
 
-Requirements = Sequence[Sequence[str]]  # all of these, each by one of its alternatives
+Requirements = Sequence[Sequence[str]]  # A page must meet every requirement, each by one of its alternatives.
 
 
 class PositioningRule(NamedTuple):
+    """The words that certain pages must have in their title, description, heading or text."""
+
     pages: Sequence[PathPattern]
     audience: str
-    wants: Mapping[str, Requirements]  # by surface
+    wants: Mapping[str, Requirements]  # The keys are among SURFACES.
 
 
 class Positioning(NamedTuple):
@@ -2989,18 +3109,22 @@ class Positioning(NamedTuple):
 
 
 class Ignore(NamedTuple):
+    """An entry of the list's `ignore`, which says that certain findings are no fault."""
+
     kind: FindingKind
     subject: str
     value: Decimal | None
     scope: Scope
-    text: str  # folded
-    is_whole: bool  # `text` is the whole sentence
+    text: str  # The text has been through `fold`.
+    is_whole: bool  # If this is set, `text` is the whole sentence.
     reason: str
     until: date | None
-    name: str  # a checksum of the entry
+    name: str  # A checksum of the entry serves as its name.
 
 
 class Route(NamedTuple):
+    """The source in which to verify a draft's claims that hold one of the keywords."""
+
     keywords: Sequence[Term]
     source: str
 
@@ -3019,7 +3143,7 @@ class Config:
     positioning: Positioning | None = None
     ignore: Sequence[Ignore] = ()
     routes: Sequence[Route] = ()
-    notes: Sequence[str] = ()  # on the list itself
+    notes: Sequence[str] = ()  # These remarks are about the list itself.
 
     @cached_property
     def fact_by_id(self) -> dict[str, Fact]:
@@ -3027,15 +3151,21 @@ class Config:
 
     @cached_property
     def has_former_values(self) -> bool:
-        """Only then are attributes, scripts and files searched."""
+        """Whether the list has a former value or a retired phrase.
+
+        Attributes, scripts and files are searched only if it has.
+        """
         return bool(self.phrases) or any(fact.wording.retired if fact.wording else fact.retired for fact in self.facts)
 
     def fact_of(self, finding: Finding) -> Fact | None:
         return self.fact_by_id.get(finding.subject) if finding.kind == "fact" else None
 
 
+# --- Reading and checking JSON ---
+
+
 def json_mistake(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
-    """Where JSON that a person typed goes wrong, and what to do about it."""
+    """Return the offset of the mistake in JSON that a person typed, and advice on how to correct it."""
     before, rest = text[: error.pos].rstrip(), text[error.pos :]
     if re.match(r",\s*[\]}]", rest) or (before.endswith(",") and rest.startswith(("]", "}"))):
         comma = error.pos if rest.startswith(",") else len(before) - 1
@@ -3054,7 +3184,8 @@ def json_mistake(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
     return error.pos, f"not valid JSON ({error.msg}); check the commas, quotes and brackets there"
 
 
-def without_repeats(pairs: Sequence[tuple[str, Any]]) -> Json:
+def dict_without_repeated_keys(pairs: Sequence[tuple[str, Any]]) -> Json:
+    """Return the pairs as a dict, and raise ValueError if a key other than a comment occurs twice."""
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1 and not key.startswith(("_", "$")):
             raise ValueError(f'the key "{key}" stands twice in one object; keep one')
@@ -3063,7 +3194,7 @@ def without_repeats(pairs: Sequence[tuple[str, Any]]) -> Json:
 
 def parse_json(text: str, name: str) -> Any:
     try:
-        return json.loads(text, parse_float=Decimal, object_pairs_hook=without_repeats)
+        return json.loads(text, parse_float=Decimal, object_pairs_hook=dict_without_repeated_keys)
     except json.JSONDecodeError as error:
         at, advice = json_mistake(text, error)
         line = text.count("\n", 0, at) + 1
@@ -3089,7 +3220,7 @@ def is_web_address(text: str) -> bool:
 
 
 class SheetEntry(dict[str, Any]):
-    """A JSON object that was made from a row of a sheet."""
+    """A JSON object that was made from a row of a sheet. Error messages name that row."""
 
     def __init__(self, row: Row) -> None:
         super().__init__()
@@ -3097,7 +3228,7 @@ class SheetEntry(dict[str, Any]):
 
 
 class Fields:
-    """One JSON object, read key by key. Problems are collected, so all are reported together."""
+    """Reads one JSON object key by key. It collects the problems, so that all are reported together."""
 
     def __init__(self, data: object, place: str, keys: str, problems: list[str]) -> None:
         self.place, self.joint = (data.place, ", column ") if isinstance(data, SheetEntry) else (place, ".")
@@ -3105,24 +3236,27 @@ class Fields:
         self.data: Json = data if isinstance(data, dict) else {}
         if not isinstance(data, dict):
             self.complain("", f"must be an object, {{ ... }}, with keys among: {', '.join(keys.split())}")
-            self.problems = []  # its missing keys are no further news
+            self.problems = []  # What is no object lacks every key, so its further problems are discarded.
         for key in self.data:
             if key not in keys.split() and not key.startswith(("_", "$")):
                 self.complain(key, "unknown key; " + suggestion(key, keys.split()))
 
-    def refuse_problems(self, name: str) -> None:
+    def raise_if_problems(self, name: str) -> None:
+        """Raise one UsageError that lists the collected problems, if there are any."""
         if self.all_problems:
             shown, rest = self.all_problems[:100], len(self.all_problems[100:])
             heading = f"{name} has {counted(len(self.all_problems), 'problem')}:"
             raise UsageError("\n".join([heading, *shown, *([f"and {rest:,} more"] if rest else [])]))
 
     def complain(self, key: str, advice: str) -> None:
+        """Record a problem with a key."""
         place = self.joint.join(filter(None, (self.place, key))) or "the top level"
         self.problems.append(tidy(f"{place}: {advice}"))
 
     def refuse(self, key: str, wanted: str) -> None:
+        """Record that the value of a key is not what `wanted` describes."""
         found = json.dumps(self.data.get(key), default=float, ensure_ascii=False)
-        self.complain(key, f"must be {wanted}, not {shortened(found, QUOTED_TEXT)}")
+        self.complain(key, f"must be {wanted}, not {shortened(found, QUOTED_TEXT_LENGTH)}")
 
     def has(self, key: str) -> bool:
         return self.data.get(key) not in (None, "", [], {})
@@ -3144,7 +3278,7 @@ class Fields:
         return chosen
 
     def items(self, key: str) -> list[Any]:
-        """A list; a single entry counts as a list of one."""
+        """Return the value of a key as a list. A single entry counts as a list of one."""
         value = self.data[key] if self.has(key) else []
         return value if isinstance(value, list) else [value]
 
@@ -3210,7 +3344,7 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
 
 
 def date_in(text: str) -> date | None:
-    """An ISO date; a bare year or month stands for its first day."""
+    """Return the date that an ISO text states, or None. A bare year or month stands for its first day."""
     parts = re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?)(?:[T ].*)?)?)?", text)
     try:
         return date(*(int(part or 1) for part in parts.groups())) if parts else None
@@ -3220,6 +3354,9 @@ def date_in(text: str) -> date | None:
 
 def checksum(data: object) -> str:
     return f"{zlib.crc32(ascii(data).encode()):08x}"
+
+
+# --- Reading each kind of entry ---
 
 
 def read_unit(fields: Fields) -> str:
@@ -3234,7 +3371,7 @@ def read_unit(fields: Fields) -> str:
 
 
 def read_values(fields: Fields, today: date) -> list[Decimal]:
-    """The approved value, then the other true ones."""
+    """Return the approved value, followed by the other true values."""
     value, since = fields.number("value"), fields.whole_number("since", 1000, today.year)
     if value is None and WRITTEN_PHONE.fullmatch(str(fields.data.get("value"))):
         fields.complain("value", 'if it is a phone number, write "phone" in place of "value"')
@@ -3246,7 +3383,7 @@ def read_values(fields: Fields, today: date) -> list[Decimal]:
         )
     if since is None:
         return [value or Decimal(0), *fields.numbers("also_accept")]
-    years = Decimal(today.year - since)  # one less until the anniversary
+    years = Decimal(today.year - since)  # The true count is one less until the anniversary, so both are accepted.
     return [years, years - 1, *fields.numbers("also_accept")]
 
 
@@ -3258,11 +3395,13 @@ def read_bounds(fields: Fields, value: Decimal) -> list[Decimal]:
 
 
 LIST_KEYS = "site sitemap pages extra_urls crawl language facts retired_phrases positioning ignore routes"
+# These keys decide which figures are tied to a fact. `Fact.definition` is a checksum of their values.
 TYING_KEYS = "unit terms whole_words before window range near not_near pages not_pages"
 FACT_KEYS = f"id label value since phone text also_accept retired rounding source owner checked {TYING_KEYS}"
 
 
 def read_wording(fields: Fields) -> Wording | None:
+    """Return the values of a phone or text fact, or None for any other fact."""
     given = [key for key in ("phone", "text", "value", "since") if fields.has(key)]
     if not given or given[0] not in WORDING_COLUMNS:
         return None
@@ -3281,6 +3420,7 @@ def read_wording(fields: Fields) -> Wording | None:
 
 
 def with_numbers(fact: Fact, fields: Fields) -> Fact:
+    """Return the fact with the fields that only a quantity has: its unit, values, rounding and range."""
     values, retired = read_values(fields, fact.today), set(fields.numbers("retired"))
     fact = replace(fact, unit=read_unit(fields))
     if not (fact.terms or fact.before or fact.is_named_price) and (fields.has("value") or fields.has("since")):
@@ -3396,7 +3536,7 @@ def site_problem(site: str) -> str:
 
 
 def config_of(data: object, name: str, today: date, problems: Sequence[str] = ()) -> Config:
-    """The list, or a UsageError that lists every problem in it."""
+    """Return the Config for a parsed list, or raise a UsageError that names every problem in it."""
     top = Fields(data, "", LIST_KEYS, list(problems))
     site, language = top.text("site"), top.text("language")
     if site and site_problem(site):
@@ -3420,7 +3560,7 @@ def config_of(data: object, name: str, today: date, problems: Sequence[str] = ()
         ignore=[read_ignore(fields, facts, phrases) for fields in ignore],
         routes=list(map(read_route, top.objects("routes", "keywords source"))),
     )
-    top.refuse_problems(name)
+    top.raise_if_problems(name)
     return config
 
 
@@ -3431,11 +3571,11 @@ def read_config(text: str, name: str, today: date) -> Config:
 # ==================================================================================================
 # 6. Facts sheet
 # ==================================================================================================
-# The list as a spreadsheet saves it goes in, and is turned into what the JSON list would hold, so that
-# both pass the same checks. A cell that could mean two things is refused.
+# This section reads the list as a spreadsheet saves it. The rows are turned into what the JSON list would hold, so that
+# both forms pass the same checks. A cell that could mean two things is refused.
 
 SHEET_COLUMNS = (*FACT_KEYS.split(), "phrase", "note")
-KEY_COLUMNS = ("id", "phrase")  # the header has one of them
+KEY_COLUMNS = ("id", "phrase")  # The header row is recognised by one of these columns.
 TEXT_LISTS = ("terms", "before", "near", "not_near", "pages", "not_pages")
 NUMBER_LISTS = ("retired", "also_accept", "range")
 FLAG_WORDS = {
@@ -3443,18 +3583,22 @@ FLAG_WORDS = {
     **dict.fromkeys(cues("false no n 0 falsch nein faux non falso onwaar nee não"), False),
 }
 SHEET_NOTATION = replace(DEFAULT_LANGUAGE, groups_with_space=True)
-PLAUSIBLE = 10  # times off the approved value, within which a reading of a listed number can be meant
-PHONE_AS_VALUE = re.compile(
-    r"[+(0][\d(][\d ()/-]{6,}|(?P<bare>[\d -]{7,}(?!00)\d\d)"
-)  # bare of its first 0, by a spreadsheet
+PLAUSIBLE_FACTOR = (
+    10  # A reading of an ambiguous number is plausible if it is within this factor of the approved value.
+)
+# This matches a phone number in the column "value". In the group `bare`, a spreadsheet has dropped the leading 0.
+PHONE_AS_VALUE = re.compile(r"[+(0][\d(][\d ()/-]{6,}|(?P<bare>[\d -]{7,}(?!00)\d\d)")
 
 
 class BadCell(Exception):
-    """The advice on a cell."""
+    """A cell cannot be read. The message says how to correct it."""
 
 
 def cell_number(cell: str, delimiter: str) -> Amount:
-    """Files with semicolons come from countries with either decimal mark."""
+    """Return the one number in a cell, or raise BadCell.
+
+    A comma is ambiguous in a file with semicolons, since such files come from countries with either decimal mark.
+    """
     if re.fullmatch(r"-?\d(?:[.,]\d{1,15})?[eE][+-]?\d\d?", cell):
         return Amount(0, 0, Decimal(cell.replace(",", ".")))
     sentence = read_sentence(Passage(cell, "", 0), 0, len(cell), SHEET_NOTATION)
@@ -3472,10 +3616,14 @@ def cell_number(cell: str, delimiter: str) -> Amount:
 
 
 def cell_numbers(cell: str, delimiter: str, approved: Decimal) -> list[Decimal]:
-    """With no space after it, a comma may part two numbers or stand inside one: "950,900"."""
+    """Return the numbers that a cell lists, or raise BadCell.
+
+    A comma with no space after it may separate two numbers or stand inside one, as in "950,900". The reading that is
+    close to the approved value is chosen.
+    """
 
     def is_plausible(value: Decimal) -> bool:
-        return abs(approved) / PLAUSIBLE <= abs(value) <= abs(approved) * PLAUSIBLE
+        return abs(approved) / PLAUSIBLE_FACTOR <= abs(value) <= abs(approved) * PLAUSIBLE_FACTOR
 
     numbers: list[Decimal] = []
     for part in filter(None, re.split(r", |; ?|,$", cell)):
@@ -3488,7 +3636,7 @@ def cell_numbers(cell: str, delimiter: str, approved: Decimal) -> list[Decimal]:
             if not readings:
                 raise
         plausible = [reading for reading in readings if all(map(is_plausible, reading))]
-        if approved % 1 and delimiter == ";":  # a decimal comma, like the approved value's
+        if approved % 1 and delimiter == ";":  # The approved value has decimals, so a decimal comma is preferred.
             plausible = plausible[-1:]
         if len(readings) > 1 and len(plausible) != 1:
             raise BadCell(f'"{part}" may be one number or several; put a space after each comma of a list')
@@ -3497,7 +3645,7 @@ def cell_numbers(cell: str, delimiter: str, approved: Decimal) -> list[Decimal]:
 
 
 def cell_date(cell: str) -> str:
-    """Empty if it is no date, or may be two."""
+    """Return a cell's date with the year first, or "" if it is no date or its day and month could be swapped."""
     parts = re.fullmatch(r"(\d\d?)([./-])(\d\d?)\2(?:20)?(\d\d)(?: .*)?", cell)
     written = cell.replace("/", "-")
     if parts:
@@ -3508,13 +3656,18 @@ def cell_date(cell: str) -> str:
 
 
 def cell_items(column: str, row: Row) -> list[str]:
-    """Semicolons or lines part them, and failing those commas. A term holds no comma, and an address may."""
+    """Split a cell into the items of a list: at semicolons and line breaks, or at commas if it has neither.
+
+    A term never holds a comma, so terms are always split there. The values of a text fact keep their commas if its
+    approved text has one, as a street address may.
+    """
     cell = row.cell(column, ";")
     keeps_commas = ";" in cell or (column in NUMBER_LISTS and "," in row.cell("text"))
     return re.split(";" if keeps_commas and column != "terms" else "[,;]", cell)
 
 
 def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
+    """Return what the JSON list would hold for a cell. A unit in the cell, as in "£18", is added to `entry`."""
     cell = row.cell(column)
     if column in TEXT_LISTS or (column in NUMBER_LISTS and (row.cell("phone") or row.cell("text"))):
         return cell_items(column, row)
@@ -3537,6 +3690,7 @@ def cell_content(column: str, row: Row, entry: Json, delimiter: str) -> object:
 
 
 def sheet_entry(row: Row, delimiter: str, problems: list[str]) -> SheetEntry | None:
+    """Return a row as a fact or a retired phrase. For a bad row it adds to `problems` and returns None."""
     entry = SheetEntry(row)
     if row.has_surplus:
         problems.append(f'{entry.place}: more cells than the header; put "quotes" around one that holds a {delimiter}')
@@ -3551,13 +3705,13 @@ def sheet_entry(row: Row, delimiter: str, problems: list[str]) -> SheetEntry | N
         entry.pop("note", None)
         return entry
     entry["text"] = entry.pop("phrase")
-    for column in ("id", "label", "owner", "source", "checked"):  # of use to people, on any row
+    for column in ("id", "label", "owner", "source", "checked"):  # People may fill these on any row.
         entry.pop(column, None)
     return entry
 
 
 def is_title(row: Row) -> bool:
-    """As opposed to a fact that sorting left above the header."""
+    """Return whether a row above the header is a title, as opposed to a fact that sorting moved there."""
     return len(list(filter(None, row.cells.values()))) <= 2 and not any(map(row.cell, ("phone", "text", "phrase")))
 
 
@@ -3584,7 +3738,7 @@ def read_facts_sheet(data: bytes, name: str, today: date) -> Config:
 
 
 def as_facts_sheet(listed: Json, delimiter: str) -> Iterator[str]:
-    """A list's facts and retired phrases, for a spreadsheet."""
+    """Yield the lines of a sheet that holds a list's facts and retired phrases."""
     phrases = ({"phrase": each["text"], "note": each["note"]} for each in listed.get("retired_phrases", ()))
     entries = [*listed["facts"], *phrases]
     used = {"id", "label", "value", "unit", "terms", "before", "near", "retired", "owner"}.union(*entries)
@@ -3597,15 +3751,16 @@ def as_facts_sheet(listed: Json, delimiter: str) -> Iterator[str]:
             return "; ".join(str(cell(item)) for item in content)
         return "" if content is None else content
 
-    yield EXCEL_MARK + csv_line(columns, delimiter)
+    yield BYTE_ORDER_MARK + csv_line(columns, delimiter)
     yield from (csv_line((cell(entry.get(column)) for column in columns), delimiter) for entry in entries)
 
 
 # ==================================================================================================
 # 7. Structured data
 # ==================================================================================================
-# JSON-LD and microdata go in, both as JSON objects. Out comes a passage for each value, which knows
-# whose it is: the firm's own telephone and street, and each offer's price with its name and period.
+# This section turns JSON-LD and microdata, both given as JSON objects, into one passage for each value. A "node" is one
+# such object. Each passage records whom its value describes, so that the firm's own telephone and street can be
+# recognised, and an offer's price comes with its name and period.
 
 JSON_STRING = r'("(?:[^"\\]+|\\.)*"?)'
 
@@ -3614,49 +3769,56 @@ PRICES = (PRICE_PROPERTY, "lowPrice", "highPrice")
 CONTACTS = ("telephone", "streetAddress", "address", "legalAddress")
 REST_OF_ADDRESS = ("extendedAddress", "postalCode", "addressLocality", "addressRegion")
 REVIEW_PROPERTIES = {"review", "reviews", "reviewBody", "reviewRating"}
-LONGEST_NODE_NAME = 80  # characters
-DEEPEST_PROPERTY = 3  # names above a value that are remembered
-SOUGHT_START = 40  # characters by which a value is found in the source, for its line
+LONGEST_NODE_NAME = 80  # A node's name is cut to this many characters.
+DEEPEST_PROPERTY = 3  # This many property names above a value's own are remembered.
+SEARCHED_PREFIX_LENGTH = 40  # To find a value's line, the source is searched for this many of its first characters.
 OF_THE_FIRM, OF_A_BRANCH, OF_OTHERS = range(3)  # These say whom a node describes, in the order of Owner.
-PUBLISHING = {"publisher", "provider", "organizer"}
+PUBLISHING = {"publisher", "provider", "organizer"}  # A node to which one of these points is never read as a branch.
 HOURS = ("openingHours", "opens", "closes", "dayOfWeek")
-PARTS = {"department", "subOrganization", "hasPOS", "location", "contactPoint", "legalAddress"}
+# These properties lead to a part of the firm, such as a branch or a contact point.
+BRANCH_PROPERTIES = {"department", "subOrganization", "hasPOS", "location", "contactPoint", "legalAddress"}
 OWNER_BY_PROPERTY = {
     **dict.fromkeys(("@graph", "publisher", "provider", "mainEntity", "offers", *CONTACTS), OF_THE_FIRM),
     "openingHoursSpecification": OF_THE_FIRM,
-    **dict.fromkeys((*PARTS, "about", "hoursAvailable", "specialOpeningHoursSpecification"), OF_A_BRANCH),
+    **dict.fromkeys((*BRANCH_PROPERTIES, "about", "hoursAvailable", "specialOpeningHoursSpecification"), OF_A_BRANCH),
 }
-NO_FIRM = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}  # unless the node has a further type
+# A node of these types is not the firm, unless it has a further type.
+NON_FIRM_TYPES = {"Person", "Patient", "Place", "EventVenue", "MusicVenue"}
 EVENT = re.compile("Event|Festival|Hackathon|CourseInstance")
-ONE_ADDRESS = re.compile(r"https?://\S*$|/\S*$")
-TYPE_NAME = re.compile(r"\b\w+(?![\w./:])")  # also as the end of an address
+LONE_WEB_ADDRESS = re.compile(r"https?://\S*$|/\S*$")
+TYPE_NAME = re.compile(r"\b\w+(?![\w./:])")  # A type's name may also be the end of an address, as in schema.org/Person.
 POST, ARTICLE = re.compile("NewsArticle|BlogPosting"), re.compile("Article|BlogPosting")
+# These types mark a price other than the one that is asked, such as a list price or a fee.
 NOT_THE_PRICE = re.compile("(?i)strikethrough|list ?price|srp|minimumadvertised|invoice|chargespecification")
+# The unit of a price, such as a month, may stand in a node under one of these properties.
 PRICED_BY = ("priceSpecification", "referenceQuantity", "eligibleQuantity", "eligibleDuration")
 UNIT_CODES = {"ANN": "year", "MON": "month", "WEE": "week", "HUR": "hour"}
 
 
 class Microdatum(str):
-    """The value of an itemprop."""
+    """The value of a microdata property (an itemprop), with the line on which it stands."""
 
     line: int
-    is_shown: bool  # and so is read as page text
+    is_shown: bool  # The value is the element's visible text, and so is also read as page text.
 
 
 class NodeContext(NamedTuple):
-    """What the nodes around a value say of it."""
+    """What the nodes around a value say about it."""
 
-    path: Words = ()  # the last few properties that lead to it
+    path: Words = ()  # These are the last few properties that lead to the value.
     owner: int = OF_THE_FIRM
-    names: Words = ()  # the nearest first
-    currency: str = ""  # none, if a price here is a fee or a struck one
+    names: Words = ()  # These are the names of the nodes around the value, the nearest first.
+    currency: str = ""  # The currency is left empty if a price here is a fee or is struck through.
     continuation: str = ""  # This becomes the field of that name in Passage.
-    hours: str = ""  # The days and times of the node, written as one line.
+    hours: str = ""  # The node's opening days and times are written here as one line.
     is_temporary: bool = False  # The node holds only between two dates.
 
 
 def sloppy_json(text: str) -> Any:
-    """JSON as themes print it: in a comment or CDATA, with comments or stray commas, or escaped."""
+    """Parse JSON, and repair the faults with which site themes print it.
+
+    It may be wrapped in a comment or CDATA, hold comments or stray commas, or be escaped as HTML.
+    """
     with contextlib.suppress(ValueError):
         return json.loads(text, strict=False, parse_float=str, parse_int=str)
     text = re.sub(r"<!\[CDATA\[|\]\]>|^\s*<!--|-->\s*$", "", text)
@@ -3670,7 +3832,10 @@ def sloppy_json(text: str) -> Any:
 
 
 def property_name(key: str, holder: Json, path: Words) -> str:
-    """A "value" is named by its unit or its name, else by the property that holds it."""
+    """Return a property's name without its prefix.
+
+    A "value" is named after its node's unit or name, or else after the property that holds the node.
+    """
     name = re.split("[:/#]", key)[-1]  # schema:foundingDate
     if name not in ("value", "@value"):
         return name
@@ -3684,7 +3849,11 @@ def as_list(value: object) -> list[Any]:
 
 
 def owner_by(key: str, value: object, holder: Json) -> int:
-    """A plain value is its holder's. A further node is someone else's, unless its property says otherwise."""
+    """Return whom the value of a property describes.
+
+    A plain value belongs to the node that holds it. A nested node describes someone else, unless its property says
+    otherwise. OF_THE_FIRM leaves the owner as it is, because `Graph.values` takes the greater of the two.
+    """
     if key == "location" and EVENT.search(str(holder.get("@type"))):
         return OF_OTHERS
     is_node = any(isinstance(item, dict) for item in as_list(value))
@@ -3692,17 +3861,21 @@ def owner_by(key: str, value: object, holder: Json) -> int:
 
 
 class Graph:
-    """The nodes of a page. Those that share an @id are one."""
+    """The nodes of a page's structured data. Nodes that share an @id are merged."""
 
     def __init__(self, data: list[Any], has_article: bool) -> None:
-        self.article = ARTICLE if has_article else POST  # some plug-ins call every page an Article
+        # Some plug-ins call every page an Article, so that type counts only if the page has an <article> element.
+        self.article = ARTICLE if has_article else POST
         self.nodes: dict[str, Json] = defaultdict(dict)
-        self.referrers: dict[str, dict[str, Json]] = defaultdict(dict)  # by @id, then by their property
-        self.dates: dict[bool, str] = {}  # the first of an article, and the first of any other node
+        # This holds the nodes that point to a node, by its @id and then by the property that points.
+        self.referrers: dict[str, dict[str, Json]] = defaultdict(dict)
+        # The key True holds the first publication date of an article, and False the first of any other node.
+        self.dates: dict[bool, str] = {}
         for each in data:
             self.note(each, "", {})
 
     def note(self, data: Any, key: str, holder: Json) -> None:
+        """Record the ids, referrers and publication dates of all nodes in `data`."""
         for node in as_list(data):
             if isinstance(node, dict):
                 if "@id" in node:
@@ -3716,25 +3889,30 @@ class Graph:
                     self.note(item, name, node)
 
     def whole(self, node: Json) -> Json:
+        """Return a node together with the properties that other nodes with its @id have."""
         return {**self.nodes[str(node.get("@id"))], **node}
 
     def text_of(self, value: object) -> str:
-        """A text, the first of several, or a node's name."""
+        """Return a value as a short text. A list gives its first item, and a node its name."""
         if isinstance(value, dict):
             return self.text_of(self.whole(value).get("name"))
         if isinstance(value, list) and value:
             return self.text_of(value[0])
         return tidy(value[:LONGEST_NODE_NAME]) if isinstance(value, str) else ""
 
-    def as_referred_to(self, node: Json, holder: NodeContext) -> NodeContext:
-        """A venue, a branch or an offer is one too where it is only pointed to."""
+    def context_from_referrers(self, node: Json, holder: NodeContext) -> NodeContext:
+        """Return the context that a node gets from the nodes that point to its @id.
+
+        A venue, a branch or an offer is then read as one even if it is only pointed to, and not nested.
+        """
         referrers = self.referrers[str(node.get("@id"))]
-        key = min(referrers.keys() & {*PARTS, "offers"}, default="")
+        key = min(referrers.keys() & {*BRANCH_PROPERTIES, "offers"}, default="")
         if not key or PUBLISHING & referrers.keys():
             return holder
         return holder._replace(owner=owner_by(key, node, referrers[key]), names=(self.text_of(referrers[key]),))
 
     def inside(self, node: Json, outer: NodeContext) -> NodeContext:
+        """Return the context of the values inside a node."""
         types = set(TYPE_NAME.findall(str(node.get("@type", ""))))
         name = self.text_of(node.get("name") or node.get("itemOffered"))
         is_other_price = "validForMemberTier" in node or NOT_THE_PRICE.search(
@@ -3744,7 +3922,7 @@ class Graph:
         rest = ", ".join(self.text_of(node[key]) for key in REST_OF_ADDRESS if key in node)
         return NodeContext(
             path=outer.path,
-            owner=OF_OTHERS if types and types <= NO_FIRM else outer.owner,
+            owner=OF_OTHERS if types and types <= NON_FIRM_TYPES else outer.owner,
             names=(name, *outer.names[:1]) if name else outer.names,
             currency=when(not is_other_price, self.text_of(node.get("priceCurrency")) or outer.currency),
             continuation=UNIT_CODES.get(unit, unit) or rest,
@@ -3753,26 +3931,29 @@ class Graph:
         )
 
     def unit_of(self, offer: Json, depth: int = 0) -> str:
-        """What an offer's price is for, such as a month. Its delivery time and its warranty have units too."""
+        """Return what an offer's price is for, such as a month.
+
+        Only PRICED_BY is followed, because an offer's delivery time and warranty have units too.
+        """
         inner = (self.whole(node) for key in PRICED_BY for node in as_list(offer.get(key)) if isinstance(node, dict))
         units = (self.unit_of(node, depth + 1) for node in inner if depth < len(PRICED_BY))
         return self.text_of(offer.get("unitCode") or offer.get("unitText")) or next(filter(None, units), "")
 
     def hours_of(self, node: Json) -> str:
-        """An OpeningHoursSpecification as a page would write it: "Monday, Friday 09:00-17:00"."""
+        """Return an OpeningHoursSpecification as a page would write it: "Monday, Friday 09:00-17:00"."""
         days = (self.text_of(day).rpartition("/")[2] for day in as_list(node.get("dayOfWeek")))
         opens, closes = (re.sub(r"(?<=\d:\d\d).+", "", self.text_of(node.get(key))) for key in ("opens", "closes"))
         return f"{', '.join(days)} {opens}-{closes}".strip()
 
     def values(self, data: Any, outer: NodeContext) -> Iterator[tuple[str, NodeContext]]:
-        """Each string and number, in the order of the source."""
+        """Yield each string and number with its context, in the order of the source."""
         if isinstance(data, str):
             yield data, outer
         elif isinstance(data, list):
             for item in data:
                 yield from self.values(item, outer)
         elif isinstance(data, dict):
-            holder = self.inside(self.whole(data), self.as_referred_to(data, outer))
+            holder = self.inside(self.whole(data), self.context_from_referrers(data, outer))
             for key in (key for key in data if key not in ("@context", "@type", "@id", "@language")):
                 name = property_name(key, data, holder.path)
                 path, owner = (
@@ -3783,10 +3964,13 @@ class Graph:
 
 
 def structured_passage(text: str, holder: NodeContext, line: int) -> Passage:
-    """Its label is part of the id that users' decisions name, so a street has none."""
+    """Return the passage for one value of structured data.
+
+    A passage's label is part of the id that users' decisions name, so a street must stay without a label.
+    """
     name = tidy(holder.path[-1]) if holder.path else ""
     is_review = not REVIEW_PROPERTIES.isdisjoint(holder.path)
-    if ONE_ADDRESS.match(text):
+    if LONE_WEB_ADDRESS.match(text):
         return Passage(text, STRUCTURED, line, role="address")
     passage = Passage(
         text,
@@ -3812,18 +3996,21 @@ def structured_passage(text: str, holder: NodeContext, line: int) -> Passage:
 
 
 class DataBlock(NamedTuple):
+    """The parsed data of one JSON-LD script, with its source and first line, or all of a page's microdata."""
+
     data: Any
     source: str = ""
     line: int = 0
 
 
-def read_data(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
+def structured_passages(blocks: Sequence[DataBlock], graph: Graph) -> Iterator[Passage]:
+    """Yield the passages of a page's structured data. Visible microdata is left out, except the firm's contacts."""
     for data, source, line in blocks:
         at = 0
         for raw, holder in graph.values(data, NodeContext()):
             if isinstance(raw, Microdatum):
                 line = raw.line
-            elif (found := source.find(raw[:SOUGHT_START], at, at + MAX_SENTENCE)) >= 0:
+            elif (found := source.find(raw[:SEARCHED_PREFIX_LENGTH], at, at + MAX_SENTENCE)) >= 0:
                 line, at = line + source.count("\n", at, found), found
             passage = structured_passage(without_tags(raw), holder, line)
             is_firms_contact = passage.role == "contact" and passage.owner == "firm"
@@ -3839,19 +4026,36 @@ def without_tags(markup: str) -> str:
 # ==================================================================================================
 # 8. HTML
 # ==================================================================================================
-# Markup goes in. The Lexer finds its tags, and the Reader gathers the text between block tags into
-# Blocks, and all else that the page says: its links, descriptions and structured data.
+# This section reads markup. The Lexer finds the tags. The Reader gathers the text into Blocks, and collects all else
+# that the page says: its links, descriptions and structured data. Four words are used from here on:
+#
+# - A "block" is the text between two tags of block-level elements, such as <p>, <div> or <td>.
+# - A "box" is a piece of text that stands apart on the screen. A block is usually one box, but line breaks or inline
+#   elements can make several of it, as in <b>500</b><i>Clients</i>. Each box becomes a Block record of its own.
+# - A "marker" is a control character that stands for markup in a block's text while the block is being read. Text that
+#   still holds its markers is called `marked`.
+# - A "seam" is a place inside a block where an inline tag, or a line end inside markup, stood. A marker records it,
+#   since the text on its two sides may or may not be one word or number.
 
-# While a block is being read, these characters stand in its text for the markup around it.
-OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION, ASIDE = MARKERS = "\1\2\3\4\5\6\7\10\16"
+# These are the markers:
+# - OPENS and CLOSES stand for the start tag and the end tag of an inline element, and BREAK for a line break.
+# - HIDDEN_LINE_END stands for a line end inside markup, which only counts towards line numbers.
+# - CODE stands on both sides of inline code in Markdown.
+# - LINK_START and LINK_END stand after a link's text. In a draft, the link's address stands between them.
+# - DECORATION encloses digits that are hidden from screen readers, and HIDDEN_TEXT text that is hidden from everyone.
+OPENS, CLOSES, BREAK, HIDDEN_LINE_END, CODE, LINK_START, LINK_END, DECORATION, HIDDEN_TEXT = MARKERS = (
+    "\1\2\3\4\5\6\7\10\16"
+)
 MARKERS_AND_SPACES = MARKERS + " \t\n"
 INNER_MARKER = re.compile(f"[{MARKERS}\n]")
+# This matches what a Block keeps as offsets: line ends, the edges of inline code, and the ends of links.
 MARK = re.compile(f"([\n{HIDDEN_LINE_END}{CODE}]|{LINK_START}[^{LINK_END}]*{LINK_END})")
 
-# It matches whatever follows "<a", closed or not, so it never backtracks.
+# This pattern matches whatever follows the start of a tag such as "<a", closed or not, so it never backtracks.
 TAG = r"""<(/?)([a-zA-Z][^\s/>]*)([^>=]*(?:=\s*(?:"[^"]*"|'[^']*'|)[^>=]*){0,2000})[^>]*>?"""
 TAG_AND_TEXT = re.compile(TAG + "(?P<text>[^<]*)")
-QUICK_TAG_AND_TEXT = re.compile(r"<(/?)([a-zA-Z][^ \t\n\f/>]*)([^>]*)>?(?P<text>[^<]*)")  # unless a value holds a >
+# This quicker pattern is right unless the value of an attribute holds a ">".
+QUICK_TAG_AND_TEXT = re.compile(r"<(/?)([a-zA-Z][^ \t\n\f/>]*)([^>]*)>?(?P<text>[^<]*)")
 ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 ENTITY = re.compile(r"&(#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};?|\w{2,32};|(?:amp|lt|gt|quot|nbsp)(?![\w=]))")
 COMMENT_END = re.compile("--!?>")
@@ -3859,10 +4063,11 @@ RAW_TEXT_ENDS = {
     tag: re.compile(rf"</{tag}(?![^\s/>])[^>]*>?", re.IGNORECASE) for tag in ("script", "style", "title", "textarea")
 }
 VOID = cues("area base br col embed frame hr img input link meta param source track wbr")
-BLOCKS = cues("""address article aside blockquote body button caption center datalist dd details dialog div dl dt
+BLOCK_TAGS = cues("""address article aside blockquote body button caption center datalist dd details dialog div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav
     noscript ol optgroup option p pre section select summary table tbody td text tfoot th thead tr ul""")
 HEADINGS = cues("h1 h2 h3 h4 h5 h6")
+# Each of these start tags ends the listed elements if they are still open.
 IMPLIED_ENDS = {
     **dict.fromkeys(("dt", "dd"), cues("p dt dd")),
     **dict.fromkeys(("td", "th"), cues("p td th")),
@@ -3877,36 +4082,44 @@ ROLE_OF_TAG: dict[str, Role] = {
     "pre": "code",
 }
 SURROUNDINGS = cues("footer nav aside")
+# `Context.within` records which of these elements are open.
 LANDMARKS = cues("main article h1 p noscript svg sup") | SURROUNDINGS
 CONTAINERS = cues("div section article aside figure li p")
 TABLE_PARTS = cues("table tr td th")
-NOTABLE = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "time"}
-MAX_DEPTH = 200  # deeper elements become siblings, as in browsers, which bounds the search for an end tag
+# Only these tags need `Reader.context_of`.
+CONTEXT_TAGS = LANDMARKS | TABLE_PARTS | {*ROLE_OF_TAG, "html", "iframe", "frameset", "time"}
+MAX_DEPTH = 200  # Deeper elements become siblings, as in browsers. This bounds the search for an end tag.
 ROLE_OF_CLASS: dict[Role, re.Pattern[str]] = {
     "quote": re.compile("testimonial|(?<![a-z])(?:quote|review)[_-]+(?:text|body|content|card)"),
     "biography": re.compile("team[_-]member|member[_-](?:bio|card)"),
     "case": re.compile("case[_-]stud"),
 }
-BLOCK_HINTS = ("line-through", "review", "onial", "quote", "member", "case")  # of a role, in an element's attributes
+# An element's attributes are parsed for a role only if they hold one of these strings.
+BLOCK_HINTS = ("line-through", "review", "onial", "quote", "member", "case")
 INLINE_HINTS = ("line-through", "review", "material-", "hidden", "sr-only", "screen", "none")
 BADGE = re.compile(r"""<(?:small|[^<>]{1,200}?[\s"'_-](?:badge|pill|chip|tag)\b)[^<>]{0,200}>\w""")
 ICON_FONT = re.compile("material-(?:icons|symbols)")
 STRUCK_STYLE = re.compile(r"""decoration[\w-]*:\s*line-through|[\s"']line-through""")
-SPOKEN = re.compile("sr-only|screen-?reader|visually-?hidden|offscreen")
+SCREEN_READER_ONLY = re.compile(
+    "sr-only|screen-?reader|visually-?hidden|offscreen"
+)  # Such text is for screen readers alone.
 HIDDEN = re.compile(r"""[\s"'](?:hidden|d-none)(?![\w-])|display:\s*none""")
-SHOWN_PROPERTIES = {"name", "priceCurrency", *CONTACTS, *REST_OF_ADDRESS, *HOURS}  # whose text microdata needs
+# Microdata takes these properties from the element's text if no attribute gives their value.
+SHOWN_PROPERTIES = {"name", "priceCurrency", *CONTACTS, *REST_OF_ADDRESS, *HOURS}
 CONTACT_LINK = re.compile(r"(?i)tel:|callto:|sms:|mailto:|(?:https?:)?//(?:wa\.me/|api\.whatsapp\.com/send)")
-RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")  # by the browser, Alpine or Vue
+# The content of a <template> with such an attribute is shown, by the browser itself or by Alpine or Vue.
+RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")
 FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
-LONGEST_PLACEHOLDER = 12  # characters
-NEAREST_TAGS = 8  # that are searched for an implied end, or for the link before
+LONGEST_PLACEHOLDER = 12  # A count-up's placeholder, such as "0+", is shorter than this many characters.
+NEAREST_TAGS = 8  # This many tags or pieces of text are searched back for an implied end, or for a preceding link.
 META_PLACES = {
     "description": DESCRIPTION,
     **dict.fromkeys(("og:description", "twitter:description"), SOCIAL),
     **dict.fromkeys(("og:title", "twitter:title", "og:site_name", "author"), SHARE_TITLE),
     **dict.fromkeys(("og:image:alt", "twitter:image:alt"), ALT_TEXT),
 }
-TELLING_META = re.compile("og:|twitter:|description|author|refresh|itemprop|published")
+# Only a <meta> tag that holds one of these strings is parsed.
+RELEVANT_META = re.compile("og:|twitter:|description|author|refresh|itemprop|published")
 # A script counts up to the number in one of these data attributes. The vague ones have other uses too.
 SURE_COUNTER_NAMES = (
     r"(?:[a-z]+-)*(?:target|count|counter|countup|count-?to|to-?value|end-?val(?:ue)?"
@@ -3928,7 +4141,10 @@ SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def unescaped(text: str) -> str:
-    """As in an attribute: unlike html.unescape, it leaves the "&section=" of an address alone."""
+    """Return a text with its entities decoded as in an attribute.
+
+    Unlike html.unescape, this leaves the "&section=" of an address alone.
+    """
     return ENTITY.sub(entity_text, text) if "&" in text else text
 
 
@@ -3939,25 +4155,26 @@ def entity_text(entity: re.Match[str]) -> str:
 
 
 def attributes(text: str) -> dict[str, str]:
-    found = reversed(ATTRIBUTE.findall(text))  # of two with one name, the first counts
+    found = reversed(ATTRIBUTE.findall(text))  # Of two attributes with the same name, the first counts.
     return {name.lower(): unescaped("".join(value)) for name, *value in found}
 
 
 class Lexer(HTMLParser):
-    """html.parser's loop, with the steps replaced that are slow, raise or differ by version.
+    """Finds the tags and the text of a page.
 
-    Every step here ends where it is called and takes linear time. Attributes stay a string until
-    someone needs them. tests/test_documents.py compares the events with the plain parser's.
+    It keeps the loop of html.parser, and replaces the steps that are slow, raise errors or differ between Python
+    versions. Every step here finishes without waiting for more input, and takes linear time. Attributes stay a string
+    until they are needed. tests/test_documents.py compares the events with the plain parser's.
     """
 
     rawdata: str
-    drawing = re.compile("(?!)")  # the content of an <svg> that may be passed over
+    drawing = re.compile("(?!)")  # A subclass matches here the content of an <svg> that may be skipped.
 
     def __init__(self) -> None:
         super().__init__()
-        self.at = 0  # where the current event starts
-        self.pieces: list[str] = []  # of the text being read
-        self.unclosed: set[str] = set()  # known to have no end in the rest of the page
+        self.at = 0  # The current tag or text starts at this offset.
+        self.pieces: list[str] = []  # These are the texts and markers of the block that is being read.
+        self.unclosed: set[str] = set()  # These tags, or "comment", are known to have no end in the rest of the page.
 
     def on_start(self, tag: str, attrs: str) -> None:
         raise NotImplementedError
@@ -3973,7 +4190,7 @@ class Lexer(HTMLParser):
         return j
 
     def parse_starttag(self, i: int) -> int:
-        """Reads on through tags and the text between them, up to any other markup."""
+        """Read a run of tags and the text between them, and return the offset at which other markup starts."""
         source, quick_match = self.rawdata, QUICK_TAG_AND_TEXT.match
         while found := quick_match(source, i):
             slash, name, attrs, text = found.groups()
@@ -4006,7 +4223,7 @@ class Lexer(HTMLParser):
         closing = self.search_end(tag, RAW_TEXT_ENDS[tag], start)
         if closing:
             stop, end = closing.span()
-        else:  # only a script may hold tags; the others are taken to end at the next one
+        else:  # Only a script may hold tags, so any other unclosed element is taken to end at the next tag.
             stop = -1 if tag == "script" else self.rawdata.find("<", start)
             stop = end = len(self.rawdata) if stop < 0 else stop
         self.on_raw_text(tag, attrs, self.rawdata[start:stop])
@@ -4025,6 +4242,7 @@ class Lexer(HTMLParser):
         return self.passed_over(i, closing.end())
 
     def passed_over(self, start: int, end: int) -> int:
+        """Skip a stretch of the source and return its end. Markers keep count of its line ends."""
         if self.pieces:
             self.pieces.append(HIDDEN_LINE_END * self.rawdata.count("\n", start, end))
         return end
@@ -4036,32 +4254,32 @@ class Lexer(HTMLParser):
         return self.parse_pi(i)
 
 
-Cell = tuple[int, int, int]  # table, row and column
+Cell = tuple[int, int, int]  # A cell is identified by its table, row and column.
 
 
 class Context(NamedTuple):
-    """What an element hands down to its content."""
+    """What an element passes on to its content."""
 
     lang: str = ""
     role: Role = ""
     cell: Cell | None = None
-    within: Cues = frozenset()  # the LANDMARKS around it
-    item: Json | None = None  # of microdata
+    within: Cues = frozenset()  # These LANDMARKS are open around the content.
+    item: Json | None = None  # The content belongs to this microdata item.
 
 
-SAME_BLOCK = MAX_DEPTH * 2  # the depth between two boxes of one block
+SAME_BLOCK = MAX_DEPTH * 2  # A box gets this depth if it follows another box of the same block.
 
 
 class Block(NamedTuple):
-    """The text between two block tags."""
+    """The text of a block, or of one of its boxes, without markers."""
 
     text: str
     line: int
     context: Context
-    depth: int  # of the innermost element that holds both this block and the one before
+    depth: int  # This is the depth of the innermost element that holds both this block and the one before.
     line_ends: Sequence[int] = ()
     marks: Sequence[tuple[int, str]] = ()
-    struck: str = ""  # See Passage.
+    struck: str = ""  # This field and the two above it become the fields of the same names in Passage.
 
 
 def cells_spanned(written: str) -> int:
@@ -4070,12 +4288,12 @@ def cells_spanned(written: str) -> int:
 
 @dataclass
 class Grid:
-    """Hands out the cells of one table."""
+    """Gives each cell of one table its row and column."""
 
     number: int
     row: int = -1
     column: int = 0
-    taken_until: dict[int, int] = field(default_factory=dict)  # by a rowspan, per column
+    taken_until: dict[int, int] = field(default_factory=dict)  # A rowspan fills each column up to this row.
 
     def next_row(self) -> None:
         self.row, self.column = self.row + 1, 0
@@ -4093,16 +4311,17 @@ class Grid:
 
 
 class CountUp(NamedTuple):
-    """A number that a script will animate to."""
+    """A number up to which a script will count, in place of the placeholder that the markup shows."""
 
     target: str
     prefix: str
     suffix: str
-    sure: bool  # else it counts only where a 0 is shown
-    is_widget: bool  # its class says that it counts
+    sure: bool  # Unless this is set, the target only replaces a placeholder of 0.
+    is_widget: bool  # The element's class says that it is a counter.
     depth: int = 0
 
     def filled_in(self, shown: str) -> str:
+        """Return the text as it will stand when the script has finished counting."""
         placeholder = NUMBER_TEXT.search(shown)
         if not placeholder:
             return self.prefix + self.target + self.suffix + shown
@@ -4132,16 +4351,16 @@ def count_up_of(attrs: str, is_item: bool) -> CountUp | None:
 
 
 def role_by_attributes(tag: str, lowered: str) -> Role:
-    """What an element's class, style or ARIA attributes make of its content."""
+    """Return the role that an element's class, style or ARIA attributes give to its content."""
     if STRUCK_STYLE.search(lowered):
         return "unseen"
     named = attributes(lowered)
     if tag in ("i", "span") and ICON_FONT.search(named.get("class", "")):
-        return "unseen"  # its text is the name of a picture
-    if tag not in BLOCKS and named.get("aria-hidden") == "true":
+        return "unseen"  # The element's text is the name of an icon.
+    if tag not in BLOCK_TAGS and named.get("aria-hidden") == "true":
         return "decoration"
-    if tag not in BLOCKS and (SPOKEN.search(lowered) or HIDDEN.search(lowered)):
-        return "spoken" if SPOKEN.search(lowered) else "hidden"
+    if tag not in BLOCK_TAGS and (SCREEN_READER_ONLY.search(lowered) or HIDDEN.search(lowered)):
+        return "spoken" if SCREEN_READER_ONLY.search(lowered) else "hidden"
     if named.get("itemprop") in ("review", "reviewrating"):
         return "quote"
     for role, pattern in ROLE_OF_CLASS.items():
@@ -4151,7 +4370,7 @@ def role_by_attributes(tag: str, lowered: str) -> Role:
 
 
 class AttributeEffects(NamedTuple):
-    """What an element's attributes mean to the reader."""
+    """What an element's attributes mean to the Reader."""
 
     lang: str
     role: Role
@@ -4161,10 +4380,14 @@ class AttributeEffects(NamedTuple):
 
 @lru_cache(maxsize=5000)
 def effects_of(tag: str, attrs: str) -> AttributeEffects | None:
-    """A site repeats its tags, and most mean nothing: plain searches spare them the parsing."""
+    """Return what an element's attributes mean, or None if they mean nothing to the Reader.
+
+    A site repeats its tags, so the result is cached. Most attributes mean nothing, so plain searches come first and
+    spare the parsing.
+    """
     lowered = attrs.lower()
     role: Role = ""
-    for hint in BLOCK_HINTS if tag in BLOCKS else INLINE_HINTS:  # twice as fast as any()
+    for hint in BLOCK_HINTS if tag in BLOCK_TAGS else INLINE_HINTS:  # This loop is twice as fast as any().
         if hint in lowered:
             role = role_by_attributes(tag, lowered)
             break
@@ -4176,12 +4399,13 @@ def effects_of(tag: str, attrs: str) -> AttributeEffects | None:
 
 
 class Reader(Lexer):
-    """Records a page's blocks, how they nest, and the places outside its text.
+    """Records a page's blocks, how they nest, and the passages outside its text, such as the title.
 
-    It runs for every tag of a site, so the common case takes as few calls as it can.
+    Its methods run for every tag of a site, so the common case makes as few calls as it can.
     """
 
-    # Those used most. With over 30 attributes in an object's dict, CPython looks up each of them more slowly.
+    # The attributes that are used most are slots. With over 30 attributes in an object's dict, CPython looks up each of
+    # them more slowly.
     __slots__ = ("anchor", "contexts", "count_up", "counted_to", "lines", "lowest", "started", "struck", "tags")
     drawing = re.compile(
         r"(?:\s*</?(?:path|g|circle|rect|line|polyline|polygon|ellipse|use)\b[^<>]*>){1,200}\s*(?=</svg)"
@@ -4191,27 +4415,28 @@ class Reader(Lexer):
         super().__init__()
         self.is_draft = is_draft
         self.blocks: list[Block] = []
-        self.places: list[Passage] = []
+        self.places: list[Passage] = []  # These passages stand outside the page text.
         self.links: dict[str, int] = {}
         self.frames: list[str] = []
         self.translations: list[str] = []
-        self.shown: dict[str, str] = {}
-        self.dates: dict[bool, str] = {}  # see Graph
-        self.microdata: Json = {}  # what stands in no item, and under @graph the items
+        self.shown: dict[str, str] = {}  # This holds the texts of each contact link, by its address.
+        self.dates: dict[bool, str] = {}  # The keys are those of `Graph.dates`.
+        self.microdata: Json = {}  # This holds the properties outside any item, and the items under "@graph".
         self.data = [DataBlock(self.microdata)]
         self.gaps: list[Gap] = []
-        self.firsts: dict[str, str] = {}  # of lang, base, refresh and title, the first counts
-        self.seen: set[str] = set()  # among the notable and the raw text tags
-        self.tags, self.contexts = [""], [Context()]  # of the open elements
+        self.firsts: dict[str, str] = {}  # This holds the first lang, base, refresh and title. Later ones are ignored.
+        self.seen: set[str] = set()  # These CONTEXT_TAGS tags and raw text tags occur in the page.
+        self.tags, self.contexts = [""], [Context()]  # Both lists have an entry for each open element.
         self.grids: list[Grid] = []
         self.count_up: CountUp | None = None
-        self.struck = ""  # This waits for the end of its block.
-        self.anchor = ""  # where the open link leads
-        self.started = (0, Context(), 0)  # line, context and depth of the block being read
-        self.lowest = 0  # depth since the last text
+        self.struck = ""  # A struck-through price waits here for the end of its block.
+        self.anchor = ""  # In a draft, this is the address of the open link.
+        self.started = (0, Context(), 0)  # The current block started with this line, context and depth.
+        self.lowest = 0  # This is the lowest depth since the last text.
         self.counted_to, self.lines = 0, 1
 
     def line(self) -> int:
+        """Return the line of the current tag or text, counting on from the last call."""
         self.lines += self.rawdata.count("\n", self.counted_to, self.at)
         self.counted_to = self.at
         return self.lines
@@ -4230,14 +4455,14 @@ class Reader(Lexer):
         elif context.role == "decoration" and FIGURE_PART.fullmatch(data):
             data = DECORATION + data + DECORATION
         elif context.role == "hidden":
-            data = ASIDE + data + ASIDE
-        if "sup" in context.within:  # a footnote is no digit of the number before it
+            data = HIDDEN_TEXT + data + HIDDEN_TEXT
+        if "sup" in context.within:  # A footnote's number must not be read as a digit of the number before it.
             data = data.translate(SUPERSCRIPT)
         self.pieces.append(data)
         self.lowest = len(self.tags)
 
     def note_struck(self, text: str) -> None:
-        """A struck price belongs to the block that it stands in, or else to the price before it or after it."""
+        """Record a struck-through price for the block in which it stands, or else for the price before or after it."""
         if not DIGIT.search(text):
             return
         if not self.pieces and self.blocks and is_bare_figure(self.blocks[-1].text):
@@ -4245,18 +4470,20 @@ class Reader(Lexer):
         self.struck = tidy(text[:SHORT_LINE_LENGTH])
 
     def counted_up(self, count_up: CountUp, shown: str) -> str:
+        """Return a text inside a counter, with the target in place of its placeholder if it has one."""
         if DIGIT.search(shown) or shown.strip() in ("+", "%"):
             self.count_up = None
             is_placeholder = len(shown.strip()) < LONGEST_PLACEHOLDER or shown.lstrip().startswith("0")
             return count_up.filled_in(shown) if is_placeholder else shown
-        if any(map(str.isalpha, shown)):  # a wrapper: only a placeholder shows where it belongs
+        # An element with words only wraps the counter, so only a placeholder shows where the number belongs.
+        if any(map(str.isalpha, shown)):
             self.count_up = count_up._replace(sure=count_up.is_widget)
         return shown
 
     def on_start(self, tag: str, attrs: str) -> None:
         if self.pieces:
             self.mark_start(tag)
-        if tag in IMPLIED_ENDS or (tag in BLOCKS and "p" in self.contexts[-1].within):
+        if tag in IMPLIED_ENDS or (tag in BLOCK_TAGS and "p" in self.contexts[-1].within):
             self.end_implied(IMPLIED_ENDS.get(tag, ("p",)))
         if tag in VOID:
             self.read_void(tag, attrs)
@@ -4264,7 +4491,7 @@ class Reader(Lexer):
         if len(self.tags) > MAX_DEPTH:
             self.on_end(self.tags[-1])
         context = self.contexts[-1]
-        if tag in NOTABLE:
+        if tag in CONTEXT_TAGS:
             context = self.context_of(tag, attrs, context)
         if attrs and context.role != "unseen":
             effects = effects_of(tag, self.read_link(attrs) if tag == "a" else attrs)
@@ -4275,9 +4502,10 @@ class Reader(Lexer):
             self.on_end(tag)
 
     def mark_start(self, tag: str) -> None:
+        """End the current block at a start tag, or add the tag's marker to it."""
         if self.contexts[-1].role == "unseen" and "template" in self.tags:
             return
-        if tag in BLOCKS:
+        if tag in BLOCK_TAGS:
             self.end_block()
         elif tag == "br":
             self.pieces.append(BREAK)
@@ -4287,12 +4515,15 @@ class Reader(Lexer):
             self.pieces.append(OPENS)
 
     def follows_link_or_digit(self) -> bool:
-        """On the screen a link is apart from a link or a number before it, with or without a space between them."""
+        """Return whether the text so far ends with a link or a digit.
+
+        On the screen, a link is apart from a link or a number before it, with or without a space between them.
+        """
         texts = (piece for piece in reversed(self.pieces[-NEAREST_TAGS:]) if piece not in (OPENS, CLOSES))
         return next(texts, "").endswith((LINK_END, *"0123456789"))
 
     def starts_badge(self) -> bool:
-        """A badge or small print is a word of its own, though it touches the word before."""
+        """Return whether a badge or small print starts here. It is a word of its own, though no space precedes it."""
         ending = self.pieces[-1][-2:]
         return ending.isalpha() and ending.islower() and bool(BADGE.match(self.rawdata, self.at))
 
@@ -4300,7 +4531,7 @@ class Reader(Lexer):
         for tag in reversed(self.tags[-NEAREST_TAGS:]):
             if tag in ended:
                 self.on_end(tag)
-            elif tag in BLOCKS or tag == "template":
+            elif tag in BLOCK_TAGS or tag == "template":
                 return
 
     def role_of(self, tag: str, attrs: str, outer: Context) -> Role:
@@ -4344,11 +4575,11 @@ class Reader(Lexer):
         return context._replace(lang=effects.lang or context.lang, role=role, item=item)
 
     def text_within(self, tag: str) -> str:
-        """Of a short element that starts here."""
+        """Return the text of the short element that starts at the current tag."""
         return without_tags(self.rawdata[self.at : self.at + MAX_SENTENCE].partition(f"</{tag}")[0])
 
     def read_microdata(self, tag: str, named: Mapping[str, str], context: Context) -> Json | None:
-        """Files a property under its item, and returns the item that the element's content belongs to."""
+        """Add a property to its microdata item, and return the item to which the element's content belongs."""
         properties, holder = named.get("itemprop", "").split(), context.item or self.microdata
         if "itemscope" in named:
             item = {"@type": named.get("itemtype", "")}
@@ -4365,8 +4596,11 @@ class Reader(Lexer):
         return context.item
 
     def read_link(self, attrs: str) -> str:
-        """Returns the other attributes, which unlike the address are seldom new."""
-        before, found, rest = attrs.partition(' href="')  # as nearly all are written
+        """Record a link and return its other attributes.
+
+        Unlike the address they are seldom new, so they cache well.
+        """
+        before, found, rest = attrs.partition(' href="')  # Nearly all links are written in this way.
         address, _, after = rest.partition('"')
         if not found or "&" in address:
             address = attributes(attrs).get("href", "")
@@ -4382,7 +4616,7 @@ class Reader(Lexer):
             if address.startswith("data:"):
                 return
             if CONTACT_LINK.match(address):
-                self.shown[address] = f"{self.shown.get(address, '')[-SHOWN_TEXT:]} | {self.text_within('a')}"
+                self.shown[address] = f"{self.shown.get(address, '')[-SHOWN_TEXT_LENGTH:]} | {self.text_within('a')}"
         if address not in self.links:
             self.links[address] = self.line()
 
@@ -4399,7 +4633,7 @@ class Reader(Lexer):
             self.add_place(ALT_TEXT, "" if ' alt=""' in attrs else attributes(attrs).get("alt", ""))
         elif tag == "input" and attributes(attrs).get("type") in ("submit", "button"):
             self.add_place(BUTTON, attributes(attrs).get("value", ""))
-        elif tag == "meta" and TELLING_META.search(attrs.lower()):
+        elif tag == "meta" and RELEVANT_META.search(attrs.lower()):
             self.read_meta(attributes(attrs))
         elif tag == "base" and "href" in attributes(attrs):
             self.firsts.setdefault("base", attributes(attrs)["href"])
@@ -4422,7 +4656,7 @@ class Reader(Lexer):
         places = sorted({META_PLACES[name] for name in names if name in META_PLACES})
         for where in places:
             self.add_place(where, content)
-        if "article:published_time" in names:  # content systems give it to ordinary pages too
+        if "article:published_time" in names:  # Content management systems give this date to ordinary pages too.
             self.dates.setdefault(False, content)
         if "og:url" in names:
             self.add_link(content.strip())
@@ -4449,7 +4683,7 @@ class Reader(Lexer):
             return
         if self.count_up:
             self.end_count_up(self.count_up)
-        if self.pieces and tag in BLOCKS and self.contexts[-1].role != "unseen":
+        if self.pieces and tag in BLOCK_TAGS and self.contexts[-1].role != "unseen":
             self.end_block()
         elif self.pieces:
             self.pieces.append(f"{LINK_START}{self.anchor}{LINK_END}" if tag == "a" else CLOSES)
@@ -4462,8 +4696,8 @@ class Reader(Lexer):
             self.lowest = len(self.tags)
 
     def end_inner(self, tag: str) -> bool:
-        """Ends what was left open inside the element; false if no such element is open."""
-        if tag in HEADINGS and self.tags[-1] in HEADINGS:  # <h2>…</h3>
+        """End the elements that were left open inside `tag`. Returns False if no such element is open."""
+        if tag in HEADINGS and self.tags[-1] in HEADINGS:  # Any heading's end tag ends the open one: <h2>…</h3>.
             return True
         if tag not in self.tags:
             if tag in ("p", "br") and self.pieces:
@@ -4474,15 +4708,16 @@ class Reader(Lexer):
         return True
 
     def end_count_up(self, count_up: CountUp) -> None:
-        if count_up.depth >= len(self.tags) - 1:  # its element ends, and showed no placeholder
+        if count_up.depth >= len(self.tags) - 1:  # The counter's element ends without having shown a placeholder.
             self.count_up = None
             self.handle_data(count_up.filled_in("") if count_up.sure else " ")
 
     def end_block(self) -> None:
+        """Turn the pieces that were read into Blocks, after repairing prices and mail addresses that tags divide."""
         marked = "".join(self.pieces)
         if DECORATION in marked:
             marked = without_decoration(marked)
-        if ASIDE in marked:
+        if HIDDEN_TEXT in marked:
             marked = with_hidden_text_apart(marked)
         if "$" in marked or "€" in marked or "£" in marked:
             marked = CENTS_AFTER_EURO.sub(lambda price: f",{unicodedata.normalize('NFKC', price[1])} €", marked)
@@ -4499,12 +4734,12 @@ class Reader(Lexer):
         self.pieces = []
 
     def read(self, source: str) -> None:
-        self.feed(source + "<!>")  # so that no text waits for more
+        self.feed(source + "<!>")  # The added markup makes the parser hand over any text that it holds back.
         self.end_inner("")
         self.end_block()
         try:
             graph = Graph([block.data for block in self.data], "article" in self.seen)
-            self.places += read_data(self.data, graph)
+            self.places += structured_passages(self.data, graph)
             self.dates.update(graph.dates)
         except RecursionError:
             self.gaps.append(Gap("structured data", "its structured data is nested too deeply"))
@@ -4519,7 +4754,10 @@ def is_json_ld(attrs: str) -> bool:
     return "ld+json" in attrs.lower() and "ld+json" in attributes(attrs).get("type", "").lower()
 
 
-# Each pattern starts with a marker and looks back from there, which keeps the search quick.
+# --- Helpers of Reader.end_block: from marked text to Blocks ---
+
+
+# BOX_SEAM, MENU_SEAM and LOST_SPACE start with a marker, and look back only from there, which keeps the search quick.
 SEAM = f"[{OPENS}{CLOSES}{HIDDEN_LINE_END}]"
 NEXT_ELEMENT = f"{CLOSES}{{0,9}}{OPENS}{{1,9}}"
 BOX_ENDS = (
@@ -4528,9 +4766,12 @@ BOX_ENDS = (
     rf"(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ])",  # <i>Clients</i><i>Projects</i>
     rf"(?<=[\d)].)(?={NEXT_ELEMENT}\d[\d.,]+\s?€)",  # <i>Hull 2</i><b>390 €</b>
 )
-BOX_SEAM = re.compile(f"{CLOSES}(?:{'|'.join(BOX_ENDS)})")  # Such elements must be boxes of their own on the screen.
+BOX_SEAM = re.compile(f"{CLOSES}(?:{'|'.join(BOX_ENDS)})")  # Such elements must be separate boxes on the screen.
+# This matches the end of a link that is followed by an element starting with a capital or a digit, as in a menu.
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
+# This matches a seam between a number and a word, where a reader sees a space.
 LOST_SPACE = re.compile(rf"{SEAM}(?:(?<=[\d+%].)(?={SEAM}{{0,9}}{LETTER}{{4}})|(?<=[a-z]{{3}}.)(?={SEAM}{{0,9}}\d))")
+# This matches a number such as "12 500" that fills an element.
 FILLS_ELEMENT = re.compile(rf"{OPENS}\s*[^\w\s{OPENS}]?\d{{1,3}}(?: \d{{3}})+[ +%]{{0,2}}(?=\s*$|{CLOSES})")
 DECORATED_RUN = re.compile(
     rf"{DECORATION}[^{DECORATION}]*{DECORATION}(?:(?:\s|{SEAM})*{DECORATION}[^{DECORATION}]*{DECORATION})*"
@@ -4540,10 +4781,12 @@ PRICE_START = rf"(?:(?P<sign>[$€£]{SPACE_OR_SEAM})|(?P<opens>{OPENS}))?"
 WHOLE_PART = rf"(?<![\d.,])(?P<whole>\d{{1,5}}(?:[.,]\d{{3}})?)(?=[.,]?{SEAM})"
 BEFORE_CENTS = rf"(?:{SEAM}{{0,9}}(?P<mark>[.,])|{SPACE_OR_SEAM}(?=[⁰¹²³⁴-⁹])|){SEAM}{{0,9}}"
 RAISED_CENTS = "[⁰¹²³⁴-⁹]{2}(?![⁰¹²³⁴-⁹])"
-BOXED_CENTS = rf"(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£])"  # They fill an element of their own.
+BOXED_CENTS = rf"(?<={OPENS})\d\d(?={CLOSES}|\s?[$€£])"  # Such cents fill an element of their own.
+# This matches a price whose cents are set apart, as in $49<sup>90</sup>.
 CENTS_APART = re.compile(
     f"{PRICE_START}{WHOLE_PART}{BEFORE_CENTS}(?P<cents>{RAISED_CENTS}|{BOXED_CENTS})(?P<suffix>{SPACE_OR_SEAM}[$€£])?"
 )
+# This matches cents that are raised after the sign, as in 49 €<sup>90</sup>.
 CENTS_AFTER_EURO = re.compile(rf"(?<=\d)(?<![.,]\d\d)(?:[ \xa0]|{SEAM}){{0,9}}€{SEAM}{{1,9}}([⁰¹²³⁴-⁹]{{2}})")
 # A price ends with its element if the next one counts something else: <b>£49</b><i>12 months</i>.
 PRICE_BEFORE_FIGURE = re.compile(
@@ -4558,7 +4801,7 @@ MAIL_SEAM = re.compile(f"{LABEL_BEFORE_MAIL}|{DOMAIN_OF_MAIL}{END_BEFORE_WORD}")
 
 
 def is_row_of_links(marked: str) -> bool:
-    """Nothing but short links, given that a block's first tag leaves no marker."""
+    """Return whether a block holds nothing but short links. It allows for the first tag, which leaves no marker."""
     *links, rest = re.split(f"{LINK_START}[^{LINK_END}]*{LINK_END}", marked)
     if not links or any(map(str.isalnum, rest)):
         return False
@@ -4567,7 +4810,11 @@ def is_row_of_links(marked: str) -> bool:
 
 
 def without_decoration(marked: str) -> str:
-    """Digits hidden from screen readers count only if they are no wheel, and no twin of a figure."""
+    """Return the text without the digits that are only decoration.
+
+    Digits that are hidden from screen readers are dropped if they are an odometer's wheel (0 to 9), or if they stand
+    beside another figure, which they probably repeat. Any others are kept.
+    """
 
     def kept(run: re.Match[str]) -> str:
         before = tidy(marked[max(0, run.start() - NEARBY_TEXT) : run.start()]).rstrip("+%")
@@ -4581,8 +4828,8 @@ def without_decoration(marked: str) -> str:
 
 
 def joined_cents(price: re.Match[str]) -> str:
-    """Two digits that are set apart right after a price are its cents, and no footnote."""
-    is_apart = price["opens"] or price["mark"] or not price["cents"].isascii()  # not so in "Size 2<b>40 €"
+    """Return a price with its cents joined to it. Two digits set apart right after a price are no footnote."""
+    is_apart = price["opens"] or price["mark"] or not price["cents"].isascii()  # This is false for "Size 2<b>40 €".
     if not price["sign"] and not (price["suffix"] and is_apart):
         return price[0]
     mark = "," if "." in price["whole"] else "."
@@ -4593,8 +4840,11 @@ def joined_cents(price: re.Match[str]) -> str:
 
 
 def with_hidden_text_apart(marked: str) -> str:
-    """A yearly price behind a switch, or a decoy in a mail address, moves to the end so that the rest stays whole."""
-    parts = marked.split(ASIDE)
+    """Move hidden text to the end if it would divide a price or a mail address, so that the rest stays whole.
+
+    Such text is a yearly price behind a switch, or a decoy against address harvesters.
+    """
+    parts = marked.split(HIDDEN_TEXT)
     shown, hidden = "".join(parts[::2]), "".join(parts[1::2])
     is_price = PRICE_SIGN.search(shown) and DIGIT.search(shown) and DIGIT.search(hidden)
     is_decoy = "@" in shown and "@" not in hidden
@@ -4606,7 +4856,7 @@ def without_seams(marked: str) -> str:
 
 
 def plain_block(marked: str, line: int, context: Context, depth: int) -> Block | None:
-    """Most blocks are one line with no figure to set apart. None for any other."""
+    """Return the Block for a text of one line with no figure to set apart, as most are. Otherwise returns None."""
     start = marked.lstrip()
     inner = start.rstrip(MARKERS_AND_SPACES)
     if inner[-1:] in "0123456789+%" or not inner.isprintable():
@@ -4621,7 +4871,7 @@ def plain_block(marked: str, line: int, context: Context, depth: int) -> Block |
 
 
 def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Block]:
-    """One block as a rule; several where inline elements or line breaks set figures apart."""
+    """Return the Blocks of a marked text: usually one, but several if tags or line breaks set figures apart."""
     if plain := plain_block(marked, line, context, depth):
         return [plain] if plain.text else []
     blocks: list[Block] = []
@@ -4634,7 +4884,7 @@ def blocks_of(marked: str, line: int, context: Context, depth: int) -> list[Bloc
 
 
 def with_numbers_respaced(box: str) -> str:
-    """With the digits of "12 500" joined where they fill an element, and "500Clients" parted."""
+    """Return a box with "12 500" joined into one number where it fills an element, and "500Clients" split."""
     if not DIGIT.search(box):
         return box
     joined = FILLS_ELEMENT.sub(lambda number: re.sub(r"(?<=\d) (?=\d)", GROUP_SPACE, number[0]), OPENS + box)
@@ -4642,6 +4892,7 @@ def with_numbers_respaced(box: str) -> str:
 
 
 def boxes_of(marked: str) -> list[str]:
+    """Split a marked text into its boxes. A text without a digit is never split."""
     if not DIGIT.search(marked):
         return [marked]
     lines = marked.split(BREAK)
@@ -4653,7 +4904,7 @@ def boxes_of(marked: str) -> list[str]:
 
 
 def block_from_marked(marked: str, line: int, context: Context, depth: int) -> Block:
-    """A block with its text tidied, and its markers turned into offsets."""
+    """Return a Block with its text tidied and its markers turned into offsets."""
     bare = without_seams(marked).replace(BREAK, " ").rstrip()
     if not INNER_MARKER.search(bare):
         return Block(tidy(bare), line, context, depth)
@@ -4678,24 +4929,25 @@ def block_from_marked(marked: str, line: int, context: Context, depth: int) -> B
 # ==================================================================================================
 # 9. Cards and tables
 # ==================================================================================================
-# Blocks go in, and passages come out. A bare figure gets the labels that its card or table lends it, and
-# any passage the titles above it.
+# This section turns blocks into passages. A "bare figure" is a block with a number and no words that say what it
+# counts, such as "500+". It gets its labels from its card or table. A "caption" is a label that follows its figure. Any
+# passage can also get the titles above it.
 
-CARD_LINE = " · "  # between a caption and the line below it; no term is sought across it
-# These are in characters. Labels and captions feed the ids of findings, so their limits must not change.
+CARD_LINE = " · "  # This joins a caption and the line below it. No term is sought across it.
+# These limits are in characters. Labels and captions are part of the ids of findings, so their limits must not change.
 LONGEST_LABEL, LONGEST_CAPTION = 80, 200
 LONGEST_HEADING, LONGEST_TITLE = 80, 80
-LONGEST_ROW = 40  # boxes to either side, among which a flat row's ends are sought
-MAX_PEERS = 50  # cells of a row or column that are looked at
+LONGEST_ROW = 40  # The ends of a row of sibling boxes are sought among this many boxes to either side.
+MAX_PEERS = 50  # At most this many cells of a row or column are looked at.
 WHOLE_AMOUNT = re.compile(r"(?P<sign>[$€£] ?)?\d{1,4}(?:[.,]\d{3})?")
 PERIOD_WORD = word_choice(in_any_language("durations", "rates"))
 PERIOD = rf"(?:/ ?|{LETTER}{{1,3}} ){PERIOD_WORD}\b\D{{0,30}}|{PERIOD_WORD}"  # "/mo", "per month" or "monthly"
 CENTS_AND_PERIOD = re.compile(rf"(?i)[.,]?(?P<cents>\d\d)? ?(?P<period>{PERIOD})?")
-CARD_LENGTH = 12  # passages above a figure, among which its card's title is sought
+CARD_LENGTH = 12  # A card's title is sought among this many passages above a figure.
 
 
 class Labels(NamedTuple):
-    """What the structure lends to a bare figure; see Passage."""
+    """The labels that a card or table gives to a bare figure. The fields are those of the same names in Passage."""
 
     caption: str = ""
     labels: Words = ()
@@ -4708,13 +4960,16 @@ def long_magnitudes() -> Cues:
 
 
 def is_suffix_of(block: Block, figure: Block) -> bool:
-    """A sign, or a magnitude like "million", in a box of its own."""
+    """Return whether a block is only a sign, or a magnitude like "million", that belongs to a bare figure."""
     is_suffix = SUFFIX.fullmatch(block.text) or block.text.rstrip(".+").lower() in long_magnitudes()
     return bool(is_suffix) and is_bare_figure(figure.text)
 
 
 def with_price_joined(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Page builders put the cents or the period in a box between an amount and its sign: "49", "90 a month", "€"."""
+    """Yield the blocks, with the boxes of each divided price joined into one.
+
+    Page builders put the cents or the period in a box between an amount and its sign: "49", "90 a month", "€".
+    """
     waiting = deque(blocks)
     while waiting:
         block = waiting.popleft()
@@ -4731,14 +4986,14 @@ def with_price_joined(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
-    """Makes one figure of "$", "200" and "M+" in boxes of their own, and drops mere icons."""
+    """Return the blocks with boxes such as "$", "200" and "M+" joined into one figure, and with icons dropped."""
     joined: list[Block] = []
     for block in blocks:
         previous = joined[-1].text if joined else "none"
         if previous[-1].isdigit() and is_suffix_of(block, joined[-1]):
             gap = when(not SUFFIX.fullmatch(block.text), " ")
             joined[-1] = joined[-1]._replace(text=joined[-1].text + gap + block.text)
-        elif len(previous) <= 2 and not any(map(str.isalnum, previous)):  # an icon
+        elif len(previous) <= 2 and not any(map(str.isalnum, previous)):  # The previous block is an icon or a sign.
             icon = joined[-1]
             prefix = when(icon.text in "$€£>~" and block.text[0].isdigit(), icon.text)
             joined[-1] = block._replace(text=prefix + block.text, depth=min(icon.depth, block.depth))
@@ -4748,7 +5003,7 @@ def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
 
 
 def step_numbers(blocks: Sequence[Block], figures: Iterable[int]) -> set[int]:
-    """The boxes that count 1, 2, 3: they number steps, whatever follows them."""
+    """Return the indexes of the boxes that count 1, 2, 3. They number steps, whatever words follow them."""
     steps: set[int] = set()
     run: list[int] = []
     for at in figures:
@@ -4762,7 +5017,10 @@ def step_numbers(blocks: Sequence[Block], figures: Iterable[int]) -> set[int]:
 
 
 def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int) -> bool:
-    """In a flat row of labels and figures, the two ends show which belong together."""
+    """Return whether the labels precede their figures in a row of sibling boxes.
+
+    Nesting does not show which boxes belong together there, so a colon or the two ends of the row decide.
+    """
     first = last = at
     depth = blocks[at].depth
     while first > max(0, at - LONGEST_ROW) and blocks[first].depth >= depth:
@@ -4773,7 +5031,7 @@ def label_comes_first(blocks: Sequence[Block], figures: Collection[int], at: int
 
 
 def small_print(blocks: Sequence[Block], at: int) -> str:
-    """A short last line of a figure's card, after its caption: "700 / Customers / in Germany"."""
+    """Return the short last line after a card's caption, or "": "in Germany" in "700 / Customers / in Germany"."""
     caption, following = blocks[at + 1], blocks[at + 2 : at + 4]
     rest = list(takewhile(lambda block: block.depth >= caption.depth, following))
     if len(rest) != 1 or len(rest[0].text) > SHORT_LINE_LENGTH or is_bare_figure(rest[0].text):
@@ -4782,9 +5040,9 @@ def small_print(blocks: Sequence[Block], at: int) -> str:
 
 
 def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> Labels:
-    """A figure's labels are the neighbours with which it shares the innermost element.
+    """Return a figure's labels, which are the neighbouring blocks with which it shares the innermost element.
 
-    They are part of its snippet, and so of the id that users' decisions name. Keep their wording.
+    The labels are part of the figure's snippet, and so of the id that users' decisions name. Keep their wording.
     """
 
     def words_at(other: int) -> str:
@@ -4797,7 +5055,7 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
     if depth_before > depth_after or (is_flat and label_comes_first(blocks, figures, at)):
         after = ""
     elif not is_flat or (at - 2 in figures and blocks[at - 1].depth >= depth_before):
-        before = ""  # it belongs to what came before
+        before = ""  # The block before the figure belongs to an earlier card.
     _, first_sentence_end = next(sentence_spans(after, DEFAULT_LANGUAGE))
     caption = after[:first_sentence_end]
     if caption and depth_after > depth_before:
@@ -4808,7 +5066,7 @@ def card_labels(blocks: Sequence[Block], figures: Collection[int], at: int) -> L
 
 
 class Tables:
-    """A page's cells, for the figures that fill one."""
+    """The cells of a page's tables, from which a figure that fills a cell gets its labels."""
 
     def __init__(self, blocks: Sequence[Block], figures: Collection[int]) -> None:
         cells: dict[Cell, list[int]] = {}
@@ -4821,18 +5079,21 @@ class Tables:
         self.columns = grouped(self.figures, itemgetter(0, 2))
 
     def header(self, cell: Cell) -> str:
-        """A cell's text if it can head others: any but a figure, unless that is a year."""
+        """Return a cell's text if it can be a header, or else "". A figure can be one only if it is a year."""
         text = self.texts.get(cell, "")
         return text[:LONGEST_LABEL] if cell not in self.figures or BARE_YEAR.fullmatch(text) else ""
 
     def heads(self, cell: Cell) -> list[str]:
-        """Those of its row and its column."""
+        """Return the headers of a cell's row and column."""
         table, y, x = cell
         others = {(table, y, 0), (table, 0, x)} - {cell}
         return list(filter(None, map(self.header, sorted(others, reverse=True))))
 
     def caption(self, cell: Cell) -> str | None:
-        """In a table that starts with a figure, captions stand beside or below. None in any other."""
+        """Return the caption beside or below a figure, in a table whose first cell is a figure.
+
+        Returns None for any other table, and for a cell that has no such place for a caption.
+        """
         table, y, x = cell
         if (table, 0, 0) not in self.figures:
             return None
@@ -4854,21 +5115,30 @@ class Tables:
             return Labels(labels=(label,) if label else ())
         column_heads = [self.header((table, 0, other)) for _, _, other in row[:MAX_PEERS] if other]
         row_heads = [self.header((table, other, 0)) for _, other, _ in column[:MAX_PEERS] if other]
-        is_own = {across: speaks_for_all(above, column_heads), above: speaks_for_all(across, row_heads)}
+        is_own = {
+            across: is_representative_header(above, column_heads),
+            above: is_representative_header(across, row_heads),
+        }
         is_own.pop("", None)
         own = tuple(text for text in is_own if is_own[text])
         return Labels("", own, tuple(text for text in is_own if text not in own))
 
 
-def speaks_for_all(header: str, peers: Sequence[str]) -> bool:
-    """Of the figures in a row or column, the only one, the total and the latest year's state the fact."""
+def is_representative_header(header: str, peers: Sequence[str]) -> bool:
+    """Return whether the figure under `header` states the fact for its whole row or column.
+
+    It does if it is the only figure, the total, the current one or that of the latest year.
+    """
     if len(peers) < 2 or has_cue(words_of(header), in_any_language("total", "now")):
         return True
     return header.isdecimal() and header == max(filter(str.isdecimal, peers), default="")
 
 
 def body_of(blocks: Sequence[Block]) -> Collection[int]:
-    """What is in an <article>; failing that, all up to the end of the element with the longest text."""
+    """Return the indexes of the blocks that form the page's body.
+
+    These are the blocks in an <article>, or else all blocks up to the end of the element with the longest text.
+    """
     lengths = [len(block.text) for block in blocks]
     longest = lengths.index(max(lengths)) if blocks else 0
     outside = (at for at in range(longest, len(blocks)) if blocks[at].depth < blocks[longest].depth)
@@ -4878,13 +5148,14 @@ def body_of(blocks: Sequence[Block]) -> Collection[int]:
 
 
 def passages_of(read: Iterable[Block]) -> list[Passage]:
-    """Blocks as passages, each with its heading, and each bare figure with its labels."""
+    """Return the blocks as passages, each with its heading, and each bare figure with its labels."""
     blocks = with_affixes_joined(with_price_joined(read))
     figures = dict.fromkeys(at for at, block in enumerate(blocks) if is_bare_figure(block.text))
     tables = Tables(blocks, figures)
     steps, labels = step_numbers(blocks, figures), {at: tables.labels(cell) for cell, at in tables.figures.items()}
     labels.update((at, card_labels(blocks, figures, at)) for at in figures.keys() - labels)
-    years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}  # of a timeline
+    # In a timeline, a year serves as the heading of the two blocks after it.
+    years = {at: blocks[at].text for at in figures if BARE_YEAR.fullmatch(blocks[at].text)}
     passages = []
     heading = ""
     body = body_of(blocks)
@@ -4892,7 +5163,7 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
         above = (years.get(at - 1) or years.get(at - 2) or heading) if years else heading
         is_body = at in body and context.within.isdisjoint(SURROUNDINGS)
         passage = Passage(text, PAGE_TEXT, line, context.lang, context.role, above, depth, line_ends, marks, is_body)
-        if at in figures or text[0] in "+(0123456789":  # or a phone number
+        if at in figures or text[0] in "+(0123456789":  # A block that starts like this may be a phone number.
             role = "step" if at in steps else context.role
             last_word = when(at, blocks[at - 1].text.rpartition(" ")[2])
             passage = passage._replace(role=role, preceded_by=last_word, **labels.get(at, Labels())._asdict())
@@ -4908,11 +5179,15 @@ def passages_of(read: Iterable[Block]) -> list[Passage]:
 
 @cache
 def lead_ins() -> Cues:
+    """Return the words that may lead up to a price, such as "from"."""
     return in_any_language("small", "under") - in_any_language("per")
 
 
 def could_be_title(passage: Passage) -> bool:
-    """Not the price itself, nor the "from" above it. A plan may be called "Pro"."""
+    """Return whether a passage could be a card's title.
+
+    Neither the price nor the "from" above it can be one. The word "Pro" can, since a plan may be called so.
+    """
     text = passage.text
     if len(text) > LONGEST_TITLE or is_bare_figure(text) or PRICE_SIGN.search(text):
         return False
@@ -4920,11 +5195,11 @@ def could_be_title(passage: Passage) -> bool:
 
 
 def with_titles(passages: Sequence[Passage], at: int) -> Passage:
-    """A passage with the title of its card: its headings and first lines, nearest first."""
+    """Return the passage at `at` with the titles of its card: its headings or first lines, the nearest first."""
     passage = passages[at]
     if passage.where != PAGE_TEXT or passage.titles:
         return passage
-    for below in passages[at + 1 : at + 2]:  # a card may open with its price
+    for below in passages[at + 1 : at + 2]:  # A card may open with its price, so the title may follow.
         if below.role == "heading" and below.depth > passage.depth and passage.role != "heading":
             return passage._replace(titles=[below.text])
     before = [each for each in passages[max(0, at - CARD_LENGTH) : at] if each.where == PAGE_TEXT]
@@ -4933,10 +5208,10 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
     for each in reversed(before):
         inside.append(each)
         if each.role == "heading" and could_be_title(each):
-            above = before[-len(inside) - 1 : -len(inside)]  # the title, if this heading is only its tagline
+            above = before[-len(inside) - 1 : -len(inside)]  # This is the title if the heading is only its tagline.
             titles = [line.text for line in above if line.role == "heading" and line.depth < depth <= each.depth]
             return passage._replace(titles=[each.text, *titles])
-        if each.depth < depth:  # the element that holds them all starts here
+        if each.depth < depth:  # The element that holds all these passages starts here.
             if titles := [line.text for line in inside[-2:] if could_be_title(line)]:
                 return passage._replace(titles=titles)
             depth = each.depth
@@ -4946,14 +5221,15 @@ def with_titles(passages: Sequence[Passage], at: int) -> Passage:
 # ==================================================================================================
 # 10. Pages
 # ==================================================================================================
-# A document's text goes in, and a Page comes out, with what it lacks: a shell, a stub or a bot challenge
-# shows visitors something else.
+# This section turns a document's text into a Page, and records what the Page lacks. Three kinds of document show
+# visitors something other than their text. A "shell" is filled by JavaScript, a "stub" only stands in for another page,
+# and a "bot challenge" asks the visitor to prove to be human.
 
-STUB_BLOCKS, STUB_TEXT = 8, 200  # at most, in a page that only stands in for another
-CHALLENGE_PASSAGES, CHALLENGE_LINKS, CHALLENGE_TEXT = 30, 6, 800  # a bot challenge has fewer
-LONGEST_REFRESH = 10  # seconds, after which a stub is still followed
+STUB_BLOCKS, STUB_TEXT = 8, 200  # A stub has at most this many blocks, and fewer than this many characters.
+CHALLENGE_PASSAGES, CHALLENGE_LINKS, CHALLENGE_TEXT = 30, 6, 800  # A bot challenge stays within these limits.
+LONGEST_REFRESH = 10  # A stub's refresh is followed if it waits at most this many seconds.
 SHELL_WORDS = re.compile(r"(?i)javascript|^loading\W*$|^skip to ")
-# These mark an empty element that a script will fill in the browser.
+# This matches an empty element that a script will fill in the browser.
 MOUNT_POINT = re.compile(
     r"""(?i)\sid=["']?(?:app|root|_+(?:next|nuxt|gatsby))\b[^<>]{0,200}>\s{0,99}</"""
     r"""|<main[^<>]{0,200}>\s{0,99}</main|<app-root"""
@@ -4971,24 +5247,27 @@ CHALLENGE = re.compile(
     r"|request unsuccessful|bot verification|^captcha|one moment, please",
     re.IGNORECASE,
 )
+# A sentence with one of these words may be part of a bot challenge.
 CHALLENGE_TOPIC = re.compile(
     r"(?i)secur|brows|connection|cookie|javascript|block|ray id|\bbots?\b|automat|request|access|permission|verif"
     r"|human|robot|captcha|reference|redirect|server|site owner|second|incident|attack|reload|refresh|network|\bIP\b"
 )
-ORDINARY_WORDS = 4
+SHORTEST_ORDINARY_TEXT = 4  # A text needs this many words to count as a sentence.
 
 
+# This matches what may precede the phrase of a bot challenge, such as a site's name or "please".
 POLITE_OPENING = re.compile(r"(?i)(?:.*[|–-] )?(?:please |we(?:'re| are) |\w+ (?=security))?")
 
 
 def without_markers(source: str) -> str:
+    """Return the source without the characters that serve as markers, and without overlong numeric entities."""
     for marker in filter(source.__contains__, MARKERS):
         source = source.replace(marker, "")
-    return re.sub(r"&#\d{20,}", "\ufffd", source)  # html.unescape raises on thousands of digits
+    return re.sub(r"&#\d{20,}", "\ufffd", source)  # html.unescape raises an error on thousands of digits.
 
 
 def with_mail_unmasked(source: str) -> str:
-    """The source as it was before the host masked its mail addresses."""
+    """Return the source as it was before Cloudflare masked its mail addresses."""
 
     def unmasked(mask: re.Match[str]) -> str:
         key, *masked = bytes.fromhex(mask["link"] or mask["text"])
@@ -5003,7 +5282,7 @@ def with_mail_unmasked(source: str) -> str:
 
 
 def intro_of(reader: Reader) -> str:
-    """The opening paragraph of <main>, failing that of <article>, failing that of the page."""
+    """Return the first paragraph of <main>. A page without <main> gives that of <article>, or else its first."""
     scope = next((tag for tag in ("main", "article") if tag in reader.seen), "p")
     paragraphs = (b for b in reader.blocks if b.context.within >= {scope, "p"} and "noscript" not in b.context.within)
     first = next(paragraphs, None)
@@ -5012,14 +5291,18 @@ def intro_of(reader: Reader) -> str:
 
 
 def is_own_text(block: Block, has_main: bool) -> bool:
-    """It is not the menu, the footer or the cookie notice that every page of the site has."""
+    """Return whether a block is the page's own, and not the menu, footer or cookie notice that every page has."""
     within = block.context.within
     is_in_place = "main" in within if has_main else within.isdisjoint(SURROUNDINGS)
     return is_in_place and "noscript" not in within and "cookie" not in block.text.lower()
 
 
 def is_javascript_shell(reader: Reader, source: str) -> bool:
-    """It has scripts, and no words but pleas and skip links, or few words of its own and a place left empty."""
+    """Return whether a page needs JavaScript to show its content.
+
+    Such a page has scripts. Either its only words are skip links and notices such as "Please enable JavaScript", or it
+    has few words of its own and an empty element for a script to fill.
+    """
     if "script" not in reader.seen:
         return False
     texts = [block.text for block in reader.blocks]
@@ -5038,16 +5321,16 @@ def is_stub(reader: Reader) -> bool:
 
 
 def refresh_of(instruction: str) -> tuple[int, str]:
-    """The seconds and the address of a Refresh header or meta tag."""
+    """Return the seconds and the address of a Refresh header or meta tag."""
     found = re.match(r"(?is)\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?(.+)", instruction)
     return (int(found[1]), found[2].strip("'\" ")) if found else (0, "")
 
 
 def missing_content(reader: Reader, source: str) -> str:
-    """Why what a visitor sees may not be in the page at all."""
+    """Return the reason why what a visitor sees may not be in the page at all, or "" if there is none."""
     seconds, target = refresh_of(reader.firsts.get("refresh", ""))
     if target and seconds > LONGEST_REFRESH and is_stub(reader):
-        return f"it leads on to {shortened(tidy(target), SHOWN_TEXT)} after {seconds} s, which was not followed"
+        return f"it leads on to {shortened(tidy(target), SHOWN_TEXT_LENGTH)} after {seconds} s, which was not followed"
     if "frameset" in reader.seen:
         return "its content is in frames"
     if is_javascript_shell(reader, source):
@@ -5091,12 +5374,15 @@ def read_html(source: str, is_draft: bool = False, refresh_header: str = "") -> 
 
 
 def looks_like_html(text: str) -> bool:
-    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:SNIFFED])
+    start = re.sub(r"(?s)<!--.*?-->|<\?xml[^>]*>", "", text[:FILE_START_LENGTH])
     return bool(re.match(r"(?i)\s*<(?:!doctype|html|head|body|title|meta|div|main|p>|h1)", start))
 
 
 def is_challenge(page: Page) -> bool:
-    """A few short lines, one of which is the challenge. An article about one has paragraphs."""
+    """Return whether a page is a bot challenge: a few short lines, one of which is a challenge's phrase.
+
+    An article about such challenges differs in that it has ordinary paragraphs.
+    """
     if len(page.passages) >= CHALLENGE_PASSAGES or len(page.links) >= CHALLENGE_LINKS:
         return False
     texts = [passage.text for passage in page.passages]
@@ -5106,12 +5392,17 @@ def is_challenge(page: Page) -> bool:
 
 
 def is_ordinary_text(text: str) -> bool:
-    """It is a sentence about something other than the visitor's browser."""
-    return len(text.split()) >= ORDINARY_WORDS and not CHALLENGE.search(text) and not CHALLENGE_TOPIC.search(text)
+    """Return whether a text is a sentence about something other than the visitor's browser."""
+    return (
+        len(text.split()) >= SHORTEST_ORDINARY_TEXT and not CHALLENGE.search(text) and not CHALLENGE_TOPIC.search(text)
+    )
 
 
 def is_challenge_line(text: str) -> bool:
-    """Nothing but a few polite words stands before the phrase, and no title of an article after it."""
+    """Return whether a line challenges the visitor, and does not merely mention a challenge.
+
+    Only a few polite words may precede the phrase, and what follows must not read like the title of an article.
+    """
     found = CHALLENGE.search(text)
     if not found or len(text) > STUB_TEXT or not POLITE_OPENING.fullmatch(text[: found.start()]):
         return False
@@ -5119,7 +5410,7 @@ def is_challenge_line(text: str) -> bool:
 
 
 def why_unreadable(page: Page) -> str:
-    """The reason why a page that arrived is still no page to check."""
+    """Return the reason why a page that was fetched still cannot be checked, or "" if it can."""
     if not page.passages and not page.frames:
         return page.gaps[-1].message if page.gaps else "the page is empty"
     if is_challenge(page):
@@ -5130,9 +5421,9 @@ def why_unreadable(page: Page) -> str:
 # ==================================================================================================
 # 11. Encodings
 # ==================================================================================================
-# A page's bytes go in, and its text comes out, in the character set that a browser would use.
+# This section decodes a page's bytes to text, in the character set that a browser would use.
 
-# What browsers use in place of the character set that a page names, by Python's name for that.
+# Browsers use these character sets in place of the ones that a page names. The keys are Python's names.
 BROWSER_ENCODINGS = {
     **dict.fromkeys(("ascii", "iso8859-1"), "cp1252"),
     **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
@@ -5140,14 +5431,14 @@ BROWSER_ENCODINGS = {
     **{"iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949", "big5": "big5hkscs"},
     "utf-16": "utf-16-le",
 }
-META_WITHIN = 100_000  # bytes in which a page may name its character set
+META_WITHIN = 100_000  # A page may name its character set within this many bytes.
 LABEL_GROUPS = """utf-8,unicode-1-1-utf-8,unicode11utf8,unicode20utf8 cp1252,user-defined cp932,cp31j cp874,dos-874
     utf-16-le,csunicode,iso-10646-ucs-2,ucs-2,unicode,unicodefeff utf-16-be,unicodefffe koi8-r,koi,koi8 koi8-u,koi8-ru
     iso8859-6,csiso88596e,csiso88596i,iso-8859-6-e iso8859-8,csiso88598e,csiso88598i,iso-8859-8-e,visual,logical
     iso8859-7,sun_eu_greek iso8859-15,csisolatin9 mac-roman,csmacintosh,mac mac-cyrillic,mac-ukrainian
     gbk,csgb2312,gb_2312,gb_2312-80 big5,cn-big5,x-big5 euc_jp,cseucpkdfmtjapanese
     euc_kr,cseuckr,csksc56011987,iso-ir-149,ks_c_5601-1989,ksc_5601"""
-ODD_LABELS = synonyms(LABEL_GROUPS)  # of the Encoding Standard, which Python does not know
+EXTRA_ENCODING_LABELS = synonyms(LABEL_GROUPS)  # The Encoding Standard has these labels, which Python does not know.
 
 
 WEB_ENCODINGS = re.compile(
@@ -5158,9 +5449,9 @@ CHARSET = re.compile(r"""(?i)charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"']+))""
 
 
 def web_encoding(label: str) -> str:
-    """Python's name for a character set of the web; empty for any other label."""
+    """Return Python's name for a character set of the web, or "" for any other label."""
     label = label.strip().lower().removeprefix("x-").removesuffix("-i").replace("windows-", "cp")
-    label = re.sub(r"^iso8859(?=\d)", "iso8859-", ODD_LABELS.get(label, label))
+    label = re.sub(r"^iso8859(?=\d)", "iso8859-", EXTRA_ENCODING_LABELS.get(label, label))
     if not re.fullmatch(r"[\w.:-]+", label, re.ASCII):
         return ""
     try:
@@ -5183,7 +5474,7 @@ def meta_encoding(named: Mapping[str, str]) -> str:
 
 
 def declared_encoding(data: bytes) -> str:
-    """From the first <meta> that names one, else from an XML declaration."""
+    """Return the encoding that the first <meta> with a known one names, or else that of an XML declaration."""
     start = data[:META_WITHIN].decode("latin-1")
     last = data[:META_WITHIN].lower().rfind(b"charset")
     for tag in re.finditer(rf"(?s)<!--.*?(?:-->|\Z)|{TAG}", start):
@@ -5192,63 +5483,71 @@ def declared_encoding(data: bytes) -> str:
         slash, name, attrs = tag.groups("")
         if not slash and name.lower() == "meta" and (encoding := meta_encoding(attributes(attrs))):
             return encoding
-    declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:SNIFFED])
+    declaration = re.match(r"""<\?xml[^>]*encoding=["']([^"'>]*)""", start[:FILE_START_LENGTH])
     return web_encoding(declaration[1]) if declaration else ""
 
 
 def decoded_page(data: bytes, content_type: str = "") -> str:
+    """Return a page's text. A byte order mark decides the encoding, or else the header, or else the page itself."""
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return decoded(data)
     if encoding := encoding_in(content_type):
         return decoded(data, encoding)
     declared = declared_encoding(data)
-    is_false = declared.startswith("utf-16")  # or the declaration could not have been read
+    is_false = declared.startswith("utf-16")  # In real UTF-16, the declaration could not have been read.
     return decoded(data, "utf-8" if is_false else declared)
 
 
 # ==================================================================================================
 # 12. Markdown
 # ==================================================================================================
-# Markdown, MDX or plain text goes in, and a Page comes out. Blocks are read first, in one pass, and
-# then what is inside them, as CommonMark orders it. Whatever is not understood is prose.
+# This section reads Markdown, MDX or plain text into a Page. It finds the blocks first, in one pass, and then reads
+# what is inside them, in the order that CommonMark gives. Whatever is not understood is read as prose.
 
+# CAPTION finds the attributes whose text a component or a shortcode shows to the reader.
 CAPTION = re.compile(r'\s(?:title|subtitle|description|caption|label|text|alt)="([^"]+)"')
-HUGO_REF = "hugo-ref:"  # marks a link target that a Hugo shortcode names
+HUGO_REF = "hugo-ref:"  # This prefix marks a link target that comes from a Hugo shortcode.
 WEB_ADDRESS = r"https?://[^\s<>\x01-\x07]*[^\s<>\x01-\x07.,;:!?)\]'\"*_]"
 LINK_TEXT = r"(?P<image>!)?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,500})\]"  # [text] or ![text]
+# A link's target is a Hugo `ref` shortcode, an (address) or a [label] that is defined elsewhere.
 HUGO_TARGET = r"""\(\{\{[<%] *(?:rel)?ref +["']?(?P<ref>[^"'{}\s]{1,300})["']? *[>%]\}\}[^\s()]{0,200}\)"""
 INLINE_TARGET = r"""\(\s*<?(?P<target>(?:[^\s()<>]|\([^\s()]*\)){0,2000})>?(?:\s+["'][^\n]{0,300}?["'])?\s*\)"""
 LABEL_TARGET = r"\[(?P<label>[^\[\]]{0,200})\]"
 INLINE_PARTS = (
     r"\\(?P<escaped>[^\w\s])",  # \*
     r"(?<!`)(?P<ticks>`{1,9})(?!`)(?P<code>[\s\S]{1,500}?)(?<!`)(?P=ticks)(?!`)",  # `code`
-    r"<!--[\s\S]{0,2000}?-->|\{/\*[\s\S]{0,2000}?\*/\}",  # A comment of HTML or MDX.
-    f"{LINK_TEXT}(?:{HUGO_TARGET}|{INLINE_TARGET}|{LABEL_TARGET})?",  # A link, an image or a footnote.
-    r"<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>",  # A link in HTML.
-    r"<sup\b[^<>]{0,200}>(?P<raised>.{1,300}?)</sup>",  # A footnote in HTML.
-    rf"\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?",  # An address, in brackets or bare.
-    r"</?[a-zA-Z][\w.:-]*(?:\s[^<>=]{0,60}=[^<>]{0,500}|[a-z\s/-]{0,60})>",  # Any other tag or component.
-    r"\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}",  # A shortcode or a template tag.
-    r"(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))",  # The marks of emphasis.
+    r"<!--[\s\S]{0,2000}?-->|\{/\*[\s\S]{0,2000}?\*/\}",  # <!-- a comment in HTML --> or {/* one in MDX */}
+    f"{LINK_TEXT}(?:{HUGO_TARGET}|{INLINE_TARGET}|{LABEL_TARGET})?",  # [a](link), ![an](image) or [^footnote]
+    r"<a\s(?P<attrs>[^<>]*)>(?P<anchor>[^<]*)</a>",  # <a href="/prices">a link</a>
+    r"<sup\b[^<>]{0,200}>(?P<raised>.{1,300}?)</sup>",  # <sup>a footnote</sup>
+    rf"\s?\((?P<cited>{WEB_ADDRESS})\)|\s?<?(?P<bare>{WEB_ADDRESS})>?",  # (https://example.com), or bare
+    # This part takes any other tag or component.
+    r"</?[a-zA-Z][\w.:-]*(?:\s[^<>=]{0,60}=[^<>]{0,500}|[a-z\s/-]{0,60})>",
+    r"\{\{[^{}]{0,500}\}\}|\{%[^{}]{0,500}%\}",  # {{< shortcode >}} or {% template tag %}
+    r"(?<![\w*])(?:[*_]{1,3}|~~)(?=\S)|(?<=\S)(?:\*{1,3}|(?:_{1,3}|~~)(?!\w))",  # *emphasis* or ~~struck~~
 )
 INLINE_MARKDOWN = re.compile("|".join(INLINE_PARTS))
-DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")
+DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:[ \t]*(.*)$")  # [label]: address, or [^footnote]: text
 
 
+# LINK_DEFINITION matches a line that only defines a link. A footnote does not match, as its text is prose.
 LINK_DEFINITION = re.compile(r""" {0,3}\[[^\[\]^][^\[\]]*\]:\s*\S+(?:\s+["'(].*)?\s*""")
 FRONT_MATTER_LINE = re.compile(r"(?P<indent>\s*)(?:(?P<key>[\w.-]+)\s*(?::(?!\S)|=)(?P<value>.*)|\[(?P<table>\w+)\])")
+# Only the front matter fields with these keys are read as passages.
 FRONT_MATTER_TEXTS = re.compile(r"title|description|meta_desc|summary|social\..+")
 
 
 def link_mark(target: str) -> str:
+    """Return a link's target between the link markers, or "" if there is no target."""
     return f"{LINK_START}{target}{LINK_END}" if target else ""
 
 
 def marked_link(found: re.Match[str], definitions: Mapping[str, str]) -> str:
+    """Return the text of a link, an image or a footnote. A link or a footnote gets its target in markers."""
     text = found["text"]
     inline = HUGO_REF + found["ref"] if found["ref"] else found["target"]
     target = inline or definitions.get(fold(found["label"] or text), "")
-    if text.startswith("^") or (target and text.isdecimal() and not inline):  # a footnote
+    if text.startswith("^") or (target and text.isdecimal() and not inline):  # A footnote leaves only its target.
         return link_mark(target)
     shown = marked_markdown(text, {})
     if not target:
@@ -5257,13 +5556,13 @@ def marked_link(found: re.Match[str], definitions: Mapping[str, str]) -> str:
 
 
 def captions_in(tag: str) -> str:
-    """What a component or a shortcode shows of its attributes, as sentences."""
+    """Return, as sentences, the attribute texts that a component or a shortcode shows."""
     texts = CAPTION.findall(tag) if re.match(r"<[A-Z]|\{\{", tag) else ()
     return "".join(f" {text.rstrip('.')}. " for text in texts)
 
 
 def marked_markdown(text: str, definitions: Mapping[str, str]) -> str:
-    """Inline Markdown as text, with markers for code and links."""
+    """Return inline Markdown as plain text, with markers for code and links."""
 
     def convert(found: re.Match[str]) -> str:
         if found["text"] is not None:
@@ -5289,7 +5588,7 @@ def markdown_passage(source: str, where: str, line: int, definitions: Mapping[st
 
 
 def front_matter_fields(lines: Sequence[str], is_toml: bool) -> list[tuple[str, int, list[str]]]:
-    """Key, line number and lines of each field; a nested key is "parent.key"."""
+    """Return the key, the line number and the value's lines of each field. A nested key is written "parent.key"."""
     fields: list[tuple[str, int, list[str]]] = [("", 0, [])]
     parent, indent = "", 0
     for number, line in enumerate(lines, 2):
@@ -5306,7 +5605,7 @@ def front_matter_fields(lines: Sequence[str], is_toml: bool) -> list[tuple[str, 
 
 
 def front_matter(lines: Sequence[str]) -> tuple[list[Passage], int]:
-    """The texts in YAML or TOML front matter, and the number of lines that it takes."""
+    """Return the passages in YAML or TOML front matter, and the number of lines that the front matter takes."""
     fence = lines[0].strip()
     end = next((at for at in range(1, len(lines)) if lines[at].strip() == fence), 0)
     if fence not in ("---", "+++") or not end or not any(map(FRONT_MATTER_LINE.match, lines[1:end])):
@@ -5324,21 +5623,24 @@ QUOTE_MARKS = re.compile(r"(?:[ \t]*>[ \t]?){1,9}")
 ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)]|\[\^[^\[\]\s]{1,99}\]:)[ \t]+(?:\[[ xX]\] )?")
 HEADING = re.compile(r"\s*#{1,6}[ \t]+")
 FENCE = re.compile(r"\s*(?P<fence>`{3,}(?=[^`]*$)|~{3,})")
+# Text between these is not shown.
 HIDDEN_ENDS = {"<!--": "-->", "{/*": "*/}", "<script": "</script>", "<style": "</style>"}
-ALERT = re.compile(r"\s*\[!\w+\][+-]?")
-ADMONITION = re.compile(r"""\s*(?:(?:!!!|\?\?\?\+?) *[\w-]+|=== (?=")|:{3,} *\{?[\w-]*\}?)""")
+ALERT = re.compile(r"\s*\[!\w+\][+-]?")  # [!NOTE]
+ADMONITION = re.compile(r"""\s*(?:(?:!!!|\?\?\?\+?) *[\w-]+|=== (?=")|:{3,} *\{?[\w-]*\}?)""")  # !!! note, or :::tip
 COMPONENT = re.compile(r"\s*(?:<[a-zA-Z]|\{\{[<%]|\{%)")
 MDX_STATEMENT = re.compile(r"import .*['\"];?\s*$|export (?:const|default|function) ")
-TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")  # |---|:--:|
 CELL_BORDER = re.compile(r"(?<!\\)\|")
 Flavour = Literal["markdown", "mdx", "plain"]
 
 
 class MarkdownBlock(NamedTuple):
+    """A paragraph, a heading, a list item, a line of code or a table row, with its source lines."""
+
     line: int
     role: Role | Literal["item"]
     lines: list[str]
-    table: int = 0  # for a row: the line on which its table starts
+    table: int = 0  # A row holds the number of the line on which its table starts.
 
 
 class BlockReader:
@@ -5347,22 +5649,28 @@ class BlockReader:
     def __init__(self, lines: Sequence[str], flavour: Flavour) -> None:
         self.lines, self.flavour = list(lines), flavour
         self.blocks: list[MarkdownBlock] = []
-        self.paragraph: MarkdownBlock | None = None  # the open one
-        self.table = 0  # the first line of the open one
-        self.is_nested = False  # in an item, an admonition or a component, where indenting makes no code
-        self.is_alert = False
-        self.unclosed: set[str] = set()  # known to have no end further down
+        self.paragraph: MarkdownBlock | None = None  # The next line may continue this paragraph.
+        self.table = 0  # The open table starts on this line; 0 means that none is open.
+        self.is_nested = False  # Inside an item, an admonition or a component, an indented line is not code.
+        self.is_alert = False  # An alert such as "> [!NOTE]" is written like a quotation, but is not one.
+        self.unclosed: set[str] = set()  # These closing marks are known not to occur further down.
 
     def read(self, at: int) -> list[MarkdownBlock]:
+        """Return the blocks from the line with index `at` onwards."""
         while at < len(self.lines):
             at = self.read_line(at)
         return self.blocks
 
     def unquoted(self, at: int) -> tuple[bool, str]:
+        """Return whether a line is quoted with ">", and its text without those marks."""
         marks = QUOTE_MARKS.match(self.lines[at])
         return bool(marks), self.lines[at][marks.end() if marks else 0 :]
 
     def find_end(self, start: int, name: str, is_end: Callable[[str], object]) -> int | None:
+        """Return the index of the first line from `start` that passes `is_end`, or None.
+
+        A failed search is remembered under `name`, so that it is not repeated.
+        """
         later = () if name in self.unclosed else range(start, len(self.lines))
         end = next((at for at in later if is_end(self.unquoted(at)[1])), None)
         if end is None:
@@ -5370,6 +5678,7 @@ class BlockReader:
         return end
 
     def after_fence(self, at: int, text: str) -> int | None:
+        """Read the fenced code that opens on this line, and return the index after it. Return None if there is none."""
         opening = FENCE.match(text)
         if not opening:
             return None
@@ -5381,7 +5690,10 @@ class BlockReader:
         return end + 1
 
     def after_hidden(self, at: int, text: str) -> int | None:
-        """Past a comment or a script. What follows it on its last line is read next."""
+        """Skip a comment, a script or a style that opens on this line, and return the index of its last line, or None.
+
+        That line is cut down to what follows the closing mark, and is read next.
+        """
         closing = next((end for start, end in HIDDEN_ENDS.items() if text.lstrip().startswith(start)), "")
         end = self.find_end(at, closing, lambda line: closing in line) if closing else None
         if end is not None:
@@ -5389,7 +5701,7 @@ class BlockReader:
         return end
 
     def read_line(self, at: int) -> int:
-        """Returns the number of the line to read next."""
+        """Read one line, or the code or comment that it opens, and return the index of the line to read next."""
         is_quoted, text = self.unquoted(at)
         item = ITEM.match(text)
         following = self.after_fence(at, text[item.end() :] if item else text)
@@ -5407,7 +5719,11 @@ class BlockReader:
         return at + 1
 
     def read_divider(self, text: str) -> bool:
-        """Whether the line only ends what came before: a blank, a rule, a definition or an import."""
+        """Handle a blank line, a rule, a link definition or an MDX statement, and return whether the line was one.
+
+        Such a line ends the open paragraph or table, unless it is the rule under a table's head. An underline turns the
+        open paragraph into a heading.
+        """
         if self.paragraph and re.fullmatch("==+|--+", text.strip()):
             self.blocks[-1] = self.paragraph._replace(role="heading")
         elif TABLE_RULE.fullmatch(text):
@@ -5426,6 +5742,7 @@ class BlockReader:
         return bool(self.table or is_head) or text.lstrip().startswith("|")
 
     def read_text(self, at: int, text: str, role: Role) -> None:
+        """Add a line of text to the open paragraph, or start a new block with it."""
         is_indented = text.startswith(("    ", "\t"))
         if is_indented and self.flavour == "markdown" and not self.paragraph and not self.is_nested:
             self.blocks.append(MarkdownBlock(at + 1, "code", [text]))
@@ -5454,7 +5771,11 @@ class BlockReader:
 
 
 def plain_text_blocks(block: MarkdownBlock) -> list[MarkdownBlock]:
-    """One claim a line, unless it is wrapped prose, whose lines start in lower case or end like "the"."""
+    """Split a block of plain text into one block a line, as each line is a claim, unless the block is wrapped prose.
+
+    Prose counts as wrapped if a later line starts in lower case, or an earlier one ends in a comma or a word like
+    "the".
+    """
     if block.role in ("heading", "row"):
         return [block]
     texts = [line.strip() for line in block.lines]
@@ -5466,7 +5787,7 @@ def plain_text_blocks(block: MarkdownBlock) -> list[MarkdownBlock]:
 
 
 def cell_passages(blocks: Iterable[MarkdownBlock], where: str) -> Iterator[Passage]:
-    """The cells of the tables, with the labels that they would have in HTML."""
+    """Yield the cells of all tables, with the labels that they would have in HTML."""
     for table, rows in grouped((block for block in blocks if block.table), attrgetter("table")).items():
         cells = []
         for y, row in enumerate(rows):
@@ -5481,19 +5802,23 @@ def block_passage(block: MarkdownBlock, where: str, definitions: Mapping[str, st
     if block.role == "code":
         return Passage(tidy(text), where, block.line, role="code")
     if block.role == "row":
-        text = re.sub(r"\s*\|", ":", text.strip("| \t"), count=1)  # the ids of stored claims depend on this
+        text = re.sub(r"\s*\|", ":", text.strip("| \t"), count=1)  # The ids of stored claims depend on this colon.
     passage = markdown_passage(text, where, block.line, definitions)
     return passage if block.role == "item" else passage._replace(role=block.role)
 
 
-RST_RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}\s*""")  # It stands under a heading, and may stand above it.
+RST_RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}\s*""")  # This rule stands under a heading, and may stand above it.
 RST_DIRECTIVE = re.compile(r"\s*\.\. (?:(?P<name>[\w-]+)::(?P<rest>.*)|.*)")
 RST_LINK = re.compile(r"`([^`<>]+?) ?<(https?://[^<>`]+)>`__?")
+# The content of these directives is prose. That of any other directive is skipped.
 RST_PROSE = cues("note tip hint important warning caution danger attention seealso deprecated")
 
 
 def rst_as_markdown(lines: Sequence[str]) -> Iterator[str]:
-    """The headings, code, comments and links of reStructuredText in Markdown, line for line."""
+    """Yield reStructuredText as Markdown, line for line.
+
+    Headings and links are converted. Code and comments become blank lines.
+    """
     code_below = -1  # Lines that are indented further than this are code, or a comment.
     for line in lines:
         indent, directive = len(line) - len(line.lstrip()), RST_DIRECTIVE.fullmatch(line)
@@ -5510,7 +5835,7 @@ def rst_as_markdown(lines: Sequence[str]) -> Iterator[str]:
 
 
 def link_definitions(source: str) -> dict[str, str]:
-    """Where each [label] leads; a [^footnote] leads to the first address in it."""
+    """Return the target of each [label]. The target of a [^footnote] is the first web address in its text."""
     definitions = {}
     for label, rest in DEFINITION.findall(source):
         target = re.search(WEB_ADDRESS, rest) or (None if label.startswith("^") else re.match(r"\S+", rest))
@@ -5542,29 +5867,37 @@ def read_markdown(source: str, where: str = PAGE_TEXT, flavour: Flavour = "markd
 # ==================================================================================================
 # 13. Tying
 # ==================================================================================================
-# A figure and the list go in, and ties come out. The RULES propose a tie by the words and the
-# structure around the figure, the OBJECTIONS strike out what cannot be, and `choose_among_facts` decides between
-# facts. The "Yes" and "No" lines in the docstrings are tests; tests/test_tying.py has their facts.
+# This section takes a figure and the list, and returns ties. The RULES propose a tie from the words and the structure
+# around the figure, the OBJECTIONS strike out impossible ties, and `choose_among_facts` decides between the facts that
+# remain.
+#
+# In Tying and Weighing, a "name" is one of a fact's `near` words, such as the plan that a price belongs to. A fact
+# "lists" a value if it approves the value or has it as a former value. A tie is "loose" if no term stands right beside
+# its figure.
+#
+# The "Yes" and "No" lines in the docstrings run as tests, against the facts in tests/test_tying.py.
 
-LONG_PHRASE = 8  # words that one noun phrase may run to, unless the fact sets a window
-LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # tokens
-FAR = 3  # times off
-LARGEST_DISTANCE = 2.5  # as a logarithm: about 12 times off
-YEARS_LIKE_DOUBLE = 10  # a year that is so far off counts like twice the value
-LARGEST_SCORE = 10
+LONG_PHRASE = 8  # A noun phrase may run to this many words, unless the fact sets a window.
+LONGEST_REACH = LONGEST_WINDOW + LONGEST_CUE  # No rule seeks a term more tokens than this from its figure.
+UNLIKE_RATIO = 3  # A value is unlike a fact's if it is at least this many times larger or smaller.
+LARGEST_DISTANCE = 2.5  # `distance_between` caps amounts at this logarithm, which is a ratio of about 12.
+YEARS_LIKE_DOUBLE = 10  # Two years this far apart are as distant as an amount and its double.
+LARGEST_SCORE = 10  # A rating is taken to be no higher than this.
 LARGE_COUNT = 1000
-CHANCE_LENGTH = 4  # a name so short stands inside other words by chance
-BEFORE_FIGURE = 99  # the distance of a term that does not follow: any that does comes first
+CHANCE_LENGTH = 4  # A word of this many letters or fewer may stand inside other words by chance.
+BEFORE_FIGURE = 99  # A term that does not follow its figure gets this distance, so that any term that does wins.
+# These strings say which rule made a tie.
 PHRASE_PRECEDES, PROPERTY, YEAR_WORD, FORMER_VALUE = "phrase precedes", "property", "year word nearby", "former value"
 TERM_FOLLOWS, CARD_CAPTION, TERM_PRECEDES, LABEL = "term follows", "card caption", "term precedes", "label"
 TERM_NEARBY, NAME_NEARBY = "term nearby", "name nearby"
 GLUED_BADGE = re.compile(r"(?<=[a-zà-ÿ]{2})(?=[A-ZÀ-Ý\d])")  # <h3>Growth<b>Popular</b></h3> reads "GrowthPopular".
 POSTCODE = re.compile(r"(?:^|[,·|–-] ?|\d )\d{4,5} [A-ZÄÖÜ]")
-TELLING_COUNT = re.compile(r"\d{4,}|\d\d[1-46-9]")  # its significant digits, from a thousand up
+# A large count with these significant digits is too exact to equal a former value by chance.
+DISTINCTIVE_DIGITS = re.compile(r"\d{4,}|\d\d[1-46-9]")
 
 
 def converted(value: Decimal, unit: str, wanted: str) -> Decimal | None:
-    """A duration in another unit; None where the two have no fixed ratio."""
+    """Return a duration in the wanted unit, or None if the two units have no fixed ratio."""
     for sizes in (MINUTES_IN, MONTHS_IN):
         if unit in sizes and wanted in sizes:
             return Decimal(f"{value * sizes[unit] / sizes[wanted]:.4f}").normalize()
@@ -5572,15 +5905,17 @@ def converted(value: Decimal, unit: str, wanted: str) -> Decimal | None:
 
 
 class Tie(NamedTuple):
+    """The claim that a figure states a fact, with the rule that says so."""
+
     figure: Figure
     fact: Fact
     rule: str
-    distance: int = 0  # in words; the nearest fact takes the figure
-    between: Words = ()  # the words between the figure and the term
-    term: Words = ()  # as the page has it
-    label: str = ""
-    is_loose: bool = False  # its term is not right beside the figure
-    doubt: Doubt | None = None  # Only a former value has one, as it is not weighed.
+    distance: int = 0  # The term is this many words from the figure. The nearest fact takes the figure.
+    between: Words = ()  # These words stand between the figure and the term.
+    term: Words = ()  # This is the term as the page words it.
+    label: str = ""  # The term was found in this label, if in any.
+    is_loose: bool = False  # No term stands right beside the figure.
+    doubt: Doubt | None = None  # Only a tie by a former value can have a doubt, as such a tie is not weighed.
 
     @property
     def language(self) -> Language:
@@ -5592,7 +5927,7 @@ class Tie(NamedTuple):
 
     @property
     def value(self) -> Decimal:
-        """In the fact's unit. Of the two readings of "1.234", a listed one comes first."""
+        """The figure's value in the fact's unit. Of the two readings of "1.234", one that the fact lists wins."""
         value, other = self.figure.value, self.figure.other
         if self.fact.unit in DURATION_UNITS:
             return converted(value, self.figure.duration, self.fact.unit) or value
@@ -5601,11 +5936,13 @@ class Tie(NamedTuple):
         return value
 
 
-# --- Propose ---
+# --- Rules that propose a tie ---
 
 
 def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
-    """Yes: an NPS of -5
+    """Tie a figure that directly follows one of the fact's `before` phrases.
+
+    Yes: an NPS of -5
     Yes: Founded in May 2009
     No: the NPS of our 72 stores
     """
@@ -5623,7 +5960,8 @@ def phrase_precedes(figure: Figure, fact: Fact) -> Tie | None:
     return None
 
 
-SCHEMA_PROPERTIES = {  # and the field of Language that holds their names
+# Each schema.org property maps to the field of Language that holds the words for it.
+SCHEMA_PROPERTIES = {
     "numberofemployees": "staff",
     "foundingdate": "founding",
     "ratingvalue": "rating",
@@ -5632,12 +5970,13 @@ SCHEMA_PROPERTIES = {  # and the field of Language that holds their names
 }
 
 
+# These properties never state a fact.
 NO_FACT_PROPERTIES = cues("bestrating worstrating minvalue maxvalue position name postalcode")
 
 
 @lru_cache(maxsize=1000)
 def property_names(name: str) -> list[Words]:
-    """What a term may call a property: "reviewCount" is "review count", "review" or "avis"."""
+    """Return the words that a term may use for a property: "review count", "review" or "avis" for "reviewCount"."""
     words = words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
     telling = tuple(word for word in words if word not in ("count", "value", "total", "number", "of"))
     meaning = SCHEMA_PROPERTIES.get(name.lower())
@@ -5646,7 +5985,9 @@ def property_names(name: str) -> list[Words]:
 
 
 def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
-    """Yes: <script type="application/ld+json">{"ratingValue": "4.4"}</script>
+    """Tie a figure in structured data whose property matches one of the fact's terms.
+
+    Yes: <script type="application/ld+json">{"ratingValue": "4.4"}</script>
     No: <script type="application/ld+json">{"bestRating": 5}</script>
     """
     if figure.passage.role != "property" or figure.amount.first > 1:
@@ -5661,7 +6002,10 @@ def property_names_fact(figure: Figure, fact: Fact) -> Tie | None:
 
 
 def suits_meaning(fact: Fact, meaning: str) -> bool:
-    """Words may not tell a rating from the number of ratings ("Bewertung"), but values do."""
+    """Return whether the fact's value suits a property that means "founding", "rating" or "reviews".
+
+    One word ("Bewertung") may mean both a rating and the number of ratings, so the value has to decide.
+    """
     if fact.is_year or meaning == "founding":
         return fact.is_year and meaning == "founding"
     could_be_score = fact.value <= LARGEST_SCORE
@@ -5671,7 +6015,9 @@ def suits_meaning(fact: Fact, meaning: str) -> bool:
 
 
 def term_near_year(figure: Figure, fact: Fact) -> Tie | None:
-    """Yes (de): Sie wurde 2009 in Köln gegründet
+    """Tie a figure to a fact that is a year, if a term stands in the same clause on either side.
+
+    Yes (de): Sie wurde 2009 in Köln gegründet
     Yes: 2015 / Founded
     No: Founded by us, it moved in 2009
     """
@@ -5697,7 +6043,10 @@ def is_span_of_years(figure: Figure) -> bool:
 
 
 def window_of(figure: Figure, fact: Fact) -> int:
-    """Unless the list sets it, the window runs to the end of a noun phrase, or of "60% of …"."""
+    """Return how many words after a figure are searched for a term.
+
+    Unless the list sets the window, it grows to the end of a noun phrase, or of a clause such as "60% of …".
+    """
     if fact.window:
         return fact.window
     if figure.unit and cue_at_start(figure.after, figure.language.small):
@@ -5707,10 +6056,11 @@ def window_of(figure: Figure, fact: Fact) -> int:
     return min(max(DEFAULT_WINDOW, len(phrase)), LONG_PHRASE)
 
 
-def ends_search(figure: Figure, at: int) -> bool:
+def stops_term_search(figure: Figure, at: int) -> bool:
+    """Return whether the search for a term stops at this token after the figure, as most punctuation and numbers do."""
     word = figure.after[at]
     if word not in STOPS:
-        return is_number(word) and not starts_compound(figure.after, at)  # "5-star"
+        return is_number(word) and not starts_compound(figure.after, at)  # The 5 of "5-star" does not stop it.
     if at == 0 and (figure.passage.caption or word == "/"):
         return False
     if figure.is_money and word in ("/", "(", ")"):  # "$9 (plus tax) per user / month"
@@ -5720,9 +6070,9 @@ def ends_search(figure: Figure, at: int) -> bool:
 
 
 def term_at(figure: Figure, fact: Fact, at: int, distance: int) -> Tie | None:
-    """The tie by a term that starts at this word after the figure."""
+    """Return the tie made by a term that starts at this word after the figure, or None."""
     after, rule = figure.after, CARD_CAPTION if figure.passage.caption else TERM_FOLLOWS
-    terms = fact.all_terms if distance < 2 else fact.spelled_terms  # a `before` word counts only close by
+    terms = fact.all_terms if distance < 2 else fact.spelled_terms  # A word of a `before` phrase counts only close by.
     for term in terms:
         if term.resembles_at(after, at):
             end = at + len(term.words)
@@ -5731,7 +6081,9 @@ def term_at(figure: Figure, fact: Fact, at: int, distance: int) -> Tie | None:
 
 
 def term_follows(figure: Figure, fact: Fact) -> Tie | None:
-    """Yes: 95 happy clients
+    """Tie a figure that one of the fact's terms follows within the window.
+
+    Yes: 95 happy clients
     Yes (de): 95 treue Kunden
     Yes: 95 5-star clients
     Yes: a 95-berth marina
@@ -5741,20 +6093,22 @@ def term_follows(figure: Figure, fact: Fact) -> Tie | None:
         return None
     window, distance = window_of(figure, fact), -1
     for at, word in enumerate(figure.after):
-        is_appended = word.startswith("-")  # the second half of a compound
+        is_appended = word.startswith("-")  # The second half of a compound adds no distance.
         if word not in STOPS and (at == 0 or (is_word(word) and not is_appended)):
             distance += 1
         if distance >= window:
             break
         if tie := term_at(figure, fact, at, distance):
             return tie
-        if ends_search(figure, at):
+        if stops_term_search(figure, at):
             break
     return None
 
 
 def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
-    """Yes: Our client base has grown to 95.
+    """Tie a figure to which one of the fact's terms leads up.
+
+    Yes: Our client base has grown to 95.
     Yes: Clients: 95
     Yes: Clients served 95+
     Yes: Meet all clients (95)
@@ -5776,7 +6130,10 @@ def term_precedes(figure: Figure, fact: Fact) -> Tie | None:
 
 
 def leads_to_number(between: Words, figure: Figure) -> bool:
-    """A colon, a verb or "of" leads from a term to the number, or the two stand alone on a line."""
+    """Return whether the words between a term and a later figure connect the two.
+
+    A colon, a verb or "of" connects them. So does standing alone together on a line.
+    """
     language = figure.language
     if between == ("(",):
         return figure.after[:1] == (")",)
@@ -5800,6 +6157,7 @@ def leads_to_number(between: Words, figure: Figure) -> bool:
 
 
 def label_tie(figure: Figure, fact: Fact, label: str) -> Tie | None:
+    """Return the tie made by a term among the first words of a label, or None."""
     words = words_of(label)
     for at, term in product(range(len(words))[: LONGEST_NAME + 1], fact.all_terms):
         if term.resembles_at(words, at):
@@ -5809,7 +6167,9 @@ def label_tie(figure: Figure, fact: Fact, label: str) -> Tie | None:
 
 
 def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
-    """Yes: <dl><dt>Clients<dd>95</dl>
+    """Tie a figure whose label holds a term. For a price on a short line, the heading counts as a label.
+
+    Yes: <dl><dt>Clients<dd>95</dl>
     Yes: <h3>Mooring</h3><p>For boats of any size.</p><p>Now from €49</p>
     No: <div><h2>Clients</h2><h3>9</h3><p>Countries</p></div>
     """
@@ -5823,7 +6183,7 @@ def label_names_fact(figure: Figure, fact: Fact) -> Tie | None:
 
 
 def is_measured_in(unit: str, fact: Fact) -> bool:
-    """The fact's own words name this unit, as "experience" does years, and "team" does people."""
+    """Return whether the fact's own words imply this unit, as "experience" implies years and "team" implies people."""
     unit = unit.lstrip("-")
     if fact.unit in DURATION_UNITS:
         return unit in in_any_language("durations", "working")
@@ -5832,12 +6192,16 @@ def is_measured_in(unit: str, fact: Fact) -> bool:
 
 
 def is_like_the_value(figure: Figure, fact: Fact) -> bool:
+    """Return whether the fact lists the figure's value, or has a value within a factor of UNLIKE_RATIO of it."""
     value = Tie(figure, fact, "").value
-    return fact.lists(value) or distance_between(value, fact.value, fact) < math.log(FAR)
+    return fact.lists(value) or distance_between(value, fact.value, fact) < math.log(UNLIKE_RATIO)
 
 
 def counts_another_noun(figure: Figure, fact: Fact) -> bool:
-    """As in "clients in 95 cities"; not in "a team of 95 engineers", whose term is one whole."""
+    """Return whether a figure counts the plural after it rather than the term before it.
+
+    It does in "clients in 95 cities". It does not in "a team of 95 engineers", where the term is one whole.
+    """
     language = figure.language
     if fact.unit or not figure.is_count or not any(is_plural(noun, language) for noun in figure.nouns):
         return False
@@ -5846,7 +6210,9 @@ def counts_another_noun(figure: Figure, fact: Fact) -> bool:
 
 
 def name_nearby(figure: Figure, fact: Fact) -> Tie | None:
-    """A price needs no term beside it, as `near` then asks whose it is.
+    """Tie an amount of money to a price that has a name, even with no term beside the amount.
+
+    The objection `fails_near_or_not_near` then checks that the name is there.
 
     Yes: A month in Winter storage costs all of €85.
     No: Winter storage holds 85 boats.
@@ -5863,7 +6229,7 @@ def name_nearby(figure: Figure, fact: Fact) -> Tie | None:
 
 
 def term_nearby(figure: Figure, fact: Fact) -> Tie | None:
-    """The weakest rule: a term earlier in the clause, before a figure that is like the fact's.
+    """Tie a figure that is like the fact's value, if a term stands earlier in its clause. This is the weakest rule.
 
     Yes: Founded by the brothers Tom and Neil Hart in 2009
     Yes: Our revenue came to an incredible €5m
@@ -5894,21 +6260,23 @@ RULES = (
 
 
 def proposal(figure: Figure, fact: Fact) -> Tie | None:
+    """Return the tie from the first of the RULES that proposes one, or None."""
     ties = (rule(figure, fact) for rule in RULES)
     return next(filter(None, ties), None)
 
 
-# --- Object ---
+# --- Objections to a tie ---
 
 
 def is_numbering(figure: Figure) -> bool:
+    """Return whether the figure is a position or a rank, as in "step 2" or "top 10"."""
     language, before = figure.language, figure.before
     if not before or figure.unit:
         return False
     word = before[-1].lstrip("-")
     if word in language.ranking:
-        return not figure.qualifier  # not "at most 5"
-    if word in language.measures and len(before) > 1:  # every day 120 clients
+        return not figure.qualifier  # The 5 of "at most 5" is no rank.
+    if word in language.measures and len(before) > 1:  # The 120 of "every day 120 clients" numbers no day.
         return False
     is_plain = not (figure.qualifier or figure.other or figure.step > 1)
     return is_plain and word in language.numbering
@@ -5921,7 +6289,9 @@ def is_postcode(figure: Figure) -> bool:
 
 
 def is_no_quantity(tie: Tie) -> bool:
-    """Yes: 5-10 clients
+    """Return whether the figure is a date, a range, a step, a form option, a vague amount or the like.
+
+    Yes: 5-10 clients
     Yes: <select><option>200+ clients</select>
     Yes: <div><h3>1</h3><p>Clients ask</p></div><div><h3>2</h3><p>We build</p></div>
     Yes: several hundred clients
@@ -5937,7 +6307,9 @@ def is_no_quantity(tie: Tie) -> bool:
 
 
 def has_another_unit(tie: Tie) -> bool:
-    """Yes: 95% of clients
+    """Return whether the figure's unit cannot be the fact's. Durations agree if one converts to the other.
+
+    Yes: 95% of clients
     Yes: $5m in revenue
     Yes: Delivery takes 2 months
     No: 5 million euros in revenue
@@ -5946,18 +6318,20 @@ def has_another_unit(tie: Tie) -> bool:
     found, listed = tie.figure.unit, tie.fact.unit
     if listed in DURATION_UNITS:
         is_working_time = has_cue(tie.figure.after[:1], tie.language.working)
-        if is_working_time:  # a working day has no fixed number of hours
+        if is_working_time:  # A working day has no fixed number of hours.
             return tie.figure.duration != listed
         return converted(tie.figure.value, tie.figure.duration, listed) is None
     if listed.lower() in SHARED_SIGNS.get(found, ()):
         return False
     if not listed:
-        return found == "%"  # a sum of money may be listed without a unit
+        return found == "%"  # A sum of money may be listed without a unit.
     return found != listed
 
 
 def has_another_period(tie: Tie) -> bool:
-    """Yes: Winter storage is €850 a year, paid by the month.
+    """Return whether the figure is a price for another period than the fact's.
+
+    Yes: Winter storage is €850 a year, paid by the month.
     No: Winter storage is €85 a month, paid yearly.
     """
     periods = tie.fact.periods if tie.fact.is_money else ()
@@ -5965,7 +6339,9 @@ def has_another_period(tie: Tie) -> bool:
 
 
 def takes_money_for_a_count(tie: Tie) -> bool:
-    """A sum of money may be listed without its unit, so the fact's words and value have to tell.
+    """Return whether the figure is money while the fact is a count.
+
+    A sum of money may be listed without its unit, so the fact's words and value have to decide.
 
     Yes: 45 euros per client
     Yes: €18/client
@@ -5986,7 +6362,9 @@ def takes_money_for_a_count(tie: Tie) -> bool:
 
 
 def confuses_year_and_count(tie: Tie) -> bool:
-    """Yes: Since 2019 clients trust us
+    """Return whether only one of the figure and the fact is a year.
+
+    Yes: Since 2019 clients trust us
     Yes: since 15 people joined
     No: over 2000 clients
     """
@@ -5996,7 +6374,12 @@ def confuses_year_and_count(tie: Tie) -> bool:
 
 
 def is_impossible_value(tie: Tie) -> bool:
-    """Yes: 0 clients
+    """Return whether the figure is a score that is too small for the fact, or an unlisted value that is ruled out.
+
+    Zero is ruled out, and so is a value outside the fact's range. A fact made for --find rules out every unlisted
+    value.
+
+    Yes: 0 clients
     Yes: 9 out of 10 clients
     Yes: 3 berths
     No: 95 berths
@@ -6009,15 +6392,19 @@ def is_impossible_value(tie: Tie) -> bool:
         return False
     if fact.is_sought or (fact.bounds and not fact.bounds[0] <= value <= fact.bounds[1]):
         return True
-    return value == 0  # what a counter shows before it counts
+    return value == 0  # An animated counter shows 0 before it starts.
 
 
 def names(terms: Iterable[Term], words: Words) -> bool:
+    """Return whether any of these terms occurs in the words."""
     return any(term.matches_at(words, at) for term in terms for at in range(len(words)))
 
 
 def spells_name(term: Term, wanted: str, word: str, language: Language) -> bool:
-    """ "Product" does not name Pro, but a name matches its plural, and the start of a compound."""
+    """Return whether a word of the page spells one word of a name.
+
+    A name matches its plural and the start of a compound, but "Product" does not match Pro.
+    """
     word = word.lstrip("-")
     if not term.fits(wanted, word) or (is_number(wanted) and word != wanted):
         return False
@@ -6026,7 +6413,10 @@ def spells_name(term: Term, wanted: str, word: str, language: Language) -> bool:
 
 
 def names_in(near: Iterable[Term], words: Words, language: Language) -> Iterator[tuple[Term, range]]:
-    """Each name, with the words that it fills. Punctuation within it is free, as in "Team 3-5"."""
+    """Yield each name in the words, with the positions that it fills.
+
+    Punctuation inside a name is ignored, as in "Team 3-5".
+    """
     kept = [at for at, word in enumerate(words) if word not in STOPS]
     for term, first in product(near, range(len(kept))):
         places = kept[first : first + len(term.words)]
@@ -6036,30 +6426,41 @@ def names_in(near: Iterable[Term], words: Words, language: Language) -> Iterator
 
 
 def distance_from_name(sentence: Sentence, name: range, amount: Amount) -> float:
-    """Another clause is further than any word, and a name before a figure is nearer than one after it."""
+    """Return how far a name stands from an amount, in words.
+
+    Each clause end or number between them adds a whole window. A name before the amount is nearer than one equally far
+    after it.
+    """
     between = sentence.words[min(name.stop, amount.end) : max(name.start, amount.first)]
     parts = [word for word in between if word in CLAUSE_ENDS | sentence.language.joins | {")"} or is_number(word)]
     return len(between) + len(parts) * LONGEST_WINDOW + (name.start > amount.first) / 2
 
 
-IN_SENTENCE, IN_LABEL, IN_TITLE, IN_LOWER_CASE, IN_PASSING = range(5)  # where a name stands, the most telling first
+# These tiers say where a name stands, the strongest evidence first. A name stands "in passing" if it is in a long
+# label, is nearer to another price, or is written as a small word such as "pro".
+IN_SENTENCE, IN_LABEL, IN_TITLE, IN_LOWER_CASE, IN_PASSING = range(5)
 
 
 class Nearness(NamedTuple):
+    """How near a name stands to a figure. The nearest sorts first."""
+
     tier: int
     distance: float = 0
-    shortness: int = 0  # of two names in one place, the longer counts
+    shortness: int = 0  # This is the name's length negated, so that the longer of two names in one place wins.
 
 
 def rival_prices(figure: Figure) -> list[Amount]:
-    """The other prices of its sentence, unless they are for another period."""
+    """Return the sentence's other prices in the figure's currency, except those for another period."""
     sentence, unit = figure.sentence, figure.unit
     others = [each for each in figure.amounts if figure.is_money and each.unit == unit and each != figure.amount]
     return [each for each in others if len({period_of(sentence, each), period_of(sentence, figure.amount)} - {""}) < 2]
 
 
 def nearness_in_sentence(tie: Tie) -> Iterator[Nearness]:
-    """A name belongs to the price that is nearest to it. The "pro" of "pro Monat" is none."""
+    """Yield the nearness of each of the fact's names in the figure's sentence.
+
+    A name belongs to the price that is nearest to it. The "pro" of "pro Monat" counts only as a name in passing.
+    """
     figure, sentence = tie.figure, tie.figure.sentence
     for term, name in names_in(tie.fact.near, sentence.words, tie.language):
         distance, written = distance_from_name(sentence, name, figure.amount), sentence.written(name.start)
@@ -6071,7 +6472,7 @@ def nearness_in_sentence(tie: Tie) -> Iterator[Nearness]:
 
 
 def nearness(tie: Tie) -> Nearness | None:
-    """Where the nearest of the fact's `near` names stands."""
+    """Return where the nearest of the fact's names stands: in the sentence, a label or a title. None means nowhere."""
     figure = tie.figure
     is_tagline = len(figure.label_words) > CARD_WORDS  # "Everything in Starter, plus reports"
     around = [(IN_PASSING if is_tagline else IN_LABEL, figure.label_words)]
@@ -6084,12 +6485,15 @@ def nearness(tie: Tie) -> Nearness | None:
 
 
 def is_named(tie: Tie, tier: int) -> bool:
+    """Return whether the nearest of the fact's names stands in this tier."""
     place = nearness(tie)
     return place is not None and place.tier == tier
 
 
 def fails_near_or_not_near(tie: Tie) -> bool:
-    """Yes: 95 skippers
+    """Return whether a `not_near` word is present, or the name that the fact requires is missing.
+
+    Yes: 95 skippers
     Yes: 95 skippers of ours, in Wales
     No: 95 skippers of ours
     """
@@ -6103,7 +6507,9 @@ def fails_near_or_not_near(tie: Tie) -> bool:
 
 
 def counts_something_else(tie: Tie) -> bool:
-    """Yes: a 30-minute client call
+    """Return whether the figure counts a noun or a unit that stands between it and the term.
+
+    Yes: a 30-minute client call
     Yes: 10 years of client work
     Yes: 5 offices for our clients
     No: 95 small and large clients
@@ -6119,7 +6525,7 @@ def counts_something_else(tie: Tie) -> bool:
 
 
 class Condition(NamedTuple):
-    """Something that may be true of a tie, and how it is told."""
+    """A test of a tie, with the reason that reports give when it applies."""
 
     applies: Callable[[Tie], bool]
     reason: str
@@ -6138,6 +6544,7 @@ OBJECTIONS = (
 
 
 def objection_to(tie: Tie) -> Condition | None:
+    """Return the first of the OBJECTIONS that applies to a tie, or None."""
     return next((each for each in OBJECTIONS if each.applies(tie)), None)
 
 
@@ -6145,20 +6552,25 @@ def objection_to(tie: Tie) -> Condition | None:
 
 
 def rank_of(tie: Tie) -> tuple[bool, int]:
+    """Return a sort key that puts loose ties last, and otherwise the nearest term first."""
     words_away = tie.distance if tie.term_follows else tie.distance + len(tie.between)
     return tie.is_loose, words_away
 
 
 def narrowest(ties: Sequence[Tie]) -> Sequence[Tie]:
-    """A fact with `near` or `pages` comes before one with neither, and the nearest name first."""
+    """Return the ties whose name is nearest, else those whose fact has `near` or `pages`, else all of them."""
     narrow = [tie for tie in ties if tie.fact.is_narrow]
     named = [(nearness(tie), tie) for tie in narrow if tie.fact.near]
     nearest = min(filter(None, (place for place, _ in named)), default=None)
     return [tie for place, tie in named if place == nearest] or narrow or ties
 
 
-def without_names_beside_a_term(ties: Sequence[Tie]) -> Sequence[Tie]:
-    """An amount right beside one fact's term is not another's by its name alone. A period is every price's term."""
+def without_ties_by_name_alone(ties: Sequence[Tie]) -> Sequence[Tie]:
+    """Drop the ties made by a name alone, if the amount stands right beside the term of a price without a name.
+
+    A tie stays if its fact lists the amount. A price with a period does not count as such a rival, because a word like
+    "month" stands beside every price.
+    """
     beside = (tie for tie in ties if tie.term and not tie.is_loose and len(tie.between) <= 1 and not tie.fact.near)
     if not any(tie.fact.is_money and not tie.fact.periods for tie in beside):
         return ties
@@ -6166,12 +6578,17 @@ def without_names_beside_a_term(ties: Sequence[Tie]) -> Sequence[Tie]:
 
 
 def choose_among_facts(ties: Sequence[Tie]) -> Sequence[Tie]:
-    """Among the narrowest facts, one that lists the value takes it, else a `before` phrase and the nearest term."""
+    """Return the ties that win when several facts claim one figure.
+
+    An approved price with its name in the sentence wins first, else the narrowest facts do. Among those, a fact that
+    approves the value wins, else one that lists it. Of the ties left, those by a `before` phrase and by the nearest
+    term are kept.
+    """
     if len(ties) < 2:
         return ties
     right_prices = (tie for tie in ties if tie.value in tie.fact.accepted and tie.figure.is_money)
     named = [tie for tie in right_prices if is_named(tie, IN_SENTENCE)]
-    ties = named or narrowest(without_names_beside_a_term(ties))
+    ties = named or narrowest(without_ties_by_name_alone(ties))
     approving = [tie for tie in ties if tie.value in tie.fact.accepted]
     ties = approving or [tie for tie in ties if tie.fact.lists(tie.value)] or ties
     led = [tie for tie in ties if tie.rule == PHRASE_PRECEDES]
@@ -6182,8 +6599,15 @@ def choose_among_facts(ties: Sequence[Tie]) -> Sequence[Tie]:
     return led + [tie for tie in others if rank_of(tie) == best]
 
 
-def is_telling_count(figure: Figure, fact: Fact) -> bool:
-    """Large and unround, or a boast beside a word of the fact; no length, postcode or account number."""
+# --- Ties by a former value alone ---
+
+
+def is_distinctive_count(figure: Figure, fact: Fact) -> bool:
+    """Return whether a count is distinctive enough to be recognised by its value alone.
+
+    It must be large and not round. In a sentence with a word of the fact, it need only be large or have a qualifier
+    such as "over". A length, a postcode or an account number never counts.
+    """
     language, digits = figure.language, "".join(map(str, figure.value.normalize().as_tuple().digits))
     if not figure.is_count or figure.reads_as_year or is_numbering(figure) or is_postcode(figure):
         return False
@@ -6192,22 +6616,28 @@ def is_telling_count(figure: Figure, fact: Fact) -> bool:
     is_large = figure.value >= LARGE_COUNT
     if roots_of(fact.words, language) & roots_of(figure.sentence.words, language):
         return is_large or bool(figure.qualifier)
-    return is_large and bool(TELLING_COUNT.fullmatch(digits)) and bool(figure.nouns or not figure.written.isdecimal())
+    return (
+        is_large and bool(DISTINCTIVE_DIGITS.fullmatch(digits)) and bool(figure.nouns or not figure.written.isdecimal())
+    )
 
 
 def could_state(tie: Tie) -> bool:
-    """With no term and no name: the figure is the same kind of thing as the fact, and no chance."""
+    """Return whether a figure could state the fact with no term and no name to tie it.
+
+    It must be the same sort of quantity as the fact, and unlikely to match by chance.
+    """
     figure, fact = tie.figure, tie.fact
     if has_another_unit(tie) or fails_near_or_not_near(tie) or fact.is_year:
         return False
     if fact.is_sought and not fact.terms:
         return figure.is_quantity or figure.kind == "range"
-    is_price = figure.is_quantity or (figure.kind == "range" and figure.passage.role != "option")  # not a budget
-    return is_price and not has_another_period(tie) if fact.is_money else is_telling_count(figure, fact)
+    # A range in a form option is a budget.
+    is_price = figure.is_quantity or (figure.kind == "range" and figure.passage.role != "option")
+    return is_price and not has_another_period(tie) if fact.is_money else is_distinctive_count(figure, fact)
 
 
 def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
-    """Under the first fact that once had it."""
+    """Return the tie to the first fact that once had the figure's value, as a list of at most one."""
     ties = (Tie(figure, fact, FORMER_VALUE) for fact in facts)
     owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
     former = [tie for tie in owners if status_of(tie) == OUTDATED]
@@ -6219,15 +6649,25 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     return [tie._replace(doubt=first_that_holds(doubts)) for tie in former[:1]]
 
 
+# --- The ties of a figure, and their status ---
+
+
 def ties_of(figure: Figure, facts: Sequence[Fact]) -> Sequence[Tie]:
-    """What a fact approves here is right. Else the figure goes to the fact that once had it."""
+    """Return a figure's ties to these facts.
+
+    The ties that the rules choose stand if one of their facts lists the value. Otherwise a fact that once had the value
+    takes the figure, if there is one.
+    """
     proposed = (proposal(figure, fact) for fact in facts)
     ties = choose_among_facts([tie for tie in proposed if tie and not objection_to(tie)])
     return ties if any(tie.fact.lists(tie.value) for tie in ties) else former_value(figure, facts) or ties
 
 
 def spellings_of(value: Decimal) -> set[str]:
-    """How a value may start in a text. Where it stands untied, it is a near miss."""
+    """Return the ways in which a value may start in a text.
+
+    The index seeks them too, because a listed value that no rule ties is a near miss.
+    """
     digits = f"{abs(value).normalize():,f}"
     spellings = {digits, digits.replace(",", ""), digits.replace(",", " ")}
     spellings.add(digits.replace(".", "€"))
@@ -6238,7 +6678,7 @@ def spellings_of(value: Decimal) -> set[str]:
 
 
 class TermIndex:
-    """Finds the facts that a text may name, at a cost that does not grow with the list."""
+    """Finds the facts that a text may mention, at a cost that does not grow with the list."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:
         self.facts = [fact for fact in facts if not fact.wording]
@@ -6257,7 +6697,11 @@ class TermIndex:
         self.named_by_property = lru_cache(maxsize=1000)(self.facts_of_property)
 
     def add(self, at: int, fact: Fact) -> None:
-        """A fact with `near` is filed under its name's rarest word alone, as a shop's prices share their terms."""
+        """File a fact under its words and its values.
+
+        A fact with names is filed under the rarest word of each name instead of its terms, because a shop's prices
+        share their terms.
+        """
         for term in fact.near or fact.all_terms:
             word = min(term.words, key=self.name_words.__getitem__) if fact.near else term.words[0]
             (self.by_ending if term.is_ending else self.by_start)[stem(word)].append(at)
@@ -6268,6 +6712,7 @@ class TermIndex:
                 self.by_value[value].append(at)
 
     def facts_of_word(self, word: str) -> frozenset[int]:
+        """Return the positions of the facts that are filed under a start or an ending of this word."""
         bare = word.lstrip("-")
         starts = (self.by_start.get(start, ()) for start in accumulate(bare[:LONGEST_WORD]))
         endings = (facts for ending, facts in self.by_ending.items() if ending in bare)
@@ -6279,14 +6724,14 @@ class TermIndex:
     def may_name_a_fact(self, text: str) -> bool:
         return bool(self.pattern.search(" " + fold(text)))
 
-    def names_from_outside(self, passage: Passage) -> bool:
-        """A property, a label or a caption may name a fact."""
+    def labels_may_name_a_fact(self, passage: Passage) -> bool:
+        """Return whether a passage's property, titles, caption or labels may point to a fact."""
         if passage.role == "property" and self.named_by_property(passage.labels[0]):
             return True
         return self.may_name_a_fact(" ".join((*passage.titles, passage.caption, *passage.all_labels)))
 
     def candidates(self, figure: Figure) -> list[Fact]:
-        """The facts with a term within a rule's reach, or with the figure's value."""
+        """Return the facts that have a term or a name within a rule's reach, or that list the figure's value."""
         passage = figure.passage
         words = [*figure.before[-LONGEST_REACH:], *figure.after[:LONGEST_REACH], *figure.label_words]
         if self.name_words:
@@ -6306,7 +6751,7 @@ def index_of(facts: tuple[Fact, ...]) -> TermIndex:
 
 
 def distance_between(one: Decimal, other: Decimal, fact: Fact) -> float:
-    """The logarithm of their ratio."""
+    """Return the logarithm of the ratio of two values, up to LARGEST_DISTANCE. Years go by their difference."""
     if fact.is_year:
         return math.log(1 + float(abs(one - other)) / YEARS_LIKE_DOUBLE)
     low, high = sorted((abs(one), abs(other)))
@@ -6314,7 +6759,10 @@ def distance_between(one: Decimal, other: Decimal, fact: Fact) -> float:
 
 
 def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
-    """As "500+" or "about 500" is for 520, and "1.2M" for 1,234,567; not "600+", nor "100+"."""
+    """Return whether a figure is a fair rounding of the exact value.
+
+    "500+" and "about 500" are fair for 520, but "600+" and "100+" are not. "1.2M" is fair for 1,234,567.
+    """
     value = figure.value
     roundness = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))  # 100 for 500
     twentieth, tenth, fifth = (abs(value) * Decimal(share) for share in ("0.05", "0.1", "0.2"))
@@ -6330,6 +6778,11 @@ def is_honest_rounding(figure: Figure, exact: Decimal) -> bool:
 
 
 def is_rounding(tie: Tie) -> bool:
+    """Return whether the figure fairly rounds an approved value.
+
+    A year or a listed value never does, unless the fact allows rounding and only the memory made the value a former
+    one.
+    """
     could_be_right = tie.fact.rounding and tie.value in tie.fact.remembered
     if tie.fact.is_year or (tie.fact.lists(tie.value) and not could_be_right):
         return False
@@ -6347,24 +6800,28 @@ def status_of(tie: Tie) -> Status:
 # ==================================================================================================
 # 14. Weighing
 # ==================================================================================================
-# A tie whose figure differs from the list may still be about something else. Each tie is boiled
-# down to a TieSummary. Once all pages are read, a Profile tells how the site itself speaks of the fact,
-# and the SIGNALS that apply add up to a weight, which the judge holds against THRESHOLD.
-# The weights were fitted on real sites, and no refitting has bettered them.
+# A tie whose figure differs from the list may still be about something else. Each tie is reduced to a TieSummary. Once
+# all pages are read, a FactProfile describes how the site itself speaks of the fact. The SIGNALS that apply add up to a
+# weight, which the judge compares with THRESHOLD. The weights were fitted on real sites, and no refitting has bettered
+# them.
+#
+# As in Tying, a "name" is one of a fact's `near` words. Only SiteName, and the `name` that a profile gets from it, mean
+# what the site calls itself. A "model" is a mention that a profile learns from. A "root" is what `root_of` leaves of a
+# word. The `cues` of a summary are the conditions in CUES that apply to its tie.
 
-THRESHOLD = -1
-MAX_MODELS = 200  # wordings of a fact that a profile learns from
-MAX_TITLES = 200  # that a site's name is taken from
-SHORT_LINE = 12  # words
-LONG_SERIES = 3  # values in the same words: branches, products or plans
-SLUG_HYPHENS = 3  # from which an address reads like the headline of an article
+THRESHOLD = -1  # A differing figure with at least this weight is likely to be about its fact.
+MAX_MODELS = 200  # A profile learns from at most this many matching wordings of a fact.
+MAX_TITLES = 200  # SiteName learns from at most this many titles.
+SHORT_LINE = 12  # A short line has at most this many words.
+LONG_SERIES = 3  # This many values in the same wording are a series of branches, products or plans.
+SLUG_HYPHENS = 3  # An address whose last part has this many hyphens reads like the headline of an article.
 
 
-# --- What a sentence says of itself ---
+# --- Evidence in a figure's own sentence ---
 
 
 def is_boasted(figure: Figure) -> bool:
-    """It follows words like "serves" or "trusted by"."""
+    """Return whether the figure follows words like "serves" or "trusted by"."""
     lead, language = figure.lead, figure.language
     if lead and lead[-1] in language.now - language.having:
         lead = lead[:-1]
@@ -6376,12 +6833,15 @@ def says_we(words: Words, language: Language) -> bool:
 
 
 def in_own_voice(figure: Figure) -> bool:
+    """Return whether the site speaks of itself around the figure, with "we" or with words like "trusted by"."""
     words = (*figure.before, *clause_of(figure.after)[:NEXT_TO])
     return says_we(words, figure.language) or is_boasted(figure)
 
 
 def is_plain_statement(tie: Tie) -> bool:
-    """Yes: Today we serve 700 clients.
+    """Return whether the sentence says "we have" or the like, then the figure, with no word between figure and term.
+
+    Yes: Today we serve 700 clients.
     No: We invited 700 clients.
     No: We serve 70 dental clients.
     """
@@ -6390,7 +6850,11 @@ def is_plain_statement(tie: Tie) -> bool:
 
 
 def is_own_claim(tie: Tie) -> bool:
-    """Yes: We now teach 700 clients.
+    """Return whether "we" or "our" leads to the figure in a clause that is not in the past tense.
+
+    The term must stand right beside the figure.
+
+    Yes: We now teach 700 clients.
     Yes: Our studio trains 700 clients.
     No: We taught 700 clients.
     No: Teachers observe 700 clients.
@@ -6402,13 +6866,13 @@ def is_own_claim(tie: Tie) -> bool:
 
 
 def is_prominent(figure: Figure) -> bool:
-    """It stands in a card, a title or a description."""
+    """Return whether the figure has a label, as in a card, or stands in a page's title or description."""
     passage = figure.passage
     return passage.is_labelled or passage.where in (TITLE, DESCRIPTION, SOCIAL, SHARE_TITLE)
 
 
 def is_headline(figure: Figure) -> bool:
-    """It is prominent, stands in a heading, or opens or ends a short line."""
+    """Return whether the figure is prominent, stands in a heading, or opens or ends a short line."""
     if is_prominent(figure) or figure.passage.role == "heading":
         return True
     if figure.is_spelled or len(figure.sentence.words) > SHORT_LINE:
@@ -6417,7 +6881,9 @@ def is_headline(figure: Figure) -> bool:
 
 
 def is_quoted(tie: Tie) -> bool:
-    """Yes: <blockquote>We have 95 clients</blockquote>
+    """Return whether the figure stands in a quotation or in code.
+
+    Yes: <blockquote>We have 95 clients</blockquote>
     Yes: Then came “we have 95 clients now”.
     No: We have 95 clients
     """
@@ -6430,7 +6896,7 @@ def is_quoted(tie: Tie) -> bool:
 
 
 def names_earlier_year(words: Words, language: Language, today: date) -> bool:
-    """As a point in time ("in 2019", "2019:"), not as a start ("since 2019")."""
+    """Return whether the words give a past year as a point in time ("in 2019", "2019:"), not a start ("since 2019")."""
     for at, word in enumerate(words):
         if not BARE_YEAR.fullmatch(word) or int(word) >= today.year:
             continue
@@ -6443,7 +6909,9 @@ def names_earlier_year(words: Words, language: Language, today: date) -> bool:
 
 
 def is_dated(tie: Tie) -> bool:
-    """Yes: In 2019 we served 95 clients.
+    """Return whether the sentence, its label or its heading places the figure in the past.
+
+    Yes: In 2019 we served 95 clients.
     Yes: <h2>2019</h2><p>It brought us 95 clients.
     No: Since 2019 we have won 95 clients.
     """
@@ -6463,7 +6931,9 @@ def is_dated(tie: Tie) -> bool:
 
 
 def is_advice(tie: Tie) -> bool:
-    """Yes: If you have 95 clients, automate.
+    """Return whether the figure is part of advice, a condition or a goal.
+
+    Yes: If you have 95 clients, automate.
     Yes: It suits firms with 95 clients.
     No: If it helps: we have 95 clients.
     """
@@ -6478,13 +6948,15 @@ def is_advice(tie: Tie) -> bool:
 
 
 def is_part(tie: Tie) -> bool:
-    """Yes: 95 of our clients came.
+    """Return whether the figure is a part of the whole, or an increase.
+
+    Yes: 95 of our clients came.
     Yes: We thank our first 95 clients.
     Yes: We won 95 new clients.
     No: All 95 of our clients came.
     """
     figure, language = tie.figure, tie.language
-    if tie.label in figure.passage.shared_labels:  # one cell among many, unless `near` picks it
+    if tie.label in figure.passage.shared_labels:  # The cell is one among many, unless a name picks it out.
         return not names(tie.fact.near, figure.label_words)
     if not tie.term_follows or not figure.is_count or is_span_of_years(figure):
         return False
@@ -6496,7 +6968,9 @@ def is_part(tie: Tie) -> bool:
 
 
 def is_about_others(tie: Tie) -> bool:
-    """Yes: She has 20 years of experience.
+    """Return whether the figure is about a person or another firm, or is credited to another source.
+
+    Yes: She has 20 years of experience.
     Yes: According to a poll, 95 clients left.
     Yes: Our supplier serves 95 clients.
     No: In our survey, 95 clients stayed.
@@ -6514,7 +6988,9 @@ def is_about_others(tie: Tie) -> bool:
 
 
 def is_other_time(tie: Tie) -> bool:
-    """Yes: It pays off within 20 years.
+    """Return whether the figure is some other date or span of time than the fact's.
+
+    Yes: It pays off within 20 years.
     Yes: Certified since 2009
     Yes: It held its 2024 Client Summit.
     No: For 20 years we have built boats.
@@ -6532,7 +7008,9 @@ def is_other_time(tie: Tie) -> bool:
 
 
 def is_starting_price(tie: Tie) -> bool:
-    """Yes: Winter storage starts from €40 a month.
+    """Return whether the figure is a "from" price in running text, below the fact's value.
+
+    Yes: Winter storage starts from €40 a month.
     No: Winter storage is €40 a month.
     No: Winter storage starts from €90 a month.
     """
@@ -6542,7 +7020,9 @@ def is_starting_price(tie: Tie) -> bool:
 
 
 def is_fee(tie: Tie) -> bool:
-    """Yes: Winter storage needs a deposit of €60 a month ahead.
+    """Return whether the figure is a fee or a surcharge beside the price.
+
+    Yes: Winter storage needs a deposit of €60 a month ahead.
     Yes: Winter storage with power: +€60 a month
     No: Winter storage is €60 a month, with no deposit.
     """
@@ -6558,12 +7038,14 @@ def is_fee(tie: Tie) -> bool:
 
 
 def own_words_of(fact: Fact) -> Words:
-    """Those of its terms and its names."""
+    """Return the words of a fact's terms, `before` phrases and names."""
     return (*fact.words, *chain.from_iterable(term.words for term in fact.near))
 
 
 def is_for_a_quantity(tie: Tie) -> bool:
-    """Yes: <h3>Winter storage for 3 boats</h3><p>€200 a month</p>
+    """Return whether the figure is the price of a pack, or of another quantity than the fact's.
+
+    Yes: <h3>Winter storage for 3 boats</h3><p>€200 a month</p>
     Yes: Winter storage is €60 a month in a pack.
     No: <h3>Winter storage</h3><p>€200 a month</p>
     """
@@ -6579,7 +7061,7 @@ def is_for_a_quantity(tie: Tie) -> bool:
 
 
 def words_around_name(tie: Tie) -> Words:
-    """The short opening of a line, the label or the title that gives a price its name."""
+    """Return the words that hold a price's name: the short opening of its line, its label or its title."""
     figure = tie.figure
     opening = figure.before if len(figure.before) <= LONGEST_NAME else ()
     places = (opening, figure.label_words, *map(words_of, figure.passage.titles))
@@ -6587,7 +7069,9 @@ def words_around_name(tie: Tie) -> Words:
 
 
 def is_unit_price(tie: Tie) -> bool:
-    """Yes: Winter storage is €30 per metre.
+    """Return whether the figure is a price per some unit that is no period, term or name.
+
+    Yes: Winter storage is €30 per metre.
     No: Winter storage is €30 per boat, per month.
     """
     figure, language = tie.figure, tie.language
@@ -6598,7 +7082,9 @@ def is_unit_price(tie: Tie) -> bool:
 
 
 def is_discount(tie: Tie) -> bool:
-    """Yes: <h3>Winter storage</h3><p><s>€80</s> €70 a month</p>
+    """Return whether the approved price stands struck through beside the figure.
+
+    Yes: <h3>Winter storage</h3><p><s>€80</s> €70 a month</p>
     No: <h3>Winter storage</h3><p><s>€99</s> €70 a month</p>
     """
     passage = tie.figure.passage
@@ -6606,14 +7092,14 @@ def is_discount(tie: Tie) -> bool:
     return tie.fact.is_named_price and any(each.value in tie.fact.accepted for each in struck)
 
 
-# These stand under the name of a plan, and are not its price.
+# These conditions find amounts that stand under the name of a plan but are not its price.
 OTHER_AMOUNTS = (
     Condition(is_fee, "a fee beside the price"),
     Condition(is_for_a_quantity, "the price of a pack or another quantity"),
     Condition(is_unit_price, "a price for each of something"),
     Condition(is_discount, "a reduced price, beside the approved one struck through"),
 )
-# Signs in a sentence that its figure is not the site's own, whole and present one
+# Each of these conditions suggests that a figure is not the site's own, whole and present value.
 CUES = (
     Condition(is_quoted, "in a quotation"),
     Condition(is_dated, "about the past"),
@@ -6626,17 +7112,18 @@ CUES = (
 )
 
 
-# --- What a site says of a fact ---
+# --- Evidence across the site ---
 
-Frame = tuple[Words, Words]  # the words on either side of a figure
+Frame = tuple[Words, Words]  # A frame holds the few words before a figure and the few after it.
 
 
 class PageContext(NamedTuple):
-    """What the page around a tie adds to it."""
+    """The evidence that the surrounding page adds to a tie."""
 
     url: str = ""
-    topic: Collection[str] = ()  # the telling words of its title, heading and address
-    values: Collection[Decimal] = ()  # all that it states for the fact
+    topic: Collection[str] = ()  # The tie shares these roots with the page's title, main heading and address.
+    # The page states these values for the fact, not counting differing ones with cues.
+    values: Collection[Decimal] = ()
 
 
 class TieSummary(NamedTuple):
@@ -6646,20 +7133,22 @@ class TieSummary(NamedTuple):
     status: Status
     qualifier: Qualifier
     frame: Frame
-    words: frozenset[str]  # the telling ones around it, but for the fact's own
+    words: frozenset[str]  # These are the roots around the figure, without the fact's own.
     cues: Sequence[Condition]
     is_plain: bool
     in_own_voice: bool
     is_headline: bool
-    is_named_price: bool  # by one of the fact's `near` names
-    is_led: bool  # by one of the fact's `before` phrases
+    is_named_price: bool  # The figure is money, and one of the fact's names ties it firmly.
+    is_led: bool  # One of the fact's `before` phrases leads to the figure.
     is_loose: bool
-    is_whole: bool  # it speaks of all of ours: "our 95 clients", "trusted by 95"
-    is_slip: bool  # a card with a digit too many or too few
+    is_whole: bool  # The figure is the site's total, as in "our 95 clients" or "trusted by 95".
+    is_slip: bool  # The figure stands in a card, and has one digit too many or too few.
     page_context: PageContext
 
 
 def frame_of(figure: Figure) -> Frame:
+    """Return the words on either side of a figure, without punctuation and with every number as "0"."""
+
     def kept(words: Words) -> Words:
         return tuple("0" if is_number(word) else word for word in words if word not in STOPS)
 
@@ -6668,6 +7157,7 @@ def frame_of(figure: Figure) -> Frame:
 
 
 def is_digit_off(one: Decimal, other: Decimal) -> bool:
+    """Return whether one number is the other with a digit left out."""
     short, long = sorted((f"{one.normalize():f}", f"{other.normalize():f}"), key=len)
     return len(short) > 1 and any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
 
@@ -6697,12 +7187,16 @@ def summary_of(tie: Tie) -> TieSummary:
 
 
 def topic_words(page: Page) -> frozenset[str]:
+    """Return the roots of a page's title, main heading and address."""
     named = f"{page.title} {page.h1} {page_path(page.url)}"
     return roots_of(words_of(named), DEFAULT_LANGUAGE)
 
 
 def with_page_context(page: Page, keyed: Sequence[tuple[object, TieSummary]]) -> Iterator[TieSummary]:
-    """A page's mentions, each given with what it is about, and with what the page adds to it."""
+    """Yield each of a page's summaries with its PageContext filled in.
+
+    Each comes in paired with a key for what it is about, such as its fact.
+    """
     stated: dict[object, set[Decimal]] = defaultdict(set)
     for key, mention in keyed:
         if mention.status == OK or not mention.cues:
@@ -6713,7 +7207,7 @@ def with_page_context(page: Page, keyed: Sequence[tuple[object, TieSummary]]) ->
 
 
 class SiteName:
-    """Learns what a site calls itself: its host, and the words common to its titles."""
+    """Learns what a site calls itself, from its host and from the words common to its titles."""
 
     def __init__(self, site: str) -> None:
         self.host_words = origin_of(site).rpartition("/")[2].split(".")[:-1]
@@ -6730,7 +7224,7 @@ class SiteName:
 
 
 class FactProfile:
-    """How a site speaks of one fact. Its models are the places that state `value`."""
+    """Describes how a site speaks of one fact. Its models are the mentions that match the list or state `value`."""
 
     def __init__(self, fact: Fact, value: Decimal, mentions: Sequence[TieSummary], name: Cues) -> None:
         self.fact, self.value, self.name = fact, value, name
@@ -6749,7 +7243,7 @@ class FactProfile:
 
 
 def support_for(mentions: Iterable[TieSummary], name: Cues) -> float:
-    """How firmly some mentions state their value, page by page."""
+    """Return how firmly some mentions state their value. Each page adds the score of its best mention."""
     by_page: dict[str, float] = defaultdict(float)
     for mention in mentions:
         is_own = mention.in_own_voice or not name.isdisjoint(mention.words)
@@ -6760,7 +7254,11 @@ def support_for(mentions: Iterable[TieSummary], name: Cues) -> float:
 
 
 def profile_of(fact: Fact, mentions: Sequence[TieSummary], name: Cues) -> FactProfile:
-    """Where no page states the approved value, as after a change, the leading one is the model."""
+    """Return the profile of a fact, modelled on the approved value if any page states it.
+
+    Otherwise, as after a change to the list, it is modelled on the value that does best by support and by closeness to
+    the approved one.
+    """
     if any(mention.status == OK for mention in mentions):
         return FactProfile(fact, fact.value, mentions, name)
     by_value = grouped(mentions, lambda mention: mention.value)
@@ -6777,6 +7275,7 @@ def profile_of(fact: Fact, mentions: Sequence[TieSummary], name: Cues) -> FactPr
 
 
 def unusual_cues(summary: TieSummary, profile: FactProfile) -> list[Condition]:
+    """Return the summary's cues, except those that are usual where the site states this fact."""
     return [cue for cue in summary.cues if cue not in profile.usual_cues]
 
 
@@ -6819,25 +7318,35 @@ def is_loosely_tied(summary: TieSummary, profile: FactProfile) -> float:
 
 
 def is_one_of_a_series(summary: TieSummary, profile: FactProfile) -> float:
+    """Return whether the site has several differing values in this same frame."""
     return not profile.is_model(summary) and len(profile.values_by_frame[summary.frame]) > 1
 
 
-def stands_beside_the_fact(summary: TieSummary, profile: FactProfile) -> float:
-    """Then it is something else, unless the page was only half updated."""
+def page_has_approved_value(summary: TieSummary, profile: FactProfile) -> float:
+    """Return whether the page states the approved value too, which suggests that this figure is something else.
+
+    A total or a mistyped card is exempt, as the page may be only half updated.
+    """
     return profile.fact.value in summary.page_context.values and not (summary.is_whole or summary.is_slip)
 
 
-def stands_among_others(summary: TieSummary, profile: FactProfile) -> float:
+def page_has_other_values(summary: TieSummary, profile: FactProfile) -> float:
+    """Return whether the page states yet other values for the fact, besides this one and the profile's."""
     others = set(summary.page_context.values) - {summary.value, profile.value}
     return not profile.is_model(summary) and bool(others)
 
 
 def names_the_pages_topic(summary: TieSummary, profile: FactProfile) -> float:
+    """Return whether the figure shares a root with its page's topic that the models and the site's own name lack."""
     added = summary.words - profile.words - profile.name
     return not added.isdisjoint(summary.page_context.topic)
 
 
 def distance(summary: TieSummary, profile: FactProfile) -> float:
+    """Return the figure's distance from the approved value or the profile's, whichever is nearer.
+
+    A mistyped card has no distance if its page also states the approved value.
+    """
     fact = profile.fact
     if summary.is_slip and fact.value in summary.page_context.values:
         return 0
@@ -6850,7 +7359,9 @@ def is_in_article(summary: TieSummary, profile: FactProfile) -> float:
 
 
 class Signal(NamedTuple):
-    strength: Callable[[TieSummary, FactProfile], float]  # from 0 to 1, but for the distance
+    """One piece of evidence. It adds its strength times its weight to the weight of a mention."""
+
+    strength: Callable[[TieSummary, FactProfile], float]  # A strength runs from 0 to 1, but `distance` may give more.
     weight: float
     reason: str
 
@@ -6866,8 +7377,8 @@ SIGNALS = (
     Signal(has_unusual_cue, -4, "{cues}"),
     Signal(is_loosely_tied, -2, "its term is not right beside it"),
     Signal(is_one_of_a_series, -2.5, "the same words stand with other figures too"),
-    Signal(stands_beside_the_fact, -2, "its page states the approved value too"),
-    Signal(stands_among_others, -1, "its page has yet other figures for this term"),
+    Signal(page_has_approved_value, -2, "its page states the approved value too"),
+    Signal(page_has_other_values, -1, "its page has yet other figures for this term"),
     Signal(names_the_pages_topic, -1, "it seems to be about this page's own subject"),
     Signal(distance, -1.5, "far from the fact's value"),
     Signal(is_in_article, -1, "in an article"),
@@ -6875,41 +7386,44 @@ SIGNALS = (
 
 
 def weigh(summary: TieSummary, profile: FactProfile) -> Signals:
+    """Return the weight and the reason of each signal that applies."""
     cues = " and ".join(cue.reason for cue in unusual_cues(summary, profile))
     strengths = ((each, each.strength(summary, profile)) for each in SIGNALS)
     return [(strength * each.weight, each.reason.format(cues=cues)) for each, strength in strengths if strength]
 
 
 def speaks_plainly(summary: TieSummary, profile: FactProfile) -> bool:
+    """Return whether the mention is a plain statement with no unusual cue."""
     return summary.is_plain and not unusual_cues(summary, profile)
 
 
-def doubted(doubt: Doubt | None) -> Signals:
-    """For what is not weighed: one reason is enough to put it in doubt."""
+def signals_of_doubt(doubt: Doubt | None) -> Signals:
+    """Return the signals for a mention that is not weighed. One doubt is enough to put it below THRESHOLD."""
     return [(2 * THRESHOLD, doubt.value)] if doubt else ()
 
 
 # ==================================================================================================
 # 15. Kinds
 # ==================================================================================================
-# A kind says what a listed phone number or text is, and it is the only code that knows that notation.
-# An excerpt of a page and the listed values of one kind go in. Out come the values that the excerpt
-# states, each with its relation to the listed ones. What that means for a fact is left to the finder.
+# A kind says what a listed phone number or text is, and it is the only code that knows that notation. A kind takes an
+# excerpt of a page and the listed values of that kind. It returns the values that the excerpt states, each with its
+# relation to the listed ones. The finder decides what that means for a fact. A "slip" is one typing error: a character
+# that is wrong, missing or spare, or two characters swapped.
 #
-# To add a kind, write one subclass of Kind under @register. A listed text is of the first kind that accepts
-# it, so put yours above those that would take its values, and let it accept none of theirs. For a value with
-# a shape of its own, copy MailAddress. For a code that may be spaced in any way, extend RegistrationNumber.
-# By default one slip differs. A wholly other value is told only if `relation` returns Relation.OTHER for it.
+# To add a kind, write one subclass of Kind under @register. A listed text is of the first kind that accepts it, so put
+# yours above those that would take its values, and let it accept none of theirs. For a value with a shape of its own,
+# copy MailAddress. For a code that may be spaced in any way, extend RegistrationNumber. By default only a value with
+# one slip differs. A wholly different value is reported only if `relation` returns Relation.OTHER for it.
 
-LEAD_LENGTH = 80  # characters before a value, in which a term is sought
-LINES_ABOVE = 16  # enough for a table of seven days under its label
-ADDRESS_LINES = 2  # below a street: the town and the postcode
+LEAD_LENGTH = 80  # A term is sought within this many characters before a value.
+LINES_ABOVE = 16  # This many lines are read above a value, enough for a table of seven days under its label.
+ADDRESS_LINES = 2  # This many lines below a street may hold its town and its postcode.
 
 # A term such as "call" belongs to the next value, unless a digit or a bar stands between them.
 TERM_END = r"\d|\|"
 CLAUSE_END = r";|(?<=\w{5})[.!?] "  # The full stop after a shorter word may be that of an abbreviation.
 
-Span = tuple[int, int]  # A start and an end, as offsets into a text.
+Span = tuple[int, int]  # A span is a start and an end, as offsets into a text.
 
 
 class Relation(Enum):
@@ -6929,10 +7443,12 @@ class Listed(NamedTuple):
     text: str
     status: Status
     kind: Kind
-    form: Any  # The kind's `normal_form` of the text.
+    form: Any  # This is the kind's `normal_form` of the text.
 
 
 class Comparison(NamedTuple):
+    """The relation of a value on a page to one listed value."""
+
     entry: Listed
     relation: Relation
     doubt: Doubt | None = None
@@ -6961,32 +7477,34 @@ class Excerpt:
         self.passages, self.at = passages, at
         self.passage = with_titles(passages, at)
         self.text = self.passage.text
-        self.link_text = link_text  # This is what a link shows, if the passage is its address.
+        self.link_text = link_text  # If the passage is a link's address, this is the text that the link shows.
 
     def neighbours(self, places: Iterable[int]) -> Iterator[Passage]:
+        """Yield the passages at these positions that belong to the same running text as this one."""
         inside = (self.passages[at] for at in places if 0 <= at < len(self.passages))
         return (each for each in inside if each.where == self.passage.where in (PAGE_TEXT, LLMS))
 
     @cached_property
     def above(self) -> list[str]:
-        """The short lines right above it, nearest first."""
+        """The short lines right above the passage, nearest first."""
         lines = (each.text for each in self.neighbours(range(self.at - 1, self.at - 1 - LINES_ABOVE, -1)))
         return list(takewhile(lambda line: len(line) <= LEAD_LENGTH, lines))
 
     @cached_property
     def below(self) -> list[Passage]:
+        """The passages right below this one, which may hold the rest of an address."""
         return list(self.neighbours(range(self.at + 1, self.at + 1 + ADDRESS_LINES)))
 
 
 def lead_of(passage: Passage, start: int, boundary: str, label: str) -> Words:
-    """The words before a value, back to a boundary. For a value that opens its passage, those of its label."""
+    """Return the words before a value, back to a boundary. A value that opens its passage gets its label's words."""
     before = passage.text[max(0, start - LEAD_LENGTH) : start]
     lead = before if words_of(before) else " ".join(passage.all_labels) or label
     return words_of(re.split(f"{boundary}|{CLAUSE_END}", lead)[-1])[-IN_REACH:]
 
 
 def is_one_slip(ours: str, theirs: str) -> bool:
-    """One character is wrong, missing or spare, or two have changed places."""
+    """Return whether one character is wrong, missing or spare, or two neighbours have changed places."""
     if abs(len(ours) - len(theirs)) > 1 or ours == theirs:
         return False
     same = next((at for at, (one, other) in enumerate(zip(ours, theirs)) if one != other), -1)
@@ -6996,12 +7514,12 @@ def is_one_slip(ours: str, theirs: str) -> bool:
 
 
 def has_hit(hits: Sequence[int], start: int, end: int) -> bool:
-    """Whether any of these sorted offsets lies in the span."""
+    """Return whether any of these sorted offsets lies in the span."""
     return bisect_left(hits, start) < bisect_left(hits, end)
 
 
 def literal_trace(text: str) -> str:
-    """A pattern for a part of the text that no escape, no percent sign and no change of spacing hides."""
+    """Return a pattern for a part of the text that survives escaping, percent-encoding and changes of spacing."""
     plain = max(re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text), key=len, default="")
     if len(plain) >= 3 or text.isascii():
         return re.escape((plain or text).lower())
@@ -7011,28 +7529,28 @@ def literal_trace(text: str) -> str:
 
 
 class Kind:
-    """What every kind answers. These answers suit a kind whose values one pattern finds."""
+    """The base of all kinds. Its default methods suit a kind whose values one pattern finds."""
 
     name = ""  # Reports say that a value was read as this.
-    pattern = re.compile("(?!)")  # It finds any value in a text in lower case, and must find mistyped ones too.
-    properties: Collection[str] = ()  # In the firm's structured data, these hold its value.
+    pattern = re.compile("(?!)")  # The pattern finds values in lower-case text, and must find mistyped ones too.
+    properties: Collection[str] = ()  # These properties hold the firm's value in its structured data.
     foreign_words: Cues = frozenset()  # After one of these a value is something else, as a number is after "fax".
-    is_single = True  # A firm has one such value, so that several on a page are other people's.
+    is_single = True  # A firm has only one such value, so several on a page are other people's.
     is_quoted_of_others = False  # Pages that state the firm's own value often state other people's too.
-    is_address = False  # An approved value is a match in the address of any link.
+    is_address = False  # An approved value counts as a match even in the address of a link.
     is_linked = False  # A link that shows an approved value must lead to that very value.
     drafted_as = ""  # This is the id of the fact that discovery drafts, if it drafts one.
 
     def accepts(self, listed: str) -> bool:
-        """Whether a text of the list is a value of this kind."""
+        """Return whether a text of the list is a value of this kind."""
         return bool(self.pattern.fullmatch(lower_case(listed)))
 
     def normal_form(self, written: str) -> Any:
-        """What all the notations of one value share."""
+        """Return the form that all notations of one value share."""
         return re.sub(r"[\W_]", "", written).upper()
 
     def relation(self, form: Any, entry: Listed) -> Relation | None:
-        """How the normal form of a value stands to a listed one. None means that it is something else."""
+        """Return how a value's normal form relates to a listed value, or None if the two are unrelated."""
         if form == entry.form:
             return Relation.SAME
         return Relation.SLIP if is_one_slip(form, entry.form) else None
@@ -7042,47 +7560,52 @@ class Kind:
         return [Comparison(entry, relation) for entry, relation in relations if relation]
 
     def spans(self, text: str, entries: Sequence[Listed]) -> Iterable[Span]:
-        """Where a text has values of this kind."""
+        """Return the spans in which a text has values of this kind."""
         return (found.span() for found in self.pattern.finditer(lower_case(text)))
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        """Yield the values of this kind in an excerpt, each compared with the listed ones."""
         for start, end in self.spans(excerpt.text, entries):
             form = self.normal_form(excerpt.text[start:end])
             yield Value(excerpt.passage, start, end, self.comparisons(form, entries))
 
     def hints(self, entry: Listed) -> Collection[str]:
-        """A folded passage that states the value, or nearly does, holds one of these. With none, `pattern` tells."""
+        """Return strings of which a folded passage holds at least one if it states the value, or nearly does.
+
+        If a kind gives no hints, its `pattern` picks the passages instead.
+        """
         return ()
 
     def trace(self, entry: Listed) -> str:
-        """A pattern that finds a raw source in lower case wherever it may hold the value, however escaped."""
+        """Return a pattern that matches lower-case raw source wherever it may hold the value, however escaped."""
         return self.pattern.pattern
 
     def lead(self, excerpt: Excerpt, value: Value) -> Words:
-        """The words that lead to a value, among which a fact's terms are sought."""
+        """Return the words that lead to a value, among which a fact's terms are sought."""
         return lead_of(excerpt.passage, value.start, TERM_END, "".join(excerpt.above[:1]))
 
     def is_label(self, lead: Words) -> bool:
-        """Whether these words announce the firm's own value, whatever the fact's terms are."""
+        """Return whether these words announce the firm's own value, whatever the fact's terms are."""
         return False
 
     def needs_only_a_name(self, written: str, entry: Listed) -> bool:
-        """Whether another value differs under the name of a branch, with no term before it."""
+        """Return whether another value counts as differing under a branch's `near` word alone, with no term."""
         return False
 
     def is_same(self, one: str, other: str) -> bool:
-        """Whether two texts of the list say the same, so that the earlier one is no former value."""
+        """Return whether two texts of the list say the same, in which case the earlier one is no former value."""
         return bool(self.normal_form(one) == self.normal_form(other))
 
     def described(self, listed: str) -> str:
-        """How a listed value was understood."""
+        """Return how a listed value was understood, in words for the report."""
         return self.name
 
     def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
-        """The values that discovery may offer as the firm's own."""
+        """Return the values in an excerpt that discovery may offer as the firm's own."""
         return ()
 
     def drafted_terms(self, language: Language) -> Sequence[str]:
+        """Return the terms that discovery gives to the fact that it drafts for this kind."""
         return ()
 
 
@@ -7090,6 +7613,7 @@ KINDS: list[Kind] = []  # A listed text is of the first kind that accepts it.
 
 
 def register(kind: type[T]) -> type[T]:
+    """Add an instance of the decorated class to KINDS."""
     instance = kind()
     assert isinstance(instance, Kind)
     KINDS.append(instance)
@@ -7098,11 +7622,14 @@ def register(kind: type[T]) -> type[T]:
 
 # --- Mail addresses ---
 
-SHORTEST_MISTYPED_MAILBOX = 4  # letters; "hr" and "pr" are two mailboxes
+# A mailbox needs this many letters to count as mistyped: "hr" and "pr" are two mailboxes.
+SHORTEST_MISTYPED_MAILBOX = 4
 
 
 @register
 class MailAddress(Kind):
+    """A mail address, which a page may mask, as in "info(at)example.com"."""
+
     name = "mail address"
     pattern = re.compile(
         rf"""
@@ -7148,14 +7675,14 @@ class MailAddress(Kind):
 
 @register
 class WebAddress(Kind):
-    """It stands in a page whatever the scheme, the subdomain, the query or a deeper path."""
+    """A link or a domain. It matches on a page with any scheme, subdomain, query or deeper path."""
 
     name = "link or domain"
     pattern = re.compile(r"(?P<start>(?:https?://)?(?:www\.)?)(?P<core>(?:[\w-]+\.)+[^\W\d_]{2,24}(?:[:/?]\S*)?)")
     is_address = True
 
     def normal_form(self, written: str) -> str:
-        """A query counts only where it names the page, as in profile.php?id=7."""
+        """Return the host and the path. A query is kept only if it identifies the page, as in profile.php?id=7."""
         parts = self.pattern.fullmatch(fold(unquote(written)))
         path, _, query = (parts["core"] if parts else fold(written)).partition("#")[0].partition("?")
         name = re.search(r"(?:^|&)((?:id|v|p|cid|q|list|phone)=[^&]*)", query)
@@ -7167,9 +7694,11 @@ class WebAddress(Kind):
                 yield Value(excerpt.passage, start, end, [Comparison(entry, Relation.SAME)])
 
     def search_for(self, listed: str) -> re.Pattern[str]:
+        """Return the pattern that finds a listed address in folded text."""
         start = re.findall(r"^(?:https?://)?(?:www\.)?", fold(listed))[0]
         core = re.escape(self.normal_form(listed)).replace(r"\?", r"/?\?(?:\S*&)?")
-        core = re.sub(r"/(?=[^/]+$)", r"/(?:\\S{0,40}[?&](?:screen_name|username)=)?", core)  # as in a follow button
+        # A follow button gives the last part of the path in its query.
+        core = re.sub(r"/(?=[^/]+$)", r"/(?:\\S{0,40}[?&](?:screen_name|username)=)?", core)
         longer_name = r"[\w-]|\.(?!html?\b)\w"
         return compiled(rf"(?<![\w-])(?:{re.escape(start)})?{core}(?!{longer_name})")
 
@@ -7185,12 +7714,15 @@ class WebAddress(Kind):
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
-    """The cache of the re module holds too few patterns for a long list."""
+    """Compile a pattern once. The cache of the re module holds too few patterns for a long list."""
     return re.compile(pattern)
 
 
 def folded_spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
-    """Where a pattern stands in the folded `text`. Folding may lengthen a letter: ß is ss."""
+    """Return where a pattern matches the folded text, as spans of the original.
+
+    The offsets may differ, as folding can lengthen a letter: ß becomes ss.
+    """
     folded = fold(text)
     spans = (found.span() for found in pattern.finditer(folded))
     if len(folded) == len(text):
@@ -7202,7 +7734,8 @@ def folded_spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
 # --- Dates ---
 
 MONTH_NUMBERS = {name: number for each in BASE_LANGUAGES for name, number in each.month_numbers.items()}
-SHORT_MONTHS = {name[:3]: number for name, number in MONTH_NUMBERS.items() if name[:3] != "jui"}  # juin or juillet
+# "Jui" may be juin or juillet.
+SHORT_MONTHS = {name[:3]: number for name, number in MONTH_NUMBERS.items() if name[:3] != "jui"}
 MONTHS = {**SHORT_MONTHS, **MONTH_NUMBERS}
 DAY_OF_MONTH = rf"\d\d?(?:{word_choice(ORDINAL_ENDINGS)}|°|\.)?"
 MONTH_NAME = rf"{word_choice(MONTHS)}(?!\w)"
@@ -7212,7 +7745,7 @@ YEAR_OF_DATE = r"(?:\.?,? (?:de |del )?(?:19|20)\d\d)?"
 class CalendarDay(NamedTuple):
     day: int
     month: int
-    year: int  # It is 0 where the text names none.
+    year: int  # The year is 0 if the text gives none.
 
     def agrees_with(self, other: CalendarDay) -> bool:
         return self[:2] == other[:2] and (self.year == other.year or not self.year or not other.year)
@@ -7220,7 +7753,7 @@ class CalendarDay(NamedTuple):
 
 @register
 class Date(Kind):
-    """Its normal form is the list of its readings, as 03/04/2027 has two."""
+    """A calendar date. Its normal form is the list of its readings, as 03/04/2027 has two."""
 
     name = "date"
     pattern = re.compile(
@@ -7236,7 +7769,7 @@ class Date(Kind):
         return bool(self.normal_form(listed)) and len(self.normal_form(listed)) == 1 and self.is_whole(listed)
 
     def is_whole(self, listed: str) -> bool:
-        """Nothing but the day of the week stands beside the date."""
+        """Return whether the text holds nothing but the date and perhaps the day of the week."""
         return DAYS.keys() >= set(words_of(self.pattern.sub("", lower_case(listed), count=1)))
 
     def normal_form(self, written: str) -> list[CalendarDay]:
@@ -7286,9 +7819,9 @@ TIME_SPAN = re.compile(
     r")(?!\d|[.:-]\d| ?[%€])"
     rf"|\b(?P<closed>{word_choice(in_any_language('closed'))})\b"
 )
-NOON, MIDNIGHT = 12 * 60, 24 * 60  # in minutes
-LONGEST_DAY_GAP = 45  # characters between a span and its days
-WORDS_BESIDE_HOURS = 3  # that a listed value may have, as "evenings" or "CET"
+NOON, MIDNIGHT = 12 * 60, 24 * 60  # Times of day are counted in minutes.
+LONGEST_DAY_GAP = 45  # At most this many characters stand between a span of time and its days.
+WORDS_BESIDE_HOURS = 3  # A listed value may have this many other words, such as "evenings" or "CET".
 
 
 class Opening(NamedTuple):
@@ -7305,16 +7838,18 @@ CLOSED, ALWAYS_OPEN = Opening(0, 0), Opening(0, MIDNIGHT)
 
 
 class StatedHours(NamedTuple):
+    """A span of time as a text states it, with its offsets in the text and its days."""
+
     start: int
     end: int
     opening: Opening
-    days: Days  # It is empty where the text names none.
-    is_bare: bool  # It is written like "9-5", which without days may be any range.
+    days: Days  # The set is empty if the text gives no days.
+    is_bare: bool  # The span is written like "9-5", which without days may be any range.
 
 
 @register
 class OpeningHours(Kind):
-    """Its normal form is the set of each day's spans, so that hours are compared day by day."""
+    """Opening hours. The normal form is a set of (day, Opening) pairs, so that hours are compared day by day."""
 
     name = "opening hours"
     pattern = TIME_SPAN
@@ -7345,7 +7880,11 @@ class OpeningHours(Kind):
             yield Value(passage, stated.start, stated.end, comparisons)
 
     def relations(self, stated: StatedHours, entries: Sequence[Listed]) -> Iterator[tuple[Listed, Relation]]:
-        """A span is former or differs only on a day for which no fact of its branch approves it."""
+        """Yield the listed hours of one branch that a span of time relates to, each with the relation.
+
+        A branch is the facts that share their `near` words. A span is a former value, or differs, only on a day for
+        which no fact of its branch approves it.
+        """
         days, opening = stated.days or EVERY_DAY, stated.opening
         same = Relation.ABRIDGED if stated.is_bare and not stated.days else Relation.SAME
         shared = {entry: {day for day in days if (day, opening) in entry.form} for entry in entries}
@@ -7363,18 +7902,19 @@ class OpeningHours(Kind):
             yield from ((entry, Relation.OTHER) for entry in clashing)
 
     def trace(self, entry: Listed) -> str:
-        """The hour of opening and that of closing, with words or a dash between them."""
+        """Return a pattern for the hour of opening and the hour of closing, with words or a dash between them."""
         gap = r"(?:[:.hu]\d\d)*(?![ ,.a-z]?\d)(?:[^\d<>]|&#\d+;|\\u\w{4}){1,20}0?"
         traces: list[str] = []
         for opening in sorted({opening for _, opening in entry.form}):
-            if opening in (CLOSED, ALWAYS_OPEN) or {NOON, MIDNIGHT} & {*opening}:  # These have words of their own.
+            # These times may be written as words.
+            if opening in (CLOSED, ALWAYS_OPEN) or {NOON, MIDNIGHT} & {*opening}:
                 return self.pattern.pattern
             opens, closes = ({at // 60 % 24, at // 60 % 12 or 12} for at in opening)
             traces += (rf"{hour}(?<![1-9]{hour}){gap}(?:{'|'.join(map(str, closes))})(?!\d)" for hour in opens)
         return "|".join(traces)
 
     def lead(self, excerpt: Excerpt, value: Value) -> Words:
-        """A label leads to all the days below it, so days and times are passed over."""
+        """Return the words of the nearest label. Days and times are skipped, as a label covers all the days below."""
         lines = [excerpt.text[: value.start][-2 * LEAD_LENGTH :], *excerpt.above, excerpt.passage.heading]
         clauses = (re.split(rf"{CLAUSE_END}|\|", line.rstrip(".|; "))[-1] for line in lines)
         leads = map(words_beside_hours, clauses)
@@ -7387,7 +7927,7 @@ class OpeningHours(Kind):
         return f"opening hours: {written_hours(self.normal_form(listed))}"
 
     def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
-        """All the lines under one label are offered as one value, at the last of them."""
+        """Return the hours of all the lines under one label as one value, if the excerpt is the last such line."""
         below = [Excerpt(excerpt.passages, excerpt.at + step) for step in range(1, len(excerpt.below) + 1)]
         if not self.own_hours(excerpt) or any(map(self.own_hours, below)):
             return []
@@ -7397,7 +7937,7 @@ class OpeningHours(Kind):
         return [written_hours(set().union(*map(self.own_hours, lines)))]
 
     def own_hours(self, excerpt: Excerpt) -> set[tuple[int, Opening]]:
-        """Those in the firm's structured data, under a label, or in a footer."""
+        """Return the excerpt's hours if they stand in the firm's structured data, under a label or in a footer."""
         passage = excerpt.passage
         is_own = passage.owner == "firm" or (passage.where == PAGE_TEXT and not passage.is_body)
         return {
@@ -7412,17 +7952,25 @@ class OpeningHours(Kind):
         return language.opening[:1]
 
 
+# --- Helpers of OpeningHours ---
+
+
 @cache
 def label_words() -> Cues:
+    """Return the words that a label of opening hours may consist of."""
     return in_any_language("opening", "beside_opening", "small", "now", "until", "joins")
 
 
 def words_beside_hours(text: str) -> Words:
+    """Return the words of a text without its days and its spans of time."""
     return tuple(filter(is_word, words_of(DAY_GROUP.sub(" ", TIME_SPAN.sub(" ", lower_case(text))))))
 
 
 def clock_minutes(time: str) -> int:
-    """The minutes after midnight that a time of day shows, before any "pm" is added."""
+    """Return the minutes after midnight that a time of day shows, before any "pm" is added.
+
+    A time with 60 minutes or more gives a number beyond MIDNIGHT.
+    """
     if named := HOUR_NAMES.get(time.removeprefix("12 ")):
         return named * 60
     hour, minute, *_ = (*map(int, re.findall(r"\d+", time)), 0)
@@ -7430,7 +7978,10 @@ def clock_minutes(time: str) -> int:
 
 
 def opening_between(first: str, last: str) -> Opening | None:
-    """A half of the day that only one end names, or neither, is the one that gives the shorter span."""
+    """Return the Opening between two written times, or None if either is no time of day.
+
+    An end without "am" or "pm" is put in the half of the day that gives the shorter span.
+    """
     opens, closes = clock_minutes(first), clock_minutes(last)
     if max(opens, closes) > MIDNIGHT:
         return None
@@ -7445,11 +7996,12 @@ def opening_between(first: str, last: str) -> Opening | None:
         closes += NOON
     if (first, last) == ("00:00", "00:00"):  # This is how structured data marks a closed day.
         return CLOSED
-    closes += closes == MIDNIGHT - 1
+    closes += closes == MIDNIGHT - 1  # A closing time of 23:59 means midnight.
     return Opening(opens, closes + MIDNIGHT if closes <= opens else closes)
 
 
 def opening_of(span: re.Match[str]) -> Opening | None:
+    """Return the Opening for a match of TIME_SPAN, or None. "9 and 5" is a span only after a word like "between"."""
     if span["always"] or span["closed"]:
         return ALWAYS_OPEN if span["always"] else CLOSED
     lead = words_of(span.string[max(0, span.start() - NEARBY_TEXT) : span.start()])[-2:]
@@ -7459,7 +8011,7 @@ def opening_of(span: re.Match[str]) -> Opening | None:
 
 
 def days_of(group: str) -> Days:
-    """The days of "Mon-Wed, Fri"."""
+    """Return the days that a group such as "Mon-Wed, Fri" covers."""
     days: list[int] = []
     end = 0
     for name in re.finditer(DAY_NAME, group):
@@ -7473,7 +8025,10 @@ def days_of(group: str) -> Days:
 
 
 def day_groups(text: str, start: int = 0, end: int = MAX_SENTENCE) -> list[re.Match[str]]:
-    """A name such as "we" or "do" is a word too, so alone it is a day only before a time or on its own line."""
+    """Return the groups of days in a text.
+
+    A short day such as "we" or "do" is also a word, so alone it counts only before a number or at the end of the text.
+    """
 
     def is_sure(group: re.Match[str]) -> bool:
         is_word_too = len(group[0]) <= 2 or group[0] in in_any_language("small")
@@ -7483,12 +8038,12 @@ def day_groups(text: str, start: int = 0, end: int = MAX_SENTENCE) -> list[re.Ma
 
 
 def is_tight_gap(gap: str) -> bool:
-    """Only punctuation and small words such as "from" stand between a span and its days."""
+    """Return whether a gap is short and holds only punctuation and `label_words`, such as "from"."""
     return len(gap) <= LONGEST_DAY_GAP and label_words().issuperset(words_of(gap))
 
 
 def days_beside(span: re.Match[str], start: int) -> re.Match[str] | None:
-    """A span's days stand right before it, else right after it, else earlier in its sentence."""
+    """Return the group of days for a span of time: right before it, else right after, else earlier in its sentence."""
     text = span.string
     start, end = max(start, span.start() - LEAD_LENGTH * 2), span.end() + LEAD_LENGTH * 2
     before = day_groups(text, start, span.start())[-1:]
@@ -7508,7 +8063,7 @@ def days_beside(span: re.Match[str], start: int) -> re.Match[str] | None:
 
 @lru_cache(maxsize=1000)
 def hours_in(text: str) -> Sequence[StatedHours]:
-    """Each span of time, with the days that the text gives it."""
+    """Return each span of time in a text, with the days that the text gives it."""
     stated: list[StatedHours] = []
     text = lower_case(text)
     for span in TIME_SPAN.finditer(text):
@@ -7518,13 +8073,13 @@ def hours_in(text: str) -> Sequence[StatedHours]:
 
 
 def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours | None) -> StatedHours:
-    """The second shift of "Mon-Fri 9-12, 14-18" has the days of the first."""
+    """Return a span of time with its days. The second shift of "Mon-Fri 9-12, 14-18" takes the days of the first."""
     text = span.string
     is_bare = bool(span["opens"]) and span["opens"].isdecimal() and span["closes"].isdecimal()
     stated = StatedHours(span.start(), span.end(), opening, frozenset(), is_bare)
     group = days_beside(span, previous.end if previous else 0)
     if previous and opening != CLOSED and is_tight_gap(text[previous.end : span.start()]):
-        do_days_follow = group and text[previous.start].isdecimal()  # as in "9-5 Mon-Fri, 10-2 Sat"
+        do_days_follow = group and text[previous.start].isdecimal()  # The days follow in "9-5 Mon-Fri, 10-2 Sat".
         if previous.days and not do_days_follow:
             return stated._replace(days=previous.days)
     if not group:
@@ -7534,7 +8089,7 @@ def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours |
 
 
 def days_around(excerpt: Excerpt) -> tuple[Days, str]:
-    """The days that the head of a table or a neighbouring line gives to a span, and how they are written."""
+    """Return the days that a table's head or a neighbouring line gives to a span, and the text that gives them."""
     passage = excerpt.passage
     captions = [each.text for each in excerpt.below[:1] if each.depth > passage.depth]
     heads = excerpt.passages[excerpt.at].titles if passage.where != STRUCTURED else ()
@@ -7543,7 +8098,7 @@ def days_around(excerpt: Excerpt) -> tuple[Days, str]:
             return days_of(groups[0][0]), line
     for line in excerpt.above:
         stated, groups = hours_in(line), day_groups(lower_case(line))
-        if stated and not stated[-1].days:  # It is an earlier shift of the same days.
+        if stated and not stated[-1].days:  # This line is an earlier shift of the same days.
             continue
         is_dated = not stated and DIGIT.search(line)
         if groups and not is_dated:
@@ -7553,7 +8108,10 @@ def days_around(excerpt: Excerpt) -> tuple[Days, str]:
 
 
 def hours_with_their_days(excerpt: Excerpt) -> Iterator[tuple[StatedHours, Passage]]:
-    """Days that stand outside the passage become its label. A "closed" without days says nothing."""
+    """Yield each span of time in an excerpt, with its passage.
+
+    Days that stand outside the passage become its label. A "closed" without days says nothing and is dropped.
+    """
     for stated in hours_in(excerpt.text):
         passage = excerpt.passage
         if not stated.days and is_tight_gap(TIME_SPAN.sub("", lower_case(excerpt.text[: stated.start][-LEAD_LENGTH:]))):
@@ -7565,7 +8123,7 @@ def hours_with_their_days(excerpt: Excerpt) -> Iterator[tuple[StatedHours, Passa
 
 
 def written_hours(form: Collection[tuple[int, Opening]]) -> str:
-    """As "Mon-Fri 09:00-17:30, Sat 09:00-13:00", which reads back as the same hours."""
+    """Return hours as a text like "Mon-Fri 09:00-17:30, Sat 09:00-13:00", which reads back as the same hours."""
     names = [name[:3].title() for name, days in ENGLISH.days.items() if len(days) == 1 and name.endswith("day")]
 
     def written_spans(day: int) -> str:
@@ -7592,27 +8150,32 @@ DATE_OR_TIME = re.compile(
     re.VERBOSE,
 )
 # Only a number that is written in one of these ways is taken for a phone number without a word from the list.
-SPELLED_PHONE = re.compile(r"(?:\(?\+[1-9]|\(\d{2,5}\)|0[1-9]\d{0,4}\D).{6,20}|\d{3}[.-]\d{3}[.-]\d{4}")
+PHONE_LAYOUT = re.compile(r"(?:\(?\+[1-9]|\(\d{2,5}\)|0[1-9]\d{0,4}\D).{6,20}|\d{3}[.-]\d{3}[.-]\d{4}")
 COUNTRY_CODE = re.compile(r"[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{0,3}")  # ITU-T E.164
 ITALY = "39"  # Its numbers keep their first 0 after the country code.
-SHORTEST_PHONE, USUAL_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 9, 10, 16  # digits
-SHORTEST_AREA_CODE = 2  # digits, without its 0
+# These four lengths count digits.
+SHORTEST_PHONE, USUAL_PHONE, LONGEST_NATIONAL, LONGEST_PHONE = 6, 9, 10, 16
+SHORTEST_AREA_CODE = 2  # An area code has at least this many digits, without its 0.
 
 
 class Dialling(NamedTuple):
     """One way to read a phone number."""
 
-    country: str  # It is empty where the number names none.
-    national: str  # This has no 0 at its start.
+    country: str  # The country code is empty if the number gives none.
+    national: str  # The national part is kept without its leading 0.
     has_zero: bool  # A 0 is written before the national part.
 
 
 @register
 class PhoneNumber(Kind):
-    """Its normal form is the list of its readings, as "44 20 7946 0018" may or may not have a country code."""
+    """A phone number.
+
+    Its normal form is the list of its readings, as "44 20 7946 0018" may or may not have a country code.
+    """
 
     name = "phone number"
-    pattern = re.compile(rf"(?<![\w+])(?!(?<=\d:)\d\d\b)\(?\+?\d(?:{PHONE_GAP}\d){{5,40}}")  # not from the 00 of 15:00
+    # A number does not start at the 00 of "15:00".
+    pattern = re.compile(rf"(?<![\w+])(?!(?<=\d:)\d\d\b)\(?\+?\d(?:{PHONE_GAP}\d){{5,40}}")
     properties = ("telephone",)
     foreign_words = FAX
     is_quoted_of_others = True
@@ -7620,7 +8183,7 @@ class PhoneNumber(Kind):
     drafted_as = "phone"
 
     def accepts(self, listed: str) -> bool:
-        is_spelled = WRITTEN_PHONE.fullmatch(listed) and SPELLED_PHONE.fullmatch(listed)
+        is_spelled = WRITTEN_PHONE.fullmatch(listed) and PHONE_LAYOUT.fullmatch(listed)
         return bool(is_spelled) and len(DIGIT.findall(listed)) >= USUAL_PHONE
 
     def normal_form(self, written: str) -> Sequence[Dialling]:
@@ -7643,21 +8206,27 @@ class PhoneNumber(Kind):
         return Relation.SLIP if is_swapped else Relation.NEAR
 
     def spans(self, text: str, entries: Sequence[Listed]) -> Iterator[Span]:
-        """A listed number is found among any other digits. Of the rest, dates and times are no numbers."""
+        """Yield the spans of phone numbers.
+
+        A listed number is found even among other digits. In the rest of the text, dates and times are skipped.
+        """
         listed = list(self.listed_spans(text, entries))
         rest = blanked(text, listed)
         rest = blanked(rest, (found.span() for found in DATE_OR_TIME.finditer(rest)))
         yield from listed
         for run in self.pattern.finditer(rest):
             numbers = numbers_in_run(list(PHONE_GROUP.finditer(rest, *run.span())))
-            yield from (span for span in numbers if SHORTEST_PHONE <= len(dialled(text[slice(*span)])) <= LONGEST_PHONE)
+            yield from (
+                span for span in numbers if SHORTEST_PHONE <= len(dialled_digits(text[slice(*span)])) <= LONGEST_PHONE
+            )
 
     def listed_spans(self, text: str, entries: Sequence[Listed]) -> Iterator[Span]:
+        """Yield the spans of the listed numbers, which are looked up by their last digits."""
         by_ending = grouped(entries, lambda entry: entry.form[0].national[-SHORTEST_PHONE + 1 :])
         for run in self.pattern.finditer(text):
             groups = list(PHONE_GROUP.finditer(text, *run.span()))
             for count, group in enumerate(groups, 1):
-                ending = dialled(text[run.start() : group.end()])[-SHORTEST_PHONE + 1 :]
+                ending = dialled_digits(text[run.start() : group.end()])[-SHORTEST_PHONE + 1 :]
                 spans = (listed_span(groups[:count], entry) for entry in by_ending.get(ending, ()))
                 yield from islice(filter(None, spans), 1)
 
@@ -7666,7 +8235,10 @@ class PhoneNumber(Kind):
         return gap.join(entry.form[0].national[-SHORTEST_PHONE:])
 
     def lead(self, excerpt: Excerpt, value: Value) -> Words:
-        """Pages list other people's numbers under their names, so only the last word above a number leads to it."""
+        """Return the words that lead to a number.
+
+        Of the line above, only the last word counts, because pages list other people's numbers under their names.
+        """
         return lead_of(excerpt.passage, value.start, TERM_END, excerpt.passage.preceded_by)
 
     def needs_only_a_name(self, written: str, entry: Listed) -> bool:
@@ -7675,22 +8247,26 @@ class PhoneNumber(Kind):
     def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
         for start, end in self.spans(excerpt.text, ()):
             value = Value(excerpt.passage, start, end, ())
-            if SPELLED_PHONE.fullmatch(value.written) and FAX.isdisjoint(self.lead(excerpt, value)[-1:]):
+            if PHONE_LAYOUT.fullmatch(value.written) and FAX.isdisjoint(self.lead(excerpt, value)[-1:]):
                 yield value.written
 
     def drafted_terms(self, language: Language) -> Sequence[str]:
         return language.calling
 
 
-def dialled(written: str) -> str:
-    """Its digits without any 0 that is dialled first; an international number keeps a +."""
+# --- Helpers of PhoneNumber ---
+
+
+def dialled_digits(written: str) -> str:
+    """Return a number's digits without leading zeros. An international number starts with a +."""
     digits = re.sub(r"[^\d+]", "", written.replace("(0)", ""))
     return re.sub("^00", "+", digits).lstrip("0")
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def diallings(written: str) -> Sequence[Dialling]:
-    digits = dialled(written)
+    """Return the readings of a number. A long one without + or 00 is read both without and with a country code."""
+    digits = dialled_digits(written)
     country = COUNTRY_CODE.findall(digits.lstrip("+"))[0]
     rest = digits.lstrip("+")[len(country) :]
     abroad = Dialling(country, rest.lstrip("0"), rest.startswith("0") or "(0)" in written)
@@ -7708,10 +8284,13 @@ def is_same_phone(one: Sequence[Dialling], other: Sequence[Dialling]) -> bool:
 
 
 def listed_span(groups: Sequence[re.Match[str]], entry: Listed) -> Span | None:
-    """A listed number that ends with the last of these groups. Digits before it are no part of it, but a + is."""
+    """Return the span of a listed number that ends with the last of these groups of digits, or None.
+
+    Other digits may stand before the number, but a country code with a + is never cut off it.
+    """
     text, end = groups[0].string, groups[-1].end()
     for group in groups:
-        passed = dialled(text[groups[0].start() : group.start()])
+        passed = dialled_digits(text[groups[0].start() : group.start()])
         is_cut = passed.startswith("+") and len(passed) <= SHORTEST_PHONE
         if not is_cut and is_same_phone(diallings(text[group.start() : end]), entry.form):
             return group.start(), end
@@ -7719,19 +8298,22 @@ def listed_span(groups: Sequence[re.Match[str]], entry: Listed) -> Span | None:
 
 
 def numbers_in_run(groups: Sequence[re.Match[str]]) -> Iterator[Span]:
-    """A run of digits is cut where one number is complete and there are enough digits left for another."""
+    """Yield the spans of the phone numbers in a run of digits.
+
+    The run is cut where one number is complete and enough digits are left for another.
+    """
     text, start, end = groups[0].string, groups[0].start(), groups[-1].end()
     for last, following in zip(groups, groups[1:]):
         length = len(diallings(text[start : last.end()])[0].national)
         is_complete = length >= USUAL_PHONE or (length > SHORTEST_PHONE and following[0][0] in "(0")
-        if is_complete and len(dialled(text[following.start() : end])) > SHORTEST_PHONE:
+        if is_complete and len(dialled_digits(text[following.start() : end])) > SHORTEST_PHONE:
             yield start, last.end()
             start = following.start()
     yield start, end
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
-    """The text with bars in place of these spans, so that every offset stays as it was."""
+    """Return the text with bars in place of these spans, so that every offset stays as it was."""
     letters = list(text)
     for start, end in spans:
         letters[start:end] = "|" * (end - start)
@@ -7742,7 +8324,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 
 CODE_GROUP = re.compile(r"[a-z\d]+")
 FEWEST_CODE_DIGITS = 5
-SURE_CODE_DIGITS = 8  # So many digits stand in a text by no chance, even without their letters.
+SURE_CODE_DIGITS = 8  # This many digits do not match by chance, so they count even without the code's letters.
 
 
 @register
@@ -7769,7 +8351,10 @@ class RegistrationNumber(Kind):
         )
 
     def spans(self, text: str, entries: Sequence[Listed]) -> Iterator[Span]:
-        """Any run of neighbouring groups may be the number. The first that is related to a listed one counts."""
+        """Yield each run of neighbouring groups of letters and digits that is a listed number, or one slip from it.
+
+        Of the runs that start at one group, an exact match wins.
+        """
         groups, longest = list(CODE_GROUP.finditer(lower_case(text))), max(len(entry.form) for entry in entries) + 1
         taken = 0
         for first in (at for at, group in enumerate(groups) if group.start() >= taken):
@@ -7791,14 +8376,15 @@ class RegistrationNumber(Kind):
 
 # --- Names and street addresses ---
 
-HINT_LETTERS = 3  # at least, at either end of a word; one misspelling leaves one end whole
-SHORTEST_MISSPELT = 7  # letters: a shorter name is one letter away from ordinary words
-ADDRESS_SLACK = 20  # characters by which a page may write the rest of an address longer than the list
-KIND_AFTER_NAME = f"(?i:{word_choice(re.findall('[a-z]+', AFTER_NAME))})"  # as in "14 Park Row"
-KIND_BEFORE_NAME = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(BEFORE_NAME)))})"  # as in "4 bis rue Cler"
+HINT_LETTERS = 3  # A hint takes at least this many letters from an end of a word. One slip leaves one end whole.
+SHORTEST_MISSPELT = 7  # A name with fewer letters than this is often one letter away from an ordinary word.
+ADDRESS_SLACK = 20  # A page may write the rest of an address this many characters longer than the list does.
+# The "kind" of a street is a word such as "Road" or "rue". A "part" of a name is a word or a house number.
+KIND_AFTER_NAME = f"(?i:{word_choice(re.findall('[a-z]+', STREET_WORDS_AFTER_NAME))})"
+KIND_BEFORE_NAME = f"(?i:{word_choice(re.findall('[^ ,]+', tidy(STREET_WORDS_BEFORE_NAME)))})"  # as in "4 bis rue Cler"
 KIND_OF_STREET = re.compile(rf"^{word_choice(STREETS)}$|(?:{STREET_ENDINGS})$")
 HOUSE_NUMBER = rf"\d+(?:[-–/]\d+)?(?:-?[a-zA-Z]\b| ?(?:bis|ter)(?=,? {KIND_BEFORE_NAME}\b))?"  # "1-12", "12a", "4 bis"
-NAME_PART = re.compile(rf"{HOUSE_NUMBER}|(?<![^\W\d_]){NO_PART}[^\W\d_]+")
+NAME_PART = re.compile(rf"{HOUSE_NUMBER}|(?<![^\W\d_]){NOT_A_NAME_PART}[^\W\d_]+")
 CAPITALISED = r"[A-ZÀ-Ý][\w'’-]{0,30}"
 STREET = re.compile(
     rf"""
@@ -7811,9 +8397,9 @@ STREET = re.compile(
     re.VERBOSE,
 )
 POSTAL_CODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\d?|\d{4} ?[A-Z]{2}|\d{4,6})\b(?![ .-]?\d\d)")
-ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")
-TELLING_SIGNS = "+#%$€£@"  # They belong to a name, as in "C++", while other punctuation may vary.
-FILE_OF_A_THEME = re.compile(r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|m?js|woff2?|ttf|mp[34]|webm)\b")
+ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")  # The full stop of such an abbreviation ends no sentence.
+SIGNS_IN_NAMES = "+#%$€£@"  # These signs belong to a name, as in "C++", while other punctuation may vary.
+ASSET_EXTENSION = re.compile(r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|m?js|woff2?|ttf|mp[34]|webm)\b")
 
 
 class Name(Kind):
@@ -7837,6 +8423,7 @@ class Name(Kind):
             yield from self.misspellings(passage, entry, entry.text)
 
     def occurrences(self, passage: Passage, entry: Listed, sought: str) -> Iterator[Value]:
+        """Yield each place where a passage has the sought text, in any case and spacing."""
         text, is_address = passage.text, passage.role == "address"
         for start, end in folded_spans(spelling_pattern(sought, is_address), text):
             written, is_inside = text[start:end], is_inside_word(text, start, end, entry.status != OK)
@@ -7845,11 +8432,12 @@ class Name(Kind):
                 continue
             doubts = {
                 Doubt.INSIDE_A_WORD: is_inside and (not is_address or fold(written) != fold(sought)),
-                Doubt.IN_A_FILE_NAME: is_address and FILE_OF_A_THEME.search(text, end),
+                Doubt.IN_A_FILE_NAME: is_address and ASSET_EXTENSION.search(text, end),
             }
             yield Value(passage, start, end, [Comparison(entry, Relation.SAME, first_that_holds(doubts))])
 
     def misspellings(self, passage: Passage, entry: Listed, sought: str) -> Iterator[Value]:
+        """Yield each place where a passage has the sought text with one part wrong, if the entry is approved."""
         text, size = passage.text, len(name_parts(sought))
         if entry.status != OK or not size or (DIGIT.search(sought) and not DIGIT.search(text)):
             return
@@ -7857,7 +8445,7 @@ class Name(Kind):
         parts = list(NAME_PART.finditer(text))
         for first, last in zip(parts, parts[size - 1 :]):
             is_candidate = has_hit(hints, first.start(), last.end()) and not text.startswith(("…", "..."), last.end())
-            if is_candidate and is_near_miss(sought, text[first.start() : last.end()]):
+            if is_candidate and differs_in_one_part(sought, text[first.start() : last.end()]):
                 yield Value(passage, first.start(), last.end(), [Comparison(entry, Relation.SLIP)])
 
     def hints(self, entry: Listed) -> Collection[str]:
@@ -7871,7 +8459,7 @@ class Name(Kind):
 
 @register
 class StreetAddress(Name):
-    """Its street and number stand for it. With them, another postcode differs."""
+    """A postal address, recognised by its street and number. With those, another postcode makes it differ."""
 
     name = "street address"
     properties = ("streetAddress", "address", "legalAddress")
@@ -7881,7 +8469,7 @@ class StreetAddress(Name):
         return bool(street_in(listed))
 
     def is_same(self, one: str, other: str) -> bool:
-        """An address is the same with its town and without."""
+        """Return whether one address has all the parts of the other, as it is the same with its town and without."""
         fewer, more = sorted((set(name_parts(one)), set(name_parts(other))), key=len)
         return fewer <= more
 
@@ -7900,26 +8488,30 @@ class StreetAddress(Name):
             yield Value(passage, 0, len(passage.text), [self.in_any_order(passage.text, entry) for entry in entries])
 
     def in_any_order(self, written: str, entry: Listed) -> Comparison:
-        """Structured data may put the parts of an address in another order."""
+        """Compare an address whatever the order of its parts, which structured data may change."""
         is_same = set(spelled_parts(street_in(entry.text))).issubset(spelled_parts(written))
         return Comparison(entry, Relation.SAME if is_same else Relation.OTHER)
 
     def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
-        """In "2011, via Lexmark" the kind of street is a small word of the page's language."""
+        """Return the streets in an excerpt, unless their kind is a small word, as in "2011, via Lexmark"."""
         return (found[0] for found in STREET.finditer(excerpt.text) if found["kind"] not in language.small)
 
 
-register(Name)  # It accepts every text, so it comes last.
+register(Name)  # Name accepts every text, so it comes last.
+
+
+# --- Helpers of Name and StreetAddress ---
 
 
 @lru_cache(maxsize=1000)
 def name_parts(text: str) -> Words:
+    """Return the folded words and house numbers of a text."""
     return tuple(map(fold, NAME_PART.findall(text)))
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def spelled_out(part: str) -> str:
-    """One spelling for "Rd" and "Road", for "12-a" and "12a", and for "1/12" and "1-12"."""
+    """Return one spelling for "Rd" and "Road", for "12-a" and "12a", and for "1/12" and "1-12"."""
     joined = re.sub(r"[ -](?!\d)", "", re.sub("[–/]", "-", part))
     return STREETS.get(part) or re.sub("str(?:aat)?$", "strasse", joined)
 
@@ -7930,15 +8522,17 @@ def spelled_parts(text: str) -> Words:
 
 @lru_cache(maxsize=CACHED_WORDS)
 def street_in(text: str) -> str:
-    """The street and number of an address; empty for any other text."""
+    """Return the street and number of an address, or "" for any other text."""
     first, _, rest = text.partition(",")
     if found := STREET.search(text):
-        return "".join(re.findall(r"\d+[-–/]$", text[: found.start()])) + found[0]  # with the 1 of "1-12 Park Row"
+        # This keeps the 1 of "1-12 Park Row".
+        return "".join(re.findall(r"\d+[-–/]$", text[: found.start()])) + found[0]
     return when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
 
 
 @cache
 def ends_of_longest_word(listed: str) -> Collection[str]:
+    """Return the start and the end of a name's longest word, as hints. For an address, the street supplies the word."""
     parts = [KIND_OF_STREET.sub("", part) or part for part in name_parts(street_in(listed) or listed)]
     word = max(parts, key=lambda part: (part.isalpha(), part not in STREETS, len(part)), default=fold(listed))
     size = max(HINT_LETTERS, (len(word) - 1) // 2)
@@ -7946,7 +8540,10 @@ def ends_of_longest_word(listed: str) -> Collection[str]:
 
 
 def part_pattern(part: str, is_address: bool, is_street: bool) -> str:
-    """One word or number in its spellings. An address may write "grün" as "grun" or "gruen"."""
+    """Return a pattern for the spellings of one word or number.
+
+    With `is_address` the text is a link's address, which may write "grün" as "grun" or "gruen".
+    """
 
     def letter_pattern(letter: str) -> str:
         plain = unicodedata.normalize("NFKD", letter)[0]
@@ -7955,7 +8552,7 @@ def part_pattern(part: str, is_address: bool, is_street: bool) -> str:
     def word_pattern(word: str) -> str:
         return "[ _+-]?".join(map(letter_pattern, word))
 
-    if part.isdecimal() or part in TELLING_SIGNS:
+    if part.isdecimal() or part in SIGNS_IN_NAMES:
         return re.escape(part)
     if part in STREETS and (is_street or len(part) > 1):
         spellings = sorted((word for word, kind in STREETS.items() if kind == STREETS[part]), key=len, reverse=True)
@@ -7966,9 +8563,9 @@ def part_pattern(part: str, is_address: bool, is_street: bool) -> str:
 
 @cache
 def spelling_pattern(listed: str, is_address: bool) -> re.Pattern[str]:
-    """It finds a name in a folded text, in any spacing and with any punctuation between its words."""
+    """Return a pattern that finds a name in folded text, in any spacing and with any punctuation between its words."""
     text, is_street = fold(listed), bool(street_in(listed))
-    parts = list(re.finditer(rf"\d+|[{TELLING_SIGNS}]|(?<![^\W\d_]){NO_PART}[^\W\d_]+", text))
+    parts = list(re.finditer(rf"\d+|[{SIGNS_IN_NAMES}]|(?<![^\W\d_]){NOT_A_NAME_PART}[^\W\d_]+", text))
     if not parts:
         return re.compile(re.escape(text))
     punctuation = "[-_+ .,'&]" if is_address else r"[\W_]"
@@ -7984,23 +8581,30 @@ def spelling_pattern(listed: str, is_address: bool) -> re.Pattern[str]:
     return re.compile(pattern + when(text[-1].isdecimal(), r"(?!\d|-?[a-z]\b)"))
 
 
-def is_one_word(pair: str) -> bool:
-    """Two letters belong to one word, unless a capital starts a new one, or their script puts no spaces at all."""
+def is_within_one_word(pair: str) -> bool:
+    """Return whether two neighbouring characters belong to one word.
+
+    They do not if a capital starts a new word. Nor do they from U+0E00 on, where scripts without spaces, such as Thai
+    and Chinese, are found.
+    """
     starts_new_word = pair[:1].islower() and pair[1:].isupper()
-    return (
-        len(pair) == 2 and pair.isalnum() and not starts_new_word and max(pair) < "\u0e00"
-    )  # Thai, Chinese and others
+    return len(pair) == 2 and pair.isalnum() and not starts_new_word and max(pair) < "\u0e00"
 
 
 def is_inside_word(text: str, start: int, end: int, may_be_plural: bool) -> bool:
-    if start > 0 and is_one_word(text[start - 1 : start + 1]):
+    """Return whether a span starts or ends inside a word. With `may_be_plural`, "s" or "es" may follow it."""
+    if start > 0 and is_within_one_word(text[start - 1 : start + 1]):
         return True
     is_plural_ending = may_be_plural and re.match(r"e?s\b", text[end : end + 3])
-    return is_one_word(text[end - 1 : end + 1]) and not is_plural_ending
+    return is_within_one_word(text[end - 1 : end + 1]) and not is_plural_ending
 
 
 def is_written_as_name(listed: str, written: str) -> bool:
-    """No sentence ends inside it. Spaced otherwise than in the list it needs capitals, as "join in" is no "JoinIn"."""
+    """Return whether the text found reads as the listed name rather than as ordinary words.
+
+    No sentence may end inside it. If it is spaced otherwise than in the list it needs capitals, as "join in" is not
+    "JoinIn".
+    """
     could_be_abbreviated = DIGIT.search(listed) or not listed.islower()
     stops = re.findall("[.!?;] ", ABBREVIATED.sub("", written) if could_be_abbreviated else written)
     if not all(stop in listed for stop in stops):
@@ -8011,6 +8615,10 @@ def is_written_as_name(listed: str, written: str) -> bool:
 
 
 def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
+    """Return whether a word is one slip from ours, and long enough to rule out chance.
+
+    A name of one word must be longer still, and the slip must not be at its start or its end.
+    """
     if min(len(ours), len(theirs)) < CHANCE_LENGTH:
         return False
     if is_whole_name and (len(ours) < SHORTEST_MISSPELT or ours[0] != theirs[0] or ours[:-1] in theirs):
@@ -8018,8 +8626,11 @@ def is_misspelling(ours: str, theirs: str, is_whole_name: bool) -> bool:
     return is_one_slip(ours, theirs)
 
 
-def is_near_miss(approved: str, written: str) -> bool:
-    """One part differs: a number, the kind of street, or a word by a slip. It is written as a name."""
+def differs_in_one_part(approved: str, written: str) -> bool:
+    """Return whether a text is written as a name and differs from the approved one in exactly one part.
+
+    That part is a number, the kind of street, or a word with a slip.
+    """
     ours, theirs = spelled_parts(approved), spelled_parts(written)
     differing = [(one, other) for one, other in zip(ours, theirs) if one != other]
     if len(ours) != len(theirs) or len(differing) != 1 or len("".join(ours)) < SHORTEST_MISSPELT:
@@ -8039,14 +8650,18 @@ def is_near_miss(approved: str, written: str) -> bool:
 
 
 def likeliest_addresses(same_street: Sequence[Value], below: str) -> list[Value]:
-    """Of the listed addresses that share a street, those count of which the page has most further parts."""
+    """Of the listed addresses that share a street, return those of which the page has the most further parts."""
     around = set(name_parts(f"{same_street[0].passage.text[same_street[0].start :][:LEAD_LENGTH]}, {below}"))
     by_shared = grouped(same_street, lambda value: len(around.intersection(value.comparisons[0].entry.form)))
     return by_shared[max(by_shared)]
 
 
 def with_rest_of_address(street: Value, below: str) -> Value:
-    """Whatever stands between the parts, another postcode differs. With another town too, it may be another place."""
+    """Return a street's value, revised by the postcode that follows it on the page.
+
+    Another postcode makes the address differ, whatever stands between the parts. If the town differs too, the value
+    gets a doubt, as it may be another place.
+    """
     entry, relation, doubt = street.comparisons[0]
     text, rest = f"{street.passage.text}, {below}", entry.text.partition(street_in(entry.text))[2]
     following = POST_BOX.sub("", text[street.end : street.end + len(rest) + ADDRESS_SLACK])
@@ -8074,7 +8689,10 @@ def kind_of(text: str, column: str = "text") -> Kind:
 
 
 def listed_value(fact: Fact, text: str, status: Status) -> Listed:
-    """Each value has its own kind, as opening hours may have replaced "by appointment"."""
+    """Return one text of a fact as a Listed.
+
+    Each text gets its own kind, as opening hours may have replaced "by appointment".
+    """
     kind = kind_of(text, fact.sort)
     return Listed(fact, text, status, kind, kind.normal_form(text))
 
@@ -8087,12 +8705,12 @@ def listed_values(fact: Fact) -> list[Listed]:
 
 
 def listed_phrase(phrase: Phrase, today: date) -> Listed:
-    """A retired phrase is sought like the former text of a fact that approves none."""
+    """Return a retired phrase as a Listed, so that it is sought like the former text of a fact that approves none."""
     return listed_value(Fact(phrase.text, phrase.text, Decimal(0), today, scope=phrase.scope), phrase.text, RETIRED)
 
 
 def sought_fact(text: str, today: date) -> Fact:
-    """A fact that has only a former value: the one that --find names, of whatever kind it is."""
+    """Return a fact that approves nothing, and whose one former value is the text given to --find, of any kind."""
     fact = Fact(text, text, Decimal(0), today)
     if kind_of(text).name in (Name.name, RegistrationNumber.name) and (figure := leading_figure(text)):
         unit = unit_code(figure.unit) or when(figure.duration in DURATION_UNITS, figure.duration)
@@ -8103,7 +8721,7 @@ def sought_fact(text: str, today: date) -> Fact:
 
 
 def leading_figure(text: str) -> Figure | None:
-    """The figure of a text such as "$38", "2,740" or "95 clients". A long row of digits is no figure."""
+    """Return the figure of a text such as "$38", "2,740" or "95 clients". A long row of digits is no figure."""
     figures = list(figures_in(Passage(text, PAGE_TEXT, 0), SHEET_NOTATION))
     if len(figures) != 1 or figures[0].lead or not figures[0].is_quantity or figures[0].is_spelled:
         return None
@@ -8118,7 +8736,7 @@ def is_same_wording(fact: Fact, one: str, other: str) -> bool:
 
 
 def understood_as(fact: Fact) -> str:
-    """How the approved value was read, in words for the report."""
+    """Return how the approved value was read, in words for the report."""
     for entry in listed_values(fact)[:1]:
         return entry.kind.described(entry.text)
     if fact.is_year or fact.is_money:
@@ -8127,7 +8745,10 @@ def understood_as(fact: Fact) -> str:
 
 
 def wording_key(written: str) -> str:
-    """The same for all notations of a phone number or a text. Decisions files store it, so it must not change."""
+    """Return a key that all notations of a phone number or a text share.
+
+    Decisions files store this key, so it must not change.
+    """
     if WRITTEN_PHONE.fullmatch(written):
         return diallings(written)[0].national
     return "".join(spelled_parts(written)).replace("-", "")
@@ -8136,11 +8757,12 @@ def wording_key(written: str) -> str:
 # ==================================================================================================
 # 16. Finder
 # ==================================================================================================
-# A page and the list's phone numbers, texts and retired phrases go in. Out come the spots where the page
-# states one of them: as approved, as it once was, or as something else. One finder serves all kinds. It
-# alone knows about `pages`, `near`, `not_near` and `terms`, and which fact takes a place.
+# The finder takes a page and the list's phone numbers, texts and retired phrases. It returns the mentions: places
+# where the page states one of them as approved, as it once was, or as something else. One finder serves all kinds. It
+# alone knows about `pages`, `near`, `not_near` and `terms`, and decides which fact a mention belongs to. An entry is
+# one value of the list, a branch is a fact with `near` names, and a slip is a mistyped value.
 
-BY_LINK_TEXT, NEARLY = "link and its text", "nearly the same"
+BY_LINK_TEXT, NEARLY = "link and its text", "nearly the same"  # Reports give these as the names of two rules.
 BRACKETED = re.compile(r" ?\(([^()]{1,60})\)")
 # The name of a branch belongs to the next value, unless another number or a closing bracket stands between them.
 BRANCH_END = r"\d{3}|\)"
@@ -8163,7 +8785,7 @@ class ValueMention(NamedTuple):
 
 
 def folded_text(page: Page) -> str:
-    """Each passage after a line end."""
+    """Return the page's passages as one folded text, with a line end before each passage."""
     return last_folded("\n" + "\n".join(map(itemgetter(0), page.passages)))
 
 
@@ -8171,7 +8793,7 @@ last_folded = lru_cache(maxsize=1)(fold)  # Numbers and texts search the same pa
 
 
 def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
-    """The numbers of the passages in which a pattern stands, given a page's `folded_text`."""
+    """Yield the index of the passage of each hit of a pattern, given a page's `folded_text`."""
     number, at = -1, 0
     for hit in pattern.finditer(folded):
         number += folded.count("\n", at, hit.end())
@@ -8180,11 +8802,12 @@ def passages_with(pattern: re.Pattern[str], folded: str) -> Iterator[int]:
 
 
 def shown_address(address: str) -> str:
+    """Return an address as a person would read it, with its percent escapes decoded."""
     return address if address.isascii() and "%" not in address else tidy(unquote(address))
 
 
 def words_after(terms: Iterable[Term], lead: Words) -> Words | None:
-    """The words between the last of these terms and the value. None means that no term leads to it."""
+    """Return the words between the last of these terms and the value, or None if no term leads to it."""
     for at, term in product(reversed(range(len(lead))), terms):
         if term.matches_at(lead, at):
             return lead[at + len(term.words) :]
@@ -8192,14 +8815,17 @@ def words_after(terms: Iterable[Term], lead: Words) -> Words | None:
 
 
 def doubt_about(between: Words, passage: Passage) -> Doubt | None:
-    """A value may be someone else's if a name stands between it and its term, or a supplier is named nearby."""
+    """Return a doubt if a value may be someone else's.
+
+    That is so if a name stands between the value and its term, or if a supplier is named nearby.
+    """
     around = words_of(" ".join((passage.heading, *passage.titles, passage.text[:LEAD_LENGTH])))
     is_ours = has_cue(between, in_any_language("we")) or in_any_language("small", "now", "heads").issuperset(between)
     return Doubt.SOMEONE_ELSES if not is_ours or has_cue(around, in_any_language("other_firms")) else None
 
 
 def closest(entries: Iterable[Listed], written: str) -> Listed:
-    """One fact takes what none lists: a narrow one, and the most alike."""
+    """Pick the entry that an unlisted value is reported under: a narrow fact's first, then the most alike."""
     return max(
         entries, key=lambda entry: (entry.fact.is_narrow, difflib.SequenceMatcher(None, entry.text, written).ratio())
     )
@@ -8210,7 +8836,7 @@ def one_for_each_fact(entries: Iterable[Listed]) -> list[Listed]:
 
 
 def named_in(entries: Sequence[Listed], places: Iterable[Words]) -> list[Listed]:
-    """The entries of the branches that the first of these places names, if any does."""
+    """Return the entries of the branches that are named in the first of these places to name any."""
     branches = [entry for entry in entries if entry.fact.near]
     for words in places if branches else ():
         if named := [entry for entry in branches if names(entry.fact.near, words)]:
@@ -8230,7 +8856,7 @@ class ValueInPlace:
 
     @cached_property
     def branches(self) -> list[Listed]:
-        """A value's branch is named in brackets after it, before it, or in a title above it."""
+        """Return the entries of the value's branch, named in brackets after it, before it, or in a title above it."""
         related = [each.entry for each in self.value.comparisons if each.entry.fact.near]
         if not related:
             return []
@@ -8241,39 +8867,47 @@ class ValueInPlace:
     def title_words(self) -> Iterator[Words]:
         return map(words_of, self.passage.titles)
 
-    def spot(self, entry: Listed, rule: str, doubt: Doubt | None = None) -> ValueMention:
-        """A spot that differs. The kind may have a doubt of its own about it."""
+    def differing(self, entry: Listed, rule: str, doubt: Doubt | None = None) -> ValueMention:
+        """Return a mention that differs from the entry. Without a given doubt, it takes any that the kind has."""
         doubts = (each.doubt for each in self.value.comparisons if each.entry is entry)
         return ValueMention(entry, self.value, MISMATCH, rule, doubt or next(doubts, None))
 
-    def listed_spots(self, same: Sequence[Comparison]) -> list[ValueMention]:
-        """What a fact approves is right, unless another branch is named. Else it goes to those that once had it."""
-        spots = [ValueMention(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same]
-        approved = [spot for spot in spots if spot.status == OK]
-        if right := [spot for spot in approved if not self.is_under_another_name(spot.entry.fact)]:
+    def listed_mentions(self, same: Sequence[Comparison]) -> list[ValueMention]:
+        """Return the mentions of a value that the list holds.
+
+        An approved value is right, unless another branch is named. If it is not right, it belongs to the facts that
+        once had it, or it differs from the value of the named branch.
+        """
+        mentions = [ValueMention(entry, self.value, entry.status, self.kind.name, doubt) for entry, _, doubt in same]
+        approved = [mention for mention in mentions if mention.status == OK]
+        if right := [mention for mention in approved if not self.is_under_another_name(mention.entry.fact)]:
             return right
-        former = [spot for spot in spots if spot.status != OK]
-        of_this_branch = [spot for spot in former if not self.is_under_another_name(spot.entry.fact)]
+        former = [mention for mention in mentions if mention.status != OK]
+        of_this_branch = [mention for mention in former if not self.is_under_another_name(mention.entry.fact)]
         if approved and not of_this_branch:
             return [self.under_branch_name(self.branches[0])]
         return of_this_branch or former
 
     def is_under_another_name(self, fact: Fact) -> bool:
-        """The value of one branch is wrong under the name of another, unless its own name follows it."""
+        """Return whether the value stands under another branch's name, with no name of this fact right after it."""
         if not fact.near or not self.branches or any(entry.fact == fact for entry in self.branches):
             return False
         following = self.passage.text[self.value.end : self.value.end + NEARBY_TEXT]
         return not names(fact.near, words_of(re.split(r"[\d,;|]", following)[0]))
 
     def under_branch_name(self, branch: Listed) -> ValueMention:
+        """Return a mention that differs from the value of the branch under whose name it stands."""
         lead = words_of(self.passage.text[: self.value.start][-LEAD_LENGTH:])
         after_name = words_after(branch.fact.near, lead)
         terms = [*branch.fact.terms, *(Term((word,)) for word in PHONE_WORDS)]
         between = [word for word in (lead if after_name is None else after_name) if not names(terms, (word,))]
-        return self.spot(branch, NAME_NEARBY, doubt_about(tuple(between), self.passage))
+        return self.differing(branch, NAME_NEARBY, doubt_about(tuple(between), self.passage))
 
-    def unlisted_spot(self) -> ValueMention | None:
-        """A value that no fact lists differs by a slip, in the firm's structured data, or where words lead to it."""
+    def unlisted_mention(self) -> ValueMention | None:
+        """Return the mention of a value that no fact lists, or None if the value seems unrelated.
+
+        Such a value differs if it is a slip, if it stands in the firm's structured data, or if words lead to it.
+        """
         is_data = self.passage.owner and self.passage.schema_property in self.kind.properties
         if not self.value.comparisons or (not is_data and not self.kind.foreign_words.isdisjoint(self.lead[-2:])):
             return None
@@ -8281,38 +8915,41 @@ class ValueInPlace:
             return slip
         if self.passage.role == "address":
             near = [each.entry for each in self.value.related(Relation.NEAR) if each.entry.status == OK]
-            return self.spot(near[0], BY_LINK_TEXT, Doubt.ONE_CHARACTER_OFF) if near else None
-        return self.in_firms_data() if is_data else self.after_its_words()
+            return self.differing(near[0], BY_LINK_TEXT, Doubt.ONE_CHARACTER_OFF) if near else None
+        return self.in_firms_data() if is_data else self.mention_after_term()
 
     def as_slip(self) -> ValueMention | None:
-        """A fact with `near` takes a slip only beside its name."""
+        """Return a mention if the value is a slip of an approved one. A branch's name must stand beside its slip."""
         for entry, _, _ in self.value.related(Relation.SLIP):
-            spot = self.spot(entry, NEARLY)
+            mention = self.differing(entry, NEARLY)
             if entry.status == OK and (
-                not entry.fact.near or named_in([entry], (words_of(spot.snippet.text), *self.title_words()))
+                not entry.fact.near or named_in([entry], (words_of(mention.snippet.text), *self.title_words()))
             ):
-                return spot
+                return mention
         return None
 
     def rivals(self) -> list[Listed]:
-        """The approved values that this one may stand in place of."""
+        """Return the approved values that this value may stand in place of, one for each fact."""
         related = self.value.related(Relation.ABRIDGED, Relation.NEAR, Relation.OTHER)
         return one_for_each_fact(each.entry for each in related if each.entry.status == OK)
 
     def in_firms_data(self) -> ValueMention | None:
+        """Return the mention of an unlisted value in the firm's structured data, doubted if it may be a branch's."""
         if not (rivals := self.rivals()):
             return None
         owners = named_in(rivals, self.title_words()) or [entry for entry in rivals if not entry.fact.near]
         doubt = Doubt.OF_A_BRANCH if not owners or self.passage.owner == "branch" else None
-        return self.spot(closest(owners or rivals, self.value.written), PROPERTY, doubt)
+        return self.differing(closest(owners or rivals, self.value.written), PROPERTY, doubt)
 
     def words_from_term(self, fact: Fact) -> Words | None:
+        """Return the words between the fact's term or a label and the value, or None if neither leads to it."""
         between = words_after((*fact.terms, *map(Term, fact.before)), self.lead)
         if self.kind.is_label(self.lead):
             return ()
         return between if between is not None and self.kind.foreign_words.isdisjoint(between) else None
 
-    def after_its_words(self) -> ValueMention | None:
+    def mention_after_term(self) -> ValueMention | None:
+        """Return the mention of an unlisted or abridged value to which a term, a label or a branch's name leads."""
         abridged = [each.entry for each in self.value.related(Relation.ABRIDGED)]
         rivals = self.rivals()
         branches = [entry for entry in rivals if entry in self.branches]
@@ -8323,35 +8960,42 @@ class ValueInPlace:
             return ValueMention(abridged[0], self.value, abridged[0].status, TERM_PRECEDES)
         if claiming:
             entry = closest(claiming, self.value.written)
-            return self.spot(entry, TERM_PRECEDES, doubt_about(led[entry.fact] or (), self.passage))
+            return self.differing(entry, TERM_PRECEDES, doubt_about(led[entry.fact] or (), self.passage))
         alike = [entry for entry in branches if self.kind.needs_only_a_name(self.value.written, entry)]
         is_foreign = self.passage.where == STRUCTURED or not self.kind.foreign_words.isdisjoint(self.lead)
         return self.under_branch_name(alike[0]) if alike and not is_foreign else None
 
 
-def is_overruled_by(spot: ValueMention, other: ValueMention) -> bool:
-    """Of two spots that overlap, a listed value beats a slip, and an approved value beats a former one inside it."""
-    start, end, other_start, other_end = spot.value.start, spot.value.end, other.value.start, other.value.end
+def is_overruled_by(mention: ValueMention, other: ValueMention) -> bool:
+    """Return whether an overlapping mention takes the place of this one.
+
+    A listed value beats a differing one, and an approved value beats a former one inside it. Of two listed values of
+    one fact, the longer beats one inside it.
+    """
+    start, end, other_start, other_end = mention.value.start, mention.value.end, other.value.start, other.value.end
     if start >= other_end or other_start >= end:
         return False
-    if spot.status == MISMATCH:
+    if mention.status == MISMATCH:
         return other.status != MISMATCH
     is_covered = other_start <= start and end <= other_end
     is_shorter = is_covered and end - start < other_end - other_start
-    if spot.entry.fact == other.entry.fact and other.status != MISMATCH and is_shorter:
+    if mention.entry.fact == other.entry.fact and other.status != MISMATCH and is_shorter:
         return True
-    return spot.status != OK and other.status == OK and is_covered
+    return mention.status != OK and other.status == OK and is_covered
 
 
-def without_overruled(spots: Sequence[ValueMention]) -> Iterator[ValueMention]:
-    """A fact has one spot at a place. Only near neighbours are compared, as a passage may have thousands."""
+def without_overruled(mentions: Sequence[ValueMention]) -> Iterator[ValueMention]:
+    """Yield the mentions that no other overrules, without repeats of a fact at one place.
+
+    Only near neighbours are compared, because a passage may have thousands of mentions.
+    """
     ordered = sorted(
-        {(each.value.start, each.value.end, each.entry.fact.id, each.status): each for each in spots}.items()
+        {(each.value.start, each.value.end, each.entry.fact.id, each.status): each for each in mentions}.items()
     )
-    spots = [spot for _, spot in ordered]
-    for at, spot in enumerate(spots):
-        if not any(is_overruled_by(spot, other) for other in spots[max(0, at - IN_REACH) : at + IN_REACH]):
-            yield spot
+    mentions = [mention for _, mention in ordered]
+    for at, mention in enumerate(mentions):
+        if not any(is_overruled_by(mention, other) for other in mentions[max(0, at - IN_REACH) : at + IN_REACH]):
+            yield mention
 
 
 class ValueFinder:
@@ -8370,7 +9014,7 @@ class ValueFinder:
         self.in_addresses = list({compiled(entry.kind.trace(entry)) for entry in in_addresses})
 
     def candidates(self, passage: Passage, path: str) -> dict[Kind, list[Listed]]:
-        """The listed values that are sought on this page and that the passage may state, by their kind."""
+        """Return, by kind, the entries that are sought on this page and that the passage may state."""
         folded = fold(passage.text)
         numbers: set[int] = set()
         hit = self.hint.search(folded)
@@ -8380,12 +9024,13 @@ class ValueFinder:
         numbers.update(*(self.by_kind[kind] for kind in self.unhinted if kind.pattern.search(folded)))
         if passage.schema_property in self.properties:
             numbers.update(self.by_kind[self.properties[passage.schema_property]])
-        if passage.role == "address":  # It may spell a name without its accents.
+        if passage.role == "address":  # An address may spell a name without its accents.
             numbers.update(at for at, entry in enumerate(self.entries) if entry.status != OK)
         entries = (self.entries[at] for at in sorted(numbers))
         return grouped((each for each in entries if each.fact.scope.covers(path)), attrgetter("kind"))
 
     def approved_in(self, text: str, kind: Kind, path: str) -> list[Listed]:
+        """Return the approved entries of one kind that a link's text or address states."""
         excerpt = Excerpt([Passage(text, LINKS, 0)])
         entries = self.candidates(excerpt.passage, path).get(kind)
         same = (
@@ -8396,7 +9041,7 @@ class ValueFinder:
         return [each.entry for each in same if each.entry.status == OK]
 
     def against_link(self, place: ValueInPlace, page: Page) -> Listed | None:
-        """The approved value that a contact link shows and does not lead to, or leads to and does not show."""
+        """Return the approved entry that a contact link shows but does not lead to, or leads to but does not show."""
         value, path = place.value, page_path(page.url)
         same = [each.entry for each in value.related(Relation.SAME)]
         if not place.kind.is_linked or any(entry.status != OK for entry in same):
@@ -8410,31 +9055,35 @@ class ValueFinder:
             (entry for link in links for entry in self.approved_in(shown_address(link), place.kind, path)), None
         )
 
-    def spots_at(self, place: ValueInPlace, page: Page) -> list[ValueMention]:
+    def mentions_at(self, place: ValueInPlace, page: Page) -> list[ValueMention]:
         if entry := self.against_link(place, page):
-            return [place.spot(entry, BY_LINK_TEXT)]
+            return [place.differing(entry, BY_LINK_TEXT)]
         if same := place.value.related(Relation.SAME):
-            return place.listed_spots(same)
-        return list(filter(None, [place.unlisted_spot()]))
+            return place.listed_mentions(same)
+        return list(filter(None, [place.unlisted_mention()]))
 
-    def spots_in(self, excerpt: Excerpt, page: Page) -> Iterator[ValueMention]:
-        """In an address that is no contact link, only former values and approved links count."""
-        passage, spots = excerpt.passage, []
+    def mentions_in(self, excerpt: Excerpt, page: Page) -> Iterator[ValueMention]:
+        """Yield the mentions of one passage.
+
+        In an address that is no contact link, only former values, retired phrases and the list's links count.
+        """
+        passage, mentions = excerpt.passage, []
         for kind, entries in self.candidates(passage, page_path(page.url)).items():
             for value in islice(kind.values(excerpt, entries), MAX_MENTIONS + 1):
-                spots += self.spots_at(ValueInPlace(kind, value, excerpt), page)
+                mentions += self.mentions_at(ValueInPlace(kind, value, excerpt), page)
         is_any_address = passage.role == "address" and not CONTACT_LINK.match(passage.text)
-        for spot in without_overruled(spots):
-            is_former = spot.status in (OUTDATED, RETIRED)
-            is_repeated = passage.role == ("cell" if spot.status == RETIRED else "row")  # Markdown has both.
-            not_near = spot.entry.fact.not_near
-            if is_repeated or (not_near and names(not_near, words_of(spot.snippet.text))):
+        for mention in without_overruled(mentions):
+            is_former = mention.status in (OUTDATED, RETIRED)
+            # Markdown gives a table's text twice, as rows and as cells, so only one of the two counts.
+            is_repeated = passage.role == ("cell" if mention.status == RETIRED else "row")
+            not_near = mention.entry.fact.not_near
+            if is_repeated or (not_near and names(not_near, words_of(mention.snippet.text))):
                 continue
-            if is_former or spot.entry.kind.is_address or not is_any_address:
-                yield spot
+            if is_former or mention.entry.kind.is_address or not is_any_address:
+                yield mention
 
     def excerpts_of(self, page: Page) -> Iterator[Excerpt]:
-        """One search of the whole page picks the few passages and links that are worth a closer look."""
+        """Yield the few passages and links that are worth a closer look, picked by searching the page as a whole."""
         folded = folded_text(page)
         patterns = [self.hint, *(kind.pattern for kind in self.unhinted)]
         chosen = {at for pattern in patterns for at in passages_with(pattern, folded)}
@@ -8452,41 +9101,44 @@ class ValueFinder:
                 passage = Passage(shown_address(link), LINKS, page.links[link], role="address")
                 yield Excerpt([passage], link_text=page.shown.get(link, ""))
 
-    def spots_on(self, page: Page) -> Iterator[ValueMention]:
+    def mentions_on(self, page: Page) -> Iterator[ValueMention]:
         for excerpt in self.excerpts_of(page) if self.entries else ():
-            yield from self.spots_in(excerpt, page)
+            yield from self.mentions_in(excerpt, page)
 
 
 # ==================================================================================================
 # 17. Served places
 # ==================================================================================================
-# The reader takes what a page states. This is the safety net for all else that a site serves: attributes,
-# the strings of scripts, and its own files. A raw source and the patterns of `Kind.trace` go in. Out come,
-# as passages, only the attributes and strings in which a pattern stands, so most of a source is never parsed.
+# A page's passages hold what it states. This section searches the served places, which are all else that a site serves:
+# attributes, the strings of scripts, and the site's own files. It takes a raw source and the patterns of `Kind.trace`.
+# It returns, as passages, only the attributes and strings in which a pattern matches, so most of a source is never
+# parsed. A hit is the offset of such a match.
 
 SCRIPT, STYLE, TEMPLATE = "script", "style sheet", "template"
 FILE_PLACES: dict[Format, str] = {"data": "data file", "lines": "text file", "text": "text file", "pdf": "PDF"}
-CONTEXT_SIDE = 60  # characters of source on either side of a place
-TAGS_IN_ATTRIBUTE = 20  # at most, in markup that an attribute holds, as a tooltip's may
-MAX_NESTING = 4  # of strings within strings
+CONTEXT_SIDE = 60  # A place's context is this many characters of source on either side.
+TAGS_IN_ATTRIBUTE = 20  # Markup in an attribute, such as a tooltip's, is expected to have at most this many tags.
+MAX_NESTING = 4  # Strings within strings are unpacked to this depth.
 
+# This pattern finds the opening of a comment, or of an element whose content is not shown as markup.
 RAW_ELEMENT = re.compile(r"<!--|<(script|style|textarea|template)(?![^\s/>])[^>]*>")
 ANY_TAG = re.compile(TAG)
-# These hold code, drawings or the names of elements.
-SILENT_ATTRIBUTES = cues("""class id for d points viewbox transform coords integrity nonce sizes media rel type
+# These attributes hold code, drawings or the names of elements, so they are not searched.
+UNSEARCHED_ATTRIBUTES = cues("""class id for d points viewbox transform coords integrity nonce sizes media rel type
     aria-labelledby aria-describedby aria-controls""")
 ADDRESS_ATTRIBUTES = cues("href src srcset action formaction poster data cite style xlink:href data-src data-srcset")
-CODE_ATTRIBUTE = re.compile(r"on[a-z]+$|[@:]|[xv]-")  # Event handlers, and the attributes of Vue and Alpine.
+CODE_ATTRIBUTE = re.compile(r"on[a-z]+$|[@:]|[xv]-")  # It matches event handlers, and the attributes of Vue and Alpine.
 ADDRESS_START = re.compile(
     r"(?i)(?:https?:|mailto:|tel:|sms:|callto:|geo:)|\.{0,2}/\S*$|[\w@%./-]+\.\w{2,11}(?:[?#]\S*)?$"
 )
 EMBEDDED_FILE = re.compile(r"""data:\w+/[^\s"')]*""")
+# A text in which this pattern matches is taken for JSON.
 JSON_KEY = re.compile(r'\\*"\s*:\s*(?:\\*"|[\d\[{tfn])|^\s*\[\s*\\*"')
 # The string after one of these keys is no text.
 CODE_KEY = re.compile(r"""(?<![\w@])(?:class(?:Name)?|id|d|key)\\*["']?\s*[:=]\s*\\*$""")
 HEX = "[0-9a-fA-F]"
 ESCAPE = re.compile(rf"(?s)\\(?:u\{{(?P<wide>{HEX}{{1,5}})\}}|u(?P<unit>{HEX}{{4}})|x(?P<byte>{HEX}{{2}})|.)")
-JSON_PIECE = re.compile(r'(?s)[^"\\]*(?:\\.[^"\\]*)*')
+JSON_PIECE = re.compile(r'(?s)[^"\\]*(?:\\.[^"\\]*)*')  # A piece of JSON runs up to the next unescaped quotation mark.
 SCRIPT_TOKEN = re.compile(
     r"""
       (?P<string> "[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*" | '[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*' | \( (?<=url\() [^()"'\s]+ \) )
@@ -8496,7 +9148,8 @@ SCRIPT_TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-TEMPLATE_TEXT = re.compile(r"(?s)[^`\\$]*(?:(?:\\.|\$(?!\{))[^`\\$]*)*")  # It ends at a backtick or at ${.
+# A template string's text ends at a backtick or at ${.
+TEMPLATE_TEXT = re.compile(r"(?s)[^`\\$]*(?:(?:\\.|\$(?!\{))[^`\\$]*)*")
 # React's server components write a reference as "$38", and thirty-eight dollars as "$$38".
 REACT_PAYLOAD = re.compile(r'__next_f|\["\$","')
 REACT_REFERENCE = re.compile(r'(?<=")\$(?:[0-9a-f]+(?=[\\":])|(?=\$))')
@@ -8506,21 +9159,24 @@ FILE_ENDINGS: dict[str, Format] = {
     **{"vcf": "lines", "ics": "lines", "txt": "text", "md": "text", "csv": "lines", "pdf": "pdf"},
 }
 FILE_ENDING = re.compile(rf"\.({'|'.join(FILE_ENDINGS)})(?![\w./-])")
+# These markers show that a page holds a mail address that only a script can unscramble.
 SCRAMBLED_MAIL = re.compile("linkto_uncryptmailto|data-mailto-token|joomla-hidden-mail|addy_text|data-enc-email")
 
 
 class Piece(NamedTuple):
     """An attribute's value or a string, as the source has it."""
 
-    start: int  # in the source
+    start: int  # The offset counts from the start of the source.
     raw: str
     where: str
-    attribute: str = ""  # This is empty for a string.
+    attribute: str = ""  # The attribute's name is empty for a string.
 
 
 class ServedText(NamedTuple):
+    """A passage that was made from a served place."""
+
     passage: Passage
-    context: str  # The source around it, which tells several places on one line apart.
+    context: str  # The source around the passage tells several places on one line apart.
 
 
 class RawSource:
@@ -8534,7 +9190,7 @@ class RawSource:
         return sorted({hit.start() for pattern in patterns for hit in pattern.finditer(self.lowered)})
 
     def pieces_at(self, hits: Sequence[int]) -> Iterator[Piece]:
-        """The attributes and strings in which any of these offsets lies, in the order of the source."""
+        """Yield the attributes and strings in which any of these offsets lies, in the order of the source."""
         if not hits:
             return
         if self.format == "html":
@@ -8549,11 +9205,12 @@ class RawSource:
                 yield piece
 
     def is_code(self, piece: Piece) -> bool:
+        """Return whether a string follows a key such as `className`, and so is no text."""
         return not piece.attribute and bool(CODE_KEY.search(self.text[max(0, piece.start - 20) : piece.start - 1]))
 
     @cached_property
     def raw_elements(self) -> list[tuple[re.Match[str], int]]:
-        """The opening of each comment, script, style and template, and where its content ends."""
+        """Return the opening of each comment, script, style, textarea and template, and where its content ends."""
         elements, at = [], 0
         while opening := RAW_ELEMENT.search(self.lowered, at):
             is_rendered = opening[1] == "template" and RENDERED_TEMPLATE.search(opening[0])
@@ -8575,7 +9232,7 @@ class RawSource:
                 yield from attribute_pieces(tag[3], tag.start(3))
 
     def tag_around(self, hit: int, earliest: int) -> re.Match[str] | None:
-        """None means that the offset lies in the page's text, which the reader has read."""
+        """Return the tag in which an offset lies, or None if it lies in the page's text, which is read already."""
         start, earliest = hit, max(earliest, hit - MAX_PAGE_BYTES // 20)
         for _ in range(TAGS_IN_ATTRIBUTE):
             start = self.text.rfind("<", earliest, start)
@@ -8586,6 +9243,7 @@ class RawSource:
         return None
 
     def served_texts(self, patterns: Collection[re.Pattern[str]]) -> Iterator[ServedText]:
+        """Yield the passages of the attributes and strings in which any of the patterns matches."""
         hits = self.hits(patterns)
         line, counted_to = 1, 0
         for piece in self.pieces_at(hits):
@@ -8597,19 +9255,22 @@ class RawSource:
             yield from (ServedText(each, context) for each in passages_in(piece._replace(raw=raw), line, patterns))
 
     def named_files(self) -> Iterator[str]:
-        """The addresses, as written, of the files that the source loads or links to."""
+        """Yield the addresses, as written, of the files that the source loads or links to."""
         for piece in self.pieces_at(self.hits([FILE_ENDING])):
             yield from files_in(piece)
 
 
-@lru_cache(maxsize=1)  # The search for former values and that for files take the same page in turn.
+# --- Helpers of RawSource ---
+
+
+@lru_cache(maxsize=1)  # The searches for former values and for files take the same page in turn.
 def source_of(text: str, format: Format) -> RawSource:
     return RawSource(text, format)
 
 
 @lru_cache(maxsize=32)  # The pages of a site repeat their scripts.
 def string_spans(script: str) -> list[Span]:
-    """Where the strings of a script are, without their quotes. Comments and patterns are passed over."""
+    """Return the spans of a script's strings, without their quotes. Comments and regular expressions are skipped."""
     spans: list[Span] = []
     braces: list[str] = []  # Each open brace is "{", or "$" if it interrupts a template string.
     at = 0
@@ -8633,7 +9294,10 @@ def script_pieces(script: str, offset: int, where: str) -> Iterator[Piece]:
 
 
 def element_pieces(opening: re.Match[str], content: str) -> Iterable[Piece]:
-    """JSON is cut at every quotation mark, so that it needs no parsing and may be broken."""
+    """Return the pieces of a script, style, textarea or template element. A comment has none.
+
+    JSON is cut at every quotation mark, so that it needs no parsing and may be broken.
+    """
     tag, start = opening[1], opening.end()
     if tag == "script" and "json" in opening[0]:
         where = STRUCTURED if "ld+json" in opening[0] else SCRIPT
@@ -8646,13 +9310,13 @@ def element_pieces(opening: re.Match[str], content: str) -> Iterable[Piece]:
 def attribute_pieces(attrs: str, offset: int) -> Iterator[Piece]:
     for found in ATTRIBUTE.finditer(attrs):
         name, value = found[1].lower(), found.lastindex or 1
-        if value > 1 and name not in SILENT_ATTRIBUTES:
-            where = LINKS if name == "href" else f"attribute {shortened(tidy(name), QUOTED_WORD)}"
+        if value > 1 and name not in UNSEARCHED_ATTRIBUTES:
+            where = LINKS if name == "href" else f"attribute {shortened(tidy(name), QUOTED_WORD_LENGTH)}"
             yield Piece(offset + found.start(value), found[value], where, name)
 
 
 def without_escapes(string: str) -> str:
-    """An escaped line end becomes a space, so that the lines of the source can still be counted."""
+    """Undo a string's backslash escapes. An escaped line end becomes a space, so that line numbers stay right."""
 
     def meaning(escape: re.Match[str]) -> str:
         if escape.lastgroup:
@@ -8663,7 +9327,7 @@ def without_escapes(string: str) -> str:
 
 
 def inner_pieces(piece: Piece, text: str) -> list[Piece] | None:
-    """The strings and attributes inside a piece that is itself code, JSON or markup. None means that it is plain."""
+    """Return the strings and attributes inside a piece that is code, JSON or markup, or None if it is plain."""
     if piece.attribute and (CODE_ATTRIBUTE.match(piece.attribute) or text.startswith("javascript:")):
         return list(script_pieces(text, 0, piece.where))
     if JSON_KEY.search(text):
@@ -8680,7 +9344,7 @@ def inner_pieces(piece: Piece, text: str) -> list[Piece] | None:
 
 
 def plain_texts(piece: Piece, line: int, depth: int = 0) -> Iterator[tuple[Piece, int]]:
-    """The texts and addresses in a piece with all their escapes undone, each with its line."""
+    """Yield the texts and addresses in a piece with all their escapes undone, each with its line."""
     text = EMBEDDED_FILE.sub("", unescaped(piece.raw if piece.attribute else without_escapes(piece.raw)))
     inner = inner_pieces(piece, text) if depth < MAX_NESTING else None
     if inner is None:
@@ -8703,7 +9367,7 @@ def passages_in(piece: Piece, line: int, patterns: Collection[re.Pattern[str]]) 
 
 
 def files_in(piece: Piece) -> Iterator[str]:
-    """In a script, a bare word such as "Node.js" is no address."""
+    """Yield the addresses of files in a piece. In a script, a bare word such as "Node.js" is no address."""
     for (_, text, _, attribute), _ in plain_texts(piece, 0):
         address = text.strip()
         ending = FILE_ENDING.search(address.partition("?")[0].lower())
@@ -8712,28 +9376,38 @@ def files_in(piece: Piece) -> Iterator[str]:
             yield address
 
 
+# --- Served files, and former values in code ---
+
+
 def file_format(url: str) -> Format | None:
     return FILE_ENDINGS.get(url.partition("?")[0].rpartition(".")[2].lower())
 
 
 def is_served_file(url: str) -> bool:
-    """It is a script, a sitemap or the like, and no page."""
+    """Return whether an address is that of a script, a sitemap or the like, as opposed to a page."""
     return bool(file_format(url)) or url.endswith((".xml", ".xml.gz"))
 
 
-def is_name_in_code(spot: ValueMention) -> bool:
-    """A class, a key or a variable is named in lower case, as one word or as a part of one."""
-    (passage, start, end, _), listed = spot.value, spot.entry.text
-    if passage.role != "served" or spot.entry.kind.name != Name.name:
+def is_name_in_code(mention: ValueMention) -> bool:
+    """Return whether a name in a served place seems to be that of a class, a key or a variable.
+
+    Code writes such a name in lower case as one word, or as a part of a longer word.
+    """
+    (passage, start, end, _), listed = mention.value, mention.entry.text
+    if passage.role != "served" or mention.entry.kind.name != Name.name:
         return False
     written, edges = passage.text[start:end], passage.text[max(0, start - 1) : start] + passage.text[end : end + 1]
     is_part = bool(re.search(r"[\w#-]", edges)) and " " not in passage.text
     is_alone_in_lower_case = written.islower() and " " not in written and (" " not in passage.text or "-" in edges)
-    return is_part or spot.doubt == Doubt.INSIDE_A_WORD or (is_alone_in_lower_case and not listed.islower())
+    return is_part or mention.doubt == Doubt.INSIDE_A_WORD or (is_alone_in_lower_case and not listed.islower())
 
 
 def is_amount_in_code(tie: Tie) -> bool:
-    """As the "$2" of a replacement pattern, or a bare number. A word of the fact makes either an amount."""
+    """Return whether a former amount in a served place seems to be mere code.
+
+    Examples are a bare number with no word in its sentence, and the "$2" of a replacement pattern with no word of the
+    fact in its sentence.
+    """
     figure = tie.figure
     if figure.passage.role != "served" or tie.rule != FORMER_VALUE:
         return False
@@ -8744,7 +9418,10 @@ def is_amount_in_code(tie: Tie) -> bool:
 
 
 def amount_traces(fact: Fact) -> Iterator[str]:
-    """Patterns for a fact's former amounts in a raw source. Markup is full of numbers, so a sign or word must touch."""
+    """Yield the patterns that find a fact's former amounts in a raw source.
+
+    Markup is full of numbers, so a sign or a word must stand right beside the amount.
+    """
     currency = word_choice({*CURRENCY_SIGNS, *in_any_language("currencies"), "&", "\\"})
     magnitude = word_choice(in_any_language("magnitudes"))
     for value in fact.retired:
@@ -8761,8 +9438,8 @@ def amount_traces(fact: Fact) -> Iterator[str]:
 # ==================================================================================================
 # 18. Mentions
 # ==================================================================================================
-# Pages go in, one at a time. Out comes every mention of a fact or a retired phrase, with the evidence
-# that it is one, and every page that lost its positioning. Nothing is judged yet.
+# This section takes pages one at a time. It returns every mention of a fact or a retired phrase, with the evidence that
+# it is one, and every page that lost its positioning (the words that the list requires of it). Nothing is judged yet.
 
 
 OLD_POST_DAYS = 2 * 365
@@ -8770,8 +9447,10 @@ DATED_PATH = re.compile(r"/(20\d\d)[/-]([01]\d)[/-].")
 
 
 class NearMiss(NamedTuple):
+    """An untied figure that may state a fact, with a hint at what the list lacks to tie it."""
+
     url: str
-    file: str  # and line, with --root
+    file: str  # With --root, this holds the file and the line.
     snippet: Snippet
     hint: str
 
@@ -8792,7 +9471,10 @@ def position_in(page: Page, passage: Passage, start: int, anchor: Snippet | None
 
 
 def is_in_old_post(passage: Passage, page: Page, today: date) -> bool:
-    """Its address has its date, or its markup does and it lies where articles do."""
+    """Return whether a passage is in the body of a post that is older than OLD_POST_DAYS.
+
+    The date comes from the page's address, or from its markup if the address looks like that of an article.
+    """
     path = page_path(page.url)
     is_post = page.is_article and (path.count("/") > 1 or path.count("-") >= SLUG_HYPHENS)
     dated = DATED_PATH.search(path)
@@ -8801,7 +9483,7 @@ def is_in_old_post(passage: Passage, page: Page, today: date) -> bool:
 
 
 def all_figures(page: Page, config: Config) -> Iterator[tuple[int, Figure]]:
-    """Whatever the list holds, each with the number of its passage."""
+    """Yield every figure of a page, whatever the list holds, each with the index of its passage."""
     language = page_language(page, config.language)
     for at, passage in enumerate(page.passages):
         if may_hold_number(passage.text):
@@ -8809,11 +9491,12 @@ def all_figures(page: Page, config: Config) -> Iterator[tuple[int, Figure]]:
 
 
 def place_in(page: Page, figure: Figure) -> str:
+    """Return "file:line" for a figure, or "" if its page was not read from a file."""
     return when(page.file, f"{page.file}:{figure.line}")
 
 
 def near_miss_hint(figure: Figure, fact: Fact) -> str:
-    """For an untied figure with the fact's value or its term: what the list may lack."""
+    """Return a hint at what the list may lack to tie a figure that has the fact's value or term, or else ""."""
     if has_another_unit(Tie(figure, fact, "")):
         is_named = figure.unit and term_follows(figure, fact)
         return f'Does the fact need "unit": "{unit_code(figure.unit)}"?' if is_named else ""
@@ -8830,7 +9513,7 @@ SentenceKey = tuple[str, str, str, str]
 
 
 def sentence_key(fact_id: str, page: str, snippet: Snippet) -> SentenceKey:
-    """A sentence on its page, whatever its figure."""
+    """Return a key for a fact's sentence on its page, which stays the same when the figure changes."""
     return fact_id, page, snippet.before, snippet.after
 
 
@@ -8844,10 +9527,10 @@ class FactFinder:
         self.near_misses: dict[str, list[NearMiss]] = defaultdict(list)
 
     def figures(self, page: Page) -> Iterator[Figure]:
-        """One search of the whole page picks the few passages that are worth tokenising."""
+        """Yield the figures of the few passages that are worth tokenising, which one search of the page picks."""
         language = page_language(page, self.config.language)
         labelled = (at for at, each in enumerate(page.passages) if each.caption or each.labels or each.shared_labels)
-        named = {at for at in labelled if self.index.names_from_outside(page.passages[at])}
+        named = {at for at in labelled if self.index.labels_may_name_a_fact(page.passages[at])}
         for at in sorted(named.union(passages_with(self.index.pattern, folded_text(page)))):
             passage = with_titles(page.passages, at) if self.needs_titles else page.passages[at]
             yield from figures_in(passage, language, bool if at in named else self.index.may_name_a_fact)
@@ -8866,7 +9549,10 @@ class FactFinder:
                     self.note_near_miss(figure, fact, page)
 
     def remembered_ties(self, figure: Figure, facts: Sequence[Fact], page: Page) -> list[Tie]:
-        """Where a sentence matched last time, neither a 0, the range nor another currency unties it."""
+        """Return the ties of a figure whose sentence matched in the last run.
+
+        In such a sentence, neither a 0, nor a value outside the fact's range, nor another currency unties the figure.
+        """
         if not self.remembered or not figure.is_quantity:
             return []
         here, snippet = page_key(page.url, self.config.site), figure.snippet
@@ -8898,7 +9584,7 @@ def fact_finding(tie: Tie, summary: TieSummary, page: Page, context: str = "") -
         is_qualified=bool(summary.cues) or tie.is_loose or is_denied,
         is_discount=is_discount(tie),
         is_untied=tie.rule == FORMER_VALUE and not tie.fact.is_sought,
-        signals=doubted(tie.doubt or doubt),
+        signals=signals_of_doubt(tie.doubt or doubt),
     )
     return Finding(
         kind="fact",
@@ -8913,13 +9599,17 @@ def fact_finding(tie: Tie, summary: TieSummary, page: Page, context: str = "") -
     )
 
 
+# --- Helpers of TieCollector ---
+
+
 def card_of(tie: Tie) -> tuple[str, str]:
+    """Return a key for the price card that a figure stands in: its nearest title and its part of the page."""
     passage = tie.figure.passage
     return "".join(passage.titles[:1]), passage.where
 
 
 def prices_by_card(ties: Sequence[Tie]) -> dict[tuple[str, str], Decimal]:
-    """A card has one price for a fact: the amount that is most like it."""
+    """Return each card's one price for a fact, which is the amount nearest to the approved value."""
     nearest_last = sorted(ties, key=lambda tie: -distance_between(tie.value, tie.fact.value, tie.fact))
     return {card_of(tie): tie.value for tie in nearest_last}
 
@@ -8929,7 +9619,10 @@ def is_named_twice(tie: Tie) -> bool:
 
 
 def is_further_price(tie: Tie, prices: Mapping[tuple[str, str], Decimal]) -> bool:
-    """A fee or a yearly rate beside a card's price, or a variant like "Pro + mail" beside the approved one."""
+    """Return whether a differing amount seems to be another price than the fact's.
+
+    It may be a fee or a yearly rate beside a card's price, or a variant like "Pro + mail" beside the approved one.
+    """
     if any(each.value in tie.fact.accepted and each.unit for each in tie.figure.amounts) and not is_named_twice(tie):
         return True
     if any(place < Nearness(IN_SENTENCE, LONGEST_WINDOW) for place in nearness_in_sentence(tie)):
@@ -8949,6 +9642,7 @@ class TieCollector:
     def __init__(self, config: Config) -> None:
         self.config, self.name = config, SiteName(config.site)
         self.matches: list[Finding] = []
+        # The models of a fact are its right mentions, with which its differing ones are compared.
         self.models: dict[str, dict[Snippet, TieSummary]] = defaultdict(dict)
         self.differing: list[tuple[Finding, TieSummary]] = []
 
@@ -8998,15 +9692,16 @@ class ServedSearch:
         stated = Counter(shown_address(each.text) for each in page.passages if each.where != PAGE_TEXT)
         for passage, context in source.served_texts(self.patterns):
             text = shown_address(passage.text)
-            if stated[text] > 0 and passage.where not in (LINKS, SCRIPT):  # The reader has read this very place.
+            # The page's passages already hold this very place.
+            if stated[text] > 0 and passage.where not in (LINKS, SCRIPT):
                 stated[text] -= 1
             elif text:
                 yield from self.findings_in(passage, page, context)
 
     def findings_in(self, passage: Passage, page: Page, context: str) -> Iterator[Finding]:
-        for spot in self.values.spots_in(Excerpt([passage]), page):
-            if spot.status in (OUTDATED, RETIRED) and not is_name_in_code(spot):
-                yield spot_finding(spot, page, context)
+        for mention in self.values.mentions_in(Excerpt([passage]), page):
+            if mention.status in (OUTDATED, RETIRED) and not is_name_in_code(mention):
+                yield value_finding(mention, page, context)
         if self.facts.index.retired:
             language = page_language(page, self.facts.config.language)
             for figure in figures_in(passage, language, self.facts.index.may_name_a_fact):
@@ -9016,13 +9711,19 @@ class ServedSearch:
 
 
 def with_served_places(stated: Sequence[Finding], served: Sequence[Finding]) -> list[Finding]:
-    """The reader keeps one of several links to an address, and the served search finds each. So those count."""
+    """Merge the findings of a page's passages with those of its served places.
+
+    A page keeps one of several links to an address, while the served search finds each, so the served ones count.
+    """
     links = {(row.subject, row.snippet) for row in served if row.where == LINKS}
     return [*(row for row in stated if row.where != LINKS or (row.subject, row.snippet) not in links), *served]
 
 
 def with_others_in_doubt(rows: Sequence[Finding], kinds: Mapping[str, Kind]) -> Iterator[Finding]:
-    """Unlisted numbers and streets are other people's if they are many, or stand beside the right one."""
+    """Yield the findings, with a doubt added to unlisted phone numbers and streets that may be other people's.
+
+    They may be so if there are many of them, or if they stand beside the right one.
+    """
 
     def part_of(row: Finding) -> Words:
         return row.subject, row.url, row.where, when(row.where != STRUCTURED, row.position.heading)
@@ -9050,35 +9751,39 @@ def with_others_in_doubt(rows: Sequence[Finding], kinds: Mapping[str, Kind]) -> 
             Doubt.ONE_OF_SEVERAL: is_in_series or is_second,
             Doubt.BESIDE_THE_RIGHT_ONE: could_be_quoted and (row.subject, row.url) in right_pages,
         }
-        yield row.with_signals(doubted(first_that_holds(doubts)) or row.evidence.signals)
+        yield row.with_signals(signals_of_doubt(first_that_holds(doubts)) or row.evidence.signals)
 
 
 def speaks_as_the_firm(snippet: Snippet) -> bool:
-    """As "call us on" or "our helpline is" does."""
+    """Return whether the words around a value are the firm's own, as "call us on" or "our helpline is" are."""
     return not FIRMS_OWN_WORDS.isdisjoint(words_of(snippet.before)[-IN_REACH:] + words_of(snippet.after)[:NEXT_TO])
 
 
-def spot_finding(spot: ValueMention, page: Page, context: str = "") -> Finding:
-    passage, snippet, is_phrase = spot.value.passage, spot.snippet, spot.status == RETIRED
+def value_finding(mention: ValueMention, page: Page, context: str = "") -> Finding:
+    passage, snippet, is_phrase = mention.value.passage, mention.snippet, mention.status == RETIRED
     evidence = Evidence(
-        rule=when(not is_phrase, spot.rule),
-        is_plain=is_phrase and not spot.doubt,
-        is_own_claim=spot.status == MISMATCH and speaks_as_the_firm(snippet),
-        signals=doubted(spot.doubt),
+        rule=when(not is_phrase, mention.rule),
+        is_plain=is_phrase and not mention.doubt,
+        is_own_claim=mention.status == MISMATCH and speaks_as_the_firm(snippet),
+        signals=signals_of_doubt(mention.doubt),
     )
     return Finding(
         kind="phrase" if is_phrase else "fact",
-        status=spot.status,
-        subject=spot.entry.fact.id,
+        status=mention.status,
+        subject=mention.entry.fact.id,
         url=page.url,
         where=passage.where,
         snippet=snippet,
-        position=position_in(page, passage, spot.value.start, context=context),
+        position=position_in(page, passage, mention.value.start, context=context),
         evidence=evidence,
     )
 
 
+# --- Positioning ---
+
+
 def surface_of(page: Page, surface: str) -> str:
+    """Return the text of a surface, which is a part of a page that a positioning rule can require words of."""
     if surface == "h1":
         return " / ".join(filter(None, (page.h1, page.intro)))
     return page.text_of({"title": TITLE, "desc": DESCRIPTION, "body": PAGE_TEXT}[surface])
@@ -9091,19 +9796,19 @@ def unmet_on(page: Page, rule: PositioningRule) -> Iterator[Unmet]:
         lacking = [any_of for any_of in requirements if not any(fold(word) in text for word in any_of)]
         if lacking:
             wanted = ", and ".join(" or ".join(f"“{word}”" for word in any_of) for any_of in lacking)
-            yield Unmet(surface, wanted, shortened(now, SHOWN_TEXT))
+            yield Unmet(surface, wanted, shortened(now, SHOWN_TEXT_LENGTH))
 
 
 @dataclass
 class Placements:
-    """Which positioning rule covers each page."""
+    """A record of which positioning rule covers each page."""
 
     covered: list[Placement] = field(default_factory=list)
     uncovered: list[str] = field(default_factory=list)
     redirected: list[tuple[str, str]] = field(default_factory=list)
 
     def check(self, page: Page, positioning: Positioning) -> Iterator[Finding]:
-        """Files the page under its rule, or under a warning, and yields a finding if it falls short."""
+        """Record the page as covered, uncovered or redirected, and yield a finding if it falls short of its rule."""
         path = page_path(page.url)
         if page.origin != OWN or not page.is_web_page or positioning.exempts(path):
             return
@@ -9120,31 +9825,39 @@ class Placements:
             self.uncovered.append(page.url)
 
 
+# --- The search of a whole site ---
+
+
 class Found(NamedTuple):
+    """All that the search of a site found, before it is judged."""
+
     mentions: Sequence[Finding]
-    near_misses: Mapping[str, Sequence[NearMiss]]  # by fact
+    near_misses: Mapping[str, Sequence[NearMiss]]  # The key is the fact's id.
     placements: Placements
 
 
 def find_mentions(
     config: Config, pages: Iterable[Page], coverage: Coverage, remembered: Collection[SentenceKey]
 ) -> Found:
-    """Reads each page as it arrives, and keeps none; `coverage` is complete once `pages` is exhausted."""
-    facts, scales, placements = FactFinder(config, remembered), TieCollector(config), Placements()
+    """Find the mentions on all pages.
+
+    Each page is read as it arrives, and none is kept. `coverage` is complete once `pages` is exhausted.
+    """
+    facts, collector, placements = FactFinder(config, remembered), TieCollector(config), Placements()
     values = ValueFinder(config)
     served = ServedSearch(values, facts)
     found: list[Finding] = []
     for page in pages:
-        stated = (spot_finding(spot, page) for spot in values.spots_on(page))
+        stated = (value_finding(mention, page) for mention in values.mentions_on(page))
         leftovers, ties = served.findings(page, coverage), facts.ties(page)
         found += with_served_places(list(islice(stated, MAX_MENTIONS)), list(islice(leftovers, MAX_MENTIONS)))
-        scales.add(page, list(islice(ties, MAX_MENTIONS)))
+        collector.add(page, list(islice(ties, MAX_MENTIONS)))
         if next(stated, None) or next(leftovers, None) or next(ties, None):
             coverage.gaps.append(Gap("part", f"only its first {MAX_MENTIONS:,} mentions are listed", page.url))
         if config.positioning:
             found += placements.check(page, config.positioning)
     kinds = {entry.fact.id: entry.kind for entry in reversed(values.entries) if entry.status == OK}
-    found = [*with_others_in_doubt(found, kinds), *scales.findings()]
+    found = [*with_others_in_doubt(found, kinds), *collector.findings()]
     coverage.with_facts.update(finding.url for finding in found if finding.status != LOST)
     return Found(found, facts.near_misses, placements)
 
@@ -9152,17 +9865,19 @@ def find_mentions(
 # ==================================================================================================
 # 19. Coverage
 # ==================================================================================================
-# The record of what was read goes in. Out comes the one judgement on it: whether anything was
-# checked, what must be told even by a quiet run, and where no finding may count as fixed.
+# This section takes the record of what was read, and makes the one judgement on it: whether anything was checked, what
+# even a quiet run must report, and where no finding may count as fixed. A notice is a short text, such as a maintenance
+# message, that stands in place of a page. A wall is one text that stands in place of many pages. The baseline holds the
+# counts of the last run that was good or accepted.
 
-NEARLY_ALL = 0.8
-LARGE_SHARE = 0.2  # of the listed pages
-FEWER_MATCHES = 0.5  # of the baseline's
-ACCEPTED_SHARE = 0.75  # of an alert's size, at least, that the owner has accepted
-MANY_ADDRESSES = 3  # that give one page, from which it stands in for them
+NEARLY_ALL = 0.8  # If this share of the addresses give one and the same page, nothing counts as checked.
+LARGE_SHARE = 0.2  # An alert is due if this share of the listed pages could not be checked.
+FEWER_MATCHES = 0.5  # An alert is due if a count falls below this share of the baseline's.
+ACCEPTED_SHARE = 0.75  # An alert stays accepted while the accepted size is at least this share of its size.
+MANY_ADDRESSES = 3  # A page that this many addresses give is taken to stand in for their own pages.
 FINGERPRINT_PASSAGES = 5
-NOTICE_SHARE = 0.6  # of a page's earlier length, at most
-LONGEST_NOTICE, LEAST_SHRINKING = 1000, 80  # characters
+NOTICE_SHARE = 0.6  # A notice has less than this share of the page's earlier length.
+LONGEST_NOTICE, LEAST_SHRINKING = 1000, 80  # Both are counted in characters.
 NOTICE = "a notice or a wall seems to stand in its place"
 ACCEPT_ADVICE = "If that is as it should be, run this once with --accept."
 
@@ -9176,14 +9891,17 @@ def fingerprint_of(page: Page) -> Fingerprint:
 
 
 def is_notice(now: Fingerprint, before: Fingerprint) -> bool:
-    """A short text, with little left of last time's page. Under the same title it must be shorter still."""
+    """Return whether a page has become a short text in which little of its earlier text is left.
+
+    If its title and heading are unchanged, it must be shorter still.
+    """
     earlier, share = before.passages.split(), NOTICE_SHARE / (2 if now.name == before.name else 1)
     is_short = now.length < min(share * before.length, before.length - LEAST_SHRINKING, LONGEST_NOTICE)
     return is_short and sum(each in now.passages for each in earlier) < len(earlier) / 2
 
 
 def notices_among(now: Mapping[str, Fingerprint], before: Mapping[str, Fingerprint]) -> set[str]:
-    """The pages that have shrunk to a notice, and those of a wall: one text where many pages had their own."""
+    """Return the pages that have shrunk to a notice, and those that a wall has replaced."""
     changed = [page for page in now if page in before and now[page].passages != before[page].passages]
     notices = {page for page in changed if is_notice(now[page], before[page])}
     for body, same in grouped(changed, lambda page: now[page].body).items():
@@ -9193,7 +9911,10 @@ def notices_among(now: Mapping[str, Fingerprint], before: Mapping[str, Fingerpri
 
 
 def groups_of_copies(coverage: Coverage, notices: Collection[str]) -> list[list[Visit]]:
-    """Groups of addresses that give one page. A fact on it speaks against that, unless it is known for a notice."""
+    """Return the groups of addresses that give one and the same page, largest first.
+
+    A page on which a fact was found is left out, unless it is known to be a notice.
+    """
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
     suspects = (visit for visit in own if visit.url in notices or visit.url not in coverage.with_facts)
     groups = grouped(suspects, lambda visit: visit.content).values()
@@ -9201,22 +9922,24 @@ def groups_of_copies(coverage: Coverage, notices: Collection[str]) -> list[list[
 
 
 def gaps_of_pages(coverage: Coverage, copies: Iterable[Visit], notices: Iterable[str]) -> dict[str, set[GapKind]]:
-    spots: dict[str, set[GapKind]] = defaultdict(set)
+    mentions: dict[str, set[GapKind]] = defaultdict(set)
     for gap in coverage.gaps:
         if gap.kind != "aside":
-            spots[gap.url].add(gap.kind)
+            mentions[gap.url].add(gap.kind)
     for visit in copies:
-        spots[visit.url].add("no content")
+        mentions[visit.url].add("no content")
     for url in notices:
-        spots[url].add("notice")
-    return dict(spots)
+        mentions[url].add("notice")
+    return dict(mentions)
 
 
 def missed_pages(coverage: Coverage) -> list[Unread]:
+    """Return the site's own pages that went unread, without the addresses that proved to be no page."""
     return [page for page in coverage.unread if page.origin == OWN and page.cause != "no page"]
 
 
 def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same: Sequence[Visit]) -> str:
+    """Return the reason, or "" if the run did check something. `same` is the largest group of copies."""
     own = [visit for visit in coverage.read if visit.origin == OWN]
     if coverage.failure:
         return coverage.failure
@@ -9234,7 +9957,7 @@ def why_nothing_was_checked(coverage: Coverage, checked: Collection[Visit], same
 
 
 def unchecked_pages(coverage: Coverage, gaps_by_page: Mapping[str, Collection[GapKind]]) -> dict[str, str]:
-    """Each of the site's own pages that the run could not check, with the reason."""
+    """Return each of the site's own pages that the run could not check, with the reason."""
     reasons = {page.url: page.why for page in missed_pages(coverage)}
     messages = {gap.url: gap.message for gap in coverage.gaps if gap.kind == "no content"}
     for url in (visit.url for visit in coverage.read if visit.origin == OWN and visit.content):
@@ -9244,7 +9967,7 @@ def unchecked_pages(coverage: Coverage, gaps_by_page: Mapping[str, Collection[Ga
 
 
 def coverage_alerts(coverage: Coverage, unchecked: Mapping[str, str], wanted: int) -> Iterator[Alert]:
-    """The alerts that need no earlier run."""
+    """Yield the alerts that need no earlier run. `wanted` is the number of pages that were to be checked."""
     if len(unchecked) > 1 and len(unchecked) >= LARGE_SHARE * wanted:  # One dead page is no news.
         why = Counter(unchecked.values()).most_common(1)[0][0]
         yield Alert("many unread", why, len(unchecked), f"{len(unchecked):,} of {wanted:,} pages could not be checked.")
@@ -9263,23 +9986,26 @@ def coverage_alerts(coverage: Coverage, unchecked: Mapping[str, str], wanted: in
 
 
 def judge_coverage(coverage: Coverage, min_read: float, notices: Collection[str] = ()) -> Reliability:
-    """`notices` are the addresses at which a notice seems to stand."""
+    """Return how far the run can be relied on. `notices` are the addresses at which a notice seems to stand."""
     groups = groups_of_copies(coverage, notices)
-    spots = gaps_of_pages(coverage, chain.from_iterable(groups), notices)
+    mentions = gaps_of_pages(coverage, chain.from_iterable(groups), notices)
     own = [visit for visit in coverage.read if visit.origin == OWN and visit.content]
-    checked = [visit for visit in own if "no content" not in spots.get(visit.url, ())]
+    checked = [visit for visit in own if "no content" not in mentions.get(visit.url, ())]
     if failure := why_nothing_was_checked(coverage, checked, groups[0] if groups else []):
-        return Reliability(failure, gaps_by_page=spots)
+        return Reliability(failure, gaps_by_page=mentions)
     wanted = len(own) + len(missed_pages(coverage)) + coverage.over_limit
-    alerts = list(coverage_alerts(coverage, unchecked_pages(coverage, spots), wanted))
+    alerts = list(coverage_alerts(coverage, unchecked_pages(coverage, mentions), wanted))
     is_too_little = 100 * len(checked) < min_read * wanted
     too_little = f"Only {len(checked):,} of {wanted:,} pages were checked, under --min-read {min_read:g}."
     coverage.notes += [f"{len(same):,} addresses, like {same[0].url}, give one and the same page." for same in groups]
-    return Reliability("", is_too_little, alerts, [too_little] if is_too_little else [], spots)
+    return Reliability("", is_too_little, alerts, [too_little] if is_too_little else [], mentions)
+
+
+# --- Comparing with the baseline ---
 
 
 def losses(now: Baseline, good: Baseline, config: Config) -> Iterator[Alert]:
-    """What the site states or keeps far less often than in the baseline."""
+    """Yield an alert where facts or positioned pages are far fewer than in the baseline, or a fact has vanished."""
     stated, stated_before = (sum(each.statements.get(fact.id, 0) for fact in config.facts) for each in (now, good))
     measures: list[tuple[AlertKind, str, int, int]] = [
         ("fewer statements", "places state the facts", stated, stated_before),
@@ -9295,21 +10021,21 @@ def losses(now: Baseline, good: Baseline, config: Config) -> Iterator[Alert]:
 
 
 def is_among(alert: Alert, earlier: Iterable[Alert]) -> bool:
-    """The same alert is among the earlier ones, and has not grown by much since."""
-    as_worded = worded_alert(alert.message)
+    """Return whether the same alert is among the earlier ones, and has not grown by much since."""
+    as_worded = alert_from_message(alert.message)
     same = (each for each in earlier if (each.kind, each.subject) in (alert[:2], as_worded[:2]))
     return any(alert.size * ACCEPTED_SHARE <= each.size for each in same)
 
 
-def worded_alert(message: str) -> Alert:
-    """An alert as version 1.2 stored it. It had no type, and only its message tells its size."""
+def alert_from_message(message: str) -> Alert:
+    """Return an alert from its message alone, which is all that version 1.2 stored. The size is read from it."""
     numbers = re.findall(r"\d+", message.replace(",", "")) or ["1"]
     size = numbers[-1] if "against" in message else numbers[0]
     return Alert("worded", re.sub(r"[\d,]", "", message), max(1, int(size[:MAX_DIGITS])))
 
 
 def next_baseline(now: Baseline, good: Baseline, standing: Sequence[Alert]) -> Baseline:
-    """While a loss stands, the figures from before it stay, so that it is told again."""
+    """Return the next run's baseline. While a loss stands, the old counts stay, so that it is reported again."""
     kinds = {alert.kind for alert in standing}
     unnamed = {alert.subject for alert in standing if alert.kind == "fact unnamed"}
     kept = {name: count for name, count in good.statements.items() if name in unnamed or "fewer statements" in kinds}
@@ -9318,21 +10044,23 @@ def next_baseline(now: Baseline, good: Baseline, standing: Sequence[Alert]) -> B
 
 
 def unnamed_among(facts: Iterable[Fact], stated: Collection[str]) -> str:
-    """The labels of those that no page states."""
+    """Return the labels of the facts that no page states, as one text."""
     return ", ".join(f"“{fact.label}”" for fact in facts if fact.id not in stated and not fact.is_sought)
 
 
 # ==================================================================================================
 # 20. Memory
 # ==================================================================================================
-# The result of an earlier run goes in. Out comes, for each of today's mentions, the earlier one that it
-# continues. Findings get their ids here. Users' decisions name them, so all that feeds one is a stored
-# format: the kind, subject and value, and the snippet with its labels, its caption and its cuts.
+# This section takes the result of an earlier run. For each of today's mentions it finds the earlier one that the
+# mention continues. A row is a Finding, today's or a stored one. Findings get their ids here. Users' decisions name
+# those ids, so all that goes into an id is a stored format: the kind, the subject and the value, and the snippet with
+# its labels, its caption and the places where it is cut.
 
-TEMPLATE_PAGES = 3  # from which a card is part of the site's template
-ALIKE = 0.7  # the share of their words that two wordings of one sentence have in common
-ALIKE_IDS = 0.75  # the same of their letters, for two spellings of one fact's id
-MAX_COMPARED = 50  # sentences that one is held against
+TEMPLATE_PAGES = 3  # A card on this many pages is part of the site's template.
+ALIKE = 0.7  # Two wordings of one sentence have at least this share of their words in common.
+ALIKE_IDS = 0.75  # Two spellings of one fact's id have at least this share of their letters in common.
+MAX_COMPARED = 50  # A sentence is compared with at most this many others.
+# Each list of rows in a stored result gives its rows this standing.
 STORED_ROWS: dict[str, Standing] = {
     **dict.fromkeys(("rows", "carried", "unread_matches"), "likely"),
     **{"doubtful": "doubtful", "ignored": "ignored"},
@@ -9344,33 +10072,34 @@ def surfaces_of(finding: Finding) -> set[str]:
 
 
 def identity_of(finding: Finding) -> tuple[str, str, str, str]:
-    """Its kind, subject, value and sentence: what makes two findings one."""
+    """Return the kind, subject, value and sentence of a finding. Findings that agree in these are one."""
     if finding.kind == "positioning":
-        return finding.kind, "", "", ""  # see `finding_id`
+        return finding.kind, "", "", ""  # `finding_id` adds the page and the surfaces that fall short.
     value = fold(finding.snippet.match) if finding.value is None else repr(float(finding.value))
     return finding.kind, finding.subject, value, fold(finding.snippet.text)
 
 
 def finding_id(finding: Finding, page: str = "") -> str:
-    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    """Return a finding's id, which starts with a letter so that no spreadsheet takes it for a number."""
     spelled = "\n".join((*identity_of(finding), page, *sorted(surfaces_of(finding))))
     return "f" + hashlib.sha256(spelled.encode("utf-8", "replace")).hexdigest()[:10]
 
 
 def id_of(row: Finding) -> str:
-    """Also for a row that was stored without one."""
+    """Return a row's id, and compute it if the row was stored without one."""
     return row.id or finding_id(row)
 
 
-def own_id(row: Finding) -> str:
-    """For a sentence that went wrong where it had matched, while its like elsewhere was set aside."""
+def matched_before_id(row: Finding) -> str:
+    """Return a separate id for a sentence that went wrong where it once matched, while it is ignored elsewhere."""
     return finding_id(row, "matched before")
 
 
 def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
-    """A sentence is one finding on all its pages, and as likely as on the best of them.
+    """Yield the findings that are no matches, each with its id.
 
-    A card is a finding of its page, unless so many pages show it that it is part of the template.
+    A sentence is one finding on all its pages, and is as likely as on the page with the best evidence.
+    A card is a finding of its own page, unless so many pages show it that it is part of the template.
     """
     for rows in grouped((row for row in findings if row.status != OK), identity_of).values():
         best = max(rows, key=attrgetter("evidence.is_plain", "evidence.weight"))
@@ -9384,12 +10113,15 @@ def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
 
 
 class Approvals(NamedTuple):
-    """All that one fact has approved under one unit or column. It is kept while the fact is absent from the list."""
+    """All the values that one fact has approved under one unit or column.
+
+    The record is kept even while the fact is absent from the list.
+    """
 
     id: str
     sort: str  # See Fact.sort.
     values: Sequence[str]
-    unmatched: Sequence[str] = ()  # These replaced another value, and have matched nowhere since.
+    unmatched: Sequence[str] = ()  # These values replaced another one, and have matched nowhere since.
     label: str = ""
     definition: str = ""
 
@@ -9398,30 +10130,35 @@ class Memory(NamedTuple):
     """What an earlier JSON result knew."""
 
     site: str = ""
-    date: str = ""  # empty on a first run
+    date: str = ""  # The date is empty on a first run.
     root: str | None = None  # See Coverage.root. Older releases did not store it.
     was_crawled: bool = False
-    baselines: Mapping[str, Baseline] = {}  # by the selection of pages
+    baselines: Mapping[str, Baseline] = {}  # Each selection of pages has its own baseline.
     fingerprints: Mapping[str, Fingerprint] = {}
-    rows: Sequence[Finding] = ()  # of every standing
-    pages: Mapping[str, str] = {}  # the addresses that it read, by `page_key`
-    unread: Collection[str] = ()  # the pages that it could not check, by `page_key`
-    definitions: Collection[str] = ()  # of its facts
-    entries: Collection[str] | None = None  # the names of its `ignore` entries, which older releases did not store
+    rows: Sequence[Finding] = ()  # Rows of every standing are included.
+    pages: Mapping[str, str] = {}  # The run read these addresses. The key is the `page_key`.
+    unread: Collection[str] = ()  # The run could not check the pages with these `page_key`s.
+    definitions: Collection[str] = ()  # Each fact of that run gives its `Fact.definition`.
+    # These names of the list's `ignore` entries are None if an older release, which stored none, wrote the result.
+    entries: Collection[str] | None = None
     approvals: Sequence[Approvals] = ()
 
     def is_of_another_site(self, site: str, root: str | None) -> bool:
-        """A folder that is not yet published is no more the live site than a staging host is."""
+        """Return whether the memory is of another host, or of a folder where this run is live, or the reverse.
+
+        A folder that is not yet published is no more the live site than a staging host is.
+        """
         is_read_otherwise = self.root is not None and bool(self.root) != bool(root)
         return bool(self.site) and (host_of(self.site) != host_of(site) or is_read_otherwise)
 
     def watched_pages(self) -> dict[str, str]:
-        """The addresses of the site's own pages that stated a fact or had a finding, by `page_key`."""
+        """Return the addresses of the site's own pages that stated a fact or had a finding, by `page_key`."""
         rows = (row for row in self.rows if (row.is_raised or row.status == OK) and row.position.origin == OWN)
         urls = dict.fromkeys(row.url for row in rows)
         return {page_key(url, self.site): url for url in urls if not is_served_file(url)}
 
     def sentences(self) -> set[SentenceKey]:
+        """Return the keys of the sentences that matched, in that run or before it."""
         matched = filter(has_matched, self.rows)
         return {sentence_key(row.subject, page_key(row.url, self.site), row.snippet) for row in matched}
 
@@ -9430,7 +10167,11 @@ def has_matched(row: Finding) -> bool:
     return row.status == OK or row.history.matched_before
 
 
+# --- Reading a stored result ---
+
+
 def checked_result(data: Any, key: str) -> Json:
+    """Return the data if it is a result that has this key and a known format, and raise ValueError otherwise."""
     if not isinstance(data, dict) or key not in data:
         raise ValueError(f'it has no "{key}"')
     if data.get("format", RESULT_FORMAT) > RESULT_FORMAT:
@@ -9439,7 +10180,7 @@ def checked_result(data: Any, key: str) -> Json:
 
 
 def one_of(stored: object, known: Sequence[T]) -> T:
-    return known[known.index(stored)]  # else a ValueError, as for any damaged result
+    return known[known.index(stored)]  # An unknown value raises ValueError, as any damaged result does.
 
 
 def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
@@ -9463,13 +10204,17 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
         judgement=Judgement("match" if status == OK else standing),
     )
     matched_before, voided = bool(row.get("matched_before")), list(map(tidy, row.get("despite", ())))
-    if matched_before and not voided and finding.id == own_id(finding):  # Version 1.1 showed this by the id alone.
+    # Version 1.1 showed a voided ruling by the id alone.
+    if matched_before and not voided and finding.id == matched_before_id(finding):
         voided = [finding_id(finding)]
     return finding._replace(history=History(matched_before, voided, first_seen=text("first_seen") or day))
 
 
 def stored_approvals(result: Json) -> Iterator[Approvals]:
-    """Older releases stored them with each fact, or stored only the value that they checked against."""
+    """Yield the approvals of a stored result.
+
+    Older releases stored them with each fact, or stored only the value that they checked against.
+    """
     for fact in result["approvals" if "approvals" in result else "facts"]:
         column = next((key for key in WORDING_COLUMNS if key in fact), "")
         sort = fact["sort"] if "sort" in fact else column or fact["unit"]
@@ -9480,7 +10225,10 @@ def stored_approvals(result: Json) -> Iterator[Approvals]:
 
 
 def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Baseline]:
-    """Version 1.2 stored each as a list. Earlier ones stored none, so their run is the baseline."""
+    """Return the baselines of a stored result, by the selection of pages.
+
+    Version 1.2 stored each as a list. Earlier versions stored none, so their run itself is the baseline.
+    """
     stated = Counter(row.subject for row in rows if row.kind == "fact" and (row.is_raised or row.status == OK))
     listed = [
         f"{each['id']} {each.get('definition')} {each.get('phone', each.get('text', ''))}" for each in result["facts"]
@@ -9489,7 +10237,7 @@ def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Baselin
     baselines = {}
     for selection, stored in result.get("baselines", {"": [0, 0, placed, stated, listed, ()]}).items():
         if isinstance(stored, list):
-            told, accepted = (list(map(worded_alert, each)) for each in (result.get("alerts", ()), stored[5]))
+            told, accepted = (list(map(alert_from_message, each)) for each in (result.get("alerts", ()), stored[5]))
             stored = dict(zip(Baseline._fields, (*stored[2:5], told, accepted)))
         baselines[selection] = Baseline(
             placed=int(stored["placed"]),
@@ -9536,7 +10284,10 @@ def is_approved(value: str, fact: Fact) -> bool:
 
 
 def values_in_unit_of(approvals: Approvals, fact: Fact) -> Sequence[str]:
-    """Its values in the fact's unit. A unit that was left out is no other unit, but another currency is."""
+    """Return the once approved values in the fact's unit, without those that cannot be converted.
+
+    A unit that was left out counts as the same unit, but another currency does not.
+    """
     if (approvals.sort in WORDING_COLUMNS) != bool(fact.wording):
         return []
     if fact.sort == "phone":
@@ -9548,7 +10299,7 @@ def values_in_unit_of(approvals: Approvals, fact: Fact) -> Sequence[str]:
 
 
 def is_renamed_from(fact: Fact, absent: Approvals) -> bool:
-    """Whether a fact with a new id is an absent one: by its label, its words or its latest value."""
+    """Return whether a fact with a new id is an absent fact renamed, going by its label, words or latest value."""
     values = values_in_unit_of(absent, fact)
     if not values:
         return False
@@ -9560,7 +10311,7 @@ def is_renamed_from(fact: Fact, absent: Approvals) -> bool:
 
 
 def with_new_ids(memory: Memory, config: Config) -> Memory:
-    """The memory as if each fact whose id was respelt had always had its new one."""
+    """Return the memory as if each renamed fact had always had its new id."""
     known = {each.id for each in memory.approvals}
     absent = [each for each in memory.approvals if each.id not in config.fact_by_id]
     new = [fact for fact in config.facts if fact.id not in known]
@@ -9570,8 +10321,11 @@ def with_new_ids(memory: Memory, config: Config) -> Memory:
     return memory._replace(approvals=approvals, rows=rows)
 
 
-def without_slips(approvals: Approvals, fact: Fact) -> Approvals:
-    """A value was a slip if it matched nowhere, and the list has gone back to one from before it."""
+def without_mistaken_values(approvals: Approvals, fact: Fact) -> Approvals:
+    """Return the approvals without the values that were mistakes in the list.
+
+    A value was a mistake if it matched nowhere, and the list has gone back to a value from before it.
+    """
     earlier = (value for value in approvals.values if value not in approvals.unmatched)
     if approvals.sort != fact.sort or not any(is_approved(value, fact) for value in earlier):
         return approvals
@@ -9580,10 +10334,13 @@ def without_slips(approvals: Approvals, fact: Fact) -> Approvals:
 
 
 def next_approvals(config: Config, memory: Memory, matched: Collection[str] | None) -> list[Approvals]:
-    """`matched` names the facts that some page states rightly. It is None if only a part of the site was read."""
+    """Return the approvals to store for the next run.
+
+    `matched` names the facts that some page states rightly. It is None if only a part of the site was read.
+    """
     kept = {each[:2]: each for each in memory.approvals}
     for fact in config.facts:
-        old = without_slips(kept.get((fact.id, fact.sort), Approvals(fact.id, fact.sort, [])), fact)
+        old = without_mistaken_values(kept.get((fact.id, fact.sort), Approvals(fact.id, fact.sort, [])), fact)
         is_unmatched = matched is not None and fact.id not in matched and fact.approved_before
         on_trial = [each for each in fact.approved_now if each in old.unmatched or each not in fact.approved_before]
         unmatched = on_trial if is_unmatched else []
@@ -9593,7 +10350,7 @@ def next_approvals(config: Config, memory: Memory, matched: Collection[str] | No
 
 
 def with_approvals_of(other: Memory, memory: Memory) -> Memory:
-    """The memory, with all the values that another one knows too."""
+    """Return the memory with the approved values of another memory added."""
     merged = []
     for same in grouped([*other.approvals, *memory.approvals], itemgetter(0, 1)).values():
         merged.append(same[-1]._replace(values=list(dict.fromkeys(value for each in same for value in each.values))))
@@ -9601,13 +10358,14 @@ def with_approvals_of(other: Memory, memory: Memory) -> Memory:
 
 
 def with_memory(config: Config, memory: Memory) -> Config:
+    """Return the list with the former values that the memory knows added to each fact."""
     by_id = grouped(memory.approvals, attrgetter("id"))
     return replace(config, facts=[with_former_values(fact, by_id.get(fact.id, ())) for fact in config.facts])
 
 
 def with_former_values(fact: Fact, approvals: Iterable[Approvals]) -> Fact:
-    """What the list once approved, and does no more, counts as if it were typed under `retired`."""
-    before = [value for each in approvals for value in values_in_unit_of(without_slips(each, fact), fact)]
+    """Return the fact with each value that the list no longer approves added, as if typed under `retired`."""
+    before = [value for each in approvals for value in values_in_unit_of(without_mistaken_values(each, fact), fact)]
     former = [value for value in before if not is_approved(value, fact)]
     if fact.wording:
         wording = fact.wording._replace(retired=[*fact.wording.retired, *former])
@@ -9617,15 +10375,18 @@ def with_former_values(fact: Fact, approvals: Iterable[Approvals]) -> Fact:
     return replace(fact, approved_before=before, remembered=remembered, retired=retired)
 
 
+# --- Matching today's rows with earlier ones ---
+
+
 @lru_cache(maxsize=CACHED_WORDS)
 def likeness_of(one: Snippet, other: Snippet) -> float:
-    """Of two sentences, by their words and whatever their figures."""
+    """Return how alike two sentences are, from 0 to 1, by their words and whatever their figures."""
     ours, theirs = (list(filter(is_word, words_of(each.text))) for each in (one, other))
     return difflib.SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
 
 
 def value_of(row: Finding) -> tuple[str, str, str]:
-    """Its kind, subject and value."""
+    """Return the kind, subject and value of a row."""
     return identity_of(row)[:3]
 
 
@@ -9643,7 +10404,9 @@ class EarlierRows:
         failed = [page.url for page in coverage.unread if page.cause != "gone"]
         failed += (each.url for each in coverage.unsearched)
         staying = {page_key(url, site) for url in chain(coverage.urls_read, failed)}
-        self.vanished: dict[object, list[Finding]] = defaultdict(list)  # by their page, or their value if that left
+        # Earlier rows that no longer stand as they did are filed by their page, or by their value if the page left the
+        # site.
+        self.vanished: dict[object, list[Finding]] = defaultdict(list)
         for old in memory.rows:
             page = page_key(old.url, memory.site)
             status = today.get((identity_of(old), page))
@@ -9662,15 +10425,21 @@ class EarlierRows:
             return edited
         if row.evidence.is_untied and has_matched(self.by_gist[gist]):  # The same words under another name are no copy.
             return None
-        return self.by_gist[gist]._replace(id="")  # a copy inherits no decision on its original's page
+        return self.by_gist[gist]._replace(id="")  # A copy inherits no decision on its original's page.
 
     def lives_on_reworded(self, old: Finding) -> bool:
-        """Its sentence was reworded and kept its figure, so another figure in it did not take that one's place."""
+        """Return whether an earlier sentence was reworded and kept its figure.
+
+        If so, another figure in that sentence did not take its place.
+        """
         same = self.reworded.get((value_of(old), page_key(old.url, self.memory.site)), ())
         return any(likeness_of(row.snippet, old.snippet) >= ALIKE for row in same[:MAX_COMPARED])
 
     def claimed(self, row: Finding, vanished: list[Finding], is_same_page: bool) -> Finding | None:
-        """The likeliest of the vanished rows. One with the same value lives on, so it is not fixed."""
+        """Return the vanished row that this row most likely continues, if any.
+
+        A row with the same value lives on, so it is taken out of `vanished` and does not count as fixed.
+        """
 
         def could_be(old: Finding) -> bool:
             is_same_value = value_of(old) == value_of(row)
@@ -9696,14 +10465,15 @@ class EarlierRows:
 # ==================================================================================================
 # 21. Rulings
 # ==================================================================================================
-# The decisions file and the list's `ignore` entries go in. Out come, for any finding, the rulings
-# that people made on it.
+# This section takes the decisions file and the list's `ignore` entries. For any finding, it returns the rulings that
+# people made on it. A line is a row of the decisions file, and is open until it has a decision.
 
 FIX: Final = "fix"
 IGNORE: Final = "ignore"
 ASK: Final = "ask"
 ANSWER_LINE = re.compile(rf"(?i)(?:[-*] )?(?P<id>\w+)[ :,]+(?P<word>{FIX}|{IGNORE}|{ASK})\b[ :,]*(?P<reason>.*)")
-BY_VALUE_ALONE = " by its amount alone"  # This ends the `about` of such a line, and feeds the ids on it.
+# This text ends the `about` cell of a line whose places were found by their amount alone, and goes into its ids.
+BY_VALUE_ALONE = " by its amount alone"
 FINDING_ID = re.compile(r"\bf[0-9a-f]{10}\b")
 PLACE_COLUMNS = ("sentence", "address", "title", "heading", "published")
 FIRST_COLUMNS = (
@@ -9734,22 +10504,23 @@ DECISIONS = SheetLayout(
     name="decisions file",
     columns=(*FIRST_COLUMNS, *FURTHER_COLUMNS),
     needed=("id", "decision"),
-    start=EXCEL_MARK,
+    start=BYTE_ORDER_MARK,
 )
 
 
 class Ruling(NamedTuple):
-    name: str  # the id of a finding, a fact and a value, or the checksum of an `ignore` entry
+    name: str  # The name is a finding's id, a fact with a value, or the checksum of an `ignore` entry.
     word: Literal["fix", "ignore"]
     reason: str
     is_entry: bool = False
     sentence: str = ""
-    found: str = ""  # This is what the line marked in its sentence.
-    is_by_value_alone: bool = False  # Its line showed only such places, so it covers no others.
+    found: str = ""  # The line marked these words in its sentence.
+    # The line showed only places that were found by their amount alone, so the ruling covers no others.
+    is_by_value_alone: bool = False
 
 
 def about_of(row: Finding) -> str:
-    """What one line asks about: a fact and a value, or else a sentence. The decisions file stores it."""
+    """Return what a line asks about: a fact and a value, or else a finding's id. The decisions file stores it."""
     if row.kind != "fact":
         return id_of(row)
     value = wording_key(row.snippet.match) if row.value is None else plain_number(row.value)
@@ -9761,12 +10532,15 @@ def ids_on(line: Row) -> list[str]:
 
 
 def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
-    """By id, and by fact and value where a line has `ids`. Of two lines for one, the later counts."""
+    """Return the file's rulings by finding id, and also by fact and value where a line has `ids`.
+
+    If two lines decide the same thing, the later one counts.
+    """
     decisions = {}
     for row in sheet.rows:
         word, reason = row.cell("decision").lower(), row.cell("reason") or "decided, with no reason given"
         if word not in ("", FIX, IGNORE) and (ids_on(row) or row.number > sheet.header.number):
-            written = shortened(row.cell("decision"), QUOTED_WORD)
+            written = shortened(row.cell("decision"), QUOTED_WORD_LENGTH)
             raise UsageError(
                 f'{path}, line {row.lines.start + 1}: "{written}" is no decision; write fix, ignore or nothing'
             )
@@ -9779,18 +10553,22 @@ def read_decisions(sheet: Sheet, path: str) -> dict[str, Ruling]:
 
 
 def undecided(sheet: Sheet, path: str) -> list[Row]:
+    """Return the lines that have an id on which nobody has decided."""
     decided = read_decisions(sheet, path)
     return [row for row in sheet.rows if not decided.keys() >= set(ids_on(row))]
 
 
 def owners_questions(sheet: Sheet) -> dict[str, str]:
-    """What people wrote as the reason of a line that they left open, by the ids on it."""
+    """Return what people wrote as the reason on lines that they left open, by the ids on those lines."""
     asking = (row for row in sheet.rows if row.cell("reason") and not row.cell("decision"))
     return {name: row.cell("reason") for row in asking for name in ids_on(row)}
 
 
 def with_answers(sheet: Sheet, text: str, path: str) -> bytes:
-    """The decisions file after these lines of "id fix|ignore|ask reason". One bad line stops them all."""
+    """Return the decisions file with answers applied, each a line of "id fix|ignore|ask reason".
+
+    One bad answer stops them all.
+    """
     by_id = {name: row for row in sheet.rows for name in ids_on(row)}
     changes: dict[int, tuple[Row, Cells]] = {}
     problems = []
@@ -9813,15 +10591,21 @@ def with_answers(sheet: Sheet, text: str, path: str) -> bytes:
 
 
 def by_value_id(name: str) -> str:
-    """A place found by its amount alone never shares an id with a certain one, even in the same words."""
+    """Return the id for a place that was found by its amount alone.
+
+    Such a place never shares an id with a certain one, even if the words are the same.
+    """
     return "f" + hashlib.sha256((name + BY_VALUE_ALONE).encode()).hexdigest()[:10]
 
 
 def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
-    """A card keeps its decision as it moves, or comes to stand on more pages or fewer, but for the home page."""
+    """Return the ids under which a decision on this row may be stored.
+
+    A card keeps its decision when it moves, or comes to stand on more or fewer pages, except on the home page.
+    """
     page = page_key(row.url, site)
     if row.history.voided_rulings:
-        return [own_id(row)]
+        return [matched_before_id(row)]
     names = [row.id]
     if row.is_card and page != "/" and row.status != LOST:
         inherited = [old.id] if old and identity_of(old) == identity_of(row) else []
@@ -9829,10 +10613,13 @@ def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
     return [*map(by_value_id, names), *names] if row.is_by_value_alone else names
 
 
-def as_once_marked(
+def with_stored_marks(
     rows: Iterable[Finding], memory: Memory, decisions: Mapping[str, Ruling], site: str
 ) -> Iterator[Finding]:
-    """An id names the marked words. So a finding keeps its stored mark, where today's is longer or shorter."""
+    """Yield the rows, each with its words marked as they were when its id was stored.
+
+    An id depends on the marked words, so a finding keeps its stored mark where today's is longer or shorter.
+    """
     stored = {*decisions, *(row.id for row in memory.rows)}
     texts = (row.snippet.match for row in memory.rows if row.value is None and row.status != OK)
     marks = sorted({*texts, *(ruling.found for ruling in decisions.values())} - {""})
@@ -9852,8 +10639,11 @@ def as_once_marked(
         yield next(filter(is_stored, remarked(row)), row) if is_open else row
 
 
-def filing_of(entry: Ignore) -> set[str]:
-    """Its sentence or its pages, where those are exact. So an entry for each page costs little."""
+def index_keys_of(entry: Ignore) -> set[str]:
+    """Return the keys under which an `ignore` entry is indexed: its sentence or its pages, where those are exact.
+
+    The index keeps a list fast even if it has an entry for each page.
+    """
     paths = {when(len(pattern.parts) == 1, pattern.parts[0]) for pattern in entry.scope.pages}
     return {entry.text} if entry.is_whole else paths or {""}
 
@@ -9863,14 +10653,16 @@ def is_ignored_by(entry: Ignore, value: Decimal | None, sentence: str, path: str
 
 
 class Rulings:
+    """Looks up the rulings on a finding, and notes which `ignore` entries were used."""
+
     def __init__(self, config: Config, decisions: Mapping[str, Ruling]) -> None:
         self.config, self.decisions = config, decisions
         active = (entry for entry in config.ignore if not entry.until or entry.until >= config.today)
-        self.entries = indexed(active, lambda entry: ((entry.kind, entry.subject, key) for key in filing_of(entry)))
+        self.entries = indexed(active, lambda entry: ((entry.kind, entry.subject, key) for key in index_keys_of(entry)))
         self.used: set[str] = set()
 
     def on(self, row: Finding, old: Finding | None) -> list[Ruling]:
-        """The entries first, then the decisions."""
+        """Return the rulings on a row: those of `ignore` entries first, then the decisions."""
         sentence, path = fold(row.snippet.text), page_path(row.url)
         filed = (entry for key in (sentence, path, "") for entry in self.entries.get((row.kind, row.subject, key), ()))
         entries = [entry for entry in filed if is_ignored_by(entry, row.value, sentence, path)]
@@ -9878,26 +10670,30 @@ class Rulings:
         rulings = [Ruling(entry.name, IGNORE, entry.reason, is_entry=True) for entry in entries]
         rulings += (self.decisions[name] for name in ids_for(row, old, self.config.site) if name in self.decisions)
         earlier = self.decisions.get(old.id) if old and value_of(old) == value_of(row) else None
-        rulings += [earlier] if earlier and earlier.word == FIX else []  # rewording fixes nothing
+        rulings += [earlier] if earlier and earlier.word == FIX else []  # Rewording a sentence fixes nothing.
         rulings = [ruling for ruling in rulings if row.is_by_value_alone or not ruling.is_by_value_alone]
         return [ruling for ruling in rulings if ruling.name not in row.history.voided_rulings]
 
     def on_value(self, row: Finding) -> Ruling | None:
-        """A line that ignored this value of this fact. It misses the home page, and what the firm says of itself."""
+        """Return the ruling of a line that ignored this value of this fact, if it covers the row.
+
+        It does not cover the home page, what the firm says of itself, or a former value that is tied to its fact. A
+        former value that was found by its amount alone is covered everywhere but on the home page.
+        """
         ruling = self.decisions.get(about_of(row))
         is_exempt = page_key(row.url, self.config.site) == "/" or (row.evidence.is_own_claim and row.status != OUTDATED)
         is_tied_former_value = row.status == OUTDATED and not row.is_by_value_alone
         return ruling if ruling and ruling.word == IGNORE and not is_exempt and not is_tied_former_value else None
 
     def with_lapsed_id(self, row: Finding) -> Finding:
-        """A page that was let off one positioning term is another finding once it lacks a further one."""
+        """Give a positioning finding a new id if its page now lacks a term that the decision on it did not name."""
         let_off = self.decisions[row.id].sentence if row.status == LOST and row.id in self.decisions else ""
         if let_off and not all(term in let_off for term in re.findall("“.*?”", row.snippet.text)):
             return row._replace(id=finding_id(row, row.id + row.snippet.text))
         return row
 
-    def of_renamed_facts(self, memory: Memory) -> Iterator[str]:
-        """Decisions go by a fact's id, so renaming it voids them."""
+    def renamed_fact_warnings(self, memory: Memory) -> Iterator[str]:
+        """Yield a warning if a fact with decisions seems renamed. Decisions go by its id, so renaming voids them."""
         listed = self.config.fact_by_id.keys()
         decided = {row.subject for row in memory.rows if row.kind == "fact" and row.id in self.decisions}
         lapsed, new = decided - listed, listed - {each.id for each in memory.approvals}
@@ -9905,7 +10701,8 @@ class Rulings:
             was, now = (", ".join(sorted(each)) for each in (lapsed, new))
             yield f"The decisions on {was} no longer hold. If {now} is that fact, give it its old id back."
 
-    def idle_entries(self, is_full_run: bool) -> Iterator[str]:
+    def unused_entry_notes(self, is_full_run: bool) -> Iterator[str]:
+        """Yield a note on each `ignore` entry that has expired, or that matched nothing in a full run."""
         for at, entry in enumerate(self.config.ignore):
             name = f"The entry ignore[{at}] for “{entry.subject}”"
             if entry.until and entry.until < self.config.today:
@@ -9917,10 +10714,10 @@ class Rulings:
 # ==================================================================================================
 # 22. Judge
 # ==================================================================================================
-# Pages, the list, the memory and the decisions go in, and a Run comes out. Every task asks `judge`:
-# a draft, an explained page and a fact's source are each a site of one page.
+# The judge takes pages, the list, the memory and the decisions, and returns a Run. Every task calls `judge`: a draft,
+# an explained page and a fact's source are each treated as a site of one page.
 
-STALE_DAYS = 365
+STALE_DAYS = 365  # A fact that was last checked longer ago than this gets a warning.
 
 
 @dataclass
@@ -9929,20 +10726,22 @@ class Run:
 
     config: Config
     coverage: Coverage
-    judged: Sequence[Finding]  # surest first
+    judged: Sequence[Finding]  # The surest findings come first.
     near_misses: Mapping[str, Sequence[NearMiss]]
     placements: Placements
-    since: str = ""  # the date of the run it was compared with
+    since: str = ""  # The run was compared with the run of this date.
     reliability: Reliability = field(default_factory=Reliability)
     is_memory: bool = False  # The next run will compare with this one.
-    baselines: Mapping[str, Baseline] = field(default_factory=dict)  # for the next run
-    approvals: Sequence[Approvals] = ()  # the same
-    unchecked: Collection[str] = ()  # the same, by `page_key`
+    # The next three fields are stored for the next run.
+    baselines: Mapping[str, Baseline] = field(default_factory=dict)
+    approvals: Sequence[Approvals] = ()
+    unchecked: Collection[str] = ()  # Pages are named by `page_key`.
     asked: Mapping[str, str] = field(default_factory=dict)  # See `owners_questions`.
     changed: Collection[str] = ()  # These are the ids of the facts whose value is new in this run.
+    # These earlier findings are gone from places that were checked again.
     fixed: list[Finding] = field(default_factory=list)
-    carried: list[Finding] = field(default_factory=list)
-    unread_matches: list[Finding] = field(default_factory=list)  # earlier ones, kept in mind
+    carried: list[Finding] = field(default_factory=list)  # These earlier findings could not be checked again.
+    unread_matches: list[Finding] = field(default_factory=list)  # These earlier matches could not be checked again.
 
     def standing(self, *wanted: Standing) -> list[Finding]:
         return [row for row in self.judged if row.judgement.standing in wanted]
@@ -9965,7 +10764,7 @@ class Run:
 
     @cached_property
     def stated(self) -> Counter[str]:
-        """How many places state each fact, rightly or not."""
+        """Count the places that state each fact, rightly or not."""
         return Counter(row.subject for row in self.rows if row.kind == "fact")
 
     @property
@@ -9974,13 +10773,13 @@ class Run:
 
     @cached_property
     def was_read(self) -> dict[str, bool]:
-        """By `page_key`, for the pages that were listed."""
+        """Map the `page_key` of each listed page to whether the page was read whole or is gone."""
         unread = {page.url: page.cause == "gone" for page in self.coverage.unread}
         read = {url: url not in self.reliability.gaps_by_page for url in self.coverage.urls_read}
         return {page_key(url, self.config.site): is_read for url, is_read in {**unread, **read}.items()}
 
     def has_seen(self, url: str) -> bool:
-        """The page was read whole, or is no longer part of the site."""
+        """Return whether the page was read whole, or is no longer part of the site."""
         return self.was_read.get(page_key(url, self.config.site), self.coverage.knows_all_pages)
 
 
@@ -10018,10 +10817,10 @@ def judge(
     min_read: float = 0,
     accepts: bool = False,
 ) -> Run:
-    """Finds the mentions, judges each, and then judges the run as a whole. No memory means no comparing."""
+    """Find the mentions, judges each, and then judges the run as a whole. Without a memory, nothing is compared."""
     rulings, earlier = Rulings(config, decisions or {}), with_new_ids(memory or Memory(), config)
     found = find_mentions(config, pages, coverage, earlier.sentences())
-    mentions = list(as_once_marked(found.mentions, earlier, rulings.decisions, config.site))
+    mentions = list(with_stored_marks(found.mentions, earlier, rulings.decisions, config.site))
     ancestry = EarlierRows(mentions, earlier, coverage, config.site)
     judged = [row for row in mentions if row.status == OK]
     good = earlier.baselines.get(coverage.selection, Baseline())
@@ -10031,15 +10830,14 @@ def judge(
         row = with_history(rulings.with_lapsed_id(row), old, rulings, earlier)
         row = with_judgement(row, rulings.on(row, old), rulings.on_value(row))
         judged.append(with_change(row, old, config.today) if memory else row)
-        if (
-            old and old.is_raised and row.judgement.standing == "ignored"
-        ):  # It never stated the fact, so that is no loss.
+        # A finding that is now ignored never stated the fact, so it is no loss against the baseline.
+        if old and old.is_raised and row.judgement.standing == "ignored":
             stated[row.subject] -= 1
     judged.sort(key=surest_first)
     run = Run(config, coverage, judged, found.near_misses, found.placements, earlier.date, is_memory=bool(memory))
     RunJudge(run, earlier, good._replace(statements=+stated), accepts).judge(ancestry.not_continued(), min_read)
     run.reliability = run.reliability._replace(
-        remarks=[*run.reliability.remarks, *rulings.of_renamed_facts(memory or Memory())]
+        remarks=[*run.reliability.remarks, *rulings.renamed_fact_warnings(memory or Memory())]
     )
     coverage.notes += list_notes(run, rulings)
     return run
@@ -10049,8 +10847,11 @@ def judge_alone(page: Page, config: Config) -> Run:
     return judge(config, [page], Coverage(selection=page.url))
 
 
+# --- Judging one finding ---
+
+
 def judgement_of(row: Finding, on_value: Ruling | None) -> Judgement:
-    """This is for a finding that no ruling names. What is certain comes first, then a ruling on its value."""
+    """Judge a finding that no ruling names. Certainty comes first, then a ruling on its value, then its weight."""
     evidence = row.evidence
     if row.status == OUTDATED and not evidence.signals and not row.is_by_value_alone:
         return Judgement("certain", "a former value")
@@ -10064,7 +10865,10 @@ def judgement_of(row: Finding, on_value: Ruling | None) -> Judgement:
 
 
 def with_judgement(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | None) -> Finding:
-    """A ruling on this very statement comes before all else. The finding then has the id that its line names."""
+    """Return the row with its judgement, in which a ruling on this very statement comes before all else.
+
+    A finding that a line of the decisions file decides takes the id that the line names.
+    """
     if not rulings:
         name = by_value_id(row.id) if row.is_by_value_alone else row.id
         return row._replace(id=name, judgement=judgement_of(row, on_value))
@@ -10074,7 +10878,10 @@ def with_judgement(row: Finding, rulings: Sequence[Ruling], on_value: Ruling | N
 
 
 def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Memory) -> Finding:
-    """What was ignored before a sentence went wrong in this place does not cover it here."""
+    """Return the row with its history, if its sentence once matched in this place.
+
+    A ruling that ignored the same words before they went wrong here does not cover this place.
+    """
     if not old or not has_matched(old) or row.evidence.is_discount or likeness_of(row.snippet, old.snippet) < ALIKE:
         return row
     voided = old.history.voided_rulings
@@ -10082,11 +10889,15 @@ def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Me
         ignoring = (ruling for ruling in rulings.on(row, old) if ruling.word == IGNORE)
         known = memory.entries
         voided = [each.name for each in ignoring if not each.is_entry or known is None or each.name in known]
-    return row._replace(id=own_id(row) if voided else row.id, history=History(True, voided))
+    return row._replace(id=matched_before_id(row) if voided else row.id, history=History(True, voided))
 
 
 def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
-    """A doubt that turns into a finding is news, unless a person made it one. So is a further lost term."""
+    """Return the row marked as new or known.
+
+    A doubtful finding that is now raised is new, unless a person raised it. A positioning finding is new if a further
+    surface falls short.
+    """
     if row.judgement.standing == "ignored":
         return row
     if (
@@ -10104,6 +10915,9 @@ def surest_first(row: Finding) -> tuple[bool, bool, bool, float]:
     return row.status == OK, row.evidence.is_rounding, row.judgement.standing != "certain", -row.evidence.weight
 
 
+# --- Notes on the list ---
+
+
 def stale_fact_warnings(config: Config) -> Iterator[str]:
     for fact in config.facts:
         checked = date_in(fact.checked)
@@ -10114,8 +10928,8 @@ def stale_fact_warnings(config: Config) -> Iterator[str]:
             )
 
 
-def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
-    """A mistyped path would switch a check off unnoticed."""
+def unmatched_path_notes(config: Config, coverage: Coverage) -> Iterator[str]:
+    """Yield a note on each path in the list that matches no page, as a typo would switch a check off unnoticed."""
     rules = config.positioning.rules if config.positioning else ()
     scopes = chain((fact.scope for fact in config.facts), (phrase.scope for phrase in config.phrases))
     patterns = dict.fromkeys(chain(*(rule.pages for rule in rules), *(scope.pages for scope in scopes)))
@@ -10130,16 +10944,20 @@ def idle_patterns(config: Config, coverage: Coverage) -> Iterator[str]:
 
 def list_notes(run: Run, rulings: Rulings) -> Iterator[str]:
     config, coverage = run.config, run.coverage
-    yield from rulings.idle_entries(is_full_run=coverage.knows_all_pages and not coverage.unread)
+    yield from rulings.unused_entry_notes(is_full_run=coverage.knows_all_pages and not coverage.unread)
     if coverage.knows_all_pages:
-        yield from idle_patterns(config, coverage)
+        yield from unmatched_path_notes(config, coverage)
     if run.reliability.holds and (unnamed := unnamed_among(config.facts, run.stated)):
         yield f"No page names {unnamed}."
     yield from stale_fact_warnings(config)
     yield from config.notes
 
 
+# --- Judging the run as a whole ---
+
+
 def is_still_checked(finding: Finding, config: Config) -> bool:
+    """Return whether the list still asks for the check that gave an earlier finding."""
     path = page_path(finding.url)
     if finding.kind == "positioning":
         return bool(config.positioning and config.positioning.rule_for(path))
@@ -10150,7 +10968,7 @@ def is_still_checked(finding: Finding, config: Config) -> bool:
 
 
 def was_checked_again(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
-    """Whether an earlier row's page is gone, or was read with no gap where the row stood."""
+    """Return a test of whether an earlier row's page is gone, or was read with no gap where the row stood."""
     coverage = run.coverage
     urls = [*coverage.urls_read, *coverage.gone]
     unread_files = (*(coverage.named_files or ()), *(each.url for each in coverage.unsearched))
@@ -10178,8 +10996,11 @@ def comparison_notes(run: Run, earlier: Memory) -> Iterator[str]:
         yield f"The --since file is from another site, {earlier.site}; pages were compared by path."
 
 
-def sort_earlier_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) -> None:
-    """A finding is fixed only when its place was read again, or is gone. The rest is kept in mind."""
+def settle_vanished_rows(run: Run, vanished: Sequence[Finding], earlier: Memory) -> None:
+    """File the earlier rows that have vanished as fixed, or keep them for the next run.
+
+    A finding is fixed only if its place was read again or is gone. One that the list no longer checks is dropped.
+    """
     config, coverage = run.config, run.coverage
     is_final = was_checked_again(run, earlier.site)
     dropped = 0
@@ -10209,15 +11030,19 @@ class RunJudge:
         run, coverage = self.run, self.coverage
         notices = self.notices(vanished)
         run.reliability = judge_coverage(coverage, min_read, notices)
-        coverage.notes += (f"{url}: {NOTICE}, so nothing on it counts as fixed." for url in notices[:NAMED_PAGES])
+        coverage.notes += (f"{url}: {NOTICE}, so nothing on it counts as fixed." for url in notices[:MAX_NAMED_PAGES])
         dead = (page.url for page in coverage.unread if page.cause == "gone")
-        coverage.gone += (url for url in dead if page_key(url, self.site) in self.earlier.unread)  # for a second run
-        sort_earlier_rows(run, vanished, self.earlier)
+        # A dead page counts as gone only if the last run could not check it either.
+        coverage.gone += (url for url in dead if page_key(url, self.site) in self.earlier.unread)
+        settle_vanished_rows(run, vanished, self.earlier)
         self.judge_alerts()
         self.remember()
 
     def notices(self, vanished: Sequence[Finding]) -> list[str]:
-        """A notice is the page itself once it is accepted, or stays for a second run and has lost no fact."""
+        """Return the addresses at which a notice seems to stand in place of the page.
+
+        A notice counts as the page itself once it stays for a second run, if it is accepted or has lost no fact.
+        """
         stated = {(row.subject, page_key(row.url, self.site)) for row in self.run.judged}
         earlier_rows = (old for old in vanished if old.is_raised or old.status == OK)
         lost = {(old.subject, page_key(old.url, self.earlier.site)) for old in earlier_rows} - stated
@@ -10228,7 +11053,10 @@ class RunJudge:
         return [visit.url for visit in self.coverage.read if page_key(visit.url, self.site) in pages]
 
     def unread_pages(self) -> Iterator[Alert]:
-        """A page that stated a fact is named in its second run unread, or at once if many pages went unread."""
+        """Yield an alert for each unread page that stated a fact.
+
+        The alert comes in the second run in which the page is unread, or at once if many pages went unread.
+        """
         unchecked = unchecked_pages(self.coverage, self.run.reliability.gaps_by_page)
         watched = self.earlier.watched_pages()
         are_many = any(alert.kind == "many unread" for alert in self.run.reliability.alerts)
@@ -10239,7 +11067,7 @@ class RunJudge:
                 yield Alert("page unread", f"{page} {why}", message=f"{url} stated a fact, and is unread: {why}.")
 
     def judge_alerts(self) -> None:
-        """An alert is worked out afresh in each run. Only one that was told before can be accepted."""
+        """Work out the alerts afresh, and the next baseline. Only an alert that was reported before is accepted."""
         run, reliability = self.run, self.run.reliability
         kept_in_mind = Counter(row.subject for row in run.carried + run.unread_matches if row.kind == "fact")
         signatures = [fact.signature for fact in run.config.facts]
@@ -10254,18 +11082,21 @@ class RunJudge:
             run.reliability = reliability._replace(alerts=standing, remarks=[*advice, *self.on_new_facts(now)])
 
     def as_accepted(self, alert: Alert) -> Alert:
-        """It keeps the size at which it was accepted, or it could grow unnoticed by small steps."""
+        """Return the alert with the size at which it was accepted, so that it cannot grow unnoticed by small steps."""
         return next((each for each in reversed(self.accepted) if each[:2] == alert[:2]), alert)
 
     def on_new_facts(self, now: Baseline) -> Iterator[str]:
-        """A new fact that no page names is no loss, so it is told once. A part of the site need not name it."""
+        """Yield a remark on new facts that no page names.
+
+        Such a fact is no loss, so it is reported only once. A run on a part of the site does not report it.
+        """
         good, facts = self.good, self.run.config.facts
         new = (fact for fact in facts if fact.signature not in good.listed and fact.id not in good.statements)
         if not self.coverage.selection and (unnamed := unnamed_among(new, now.statements)):
             yield f"No page names {unnamed}; check its terms and unit, or see “Facts no page names” in the report."
 
     def remember(self) -> None:
-        """A page that was not checked keeps the fingerprint of the last run that did check it."""
+        """Record what the next run needs. An unchecked page keeps the fingerprint from its last check."""
         run, coverage, earlier = self.run, self.coverage, self.earlier
         unchecked = {page_key(url, self.site) for url in unchecked_pages(coverage, run.reliability.gaps_by_page)}
         unlisted = set() if coverage.knows_all_pages else {*earlier.fingerprints, *earlier.unread} - run.was_read.keys()
@@ -10280,12 +11111,12 @@ class RunJudge:
 # ==================================================================================================
 # 23. Questions
 # ==================================================================================================
-# A run and the decisions file go in. Out comes a question for each fact and value that awaits a decision,
+# This section takes a run and the decisions file. It returns a question for each fact and value that awaits a decision,
 # and the file with today's questions as its open lines.
 
 SHOWN_SENTENCES = 10
-PLACE_JOINT = " ¦ "  # It stands between the places in the column more_places.
-MAX_IDS = 2000  # on one line, as a spreadsheet's cell holds only so much
+PLACE_JOINT = " ¦ "  # This text stands between the places in the column more_places.
+MAX_IDS = 2000  # One line has at most this many ids, because a spreadsheet's cell holds only so much.
 
 
 def subject_name(finding: Finding, config: Config) -> str:
@@ -10295,13 +11126,15 @@ def subject_name(finding: Finding, config: Config) -> str:
 
 
 class Question(NamedTuple):
-    places: Sequence[Finding]  # one for each id, likeliest first
+    """What one open line of the decisions file asks about."""
+
+    places: Sequence[Finding]  # Each id has one place, and the likeliest comes first.
     pages: int
     approved_wording: str
 
 
 def approved_wordings(run: Run) -> dict[str, str]:
-    """How the site words each fact where it is right: plainly and on the home page, if it does."""
+    """Return a sentence that states each fact rightly, preferring a plain and visible one on the home page."""
 
     def rank(row: Finding) -> tuple[bool, bool, bool]:
         return row.evidence.is_qualified, row.where in (STRUCTURED, LINKS), page_path(row.url) != "/"
@@ -10322,7 +11155,7 @@ def questions_of(run: Run) -> Iterator[Question]:
 
 
 def place_cells(row: Finding) -> dict[str, str]:
-    title = shortened(row.position.page_title, QUOTED_TEXT)
+    title = shortened(row.position.page_title, QUOTED_TEXT_LENGTH)
     return dict(zip(PLACE_COLUMNS, (row.snippet.text, row.url, title, row.position.heading, row.position.published)))
 
 
@@ -10350,13 +11183,19 @@ def question_line(question: Question, config: Config) -> Cells:
 
 
 def closed(line: Row) -> Cells | None:
-    """A line that is no longer asked goes, unless someone wrote in it. Then it waits for its value to return."""
+    """Return the new cells of a line that is no longer asked, or None if the line is to be deleted.
+
+    A line in which someone wrote is kept, and waits for its value to return.
+    """
     notes = (text for name, text in line.cells.items() if name == "reason" or name not in DECISIONS.columns)
     return {"id": "", "ids": "", "doubt": "no longer on the site"} if any(notes) or line.has_surplus else None
 
 
 def with_questions(sheet: Sheet, questions: Iterable[Question], run: Run) -> bytes:
-    """An open line is brought up to date, or closed once its page was read without it. A decided one stays."""
+    """Return the decisions file with today's questions.
+
+    An open line is brought up to date, or closed once its page was read without its finding. A decided line stays.
+    """
     waiting = {row.number: row for row in sheet.rows if not row.cell("decision") and (ids_on(row) or row.cell("about"))}
     line_of = {name: row.number for row in waiting.values() for name in (row.cell("about"), *ids_on(row))}
     changes: list[tuple[Row, Cells | None]] = []
@@ -10380,7 +11219,7 @@ def with_questions(sheet: Sheet, questions: Iterable[Question], run: Run) -> byt
 # ==================================================================================================
 # 24. Explanations
 # ==================================================================================================
-# One page goes in. Out comes each of its figures, with what the judge made of it, or why it is no mention.
+# This section takes one page. It returns each figure with its judgement, or with the reason why it is no mention.
 
 
 class Explanation(NamedTuple):
@@ -10399,7 +11238,7 @@ def explain(page: Page, config: Config) -> Iterator[Explanation]:
         outcomes = []
         for fact in index.candidates(figure):
             if row := judged.get((fact.id, figure.line, figure.snippet)):
-                outcomes.append(told_judgement(row))
+                outcomes.append(judgement_in_words(row))
             elif tie := proposal(figure, fact):
                 outcomes.append(f"not {fact.id}: {why_untied(tie, page)}")
         untied = f"read as {figure.kind}" if figure.kind else "no term is near it"
@@ -10408,7 +11247,9 @@ def explain(page: Page, config: Config) -> Iterator[Explanation]:
         yield Explanation(figure.snippet, figure.value, read_as, figure.line, figure.passage.where, outcome)
     for row in rows:
         if row.value is None:
-            yield Explanation(row.snippet, None, row.snippet.match, row.position.line, row.where, told_judgement(row))
+            yield Explanation(
+                row.snippet, None, row.snippet.match, row.position.line, row.where, judgement_in_words(row)
+            )
 
 
 def why_untied(tie: Tie, page: Page) -> str:
@@ -10417,7 +11258,8 @@ def why_untied(tie: Tie, page: Page) -> str:
     return "another fact fits better" if tie.fact.scope.covers(page_path(page.url)) else "its pages exclude this one"
 
 
-def told_judgement(row: Finding) -> str:
+def judgement_in_words(row: Finding) -> str:
+    """Return a row's judgement in words, with its rule and its signals."""
     signals = ", ".join(
         f"{points:+.1f} {reason}" for points, reason in sorted(row.evidence.signals, key=lambda s: -abs(s[0]))
     )
@@ -10435,30 +11277,33 @@ def told_judgement(row: Finding) -> str:
 # ==================================================================================================
 # 25. Discovery
 # ==================================================================================================
-# Pages go in, and the figures that no fact covers come out as topics, best first. Each figure gets a
-# subject from the words around it, and a trial fact, so that the check's own rules and signals judge it.
+# Discovery takes pages, and returns the figures that no fact covers as topics, best first. Each figure gets a subject
+# from the words around it, and a trial fact, so that the check's own rules and signals can judge it. A topic holds the
+# values of one subject, and a sighting is the StatedValue of one of them. A rival is a value that disagrees with the
+# topic's best one.
 
-MAX_TOPICS = 100  # that a discovery reports
-MAX_DRAFTED = 6  # prices in a drafted list, and as many other figures
-MAX_RIVALS = 7  # values beside a topic's best
-MAX_ALSO_STATED = 3  # the same, where none disagrees with it
-MAX_PASSING_FIGURES = 10_000  # weak ones that it keeps in mind
-MAX_WORDINGS = 4  # of one value, that are weighed
-MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100  # pages that wait for their translation
-ENOUGH_PAGES = 6  # a menu on every page makes a figure no weightier than that
-STRONG_WEIGHT = 1  # a weight that takes more than the absence of doubt
-CONTACT_SIGN = re.compile(rf"[\d@]|{MASKED_AT}")  # A passage without one has no contact details.
-FOUNDED, YEARS, RATING = "founded", "years", "rating"  # keys that hold whatever the words
+MAX_TOPICS = 100  # A discovery reports at most this many topics.
+MAX_DRAFTED = 6  # A drafted list has at most this many prices, and as many other figures.
+MAX_RIVALS = 7  # A topic shows at most this many rivals beside its best value.
+MAX_ALSO_STATED = 3  # A topic without rivals shows at most this many other values.
+MAX_WEAK_FIGURES = 10_000  # Once this many values are kept, only strong ones are added.
+MAX_WORDINGS = 4  # At most this many wordings of one value are weighed.
+# These limit the pages that wait for their translation, and the figures that are kept of each.
+MAX_VERSIONS, MAX_VERSION_FIGURES = 2000, 100
+ENOUGH_PAGES = 6  # Further pages add no strength, so that a menu on every page does not outweigh all else.
+STRONG_WEIGHT = 1  # A figure needs more than the absence of doubt to reach this weight.
+CONTACT_SIGN = re.compile(rf"[\d@]|{MASKED_AT}")  # A passage without such a sign has no contact details.
+FOUNDED, YEARS, RATING = "founded", "years", "rating"  # These subjects have one key, whatever their words.
 
 
 class Subject(NamedTuple):
     """What a figure seems to count."""
 
-    key: str  # the same for singular and plural
+    key: str  # Singular and plural have the same key.
     term: str
-    is_before: bool = False  # the term stands before the number
-    near: str = ""  # the name of what a price is for
-    kind: str = ""  # the word before the noun: "service" of "service partners"
+    is_before: bool = False  # The term stands before the number.
+    near: str = ""  # For a price, this names what is sold.
+    kind: str = ""  # The kind is the word before the noun: "service" of "service partners".
     is_price: bool = False
 
     @property
@@ -10467,10 +11312,12 @@ class Subject(NamedTuple):
 
 
 class SubjectFigure(NamedTuple):
+    """A figure with its subject and its weight."""
+
     subject: Subject
     figure: Figure
     mention: TieSummary
-    weight: float  # of the signals that need no other page
+    weight: float  # The weight counts only the evidence that needs no other page.
 
 
 @dataclass(eq=False)
@@ -10479,8 +11326,8 @@ class StatedValue:
 
     value: Decimal
     snippet: Snippet
-    file: str  # and line of that sentence, with --root
-    urls: list[str]  # its page comes first
+    file: str  # With --root, this holds the file and the line of that sentence.
+    urls: list[str]  # The page of that sentence comes first.
     weight: float = -math.inf
     subjects: Counter[Subject] = field(default_factory=Counter)
     mentions: list[TieSummary] = field(default_factory=list)
@@ -10500,11 +11347,12 @@ class StatedValue:
 
     @property
     def subject(self) -> Subject:
-        """As it was first seen."""
+        """Return the subject under which the value was first seen."""
         return next(iter(self.subjects))
 
     @property
     def strength(self) -> float:
+        """Return the value's weight, with a bonus for standing on several pages and on the home page."""
         home_bonus = 1 if any(page_path(url) == "/" for url in self.urls[:2]) else 0
         return self.weight + math.log2(min(len(self.urls), ENOUGH_PAGES)) + home_bonus
 
@@ -10514,6 +11362,8 @@ def sighting_of(figure: Figure, page: Page) -> StatedValue:
 
 
 class Topic(NamedTuple):
+    """The values that a site states for one subject, with the best one first."""
+
     term: str
     unit: str
     conflict: bool
@@ -10526,8 +11376,8 @@ class Discovery(NamedTuple):
     config: Config
     coverage: Coverage
     topics: Sequence[Topic]
-    contacts: Mapping[Kind, Mapping[str, StatedValue]]  # see Survey
-    language: Language  # that most of the pages are in
+    contacts: Mapping[Kind, Mapping[str, StatedValue]]  # See `FigureCollector.contacts`.
+    language: Language  # Most of the pages are in this language.
     reliability: Reliability = Reliability()
 
 
@@ -10535,14 +11385,14 @@ class Discovery(NamedTuple):
 
 
 def opens_without_noun(words: Words, language: Language) -> bool:
-    """As "number of clients" and "of our clients" do."""
+    """Return whether a phrase starts with words before its real noun, as "number of clients" and "of our team" do."""
     if len(words) < 2:
         return False
     return words[0] in language.of | language.we or (words[0] in language.heads and words[1] in language.of)
 
 
 def capital_noun(words: Words, nouns: Sequence[str], text: str, language: Language) -> str:
-    """The first word with a capital, or the last part of its compound: "Analysen" of "PCR-Analysen"."""
+    """Return the first capitalised noun, or the last part of its compound: "Analysen" of "PCR-Analysen"."""
     nouns = [noun for noun in nouns if f" {noun}" not in text]
     opens_caption = len(nouns) > 1 and words[:2] == tuple(nouns[:2])
     if opens_caption and nouns[0].endswith(language.adjective):
@@ -10552,7 +11402,7 @@ def capital_noun(words: Words, nouns: Sequence[str], text: str, language: Langua
 
 
 def head_noun(words: Words, text: str, language: Language) -> str:
-    """The noun of the phrase that the words start with: "clients" of "happy clients served"."""
+    """Return the noun of the phrase that the words start with: "clients" of "happy clients served"."""
     while opens_without_noun(words, language):
         words = words[1:]
     phrase = (word.lstrip("-") for word in noun_phrase(words, language)[: CLOSE_BY + 1])
@@ -10579,7 +11429,7 @@ def founding_subject(figure: Figure) -> Subject | None:
 
 
 def rating_subject(figure: Figure) -> Subject | None:
-    """All scores are one topic: "rated 4.9", "4.8 stars", "4.7/5 on Google"."""
+    """Return the subject of a score. All scores are one topic: "rated 4.9", "4.8 stars", "4.7/5 on Google"."""
     is_score = figure.kind == "score" or figure.step < 1
     if not is_score or figure.unit or figure.value > LARGEST_SCORE:
         return None
@@ -10592,14 +11442,14 @@ def rating_subject(figure: Figure) -> Subject | None:
 
 
 def tenure_subject(figure: Figure) -> Subject:
-    """All years in business are one topic, whatever they are years of."""
+    """Return the subject of a span of years. All years in business are one topic, whatever they are years of."""
     words, tenure = clause_of(figure.after)[:NEXT_TO], figure.language.tenure - figure.language.small
     end = next((at for at, word in enumerate(words) if word in tenure), 0)
     return Subject(YEARS, " ".join(words[: end + 1]).lstrip("-"))
 
 
 def name_in(text: str, language: Language) -> str:
-    """The "Growth" of "The Growth plan costs", as it is written; empty if the text is more than a name."""
+    """Return the name as written, such as "Growth" of "The Growth plan costs", or "" if the text is no mere name."""
     before_name = language.the | language.we | language.offers
     after_name = language.sums | language.offers | language.copulas | language.under | STOPS
     tokens = dropwhile(lambda token: fold(token[0]) in before_name, TOKEN.finditer(text))
@@ -10618,7 +11468,7 @@ def is_list_item(figure: Figure) -> bool:
 
 
 def price_subject(figure: Figure) -> Subject | None:
-    """A price is about the name that opens its line, or else about its card's title, its row or its offer."""
+    """Return a price's subject: the name that opens its line, or else its card's title, its row or its offer."""
     language, passage = figure.language, figure.passage
     if passage.role == "property" and passage.labels[0] != PRICE_PROPERTY:
         return None
@@ -10635,7 +11485,7 @@ def price_subject(figure: Figure) -> Subject | None:
 
 
 def key_of(noun: str) -> str:
-    """One for singular and plural, and one for all words for the staff."""
+    """Return a noun's key. Singular and plural share one key, and so do all the words for the staff."""
     return "staff" if noun in in_any_language("staff") - ANY_PEOPLE else stem(noun)
 
 
@@ -10645,7 +11495,7 @@ def noun_of(figure: Figure) -> str:
         return noun
     if 0 < len(figure.label_words) <= CARD_WORDS:
         return head_noun(figure.label_words, "", language)
-    if figure.unit and figure.passage.caption:  # "€1m / for our clients saved"
+    if figure.unit and figure.passage.caption:  # The noun may end the caption, as in "€1m / for our clients saved".
         return next((word for word in clause_of(figure.after)[::-1] if word not in language.small), "")
     return ""
 
@@ -10678,13 +11528,13 @@ def subject_of(figure: Figure) -> Subject | None:
 
 @lru_cache(maxsize=1000)
 def contact_spans(text: str) -> list[Span]:
-    """Where a text has what is written as a street or a phone number."""
-    phones = (span for span in PHONE_KIND.spans(text, ()) if SPELLED_PHONE.fullmatch(text[slice(*span)]))
+    """Return the spans of a text that are written as a street or a phone number."""
+    phones = (span for span in PHONE_KIND.spans(text, ()) if PHONE_LAYOUT.fullmatch(text[slice(*span)]))
     return [*(found.span() for found in STREET.finditer(text)), *phones]
 
 
-def is_passing(figure: Figure) -> bool:
-    """Nothing for a list of figures: a few of something, or a part of an address or a phone number."""
+def is_incidental_figure(figure: Figure) -> bool:
+    """Return whether a figure is of no use to a list, as a count of two or a part of an address or phone number."""
     is_few = figure.is_count and figure.value <= 2 and not figure.passage.caption
     if is_few or figure.value <= 0 or not figure.is_quantity or is_postcode(figure):
         return True
@@ -10692,7 +11542,7 @@ def is_passing(figure: Figure) -> bool:
 
 
 def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact:
-    """The fact that a figure would state."""
+    """Return the fact that a figure with this subject and value would state."""
     words = words_of(subject.term)
     fact = Fact(subject.key, "", value, today, unit_code(unit), accepted=[value])
     if subject.is_price:
@@ -10700,8 +11550,9 @@ def trial_fact(subject: Subject, value: Decimal, unit: str, today: date) -> Fact
     return replace(fact, before=[words]) if subject.is_before else replace(fact, terms=[Term(words[:1])] * bool(words))
 
 
-def seen_in(figure: Figure, page: Page, today: date) -> SubjectFigure | None:
-    subject = None if is_passing(figure) else subject_of(figure)
+def subject_figure_of(figure: Figure, page: Page, today: date) -> SubjectFigure | None:
+    """Return a figure with its subject and weight, or None if it has no subject or its trial fact does not tie it."""
+    subject = None if is_incidental_figure(figure) else subject_of(figure)
     if not subject:
         return None
     fact = trial_fact(subject, figure.value, figure.unit, today)
@@ -10714,16 +11565,17 @@ def seen_in(figure: Figure, page: Page, today: date) -> SubjectFigure | None:
 
 
 def prominence_of(figure: Figure, subject: Subject) -> float:
-    """Beyond the signals, what makes a figure worth a place in a list."""
+    """Return the weight to add to a figure's signals for how much it deserves a place in a list."""
     language = figure.language
     if subject.key == FOUNDED:
         return 0 if subject.term in language.since else 1
     if figure.is_price:
-        return -2 if is_list_item(figure) else -3  # its name alone weighs so much
+        return -2 if is_list_item(figure) else -3  # This offsets the weight that a price gets from its name alone.
     if figure.qualifier or not figure.is_count or figure.passage.role == "property":
         return 1 if is_prominent(figure) else 0
     is_counted = subject.key in ("staff", YEARS) or language.head == "capital" or is_plural(subject.term, language)
-    is_badge = figure.passage.all_labels and not figure.passage.caption and figure.value < 100  # as in a menu
+    # A badge is a small number after a label, as in a menu.
+    is_badge = figure.passage.all_labels and not figure.passage.caption and figure.value < 100
     if is_badge or not is_counted or subject.term in language.durations.keys() - language.years:
         return -2
     if figure.value < 10:
@@ -10735,21 +11587,21 @@ def prominence_of(figure: Figure, subject: Subject) -> float:
 
 
 class TranslatedPage(NamedTuple):
-    """A page's figures, to be held against those of its translation."""
+    """A page's figures, to be compared with those of its translation."""
 
     sightings: Sequence[StatedValue]
     amounts: Sequence[tuple[Decimal, str]]
-    places: Sequence[int]  # the numbers of their passages
+    places: Sequence[int]  # Each figure's passage has this index.
 
 
-def is_translated(figure: Figure) -> bool:
-    """A text's length and reading time are not."""
+def should_survive_translation(figure: Figure) -> bool:
+    """Return whether a translation should repeat a figure. A text's length and reading time need not agree."""
     around = (*figure.label_words, *figure.before[-NEXT_TO:], *figure.after[:NEXT_TO])
     return figure.is_quantity and figure.passage.where == PAGE_TEXT and not has_cue(around, in_any_language("reading"))
 
 
 def version_of(page: Page, figures: Iterable[tuple[int, Figure]]) -> TranslatedPage:
-    stated = (each for each in figures if is_translated(each[1]))
+    stated = (each for each in figures if should_survive_translation(each[1]))
     kept = list(islice(stated, MAX_VERSION_FIGURES))
     sightings = [sighting_of(figure, page) for _, figure in kept]
     for sighting, (_, figure) in zip(sightings, kept):
@@ -10759,12 +11611,13 @@ def version_of(page: Page, figures: Iterable[tuple[int, Figure]]) -> TranslatedP
 
 
 def unit_for_translating(figure: Figure) -> str:
+    """Return a figure's unit, or "imperial" for a measure that a translation may have converted."""
     is_converted = has_cue(figure.after[:1], figure.language.imperial)
     return "imperial" if is_converted else unit_code(figure.unit)
 
 
 def mistranslations(one: TranslatedPage, other: TranslatedPage) -> Iterator[tuple[int, int]]:
-    """Where two versions that agree on most figures have different ones in one place."""
+    """Yield the index pairs of figures that differ at one place in two versions that agree on most figures."""
     matcher = difflib.SequenceMatcher(None, one.amounts, other.amounts, autojunk=False)
     if matcher.ratio() < 0.5:
         return
@@ -10779,16 +11632,16 @@ def mistranslations(one: TranslatedPage, other: TranslatedPage) -> Iterator[tupl
 
 
 def steps_to_neighbours(version: TranslatedPage, at: int) -> set[tuple[int, int]]:
-    """How many passages lie between a figure and those before and after it."""
+    """Return how many passages away the figures before and after this one are, each with its side."""
     sides = (side for side in (-1, 1) if 0 <= at + side < len(version.places))
     return {(side, version.places[at + side] - version.places[at]) for side in sides}
 
 
 class Translations:
-    """Holds each page against the first one read of those that hreflang joins it to."""
+    """Compares each page with the first one read of the pages that hreflang joins it to."""
 
     def __init__(self) -> None:
-        self.first: dict[str, TranslatedPage] = {}  # by the pages that it names
+        self.first: dict[str, TranslatedPage] = {}  # A page waits here under the path of each of its translations.
         self.topics: dict[frozenset[Decimal], Topic] = {}
 
     def add(self, page: Page, figures: Iterable[tuple[int, Figure]]) -> None:
@@ -10813,10 +11666,11 @@ class Translations:
 def rivals_of(
     best: StatedValue, others: Sequence[StatedValue], unit: str, today: date, name: Cues
 ) -> list[StatedValue]:
-    """The values that a check would report, were the best one approved."""
+    """Return the values that a check would report if the best one were approved."""
     fact = trial_fact(best.subject, best.value, unit, today)
     profile = FactProfile(fact, best.value, [mention for each in (best, *others) for mention in each.mentions], name)
-    needed = STRONG_WEIGHT if fact.id in (YEARS, FOUNDED) else THRESHOLD  # years are spans and starts of so many things
+    # Years need more weight, because they are the spans and starts of so many things.
+    needed = STRONG_WEIGHT if fact.id in (YEARS, FOUNDED) else THRESHOLD
 
     def is_rival(summary: TieSummary) -> bool:
         is_alone = len(profile.values_by_frame[summary.frame]) < LONG_SERIES
@@ -10842,12 +11696,15 @@ def strongest_first(seen: Sequence[StatedValue]) -> list[StatedValue]:
 
 
 def topic_name(subject: Subject, unit: str) -> str:
-    """The noun of a share or a sum says little alone: "guarantee" of "uptime guarantee"."""
+    """Return a topic's name. A share or a sum gets two words, as in "uptime guarantee", since one says little."""
     return f"{subject.kind} {subject.term}" if unit and subject.kind else subject.name
 
 
 def topic_of(unit: str, seen: Sequence[StatedValue], today: date, name: Cues) -> Topic:
-    """Firm values that are no rivals are still told: the strongest may be only a part."""
+    """Return the topic of these values.
+
+    If the best value has no rivals, other strong values are still reported, because it may count only a part.
+    """
     best, *others = strongest_first(seen)
     rivals = rivals_of(best, others, unit, today, name)[:MAX_RIVALS]
     also_stated = [
@@ -10860,13 +11717,13 @@ def topic_of(unit: str, seen: Sequence[StatedValue], today: date, name: Cues) ->
 
 
 def is_counted_apart(sighting: StatedValue, best: StatedValue) -> bool:
-    """One page states it beside the best value, as another kind: "OEM partners", "service partners"."""
+    """Return whether a page states a value beside the best as another kind: "OEM partners", "service partners"."""
     is_other_kind = sighting.subject.kind not in ("", best.subject.kind)
     return is_other_kind and not set(sighting.urls).isdisjoint(best.urls)
 
 
 def topics_of(unit: str, seen: Sequence[StatedValue], today: date, name: Cues) -> Iterator[Topic]:
-    """The topic of one noun, and one for each kind of it that the site firmly counts apart."""
+    """Yield the topic of one noun, and a topic for each kind of it that the site clearly counts apart."""
     best, *_ = strongest_first(seen)
     apart = {each.subject.kind for each in seen if is_counted_apart(each, best)}
     main = topic_of(unit, [each for each in seen if each.subject.kind not in apart], today, name)
@@ -10887,25 +11744,26 @@ class FigureCollector:
         self.config, self.finder = config, FactFinder(config)
         self.name, self.translations = SiteName(config.site), Translations()
         self.sightings: dict[tuple[str, str, Decimal], StatedValue] = {}
-        self.contacts: dict[Kind, dict[str, StatedValue]] = defaultdict(dict)  # by kind, then by `wording_key`
+        # The keys are the kind, and then the `wording_key` of the value.
+        self.contacts: dict[Kind, dict[str, StatedValue]] = defaultdict(dict)
         self.languages: Counter[Language] = Counter({DEFAULT_LANGUAGE: 0})
 
     def add_contacts(self, page: Page) -> None:
-        """A long passage is prose, which names other people's contact details."""
+        """Collect a page's contact details. A long passage is skipped, because prose names other people's."""
         language = page_language(page, self.config.language)
         self.languages[language] += 1
         mail_links = [Passage(link.partition("?")[0], LINKS, 0) for link in page.shown if link.startswith("mailto:")]
         passages = [*page.passages, *mail_links]
         for at, passage in enumerate(passages):
             is_own = passage.owner == "firm" if passage.role == "contact" else not passage.role
-            if is_own and len(passage.text) <= SHOWN_TEXT and CONTACT_SIGN.search(passage.text):
+            if is_own and len(passage.text) <= SHOWN_TEXT_LENGTH and CONTACT_SIGN.search(passage.text):
                 excerpt = Excerpt(passages, at)
                 for kind in KINDS:
                     for value in kind.offered(excerpt, language):
                         self.add_contact(kind, value, excerpt.passage, page)
 
     def add_contact(self, kind: Kind, value: str, passage: Passage, page: Page) -> None:
-        """One that the firm's own data states, or that a link shows, is likelier the main one."""
+        """Record a contact detail. One in the firm's own data or in a link's text is likelier to be the main one."""
         if doubt_about((), passage):
             return
         snippet = marked_in(passage.text, value) if value in passage.text else Snippet("", value)
@@ -10916,7 +11774,7 @@ class FigureCollector:
             sighting.urls.append(page.url)
 
     def add(self, page: Page) -> bool:
-        """Returns whether the page states anything."""
+        """Collect a page's figures and contact details, and return whether it has a figure with a fact or subject."""
         figures = list(islice(all_figures(page, self.config), MAX_MENTIONS))
         self.name.learn(page)
         self.add_contacts(page)
@@ -10924,8 +11782,9 @@ class FigureCollector:
             self.translations.add(page, figures)
         free = [figure for _, figure in figures if not ties_of(figure, self.finder.candidates(figure, page))]
         firms = {(each.value, each.after[:1]) for each in free if has_cue(each.after[:NEXT_TO], LEGAL_FORMS)}
-        free = [each for each in free if (each.value, each.after[:1]) not in firms]  # as in "247 Fixers Ltd"
-        seen = list(filter(None, (seen_in(figure, page, self.config.today) for figure in free)))
+        # A number in a firm's name, as in "247 Fixers Ltd", counts nothing.
+        free = [each for each in free if (each.value, each.after[:1]) not in firms]
+        seen = list(filter(None, (subject_figure_of(figure, page, self.config.today) for figure in free)))
         keyed = [((each.subject.key, each.figure.unit), each.mention) for each in seen]
         for each, mention in zip(seen, with_page_context(page, keyed)):
             self.remember(each._replace(mention=mention), page)
@@ -10933,7 +11792,7 @@ class FigureCollector:
 
     def remember(self, seen: SubjectFigure, page: Page) -> None:
         key = seen.subject.key, seen.figure.unit, seen.figure.value
-        if key not in self.sightings and (seen.weight >= STRONG_WEIGHT or len(self.sightings) < MAX_PASSING_FIGURES):
+        if key not in self.sightings and (seen.weight >= STRONG_WEIGHT or len(self.sightings) < MAX_WEAK_FIGURES):
             self.sightings[key] = sighting_of(seen.figure, page)
         if key in self.sightings:
             self.sightings[key].add(seen, page)
@@ -10943,17 +11802,23 @@ class FigureCollector:
         topics: list[Topic] = []
         for (_, unit), same in grouped(self.sightings, lambda key: key[:2]).items():
             topics += topics_of(unit, [self.sightings[key] for key in same], self.config.today, name)
-        return with_translations(list(filter(is_worth_telling, topics)), self.translations.topics)
+        return with_translations(list(filter(is_worth_reporting, topics)), self.translations.topics)
 
 
-def is_worth_telling(topic: Topic) -> bool:
-    """A price that one page states in passing is no fact of the site, but one in a price list is."""
+def is_worth_reporting(topic: Topic) -> bool:
+    """Return whether to report a topic.
+
+    A price that one page states in passing is no fact of the site, but one in a price list is.
+    """
     best = topic.values[0]
     return not best.subject.is_price or topic.conflict or len(best.urls) > 1 or best.weight >= STRONG_WEIGHT
 
 
 def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Decimal], Topic]) -> list[Topic]:
-    """A disagreement between translations is told once, and in place of its two halves."""
+    """Add the disagreements between translations to the topics.
+
+    Each is reported once, and replaces the separate topics of its two values.
+    """
     told = [{each.value for each in topic.values} for topic in topics if topic.conflict]
     new = [topic for values, topic in translated.items() if not any(values <= each for each in told)]
     halves = {(each.value, subject) for topic in new for each in topic.values for subject in each.subjects}
@@ -10961,8 +11826,11 @@ def with_translations(topics: Sequence[Topic], translated: Mapping[frozenset[Dec
     return rest + new
 
 
+# --- The discovery and its drafted list ---
+
+
 def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Discovery:
-    """The figures that the site states and no fact covers, best first."""
+    """Return the figures that the site states and no fact covers, best first."""
     survey = FigureCollector(config)
     coverage.with_facts.update(page.url for page in pages if survey.add(page))
     topics = sorted(survey.topics(), key=lambda topic: -topic.score)
@@ -10972,7 +11840,7 @@ def discover(config: Config, pages: Iterable[Page], coverage: Coverage) -> Disco
 
 
 def drafted_terms(subjects: Sequence[Subject]) -> list[str]:
-    """Of "client" and "clients" the shorter is enough."""
+    """Return the terms for a drafted fact. Of "client" and "clients", the shorter is enough."""
     terms = [word for each in subjects if not each.is_before for word in each.term.split()[:1]]
     return [term for term in dict.fromkeys(terms) if not any(term[:-1].startswith(other) for other in terms)]
 
@@ -10982,7 +11850,7 @@ def seen_json(value: object, sighting: StatedValue) -> Json:
 
 
 def drafted_contacts(discovery: Discovery) -> Iterator[Json]:
-    """The main value of each kind that the site states, unless the list has one of that kind."""
+    """Yield a drafted fact for each kind of contact detail that the site states and the list lacks."""
     listed = {entry.kind for fact in discovery.config.facts for entry in listed_values(fact)}
     for kind in sorted(discovery.contacts, key=attrgetter("drafted_as"), reverse=True):
         if kind in listed or kind.drafted_as in discovery.config.fact_by_id:
@@ -11010,7 +11878,7 @@ def drafted_fact(topic: Topic, name: str) -> Json:
 
 
 def worth_listing(topics: Iterable[Topic]) -> Iterator[Topic]:
-    """What the site boasts of, disputes or states plainly, and each price once."""
+    """Yield the topics to draft: what the site boasts of, disputes or states plainly, and each price once."""
     priced: set[object] = set()
     for topic in (each for each in topics if each.values[0].mentions):
         best = topic.values[0]
@@ -11018,13 +11886,14 @@ def worth_listing(topics: Iterable[Topic]) -> Iterator[Topic]:
             is_boast = best.weight >= STRONG_WEIGHT and best.strength > STRONG_WEIGHT
             is_disputed = topic.conflict and len(best.urls) > 1 and not best.mentions[0].is_headline
             yield from [topic] if is_boast or is_disputed or best.mentions[0].is_plain else []
-        elif len(topic.values) < LONG_SERIES and priced.isdisjoint((best.value, topic.term)):  # a plan has few
+        # One plan has only a few prices.
+        elif len(topic.values) < LONG_SERIES and priced.isdisjoint((best.value, topic.term)):
             priced.update((best.value, topic.term))
             yield topic
 
 
 def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
-    """A facts file in which only the values are left to fill in: people decide what is true."""
+    """Return a facts file in which only the values are left to fill in, because people decide what is true."""
     facts = {fact["id"]: fact for fact in drafted_contacts(discovery)}
     worthy = grouped(worth_listing(discovery.topics), lambda topic: topic.subjects[0].is_price)
     for topic in chain(*(same[:MAX_DRAFTED] for same in worthy.values())):
@@ -11042,48 +11911,57 @@ def drafted_list(discovery: Discovery, site: str, crawled: bool) -> Json:
 # ==================================================================================================
 # 26. Claims
 # ==================================================================================================
-# Drafts go in, and a Review comes out: each sentence that asserts something, with what the list says
-# to it. Nothing here opens a source.
+# This section turns drafts into a Review, which holds each claim and what the list says about it. A claim is a sentence
+# that asserts something. Nothing here opens a source.
+# A root is the shortened form of a word that `root_of` gives; small words such as "the" have none.
 
+# The verdict "drift" means that the value is right, but its meaning is overstated or has shifted.
 Verdict = Literal["verified", "contradicted", "drift", "inconclusive", "unverified", "unverifiable", "not-a-claim"]
 VERDICTS: Sequence[Verdict] = get_args(Verdict)
 VERIFIED, CONTRADICTED, DRIFT, INCONCLUSIVE, UNVERIFIED, UNVERIFIABLE, NOT_A_CLAIM = VERDICTS
-DECISIVE = (VERIFIED, CONTRADICTED, DRIFT)
-Authority = Literal["", "list", "link", "wording", "assistant"]  # empty while a claim is not checked
+DECISIVE = (VERIFIED, CONTRADICTED, DRIFT)  # An assistant may give these verdicts only with evidence.
+# An Authority says who or what gave a verdict. It is empty while a claim is not checked.
+Authority = Literal["", "list", "link", "wording", "assistant"]
 AUTHORITIES: Sequence[Authority] = get_args(Authority)
 NOBODY, BY_LIST, BY_LINK, BY_WORDING, BY_ASSISTANT = AUTHORITIES
 CONFIDENCES = ("low", "medium", "high")
 BODY = "body"
-UNPUBLISHED = "/(draft)"  # an address that no list names
-LONGEST_QUOTE = 480
+UNPUBLISHED = "/(draft)"  # Drafts are judged at this address, which no list names.
+LONGEST_QUOTE = 480  # The length is in characters.
 
 
 class Location(NamedTuple):
+    """A place in a draft where a claim or a remark stands."""
+
     file: str
     line: int
-    where: str = BODY  # or a field of the front matter
-    wording: str = ""  # where it is not quite that of the claim
-    is_shared: bool = False  # it is shown without its page
+    where: str = BODY  # The value is BODY, or else the name of a field of the front matter.
+    wording: str = ""  # The wording at this place is kept if it differs from the claim's.
+    is_shared: bool = False  # A shared text is shown without its page, as on a social network.
 
 
 class Quotation(NamedTuple):
+    """A quote from a source, given as evidence for a verdict."""
+
     source: str
     quote: str
     primary: bool = False
-    checked: bool = True  # the script saw the quote in the source
+    checked: bool = True  # The script looks for the quote in the source, which it cannot do for a command.
 
 
 class ClaimJudgement(NamedTuple):
+    """The verdict on a claim, with who gave it and on what evidence."""
+
     verdict: Verdict = UNVERIFIED
     judge: Authority = NOBODY
     reason: str = "It links to no source, and no facts list covers it."
     evidence: Sequence[Quotation] = ()
     confidence: str = "low"
     correction: str = ""
-    framing: str = ""
+    framing: str = ""  # For a drift, the assistant says here how the meaning has shifted.
     searched: Sequence[str] = ()
-    audit: Sequence[str] = ()  # what the script lowered or set aside, and why
-    overruled: str = ""  # the script's own correction, where an answer replaced it
+    audit: Sequence[str] = ()  # These notes say what the script lowered or set aside, and why.
+    overruled: str = ""  # The script's own correction is kept here if an answer replaced it.
     date: str = ""
 
 
@@ -11091,22 +11969,24 @@ NOT_JUDGED = ClaimJudgement()
 
 
 class Claim(NamedTuple):
+    """A sentence that asserts something, with every place where it stands and the verdict on it."""
+
     id: str
     text: str
     locations: Sequence[Location]
-    types: Sequence[str] = ()
-    flags: Sequence[str] = ()
+    types: Sequence[str] = ()  # `types_of` says what kinds of assertion the claim makes.
+    flags: Sequence[str] = ()  # `flags_of` says what makes its wording suspect.
     links: Sequence[str] = ()
-    look_in: Sequence[str] = ()
+    look_in: Sequence[str] = ()  # An assistant should look for evidence in these places.
     judgement: ClaimJudgement = NOT_JUDGED
-    part_of: str = ""  # for a claim that the assistant added: the id of the sentence most like it
-    is_told_by_part: bool = False  # what is wrong with it is reported with a part that was split off
+    part_of: str = ""  # A claim that the assistant added has the id of the most similar sentence here.
+    is_told_by_part: bool = False  # The claim's fault is reported with a part that was split off it.
 
 
 class Remark(NamedTuple):
-    """A fault of a draft that is no verdict on a claim."""
+    """A fault in a draft that is not a verdict on a claim."""
 
-    kind: str  # retired phrase, dead link, navigation or heading
+    kind: str  # The kinds are "retired phrase", "dead link", "navigation" and "heading".
     location: Location
     text: str
     must_fix: bool = True
@@ -11116,35 +11996,39 @@ class Statement(NamedTuple):
     """A sentence of a draft or a source."""
 
     text: str
-    prose: str  # with its code blanked out
+    prose: str  # The prose is the sentence with its code blanked out by underscores.
     figures: Sequence[Figure]
     language: Language
     links: Sequence[str]
     lines: range
     passage: Passage
-    span: range  # see Passage.start
+    span: range  # The offsets count from the start of the whole text; see Passage.start.
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A text under review, with its sentences and its mentions of the list."""
+
     file: str
     page: Page
     statements: Sequence[Statement]
-    added: Collection[int] | None = None  # the lines that a diff adds; None stands for all
-    repository: str = ""  # its root
-    own_name: Cues = frozenset()  # the site's, where the draft uses it
-    judged: Sequence[Finding] = ()  # what it says of the list's facts and phrases, in the order of the text
+    added: Collection[int] | None = None  # These are the lines that a diff adds. None stands for all lines.
+    repository: str = ""  # The path names the root of the repository that holds the draft.
+    own_name: Cues = frozenset()  # These roots of the site's name occur in the draft.
+    judged: Sequence[Finding] = ()  # The mentions of the list's facts and phrases are in the order of the text.
 
     @cached_property
     def starts(self) -> list[int]:
+        """Return the offset of each mention in `judged`."""
         return [row.position.offset for row in self.judged]
 
     @cached_property
     def cells(self) -> dict[int, list[Passage]]:
-        """By the line of their row."""
+        """Return the table cells, grouped by the line of their row."""
         return grouped((passage for passage in self.page.passages if passage.role == "cell"), attrgetter("line"))
 
     def is_reviewed(self, lines: Iterable[int]) -> bool:
+        """Return whether any of the lines is under review. With a diff, only added lines are."""
         return self.added is None or any(line in self.added for line in lines)
 
 
@@ -11155,9 +12039,9 @@ class Review:
     today: date
     files: Sequence[str]
     claims: list[Claim] = field(default_factory=list)
-    stances: list[tuple[Location, str]] = field(default_factory=list)
+    stances: list[tuple[Location, str]] = field(default_factory=list)  # A stance is an opinion, and gets no verdict.
     remarks: list[Remark] = field(default_factory=list)
-    siblings: dict[str, list[str]] = field(default_factory=dict)
+    siblings: dict[str, list[str]] = field(default_factory=dict)  # Each draft's file maps to its parallel guides.
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -11166,7 +12050,11 @@ class Review:
 
 
 def must_fix(claim: Claim) -> bool:
-    """A drift must be fixed where it is sure, or where the sentence travels without its context."""
+    """Return whether a claim has to be fixed.
+
+    A contradiction always has to. A drift has to if the confidence is high, or if the sentence is shown without its
+    page.
+    """
     verdict, is_social = claim.judgement.verdict, any(place.is_shared for place in claim.locations)
     return verdict == CONTRADICTED or (verdict == DRIFT and (is_social or claim.judgement.confidence == "high"))
 
@@ -11183,30 +12071,38 @@ VERSION_PARTS = (
     rf"^{PRODUCT_NAME} \d+\.\d+(?= [a-z]+(?:s|ed)\b)",  # Go 1.2 adds
 )
 VERSION = re.compile("|".join(VERSION_PARTS))
+# An arrow parts the steps of a menu path, and NAVIGATION matches a whole path such as "Settings > Billing".
 ARROW = r"(?: ?(?:→|->|›|▸) ?| [>»] )"
 NAVIGATION = re.compile(
     rf"\b[^\W\d]\w*(?:{ARROW}[A-ZÄÖÜ]\w*(?: [\w&]+){{0,3}}?(?={ARROW})){{0,8}}{ARROW}[A-ZÄÖÜ]\w*(?: [A-Z]\w*){{0,3}}"
 )
 FILE_NAME = re.compile(r"(?i).*\.(?:png|jpe?g|gif|svg|webp|avif)|[\w@.-]+")
-CONTROL = re.compile(r"--?[a-zA-Z]|/\w|[A-Z][A-Z\d_]{2}|[a-zA-Z][\w-]*(?:[_.][a-zA-Z]|\(| +[a-z-]|[a-z][A-Z])")
+# FLAG_OR_COMMAND matches code that starts like a flag, an endpoint, a variable, a call or a command.
+FLAG_OR_COMMAND = re.compile(r"--?[a-zA-Z]|/\w|[A-Z][A-Z\d_]{2}|[a-zA-Z][\w-]*(?:[_.][a-zA-Z]|\(| +[a-z-]|[a-z][A-Z])")
 BARE_FLAG = re.compile(r"(?<!\S)--[a-z]{2}")
 HUNK = re.compile(r"@@ -\d+(?:,(?P<old>\d{1,9}))? \+(?P<start>\d{1,9})(?:,(?P<new>\d{1,9}))? @@")
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")  # A diff may hold a terminal's colour codes.
 DIFF_START = re.compile(r"\s*(?:diff -|(?:commit|From) [0-9a-f]{40}|--- .*\n\+\+\+ )")
-MAX_PLACES = 3  # to look in
-FEWEST_WORDS = 3  # that can assert anything
-LONGEST_POINTER = 8  # words
-VERB_WITHIN = 3  # words from its subject
-FEWEST_GUIDES, MOST_GUIDES = 3, 0.75  # a number, and a share
-LARGE_MONEY = 100_000  # from which a sum is a statistic
+MAX_PLACES_TO_LOOK = 3  # A claim names at most this many places to look in.
+FEWEST_WORDS = 3  # A sentence needs this many words to assert anything.
+LONGEST_POINTER = 8  # A sentence such as "See the price list" has at most this many words.
+VERB_WITHIN = 3  # A verb is sought within this many words, counting its subject.
+# A heading or menu path is usual if FEWEST_GUIDES parallel guides have it. A menu path must also stand in the share
+# USUAL_PATH_SHARE of them.
+FEWEST_GUIDES, USUAL_PATH_SHARE = 3, 0.75
+LARGE_MONEY = 100_000  # A sum of money is a statistic from this amount on.
+# A round count is a multiple of 50. A round multiplier is a multiple of 5, or of 0.5 up to SMALL_MULTIPLE.
 ROUND_COUNTS, ROUND_MULTIPLES, SMALL_MULTIPLE = 50, 5, 12
-WORDS_PER_REPLACED, KEPT_SHARE = 6, 0.6  # in a restatement
-MAX_TWINS = 300  # claims that one in the front matter is held against
+# A restatement may replace one root in six, and the shorter claim must have this share of the longer one's roots.
+WORDS_PER_REPLACED, KEPT_SHARE = 6, 0.6
+MAX_COMPARED_CLAIMS = 300  # A claim in the front matter is compared with at most this many others.
 
 
 class Sense(NamedTuple):
+    """Whether a sentence is negated, and which way it says that something moves."""
+
     negates: bool
-    trends: Collection[str]  # whether it speaks of a rise, and of a fall
+    trends: Collection[str]  # The collection holds "rising", "falling", both or neither.
 
     def opposes(self, other: Sense) -> bool:
         is_reversed = self.trends and other.trends and set(self.trends).isdisjoint(other.trends)
@@ -11214,7 +12110,7 @@ class Sense(NamedTuple):
 
 
 def sense_of(statement: Statement) -> Sense:
-    """A bound like "more than 5" is no rise."""
+    """Return a sentence's negation and trends. A bound such as "more than 5" does not count as a rise."""
     language = statement.language
     bounds = {word for figure in statement.figures for word in figure.before[len(figure.lead) :]}
     words = [word for word in words_of(statement.text) if word not in bounds]
@@ -11223,7 +12119,7 @@ def sense_of(statement: Statement) -> Sense:
 
 
 def without_code(passage: Passage) -> str:
-    """The text with its code spans blanked, except those that are a number or a path of menus."""
+    """Return the passage's text with its code spans blanked, except those that are a number or a menu path."""
     text = passage.text
     edges = [at for at, mark in passage.marks if mark == CODE]
     for start, end in zip(edges[::2], edges[1::2]):
@@ -11234,7 +12130,7 @@ def without_code(passage: Passage) -> str:
 
 
 def spans_with_citations(text: str, language: Language) -> list[tuple[int, int]]:
-    """Sentences; a "(Source)" after the full stop stays with the one that it follows."""
+    """Return the spans of the sentences. A "(Source)" after a full stop stays with the sentence before it."""
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(text, language):
         citation = CITATION.match(text, start, end) if spans else None
@@ -11257,8 +12153,8 @@ def statement_of(passage: Passage, prose: str, start: int, end: int, language: L
     return Statement(text, prose[start:end], figures, sentence.language, links, lines, passage, span)
 
 
-def is_wording(passage: Passage) -> bool:
-    """Someone wrote it to be read: it is no code, menu, file name or setting."""
+def is_running_text(passage: Passage) -> bool:
+    """Return whether a passage was written to be read, unlike code, a menu, a file name or a setting."""
     if passage.role in ("code", "address", "property", "option", "step", "furniture", "cell"):
         return False
     if passage.where == ALT_TEXT:
@@ -11270,7 +12166,7 @@ def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
     language = page_language(page, listed_language)
     statements = []
     for at, passage in enumerate(page.passages):
-        if is_wording(passage):
+        if is_running_text(passage):
             titled, prose = with_titles(page.passages, at), without_code(passage)
             spans = spans_with_citations(passage.text, language)
             statements += [statement_of(titled, prose, *span, language) for span in spans]
@@ -11278,6 +12174,7 @@ def statements_in(page: Page, listed_language: str = "") -> list[Statement]:
 
 
 def lone_statement(text: str, expected: Language = DEFAULT_LANGUAGE) -> Statement:
+    """Return a Statement for a text that stands on no page, such as a claim or a quote."""
     text = text[:MAX_SENTENCE]
     return statement_of(Passage(text, PAGE_TEXT, 0), text, 0, len(text), likeliest_language(words_of(text), expected))
 
@@ -11288,13 +12185,13 @@ def is_version(figure: Figure) -> bool:
 
 
 def is_quantity(figure: Figure) -> bool:
-    """Dates and years count; "Step 2", "Python 3.12" and phone numbers do not."""
+    """Return whether a figure is a quantity. Dates and years are; "Step 2", "Python 3.12" and phone numbers are not."""
     is_name = is_numbering(figure) and not figure.could_be_year
     return figure.kind not in ("identifier", "scale") and not is_version(figure) and not is_name
 
 
 def is_checkable(figure: Figure) -> bool:
-    """A quantity, or the number of a standard like "ISO 27001"."""
+    """Return whether a figure is a quantity, or the number of a standard such as "ISO 27001"."""
     name = figure.sentence.written(figure.amount.first - 1)
     return is_quantity(figure) or (len(name) > 2 and name.isupper() and not is_version(figure))
 
@@ -11305,23 +12202,24 @@ def code_in(statement: Statement) -> list[str]:
 
 
 def describes_behaviour(statement: Statement) -> bool:
-    """It says what a flag, a setting, a command or an endpoint does."""
+    """Return whether a sentence says what a flag, a setting, a command or an endpoint does."""
     words, code = words_of(statement.prose), code_in(statement)
     if len(words) < FEWEST_WORDS or statement.passage.role == "heading":
         return False
     if code and has_cue(words, statement.language.controls):
         return True
-    return any(map(CONTROL.match, code)) or bool(BARE_FLAG.search(statement.prose))
+    return any(map(FLAG_OR_COMMAND.match, code)) or bool(BARE_FLAG.search(statement.prose))
 
 
 def is_hearsay(statement: Statement) -> bool:
+    """Return whether a sentence passes on a rumour, as in "I heard" or "a friend said"."""
     language, words = statement.language, words_of(statement.prose)
     told = (words[at : at + VERB_WITHIN] for at, word in enumerate(words) if word in language.acquaintances)
     return has_cue(words, language.hearsay) or any(has_cue(each, language.attribution) for each in told)
 
 
 def is_pointer(statement: Statement) -> bool:
-    """As in "More details here" or "See the price list": it only shows the way."""
+    """Return whether a sentence only points elsewhere, as "More details here" and "See the price list" do."""
     language, words = statement.language, words_of(statement.prose)
     if words[:1] and words[0] in language.pointing:
         return len(words) <= LONGEST_POINTER
@@ -11329,14 +12227,15 @@ def is_pointer(statement: Statement) -> bool:
 
 
 def is_mere_praise(statement: Statement) -> bool:
-    """With its praise taken out, hardly more than a subject is left."""
+    """Return whether hardly more than a subject is left of a sentence once its praise is taken out."""
     language, words = statement.language, words_of(statement.prose)
     praise = chain.from_iterable(map(str.split, language.boilerplate | language.stances))
     return len(roots_of(words, language) - roots_of(praise, language)) < FEWEST_WORDS
 
 
 def types_of(statement: Statement) -> list[str]:
-    language, words = statement.language, words_of(INSTRUCTION.sub("", statement.prose))
+    """Return the kinds of checkable assertion that a sentence makes, such as "number" or "version"."""
+    language, words = statement.language, words_of(MISLEADING_CUES.sub("", statement.prose))
     tests = {
         "number": any(map(is_checkable, statement.figures)) or has_cue(words, language.amounts),
         "version": VERSION.search(statement.prose),
@@ -11358,7 +12257,7 @@ def types_of(statement: Statement) -> list[str]:
 
 
 def is_unrounded(figure: Figure) -> bool:
-    """37.4%, 41x or 2,347: more exact than a writer would be without a source."""
+    """Return whether a figure is more exact than a writer would be without a source, like 37.4%, 41x or 2,347."""
     value = figure.value
     if figure.kind == "multiplier":
         step = ROUND_MULTIPLES if value > SMALL_MULTIPLE else Decimal("0.5")
@@ -11371,6 +12270,7 @@ def is_unrounded(figure: Figure) -> bool:
 
 
 def is_statistic(figure: Figure) -> bool:
+    """Return whether a figure is a percentage, a multiplier, a score or a large amount."""
     if figure.unit == "%" or figure.kind in ("multiplier", "score"):
         return True
     large = LARGE_MONEY if figure.is_money else LARGE_COUNT
@@ -11378,6 +12278,7 @@ def is_statistic(figure: Figure) -> bool:
 
 
 def flags_of(statement: Statement, types: Collection[str]) -> list[str]:
+    """Return what makes a sentence suspect: stock praise, or an exact figure or a statistic without a source."""
     words = words_of(statement.prose)
     is_sourced = "citation" in types or has_cue(words, statement.language.attribution)
     figures = list(filter(is_quantity, statement.figures))
@@ -11390,12 +12291,13 @@ def flags_of(statement: Statement, types: Collection[str]) -> list[str]:
 
 
 def asserts_nothing(statement: Statement) -> bool:
-    """A question or a hedge."""
+    """Return whether a sentence is a question, or is hedged by a word such as "maybe"."""
     words = words_of(MONTH_OF_MAY.sub("", statement.prose))
     return statement.text.rstrip("\"'”)").endswith("?") or has_cue(words, statement.language.hedges)
 
 
 def is_stance(statement: Statement) -> bool:
+    """Return whether a sentence states an opinion, such as "the best"."""
     words = words_of(NO_STANCE.sub("", statement.prose))
     return has_cue(words, statement.language.stances) and not statement.text.endswith("?")
 
@@ -11405,22 +12307,25 @@ def claim_id(text: str) -> str:
 
 
 def places_to_look(statement: Statement, routes: Iterable[Route], repository: str) -> list[str]:
+    """Return where to seek evidence: the list's sources for the sentence's keywords, the repository, or the web."""
     words = words_of(statement.text)
     places = [route.source for route in routes if names(route.keywords, words)]
     if repository and (code_in(statement) or BARE_FLAG.search(statement.prose)):
         places.append(repository)
-    return list(dict.fromkeys(places))[:MAX_PLACES] or ["web"]
+    return list(dict.fromkeys(places))[:MAX_PLACES_TO_LOOK] or ["web"]
 
 
 def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None:
+    """Return the claim that a sentence makes, judged by the list or by its wording, or None if it makes none."""
     types = types_of(statement)
     flags = flags_of(statement, types)
     links = list(dict.fromkeys(filter(is_web_address, statement.links)))
     judgement = judged_by_list(statement, draft, config)
     is_asserted = (types or flags) and not asserts_nothing(statement)
-    if not (is_asserted or "citation" in types or judgement.judge):  # "Our 95 clients may …" hedges no figure
+    # A sentence that the list has judged is a claim despite a hedge: "Our 95 clients may …" does not hedge its figure.
+    if not (is_asserted or "citation" in types or judgement.judge):
         return None
-    if judgement.judge and not types:  # a phone number or a name
+    if judgement.judge and not types:  # The list has judged a phone number or a name.
         types = ["statement"]
     if not types:
         judgement = ClaimJudgement(
@@ -11433,11 +12338,15 @@ def claim_of(statement: Statement, draft: Draft, config: Config) -> Claim | None
 
 
 def approved(fact: Fact) -> str:
+    """Return a fact's label with its approved value."""
     return f"{fact.label}: {fact.shown_value}"
 
 
 def has_another_subject(figure: Figure, own_name: Cues) -> bool:
-    """As in "Brindle Freight serves 95 clients", in a text that calls the site's owner otherwise."""
+    """Return whether a figure is said of someone other than the site's owner.
+
+    An example is "Brindle Freight serves 95 clients" in a text that calls the owner by another name.
+    """
     language = figure.language
     if not own_name or says_we(figure.before, language) or own_name & roots_of(figure.before, language):
         return False
@@ -11449,8 +12358,11 @@ def has_another_subject(figure: Figure, own_name: Cues) -> bool:
     return False
 
 
-def with_starts(page: Page) -> Page:
-    """So that each mention can be told from its sentence. A cell stands where its row has its text."""
+def with_passage_offsets(page: Page) -> Page:
+    """Return the page with each passage's offset in the whole text, so that mentions can be matched to sentences.
+
+    A cell gets the offset at which its text stands in its row.
+    """
     passages: list[Passage] = []
     row, end = Passage("", "", 0), 0
     for passage in page.passages:
@@ -11465,8 +12377,12 @@ def with_starts(page: Page) -> Page:
 
 
 def judged_draft(file: str, page: Page, config: Config) -> Draft:
-    """A draft has no address yet, so no fact for certain pages holds in it, and every retired phrase does."""
-    page = with_starts(page)._replace(url=UNPUBLISHED, source="")
+    """Judge a page against the list, and return it as a Draft.
+
+    A draft has no address yet. So facts that are limited to certain pages do not apply to it, and every retired phrase
+    does.
+    """
+    page = with_passage_offsets(page)._replace(url=UNPUBLISHED, source="")
     phrases = [phrase._replace(scope=EVERYWHERE) for phrase in config.phrases]
     judged = judge_alone(page, replace(config, phrases=phrases, positioning=None)).judged
     words = words_of(" ".join(passage.text for passage in page.passages))
@@ -11476,7 +12392,10 @@ def judged_draft(file: str, page: Page, config: Config) -> Draft:
 
 
 def mentions_in(statement: Statement, draft: Draft) -> list[Finding]:
-    """Those outside its code. A right name is left out, as it verifies nothing."""
+    """Return the mentions of facts in a sentence, outside its code.
+
+    A correct name is left out, because it verifies nothing.
+    """
     span = statement.span
     rows = draft.judged[bisect_left(draft.starts, span.start) : bisect_left(draft.starts, span.stop)]
     rows = [row for row in rows if row.kind == "fact" and row.where != LINKS]
@@ -11485,7 +12404,11 @@ def mentions_in(statement: Statement, draft: Draft) -> list[Finding]:
 
 
 def says_more(statement: Statement, draft: Draft, facts: Collection[Fact]) -> bool:
-    """It has words beyond the listed values, the facts' own words, the firm's name, and those that only join them."""
+    """Return whether a sentence says more than the list covers.
+
+    The list covers its values, the facts' own words, the firm's name and the words that only join these. A negation, an
+    opinion or a word such as "only" always says more.
+    """
     language, span = statement.language, statement.span
     rows = draft.judged[bisect_left(draft.starts, span.start) : bisect_left(draft.starts, span.stop)]
     listed = (row.snippet.match for row in rows if row.status == OK)
@@ -11499,14 +12422,14 @@ def says_more(statement: Statement, draft: Draft, facts: Collection[Fact]) -> bo
 
 @cache
 def joining_roots(language: Language) -> Cues:
-    """Those of the words that state a figure and add nothing to it, as "serves", "now" and "costs" do."""
+    """Return the roots of the words that state a figure and add nothing to it, such as "serves", "now" and "costs"."""
     fields = ("we", "having", "stating", "now", "copulas", "links", "total", "offers", "since", "founding", "calling")
     words = chain(*(getattr(language, name) for name in fields), language.durations, language.rates, LEGAL_FORMS)
     return roots_of(words_of(" ".join(words)), language)
 
 
 def judged_by_list(statement: Statement, draft: Draft, config: Config) -> ClaimJudgement:
-    """The judge's word on a sentence. It is verified only if the list covers all that it says."""
+    """Return the list's verdict on a sentence. The sentence is verified only if the list covers all that it says."""
     rows = mentions_in(statement, draft)
     if not rows:
         return NOT_JUDGED
@@ -11532,6 +12455,9 @@ def judged_by_list(statement: Statement, draft: Draft, config: Config) -> ClaimJ
     return ClaimJudgement(VERIFIED, BY_LIST, "Its figures agree with the facts list.", evidence, "high")
 
 
+# --- Merging repeated claims ---
+
+
 @lru_cache(maxsize=1000)
 def figures_and_roots_of(text: str) -> tuple[object, Cues]:
     statement = lone_statement(text)
@@ -11540,28 +12466,35 @@ def figures_and_roots_of(text: str) -> tuple[object, Cues]:
 
 
 def is_restatement(one: Claim, other: Claim) -> bool:
-    """The same figures in the same sense, with a few words added or left out and none replaced."""
+    """Return whether two claims state the same figures in the same sense, and in nearly the same words.
+
+    A few words may be added or left out, but hardly any may be replaced.
+    """
     (point, roots), (other_point, other_roots) = figures_and_roots_of(one.text), figures_and_roots_of(other.text)
     fewer, more = sorted((roots, other_roots), key=len)
     replaced_allowed = len(fewer) // WORDS_PER_REPLACED
     return point == other_point and len(fewer - more) <= replaced_allowed and len(fewer) >= KEPT_SHARE * len(more)
 
 
-def twin_of(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
-    """The claim that this one repeats: word for word, or in the front matter nearly so."""
+def claim_repeated_by(claim: Claim, kept: Mapping[str, Claim]) -> Claim | None:
+    """Return the kept claim that this one repeats, if any.
+
+    The repeat must be word for word, except that a claim in the front matter may be a restatement.
+    """
     place, same = claim.locations[0], kept.get(claim.id)
     if same or place.where == BODY or claim.links:
         return same
     in_file = (other for other in kept.values() if other.locations[0].file == place.file)
-    return next((other for other in islice(in_file, MAX_TWINS) if is_restatement(claim, other)), None)
+    return next((other for other in islice(in_file, MAX_COMPARED_CLAIMS) if is_restatement(claim, other)), None)
 
 
 def merged(claims: Iterable[Claim]) -> list[Claim]:
+    """Merge repeated claims into one with several locations. A repeat that cites other links gets its own id."""
     kept: dict[str, Claim] = {}
     for claim in sorted(claims, key=lambda claim: claim.locations[0].where != BODY):
         cites_another = claim.id in kept and claim.links and kept[claim.id].links != claim.links
         new = claim._replace(id=claim_id(" ".join((claim.text, *claim.links)))) if cites_another else claim
-        if twin := twin_of(new, kept):
+        if twin := claim_repeated_by(new, kept):
             flags = list(dict.fromkeys((*twin.flags, *{"boilerplate"}.intersection(new.flags))))
             place = new.locations[0]._replace(wording="" if new.text == twin.text else new.text)
             new = twin._replace(locations=[*twin.locations, place], flags=flags)
@@ -11569,7 +12502,11 @@ def merged(claims: Iterable[Claim]) -> list[Claim]:
     return list(kept.values())
 
 
+# --- Reviewing drafts ---
+
+
 def location_of(draft: Draft, statement: Statement) -> Location:
+    """Return where a sentence stands. For a table row, the wording names each cell with its header."""
     passage = statement.passage
     where = BODY if passage.where == PAGE_TEXT else passage.where
     cells = draft.cells.get(passage.line, ()) if passage.role == "row" else ()
@@ -11578,7 +12515,7 @@ def location_of(draft: Draft, statement: Statement) -> Location:
 
 
 def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
-    """The floor: everything that can be said without opening a source."""
+    """Return a Review of everything that can be said about the drafts without opening a source."""
     review = Review(config.today, [draft.file for draft in drafts])
     claims = []
     for draft in drafts:
@@ -11594,6 +12531,7 @@ def review_drafts(drafts: Sequence[Draft], config: Config) -> Review:
 
 
 def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
+    """Yield a remark for each retired phrase in the lines under review."""
     notes = {phrase.text: phrase.note for phrase in phrases}
     for row in draft.judged:
         if row.kind == "phrase" and row.judgement.standing != "ignored" and draft.is_reviewed([row.position.line]):
@@ -11602,13 +12540,18 @@ def retired_in(draft: Draft, phrases: Sequence[Phrase]) -> Iterator[Remark]:
             yield Remark("retired phrase", Location(draft.file, row.position.line), text, must_fix=row.is_raised)
 
 
+# --- Reading a diff ---
+
+
 class FileChange(NamedTuple):
-    paths: Sequence[str]  # as the diff spells it, and without its prefix if it has one
-    added: dict[int, str]  # by line number
+    """The lines that a diff adds to one file."""
+
+    paths: Sequence[str]  # The path is given as the diff spells it, and also without a prefix such as "b/".
+    added: dict[int, str]  # Each line number maps to the text of the added line.
 
 
 def diff_path(header: str) -> str:
-    """Git quotes a name beyond ASCII, and spells its bytes in octal."""
+    """Return the path in a "---" or "+++" line. Git quotes a name beyond ASCII, and spells its bytes in octal."""
     name = header[len("+++ ") :].partition("\t")[0].strip()
     if not name.startswith('"'):
         return name.replace("\\", "/")
@@ -11625,14 +12568,15 @@ def file_change(old_header: str, new_header: str) -> FileChange:
 
 
 def read_hunk(header: str, lines: Iterator[str], change: FileChange) -> None:
+    """Consume the lines of one hunk, and record the added ones in `change`."""
     sizes = HUNK.match(header)
     if not sizes:
-        raise ValueError(f"“{shortened(header, QUOTED_WORD)}” starts no plain hunk")
+        raise ValueError(f"“{shortened(header, QUOTED_WORD_LENGTH)}” starts no plain hunk")
     number, old_left, new_left = int(sizes["start"]), int(sizes["old"] or 1), int(sizes["new"] or 1)
     while (old_left > 0 or new_left > 0) and (line := next(lines, None)) is not None:
         mark = line[:1]
         if mark not in "+- \\":
-            raise ValueError(f"“{shortened(line, QUOTED_WORD)}” stands inside a hunk")
+            raise ValueError(f"“{shortened(line, QUOTED_WORD_LENGTH)}” stands inside a hunk")
         if mark == "+":
             change.added[number] = line[1:].strip()
         if mark in ("", " ", "-"):
@@ -11642,7 +12586,7 @@ def read_hunk(header: str, lines: Iterator[str], change: FileChange) -> None:
 
 
 def read_diff(diff: str) -> list[FileChange]:
-    """What a unified diff adds. A ValueError says what is not understood."""
+    """Return what a unified diff adds to each file. A ValueError says what is not understood."""
     changes: list[FileChange] = []
     lines, previous = iter(COLOUR.sub("", diff).split("\n")), ""
     for line in lines:
@@ -11651,23 +12595,24 @@ def read_diff(diff: str) -> list[FileChange]:
         elif line.startswith("@@") and changes:
             read_hunk(line, lines, changes[-1])
         elif line.startswith("@@") or (line.startswith("+") and changes):
-            raise ValueError(f"“{shortened(line, QUOTED_WORD)}” belongs to no hunk of a file")
+            raise ValueError(f"“{shortened(line, QUOTED_WORD_LENGTH)}” belongs to no hunk of a file")
         previous = line
     if diff.strip() and not changes and "diff --git " not in diff:
         raise ValueError("it names no file")
     return changes
 
 
-# --- Parallel guides ---
+# --- Parallel guides: files beside a draft that share its structure ---
 
 
 def headings_of(page: Page) -> dict[Words, str]:
+    """Return the text of each heading, keyed by its words."""
     texts = [passage.text for passage in page.passages if passage.role == "heading"]
     return {tuple(filter(is_word, words_of(text))): text for text in texts}
 
 
 def menu_paths(page: Page) -> dict[Words, tuple[str, int]]:
-    """Each navigation path, by its steps, with its wording and line."""
+    """Return the wording and line of each menu path, keyed by its steps."""
     paths = {}
     for passage in page.passages:
         for found in NAVIGATION.finditer(passage.text[:MAX_SENTENCE]):
@@ -11677,7 +12622,7 @@ def menu_paths(page: Page) -> dict[Words, tuple[str, int]]:
 
 
 def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]:
-    """The files beside a draft that have mostly the same headings, if the draft has some of them too."""
+    """Return the files beside a draft that have mostly the same headings, if the draft has some of those too."""
     headings = {file: headings_of(page).keys() for file, page in beside.items()}
     uses = Counter(chain.from_iterable(headings.values()))
     common = {heading for heading, count in uses.items() if count >= FEWEST_GUIDES}
@@ -11685,7 +12630,7 @@ def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]
 
     def is_parallel(theirs: Collection[Words]) -> bool:
         shared = common.intersection(theirs)
-        is_mostly_common = len(shared) >= max(1, (len(theirs) - 1) / 2)  # the title is its own
+        is_mostly_common = len(shared) >= max(1, (len(theirs) - 1) / 2)  # The title is left out, as each has its own.
         return is_mostly_common and len(shared.intersection(ours)) >= max(1, len(shared) / 3)
 
     guides = {file: beside[file] for file in beside if is_parallel(headings[file])}
@@ -11693,9 +12638,10 @@ def parallel_guides(draft: Draft, beside: Mapping[str, Page]) -> dict[str, Page]
 
 
 def other_menu_paths(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
+    """Yield a remark for each menu path of a draft that differs from the one that most parallel guides give."""
     theirs, ours = [menu_paths(page) for page in guides], menu_paths(draft.page)
     uses = Counter(chain.from_iterable(theirs))
-    needed = max(FEWEST_GUIDES, MOST_GUIDES * len(guides))
+    needed = max(FEWEST_GUIDES, USUAL_PATH_SHARE * len(guides))
     shared = [path for path, count in uses.items() if count >= needed and path not in ours]
     for path, (wording, line) in ours.items():
         usual = max(shared, key=lambda other: len({*other} & {*path}), default=())
@@ -11706,8 +12652,8 @@ def other_menu_paths(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]
             yield Remark("navigation", Location(draft.file, line), text)
 
 
-def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
-    """Where a draft differs from what its parallel guides have in common."""
+def differences_from_guides(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
+    """Yield a remark wherever a draft differs from what its parallel guides have in common."""
     yield from other_menu_paths(draft, guides)
     first, *others = map(headings_of, guides)
     for key, text in first.items():
@@ -11719,24 +12665,30 @@ def departures(draft: Draft, guides: Collection[Page]) -> Iterator[Remark]:
 # ==================================================================================================
 # 27. Citations
 # ==================================================================================================
-# A claim and the page that it cites go in. Out comes the closest passage, and a verdict only where the page has
-# the claim's very sentence or clearly another figure. Likeness verifies nothing: the same words may say the opposite.
+# This section compares a claim with the page that it cites, and returns the closest passage. It verifies or contradicts
+# the claim only if the page has the very same sentence or clearly another figure. Similar wording verifies nothing,
+# because the same words may say the opposite.
+# In the code, `ours` is a figure of the claim and `theirs` is a figure of the source. An echo is a figure of the source
+# that supports ours, and a rival is one that gives another value for the same thing.
 
-# Chosen on labelled claims, for few wrong verdicts first. Shares are of the claim's weighted words.
-RIVAL_LEAD, CONTESTED_RIVAL_LEAD = 0.15, 0.45  # the second where the page has the claim's figure too
+# These thresholds were chosen on labelled claims, above all to keep wrong verdicts few. A share is a part of the
+# claim's weighted words.
+# A rival's affinity must exceed the echo's by this much. The second value applies if the claim's figure has a
+# qualifier, or if the page has that figure too.
+RIVAL_LEAD, CONTESTED_RIVAL_LEAD = 0.15, 0.45
 RIVAL_SHARE_NEAR, RIVAL_SHARE_ON_PAGE, SAME_SENTENCE_SHARE = 0.3, 0.65, 0.9
-NEIGHBOURS_WEIGHT, FIGURES_WEIGHT, COMPANY_WEIGHT = 0.3, 0.6, 0.2
-FADING = 0.8  # of a word's closeness, with each telling word before it
-PUNCTUATION_DISTANCE = {",": 3, ";": 3, ".": 9}
-SLIPPED_YEARS = 30
-QUOTE_STEP = 8  # words between the starts that are tried for a quote
-CONTEXT_SENTENCES = 3  # on either side of a quote
-MONTH_LETTERS = 3
+NEIGHBOURS_WEIGHT, FIGURES_WEIGHT, OTHER_FIGURES_WEIGHT = 0.3, 0.6, 0.2
+CLOSENESS_DECAY = 0.8  # A word's closeness to a figure is multiplied by this for each word with a root between them.
+PUNCTUATION_DISTANCE = {",": 3, ";": 3, ".": 9}  # Each mark counts as this many words.
+SLIPPED_YEARS = 30  # One year may be a mistake for another that is at most this far away.
+QUOTE_STEP = 8  # The starts that are tried for a quote are this many words apart.
+CONTEXT_SENTENCES = 3  # A quote may take in this many sentences on either side.
+MONTH_LETTERS = 3  # Months are compared by their first letters.
 SORT_OF_KIND = {"range": "", "score": "", "date": "day"}
 
 
 def sort_of(figure: Figure) -> str:
-    """Only figures of one sort are compared."""
+    """Return a figure's sort: "year", its unit or its kind. Only figures of one sort are compared."""
     if figure.could_be_year and not figure.qualifier:
         return "year"
     if figure.unit:
@@ -11745,7 +12697,7 @@ def sort_of(figure: Figure) -> str:
 
 
 def counted_things(figure: Figure) -> Cues:
-    """What a count counts; failing that, the word that it follows. For a day, its month."""
+    """Return the roots of what a figure counts, or else of its label or the word before it. A day gives its month."""
     language = figure.language
     if sort_of(figure) == "day":
         around = (*figure.before[-1:], *figure.after[:NEXT_TO])
@@ -11756,7 +12708,7 @@ def counted_things(figure: Figure) -> Cues:
 
 
 def is_same_thing(ours: Figure, theirs: Figure) -> bool | None:
-    """Whether two figures are of one sort and count one thing; None where one does not say."""
+    """Return whether two figures are of one sort and count the same thing, or None if the text does not say."""
     if sort_of(ours) != sort_of(theirs):
         return False
     if sort_of(ours) == "year" or ours.unit or counted_things(ours) & counted_things(theirs):
@@ -11767,8 +12719,8 @@ def is_same_thing(ours: Figure, theirs: Figure) -> bool | None:
     return None
 
 
-def allows_for(figure: Figure, exact: Decimal) -> bool:
-    """The figure is that value, an honest rounding of it, or its decade."""
+def is_value_or_rounding(figure: Figure, exact: Decimal) -> bool:
+    """Return whether a figure is the exact value, an honest rounding of it, or its decade or century."""
     if figure.kind == "decade":
         is_century = figure.value % 100 == 0 and figure.value < MILLENNIUM  # "the 1800s"
         return 0 <= exact - figure.value < (100 if is_century else 10)
@@ -11778,22 +12730,23 @@ def allows_for(figure: Figure, exact: Decimal) -> bool:
 
 
 def bears_out(theirs: Figure, ours: Figure) -> bool:
+    """Return whether a figure of the source supports a figure of the claim."""
     if {ours.qualifier, theirs.qualifier} in ({"over", "under"}, {"over", "nearly"}):
         return False
     is_only_a_limit = theirs.qualifier == "under" and ours.qualifier != "under"
     if is_only_a_limit or (theirs.kind == "range" and not ours.kind):
         return False
-    return allows_for(ours, theirs.value) and is_same_thing(ours, theirs) is not False
+    return is_value_or_rounding(ours, theirs.value) and is_same_thing(ours, theirs) is not False
 
 
 def is_rival(theirs: Figure, ours: Figure) -> bool:
-    """Another figure for the same thing, which no rounding or bound can reconcile with ours."""
+    """Return whether the source's figure gives the same thing another value, which no rounding or bound explains."""
     if {ours.kind, theirs.kind} & {"range", "decade"} or not is_same_thing(ours, theirs):
         return False
     low, high = sorted((ours, theirs), key=attrgetter("value"))
     if low.qualifier == "over" or high.qualifier == "under":
         return False
-    if allows_for(low, high.value) or allows_for(high, low.value):
+    if is_value_or_rounding(low, high.value) or is_value_or_rounding(high, low.value):
         return False
     if ours.kind != "identifier":
         return True
@@ -11802,14 +12755,14 @@ def is_rival(theirs: Figure, ours: Figure) -> bool:
 
 
 def closeness(figure: Figure) -> dict[str, float]:
-    """The telling words around a figure, each the more the nearer it stands."""
+    """Return a weight for the root of each word around a figure. A nearer word weighs more."""
     near: dict[str, float] = {}
     for side in (figure.after, figure.before[::-1], figure.label_words):
         distance = 0
         for word in side:
             distance += PUNCTUATION_DISTANCE.get(word, 0)
             if root := root_of(word, figure.language):
-                near[root] = max(near.get(root, 0), FADING**distance)
+                near[root] = max(near.get(root, 0), CLOSENESS_DECAY**distance)
                 distance += 1
     return near
 
@@ -11836,20 +12789,20 @@ class CitedPage:
         return roots_of(words, statement.language)
 
     def weight(self, root: str) -> float:
-        """Rare words tell most, and a word that the page lacks counts as rare."""
+        """Return the weight of a root. Rare roots weigh most, and one that the page lacks counts as rare."""
         return math.log(2 + len(self.roots) / max(1, self.frequency[root]))
 
 
 class Match(NamedTuple):
-    """A figure of the source, and how much it is about the same as one of the claim."""
+    """A figure of the source, with a score for how surely it is about the same thing as a figure of the claim."""
 
     affinity: float
-    at: int  # its sentence
+    at: int  # The index is that of the figure's sentence in the source.
     figure: Figure
 
 
 class ClaimComparison:
-    """One claim, held against one source."""
+    """The comparison of one claim with one source."""
 
     def __init__(self, text: str, source: CitedPage) -> None:
         self.source, self.claim = source, lone_statement(text, source.language)
@@ -11857,37 +12810,45 @@ class ClaimComparison:
         self.total_weight = sum(self.weights.values()) or 1
         self.figures = [figure for figure in self.claim.figures if figure.kind not in ("scale", "time")]
         self.echoes = [self.best(ours, bears_out) for ours in self.figures]
-        self.rivals = [self.best(ours, self.is_spare_rival) for ours in self.figures]
+        self.rivals = [self.best(ours, self.is_unmatched_rival) for ours in self.figures]
 
     def share(self, *places: Collection[str]) -> float:
-        """How much of the claim's weighted wording stands in these places."""
+        """Return the share of the claim's weighted words that stand in any of these collections of roots."""
         found = sorted(set().union(*(self.weights.keys() & place for place in places)))
         return sum(map(self.weights.__getitem__, found)) / self.total_weight
 
     def share_near(self, at: int, reach: int) -> float:
+        """Return the share of the claim's words in the page's title and within `reach` sentences of sentence `at`."""
         return self.share(self.source.title, *self.source.roots[max(0, at - reach) : at + reach + 1])
 
     def share_of_figures(self, figures: Sequence[Figure], at: int) -> float:
+        """Return the share of the figures that sentence `at` of the source supports."""
         here = self.source.statements[at].figures
         borne_out = [ours for ours in figures if any(bears_out(theirs, ours) for theirs in here)]
         return len(borne_out) / (len(figures) or 1)
 
     def likeness(self, at: int) -> float:
+        """Score how like the claim a sentence is, by its words, its neighbours' words and its figures."""
         figures = self.share_of_figures(self.figures, at)
         return self.share(self.source.roots[at]) + NEIGHBOURS_WEIGHT * self.share_near(at, 1) + FIGURES_WEIGHT * figures
 
     def affinity(self, ours: Figure, theirs: Figure, at: int) -> float:
-        """By the two sentences, by the words next to the two figures, and by the other figures there."""
+        """Score how surely two figures are about the same thing.
+
+        The score rests on the two sentences, the words next to the two figures, and the claim's other figures.
+        """
         mine = {root: self.weights.get(root, 0) * near for root, near in closeness(ours).items()}
         other = closeness(theirs)
         local = sum(weight * other.get(root, 0) for root, weight in mine.items()) / (sum(mine.values()) or 1)
         company = self.share_of_figures([figure for figure in self.figures if figure is not ours], at)
-        return (self.share_near(at, 0) + local) / 2 + COMPANY_WEIGHT * company
+        return (self.share_near(at, 0) + local) / 2 + OTHER_FIGURES_WEIGHT * company
 
-    def is_spare_rival(self, theirs: Figure, ours: Figure) -> bool:
+    def is_unmatched_rival(self, theirs: Figure, ours: Figure) -> bool:
+        """Return whether a figure of the source is a rival of ours and supports no figure of the claim."""
         return is_rival(theirs, ours) and not any(bears_out(theirs, figure) for figure in self.figures)
 
     def best(self, ours: Figure, relation: Callable[[Figure, Figure], bool]) -> Match | None:
+        """Return the source's figure with the highest affinity among those that stand in this relation to ours."""
         matches = (
             Match(self.affinity(ours, theirs, at), at, theirs)
             for at, theirs in self.source.figures
@@ -11896,14 +12857,15 @@ class ClaimComparison:
         return max(matches, key=attrgetter("affinity"), default=None)
 
     def leads(self) -> list[float]:
-        """For each figure of the claim, by how much its best echo is ahead of its best rival."""
+        """Return, for each figure of the claim, how far its best echo is ahead of its best rival in affinity."""
 
         def affinity(match: Match | None) -> float:
             return match.affinity if match else 0
 
         return [affinity(echo) - affinity(rival) for echo, rival in zip(self.echoes, self.rivals)]
 
-    def has_its_names(self) -> bool:
+    def source_has_claims_names(self) -> bool:
+        """Return whether the source has every name in the claim. A language that capitalises nouns always passes."""
         language = self.claim.language
         names = set(words_of(" ".join(re.findall(r"(?<=. )[\"“(]?[A-Z]\w+", self.claim.text)))) - language.months
         return language.head == "capital" or all(self.source.frequency[root] for root in roots_of(names, language))
@@ -11912,8 +12874,12 @@ class ClaimComparison:
         return not sense_of(self.claim).opposes(sense_of(self.source.statements[at]))
 
     def contradiction(self) -> tuple[Figure, Match] | None:
-        """The one figure of the claim for which the source has another, and that other."""
-        if not self.figures or self.share(self.source.frequency) < RIVAL_SHARE_ON_PAGE or not self.has_its_names():
+        """Return the one figure of the claim for which the source clearly has another, with that rival, or None."""
+        if (
+            not self.figures
+            or self.share(self.source.frequency) < RIVAL_SHARE_ON_PAGE
+            or not self.source_has_claims_names()
+        ):
             return None
         lead, weakest = min((lead, at) for at, lead in enumerate(self.leads()))
         ours, rival = self.figures[weakest], self.rivals[weakest]
@@ -11927,7 +12893,7 @@ class ClaimComparison:
         return (ours, rival) if is_same_sentence or is_likely_slip(ours, rival.figure) else None
 
     def quote(self, at: int, with_context: bool = False) -> str:
-        """A sentence, or the part of a long one that shares most with the claim."""
+        """Return a sentence of the source, or the part of a long one that shares most with the claim."""
         text, language = self.source.statements[at].text, self.source.language
         if len(text) <= LONGEST_QUOTE:
             return self.in_context(at) if with_context else text
@@ -11942,7 +12908,7 @@ class ClaimComparison:
         return bool(self.share(self.source.roots[at]) or self.share_of_figures(self.figures, at))
 
     def in_context(self, at: int) -> str:
-        """A sentence with its neighbours, as far as they bear on the claim and fit."""
+        """Return a sentence with its neighbours, as far as they bear on the claim and fit into a quote."""
         quote, first, last = self.source.statements[at].text, at, at
         neighbours = (at + side * step for step in range(1, CONTEXT_SENTENCES + 1) for side in (1, -1))
         for other in filter(self.bears_on_claim, neighbours):
@@ -11954,7 +12920,11 @@ class ClaimComparison:
 
 
 def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
-    """The two are of a size, and neither is a bound ("after 1921") or a part ("the last four years")."""
+    """Return whether the claim's figure may be a mistake for the source's.
+
+    The two must be of similar size. Ours must not be a bound ("after 1921"), and theirs must not be a part ("the last
+    four years").
+    """
     language = ours.language
     low, high = sorted((abs(ours.value), abs(theirs.value)))
     is_of_a_size = high - low <= SLIPPED_YEARS if sort_of(ours) == "year" else high <= 10 * low
@@ -11963,7 +12933,10 @@ def is_likely_slip(ours: Figure, theirs: Figure) -> bool:
 
 
 def same_sentence(text: str, source: CitedPage) -> str:
-    """The sentence of the source that is the claim, word for word. A part of one may be denied by the rest."""
+    """Return the sentence of the source that equals the claim word for word, or an empty string.
+
+    A part of a sentence is not enough, because the rest may deny it.
+    """
     wanted = fold(CITED_AT_END.sub("", text)).rstrip(". ")
     if len(words_of(wanted)) <= FEWEST_WORDS:
         return ""
@@ -11972,7 +12945,10 @@ def same_sentence(text: str, source: CitedPage) -> str:
 
 
 def spot_check(text: str, address: str, source: CitedPage) -> ClaimJudgement:
-    """A wrong verdict is far worse than none, so most claims come out inconclusive."""
+    """Judge a claim by a page that it cites.
+
+    A wrong verdict is far worse than none, so most claims come out inconclusive.
+    """
     if not source.statements:
         return ClaimJudgement(UNVERIFIED, BY_LINK, f"{address} has no text to check it against.")
     if sentence := same_sentence(text, source):
@@ -11996,7 +12972,7 @@ def unreadable(address: str, page: Unread) -> ClaimJudgement:
 
 
 def source_check(fact: Fact, page: Page | Unread, config: Config) -> ClaimJudgement:
-    """Does the address that a fact names as its source still state the approved value?"""
+    """Judge whether the page that a fact names as its source still states the approved value."""
     if isinstance(page, Unread):
         return unreadable(fact.source, page)
     run = judge_alone(page, replace(config, facts=[replace(fact, scope=EVERYWHERE)], phrases=(), positioning=None))
@@ -12017,27 +12993,35 @@ def source_check(fact: Fact, page: Page | Unread, config: Config) -> ClaimJudgem
 # ==================================================================================================
 # 28. Audit
 # ==================================================================================================
-# An assistant's answers and the sources that they name go in. A verdict comes out as it was given only
-# if its quotes stand in those sources and state the figures at issue; else it is lowered. That catches
-# slips, not lies: rules that guessed at a quote's meaning lowered more honest answers than dishonest ones.
+# This section checks an assistant's answers against the sources that they name. A verdict stands only if its quotes are
+# in those sources and state the figures at issue. Otherwise it is lowered to a weaker verdict. That catches mistakes
+# but not lies: rules that guess at a quote's meaning lower more honest answers than dishonest ones.
 
-COMMAND = re.compile(  # a source that the script cannot open
+# COMMAND matches a source that the script cannot open: a command or a calculation.
+COMMAND = re.compile(
     r"(?i)\$ |`|(?:command|cmd|shell|(?:re)?comput[a-z]*|calculat[a-z]*)(?::| |$)"
     r"|(?:git|gh|grep|rg|ls|wc|curl|python3?|node|npm|pip|kubectl|docker) "
 )
 SECOND_LEVELS = cues("co com org net gov ac edu")  # as in .co.uk
+# OWN_REPORT matches the opening of a report that this script wrote, which is no evidence.
 OWN_REPORT = re.compile(r'\d{4}-\d\d-\d\d · (?:read )?[\d,]+ (?:claim|page)|^\{ ?"format": \d+, "(?:date|site|memory)"')
-MAX_SAMPLED = 40  # sentences of a draft
-MAX_CANDIDATES = 300  # sentences among which an added claim is placed
-COPIED_SENTENCES = 4
-MAX_STATED = 6  # figures of a claim, among which the two ends of a difference are sought
-LONG_QUOTE = 5  # words, from which one may be about the claim in another language
+MAX_SAMPLED = 40  # At most this many sentences of a draft are sought in a page that may be a copy.
+MAX_CANDIDATES = 300  # An added claim is placed at the best of at most this many sentences.
+COPIED_SENTENCES = 4  # A page that has much other text must repeat this many sentences to be a copy.
+MAX_STATED = 6  # The two ends of a difference are sought among this many figures of a claim.
+LONG_QUOTE = 5  # A quote of this many words may be about the claim in another language.
+# ONE_NUMBER matches digits whose commas belong to one number, as opposed to parting the cells of a CSV line.
 ONE_NUMBER = re.compile(r"[\d.]+(?:,\d{1,3})?|\d{1,3}(?:,\d\d\d?)*,\d{3}(?:\.\d+)?")
 ANSWER_KEYS = "id text verdict confidence framing evidence correction searched reason"
 
 
+# --- Reading the evidence file ---
+
+
 class Answer(NamedTuple):
-    text: str  # of a claim that the assistant adds or splits off
+    """One entry of an assistant's evidence file."""
+
+    text: str  # The text is given for a claim that the assistant adds or splits off.
     judgement: ClaimJudgement
 
 
@@ -12063,7 +13047,7 @@ def read_judgement(fields: Fields) -> ClaimJudgement:
 
 
 def read_answers(text: str, name: str, ids: Collection[str]) -> dict[str, Answer]:
-    """An evidence file, by the id of the claim that each entry answers."""
+    """Return the answers in an evidence file, keyed by the id of the claim that each one answers."""
     top = Fields(parse_json(text, name), "", "claims", [])
     if not isinstance(top.data.get("claims"), list):
         top.complain("claims", 'must be a list: {"claims": [{"id": "...", "verdict": "..."}]}')
@@ -12077,12 +13061,15 @@ def read_answers(text: str, name: str, ids: Collection[str]) -> dict[str, Answer
         elif key in answers:
             fields.complain("id", 'this claim is answered twice; to split it, give each part a "text" and no id')
         answers[key] = Answer(added, read_judgement(fields))
-    top.refuse_problems(name)
+    top.raise_if_problems(name)
     return answers
 
 
+# --- Claims that the assistant adds ---
+
+
 class DraftSentences:
-    """The sentences and code blocks of the drafts, at which added claims stand."""
+    """The sentences and code blocks of the drafts, at which added claims are placed."""
 
     def __init__(self, drafts: Sequence[Draft]) -> None:
         self.all = [(draft, each) for draft in drafts for each in (*draft.statements, *code_blocks(draft.page))]
@@ -12092,13 +13079,18 @@ class DraftSentences:
         self.by_word = indexed(range(len(self.all)), self.words.__getitem__)
 
     def closest(self, text: str) -> tuple[Draft, Statement]:
+        """Return the sentence or code block that shares most words with a text, and its draft."""
         words = set(words_of(text))
         rarest_first = sorted((self.by_word.get(word, []) for word in sorted(words)), key=len)
         candidates = islice(chain(*rarest_first), MAX_CANDIDATES)
         return self.all[max(candidates, key=lambda at: (len(words & self.words[at]), -at), default=0)]
 
-    def still_hold(self, text: str, earlier: Claim | None) -> bool:
-        """An answer goes with its sentence or block, unless an edit of that left its words and figures standing."""
+    def still_make_claim(self, text: str, earlier: Claim | None) -> bool:
+        """Return whether the drafts still make an added claim.
+
+        An answer lapses when its sentence or block changes, unless the edit left the claim's words and figures
+        standing.
+        """
         _, place = self.closest(text)
         if roots_of(words_of(text), place.language) <= roots_of(words_of(place.text), place.language):
             return not unstated(text, [f"{place.passage.heading} {place.text}"])
@@ -12114,7 +13106,7 @@ def code_blocks(page: Page) -> Iterator[Statement]:
 
 
 def added_claim(text: str, places: DraftSentences, config: Config) -> Claim:
-    """A claim that the assistant added or split off, placed at the sentence or code block most like it."""
+    """Return a claim that the assistant added or split off, placed at the sentence or code block most like it."""
     draft, closest = places.closest(text)
     alone = judged_draft(draft.file, Page([Passage(text, PAGE_TEXT, 0)], {}), config)
     alone = replace(alone, repository=draft.repository, own_name=draft.own_name)
@@ -12123,35 +13115,40 @@ def added_claim(text: str, places: DraftSentences, config: Config) -> Claim:
 
 
 def is_split_off(part: Claim, whole: Claim) -> bool:
-    """As opposed to a claim of its own that merely stands near the sentence."""
+    """Return whether an added claim is a part of a sentence, and not a separate claim that merely stands near it."""
     language = lone_statement(whole.text).language
     ours, theirs = (roots_of(words_of(each.text), language) for each in (part, whole))
     return part.id != whole.id and len(ours & theirs) > len(ours) / 2
 
 
 def with_weakest_parts(claims: Sequence[Claim]) -> Iterator[Claim]:
-    """A sentence is no better than the weakest part that was split off it."""
+    """Yield the claims, each with a verdict no better than that of the weakest part split off it."""
     parts = grouped((claim for claim in claims if claim.judgement.judge), lambda claim: claim.part_of)
     for claim in claims:
         own = [part for part in parts.get(claim.id, ()) if is_split_off(part, claim)]
-        weakest = min(own, key=strength_of, default=claim)
-        if must_fix(weakest) and own and not must_fix(claim):  # A fault of its own is never told by a part.
+        weakest = min(own, key=verdict_rank, default=claim)
+        # A claim that has a fault of its own is always reported itself.
+        if must_fix(weakest) and own and not must_fix(claim):
             claim = claim._replace(is_told_by_part=True)
-        if strength_of(weakest) < strength_of(claim):
-            why = f"its part “{shortened(weakest.text, QUOTED_TEXT)}” is {weakest.judgement.verdict}"
+        if verdict_rank(weakest) < verdict_rank(claim):
+            why = f"its part “{shortened(weakest.text, QUOTED_TEXT_LENGTH)}” is {weakest.judgement.verdict}"
             judgement = lowered(claim.judgement, weakest.judgement.verdict, why)
             correction = weakest.judgement.correction or claim.judgement.correction
             claim = claim._replace(judgement=judgement._replace(judge=BY_ASSISTANT, correction=correction))
         yield claim
 
 
-def strength_of(claim: Claim) -> int:
+def verdict_rank(claim: Claim) -> int:
+    """Return the rank of a claim's verdict, from 0 for contradicted to 3 for verified."""
     weakest_first = ((CONTRADICTED,), (DRIFT,), (UNVERIFIED, INCONCLUSIVE, UNVERIFIABLE), (VERIFIED, NOT_A_CLAIM))
     return next(at for at, verdicts in enumerate(weakest_first) if claim.judgement.verdict in verdicts)
 
 
+# --- Helpers of Auditor ---
+
+
 def site_of(address: str) -> str:
-    """What two addresses share if they are one voice: the domain, without its subdomains."""
+    """Return an address's domain without its subdomains. Addresses that share it count as one source."""
     if not is_web_address(address):
         return "local"
     parts = urlsplit(address)
@@ -12164,28 +13161,37 @@ def site_of(address: str) -> str:
 
 @lru_cache(maxsize=100)
 def without_marks(text: str) -> str:
+    """Return the folded text with plain hyphens, and without Markdown's asterisks and backticks."""
     return re.sub("[*`]", "", re.sub("[–—−]", "-", fold(text)))
 
 
 def why_not_quoted(quote: str, text: str) -> str:
-    """A quote runs from word to word ("20 clients" is not in "120 clients"), with or without the marks of Markdown."""
+    """Return why a quote does not count as standing in a text, or an empty string if it does.
+
+    A quote must run from word to word, so "20 clients" is not in "120 clients". The marks of Markdown are ignored.
+    """
     wanted, text = without_marks(quote).strip("….'\" "), without_marks(text)
     if not wanted or wanted not in text:
-        return f"the quote “{shortened(quote, QUOTED_TEXT)}” is not in it"
+        return f"the quote “{shortened(quote, QUOTED_TEXT_LENGTH)}” is not in it"
     starts_whole = when(wanted[0].isalnum(), rf"(?<!\w.{{{len(wanted)}}})(?<!\d[.,].{{{len(wanted)}}})")
     ends_whole = when(wanted[-1].isalnum(), r"(?!\w|[.,]\d)")
     is_whole = re.search(re.escape(wanted) + starts_whole + ends_whole, text)
-    return when(not is_whole, f"the quote “{shortened(quote, QUOTED_TEXT)}” starts or ends inside a word or a number")
+    return when(
+        not is_whole, f"the quote “{shortened(quote, QUOTED_TEXT_LENGTH)}” starts or ends inside a word or a number"
+    )
 
 
 def bears_on(quote: str, claim: str) -> bool:
-    """A setting that has neither a word nor a figure of the claim is no second source."""
+    """Return whether a quote has a figure or a word of the claim, or is long enough to be a translation.
+
+    A short quote with neither, such as a bare setting, must not count as a second source.
+    """
     states_a_figure = len(unstated(claim, [quote])) < len(unstated(claim, []))
-    return states_a_figure or shares_telling_word(quote, claim) or len(words_of(quote)) >= LONG_QUOTE
+    return states_a_figure or shares_a_root(quote, claim) or len(words_of(quote)) >= LONG_QUOTE
 
 
 def says_the_opposite(quote: str, claim: str) -> bool:
-    """A clause of the quote has just the claim's words, but denies it or reverses its trend."""
+    """Return whether a clause of the quote has exactly the claim's words, but denies it or reverses its trend."""
     ours = lone_statement(claim)
     language = ours.language
     turning = roots_of(language.rising | language.falling | language.negation, language)
@@ -12195,13 +13201,14 @@ def says_the_opposite(quote: str, claim: str) -> bool:
     return bool(senses) and all(map(sense_of(ours).opposes, senses))
 
 
-def shares_telling_word(quote: str, claim: str) -> bool:
+def shares_a_root(quote: str, claim: str) -> bool:
+    """Return whether a quote and a claim have a root in common."""
     language = lone_statement(claim).language
     return not roots_of(words_of(as_prose(quote)), language).isdisjoint(roots_of(words_of(as_prose(claim)), language))
 
 
 def as_prose(code: str) -> str:
-    """So that maxRedirects=30_000 reads like "max Redirects 30000", and a line of CSV as its numbers."""
+    """Rewrite code so that maxRedirects=30_000 reads as "max Redirects 30000", and a CSV line as separate numbers."""
 
     def parted(digits: re.Match[str]) -> str:
         return digits[0] if ONE_NUMBER.fullmatch(digits[0]) else digits[0].replace(",", " ; ")
@@ -12216,30 +13223,37 @@ def quoted_figures(quote: str) -> list[Figure]:
 
 
 def measure_of(figure: Figure) -> str:
-    """The "GB" of "50 GB", or the "month" of "£9 per month"."""
+    """Return the measure after a figure, such as the "GB" of "50 GB" or the "month" of "£9 per month"."""
     language = figure.language
     first = next((word for word in figure.after[:2] if word != "/" and word not in language.per), "").lstrip("-")
     return language.durations.get(first) or when(first in language.measures, first)
 
 
 def is_other_measure(theirs: Figure, ours: Figure) -> bool:
+    """Return whether two figures differ in unit or measure, or the quote's is a date or time and ours is not."""
     if ours.unit and theirs.unit and sort_of(ours) != sort_of(theirs):
         return True
     if theirs.kind in ("date", "day", "time") and not ours.kind:
         return True
-    initials = {measure_of(figure)[:1] for figure in (ours, theirs)}  # the same for "s", "sec" and "seconds"
+    # Only initials are compared, so that "s", "sec" and "seconds" agree.
+    initials = {measure_of(figure)[:1] for figure in (ours, theirs)}
     return len(initials - {""}) > 1
 
 
 def states_value(theirs: Figure, ours: Figure) -> bool:
-    """In any notation: 0.5 for 50%, 2 days for 48 hours, or a figure of which ours is a rounding."""
+    """Return whether a quoted figure states the claim's value in any notation.
+
+    It may be 0.5 for 50%, 2 days for 48 hours, or a figure of which the claim's is a rounding.
+    """
     readings = [converted(theirs.value, theirs.duration, ours.duration)]
     if not is_other_measure(theirs, ours):
         readings += [theirs.value, theirs.other]
     if ours.unit == "%" and not theirs.unit and abs(theirs.value) < 1:
         readings.append(theirs.value * 100)
     positive = ours._replace(value=abs(ours.value))
-    return any(value == ours.other or allows_for(positive, abs(value)) for value in readings if value is not None)
+    return any(
+        value == ours.other or is_value_or_rounding(positive, abs(value)) for value in readings if value is not None
+    )
 
 
 def states_version(quotes: str, version: str) -> bool:
@@ -12249,7 +13263,10 @@ def states_version(quotes: str, version: str) -> bool:
 
 
 def figures_and_versions(text: str) -> tuple[list[Figure], list[str]]:
-    """What a quote has to state. A small number that only names a step or an item is not among it."""
+    """Return the figures and versions of a text that a quote has to state.
+
+    A small number that only names a step or an item is left out.
+    """
     figures = [figure for figure in lone_statement(text).figures if not is_version(figure)]
     versions = [
         found[0] for version in VERSION.finditer(text) for found in re.finditer(r"\d[\d.]*$|\d[\d.]*(?=x)", version[0])
@@ -12259,20 +13276,23 @@ def figures_and_versions(text: str) -> tuple[list[Figure], list[str]]:
 
 
 def is_difference(figure: Figure, stated: Sequence[Figure]) -> bool:
-    """As the 30 or the 33% of "it rose by 30, or 33%, from 90 to 120"."""
+    """Return whether a figure is the difference between two stated ones.
+
+    Examples are the 30 and the 33% in "it rose by 30, or 33%, from 90 to 120".
+    """
     for one, other in combinations(stated[:MAX_STATED], 2):
         difference = abs(one.value - other.value)
         if sort_of(one) != sort_of(other) or not one.value:
             continue
-        if figure.unit in ("", one.unit) and allows_for(figure, difference):
+        if figure.unit in ("", one.unit) and is_value_or_rounding(figure, difference):
             return True
-        if figure.unit == "%" and allows_for(figure, 100 * difference / abs(one.value)):
+        if figure.unit == "%" and is_value_or_rounding(figure, 100 * difference / abs(one.value)):
             return True
     return False
 
 
 def unstated(text: str, quotes: Sequence[str]) -> list[str]:
-    """The figures and versions of a text that none of the quotes states."""
+    """Return the figures and versions of a text that none of the quotes states."""
     figures, versions = figures_and_versions(text)
     theirs, together = [figure for quote in quotes for figure in quoted_figures(quote)], "\n".join(quotes)
     says_one = any(spelled_value(word, language) == 1 for word in words_of(together) for language in BASE_LANGUAGES)
@@ -12282,8 +13302,11 @@ def unstated(text: str, quotes: Sequence[str]) -> list[str]:
     return missing + [version for version in versions if not states_version(together, version)]
 
 
-def borrows_a_figure(text: str, quotes: Sequence[str]) -> bool:
-    """The quotes have the claim's figure for something else, and another one for the claim's own noun."""
+def gives_noun_another_figure(text: str, quotes: Sequence[str]) -> bool:
+    """Return whether the quotes give the claim's own noun another figure.
+
+    The claim's figure may still stand in the quotes, but then it belongs to something else.
+    """
     theirs = [figure for quote in quotes for figure in quoted_figures(quote)]
     for ours in figures_and_versions(text)[0]:
         things = roots_of(ours.nouns[-1:], ours.language) if ours.is_count and sort_of(ours) != "year" else set()
@@ -12299,7 +13322,7 @@ def why_not_verified(text: str, quotes: Sequence[str]) -> str:
         return f'no quote states {", ".join(missing)}; give a figure that follows by arithmetic as "recomputed: …"'
     if any(says_the_opposite(quote, text) for quote in quotes):
         return "its quote says the opposite"
-    return when(borrows_a_figure(text, quotes), "its quote gives another figure")
+    return when(gives_noun_another_figure(text, quotes), "its quote gives another figure")
 
 
 def why_not_contradicted(text: str, correction: str, quotes: Sequence[str]) -> str:
@@ -12310,7 +13333,10 @@ def why_not_contradicted(text: str, correction: str, quotes: Sequence[str]) -> s
 
 
 def is_copy(page: Page, draft: Draft, site: str) -> bool:
-    """The text under review itself, or a page that repeats half of it. A true source may share a sentence or two."""
+    """Return whether a page is the draft itself, or repeats at least half of it.
+
+    A true source may share a sentence or two with the draft.
+    """
     if page.file == draft.file:
         return True
     body = (each.text for each in draft.statements if each.passage.where == PAGE_TEXT)
@@ -12327,12 +13353,16 @@ def is_copy(page: Page, draft: Draft, site: str) -> bool:
 
 
 def lowered(judgement: ClaimJudgement, verdict: Verdict, why: str) -> ClaimJudgement:
+    """Return the judgement with a weaker verdict, low confidence and a note that says why."""
     note = f"Lowered from {judgement.verdict} to {verdict}: {why}."
     return judgement._replace(verdict=verdict, confidence="low", reason=note, audit=[*judgement.audit, note])
 
 
 def unanswered(script_verdict: ClaimJudgement) -> ClaimJudgement:
-    """What the script or an earlier audit decided stands; the rest is not checked."""
+    """Return the judgement on a claim that has no usable answer.
+
+    What the script or an earlier audit decided stands, and any other claim counts as not checked.
+    """
     if script_verdict.judge == BY_LINK and script_verdict.verdict not in (VERIFIED, CONTRADICTED):
         script_verdict = script_verdict._replace(judge=NOBODY)
     return (
@@ -12342,19 +13372,25 @@ def unanswered(script_verdict: ClaimJudgement) -> ClaimJudgement:
     )
 
 
-def is_lasting(judgement: ClaimJudgement) -> bool:
-    """What a run keeps of an earlier one, where it cannot check it again."""
+def outlasts_run(judgement: ClaimJudgement) -> bool:
+    """Return whether a later run keeps this judgement when it cannot check the claim again."""
     return judgement.judge == BY_ASSISTANT or (judgement.judge, judgement.verdict) == (BY_LINK, CONTRADICTED)
 
 
 def quotable_lines(page: Page) -> list[str]:
-    """A quote may be of a file's own text, markup and all. Of a web page, only what it shows counts."""
+    """Return the lines of a page that may be quoted.
+
+    A file may be quoted with its markup. Of a web page, only the text that it shows counts.
+    """
     verbatim = page.source.split("\n") if page.file or not page.has_served_places else []
     return [*(passage.text for passage in page.passages), *filter(None, map(tidy, verbatim))]
 
 
+# --- Auditing the answers ---
+
+
 class Auditor:
-    """Decides claims by the sources that were opened for them, and lowers what an answer cannot bear."""
+    """Decides claims by the sources that were opened for them, and lowers verdicts that lack evidence."""
 
     def __init__(self, opened: Mapping[str, Page | Unread], drafts: Sequence[Draft], site: str) -> None:
         self.opened, self.drafts, self.site = opened, drafts, site
@@ -12362,21 +13398,21 @@ class Auditor:
         self.quotable = lru_cache(maxsize=32)(self.make_quotable)
 
     def make_quotable(self, source: str) -> tuple[str, str]:
-        """All its text, or else why it is no source."""
+        """Return all the text of a source, and the reason why it is no evidence, if there is one."""
         page = self.opened[source]
         if isinstance(page, Unread):
             return "", f"it could not be read ({page.why})"
         if any(is_copy(page, draft, self.site) for draft in self.drafts):
             return "", "it is the text under review, or a copy of it"
         text = " ".join((page.text_of(PAGE_TEXT), *quotable_lines(page)))
-        return text, when(OWN_REPORT.search(text, 0, 2 * SHOWN_TEXT), "it is an earlier report")
+        return text, when(OWN_REPORT.search(text, 0, 2 * SHOWN_TEXT_LENGTH), "it is an earlier report")
 
     def make_searchable(self, address: str) -> CitedPage | ClaimJudgement:
         page = self.opened[address]
         return unreadable(address, page) if isinstance(page, Unread) else CitedPage(page)
 
     def by_links(self, claim: Claim) -> ClaimJudgement:
-        """Of several links the most decisive counts, unless two disagree."""
+        """Judge a claim by the pages that it links to. The most decisive result counts, unless two disagree."""
         results: dict[str, ClaimJudgement] = {}
         for address in claim.links:
             source = self.searchable(address)
@@ -12388,6 +13424,7 @@ class Auditor:
         return results[min(results, key=VERDICTS.index)]
 
     def objection(self, evidence: Quotation, claim: str) -> str:
+        """Return why a quotation is no evidence, or an empty string if it is sound."""
         if not evidence.quote:
             return "it has no quote"
         if not evidence.checked:
@@ -12405,13 +13442,14 @@ class Auditor:
         return isinstance(page, Page) and evidence.quote in quotable_lines(page)
 
     def is_enough(self, evidence: Sequence[Quotation], claim: str) -> bool:
+        """Return whether the quotes that bear on a claim include a primary source, or come from two sites."""
         bearing = [each for each in evidence if not each.checked or bears_on(each.quote, claim)]
         others = (each for each in evidence if each not in bearing and not unstated(claim, [each.quote]))
         has_primary = any(each.primary for each in (*bearing, *filter(self.is_whole_line, others)))
         return has_primary or len(self.sites_of(bearing)) > 1
 
     def shortfall(self, text: str, answer: ClaimJudgement) -> str:
-        """Why a decisive verdict with sound quotes is still only inconclusive."""
+        """Return why a decisive verdict with sound quotes is still only inconclusive, or an empty string."""
         quotes = [evidence.quote for evidence in answer.evidence]
         if answer.verdict == CONTRADICTED:
             if self.site and self.sites_of(answer.evidence) == {site_of(self.site)}:
@@ -12426,6 +13464,7 @@ class Auditor:
         return "verified needs one primary source, or two on different sites"
 
     def with_due_confidence(self, text: str, answer: ClaimJudgement) -> ClaimJudgement:
+        """Lower an answer's confidence if it rests on unchecked evidence, or if no quote has a word of the claim."""
         seen = [evidence for evidence in answer.evidence if evidence.checked]
         quotes = [evidence.quote for evidence in seen]
         if len(seen) < len(answer.evidence):
@@ -12433,7 +13472,7 @@ class Auditor:
             if answer.confidence != "high" or rests_on_seen:
                 return answer
             confidence, why = "medium", "the script cannot check a command or a recomputation"
-        elif not any(shares_telling_word(quote, text) for quote in quotes):
+        elif not any(shares_a_root(quote, text) for quote in quotes):
             confidence, why = "low", "no quote has a word of the claim"
         else:
             return answer
@@ -12441,6 +13480,7 @@ class Auditor:
         return answer._replace(confidence=confidence, audit=list(notes))
 
     def weighed(self, text: str, answer: ClaimJudgement) -> ClaimJudgement:
+        """Return an answer without its unsound evidence, and lowered as far as the remaining evidence requires."""
         objections = {evidence: self.objection(evidence, text) for evidence in answer.evidence}
         sound = [evidence for evidence, why in objections.items() if not why]
         audit = [f"{evidence.source} is no evidence: {why}." for evidence, why in objections.items() if why]
@@ -12455,6 +13495,10 @@ class Auditor:
         return self.with_due_confidence(text, answer)
 
     def audited(self, text: str, script_verdict: ClaimJudgement, answer: ClaimJudgement) -> ClaimJudgement:
+        """Return the judgement that results from an answer and the script's own verdict.
+
+        Only an answer that passes the audit and gives a reason replaces a contradiction that the script found.
+        """
         if answer.verdict == UNVERIFIED and not answer.searched:
             return unanswered(script_verdict)._replace(audit=['The answer is set aside: unverified needs "searched".'])
         if answer.verdict == NOT_A_CLAIM and not answer.reason:
@@ -12469,7 +13513,10 @@ class Auditor:
         return script_verdict._replace(audit=[*result.audit, note])
 
     def standing(self, claim: Claim) -> ClaimJudgement:
-        """What holds without a new answer. An earlier one holds while its quotes are in their sources."""
+        """Return the judgement that holds without a new answer.
+
+        An earlier answer holds as long as its quotes are still in their sources.
+        """
         judgement = claim.judgement
         if judgement.judge == BY_ASSISTANT and judgement.verdict in DECISIVE:
             return self.weighed(claim.text, judgement)
@@ -12478,10 +13525,14 @@ class Auditor:
     def decide(
         self, claim: Claim, answers: Mapping[str, Answer] | None, earlier: ClaimJudgement
     ) -> ClaimJudgement | None:
-        """The claim's spot-check, then its audit; None if the time did not reach its sources."""
+        """Check a claim against its links, and then audit its answer.
+
+        Return None if the run did not reach the claim's sources, or if one failed to load and the earlier judgement can
+        be kept.
+        """
         pages = [self.opened.get(source) for source in sources_needed(claim, answers or {})]
         is_down = any(isinstance(page, Unread) and page.cause == "failed" for page in pages)
-        if None in pages or (is_down and is_lasting(earlier)):
+        if None in pages or (is_down and outlasts_run(earlier)):
             return None
         script_verdict = self.standing(claim)
         if answers is None:
@@ -12492,25 +13543,29 @@ class Auditor:
 
 
 def sources_needed(claim: Claim, answers: Mapping[str, Answer]) -> list[str]:
+    """Return the sources that have to be opened to decide a claim."""
     answer = answers[claim.id].judgement if claim.id in answers else claim.judgement
     quoted = [each.source for each in answer.evidence if each.checked and answer.judge == BY_ASSISTANT]
     return quoted if claim.judgement.judge else [*claim.links, *quoted]
 
 
 def judged_before(claim: Claim, earlier: Mapping[str, Claim]) -> ClaimJudgement:
-    """A changed link needs a new check."""
+    """Return an earlier run's judgement on a claim, unless its links have changed and so need a new check."""
     old = earlier.get(claim.id)
     return old.judgement if old and old.links == list(claim.links) else NOT_JUDGED
 
 
-def file_judgements(
+def store_judgements(
     review: Review, judgements: Sequence[ClaimJudgement | None], earlier: Mapping[str, Claim], is_audit: bool
 ) -> None:
-    """A claim that the run did not reach keeps the list's contradiction, or what was proved before."""
+    """Store the judgements in the review, and note how many claims were not checked.
+
+    A claim that the run did not reach keeps the list's contradiction, or what an earlier run proved.
+    """
     claims, unreached = [], 0
     for claim, judgement in zip_longest(review.claims, judgements):
         old = judged_before(claim, earlier)
-        if not judgement and is_lasting(old) and (claim.judgement.verdict != CONTRADICTED or claim.judgement == old):
+        if not judgement and outlasts_run(old) and (claim.judgement.verdict != CONTRADICTED or claim.judgement == old):
             judgement = old._replace(audit=["Kept from the run before: this one did not read its sources."])
         if not judgement and not claim.judgement.judge:
             judgement = ClaimJudgement(reason="The run ended before it.")
@@ -12542,6 +13597,7 @@ def earlier_judgement(row: Json) -> ClaimJudgement:
 
 
 def read_earlier_claims(data: Any) -> dict[str, Claim]:
+    """Return the claims in the JSON result of an earlier run, keyed by id."""
     claims = (
         Claim(
             tidy(row["id"]),
@@ -12557,21 +13613,28 @@ def read_earlier_claims(data: Any) -> dict[str, Claim]:
 
 
 def with_answered_lines(draft: Draft, earlier: Mapping[str, Claim]) -> Draft:
-    """A diff narrows what is asked, but drops nothing that was proved."""
-    proved = {claim.id for claim in earlier.values() if is_lasting(claim.judgement)}
+    """Return the draft with the lines of claims that were proved earlier under review too.
+
+    A diff narrows what is asked, but must not drop anything that was proved.
+    """
+    proved = {claim.id for claim in earlier.values() if outlasts_run(claim.judgement)}
     lines = (line for each in draft.statements if claim_id(each.text) in proved for line in each.lines)
     return draft if draft.added is None else replace(draft, added={*draft.added, *lines})
 
 
 def with_earlier_verdict(claim: Claim, earlier: Mapping[str, Claim]) -> Claim:
-    """Only an answer is kept. Links are read again, and the list's contradiction counts unless it was overruled."""
+    """Return the claim with the answer that an assistant gave in an earlier run, if there is one.
+
+    No other verdict is kept, because links are read again. A contradiction by the list wins, unless that answer
+    overruled it.
+    """
     old, new = judged_before(claim, earlier), claim.judgement
     is_superseded = new.verdict == CONTRADICTED and old.overruled != new.correction
     return claim._replace(judgement=old) if old.judge == BY_ASSISTANT and not is_superseded else claim
 
 
 def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
-    """A verdict is as old as the evidence for it."""
+    """Return the claim with the date of its verdict. An unchanged verdict on unchanged evidence keeps its old date."""
     old, new = judged_before(claim, earlier), claim.judgement
     is_same = old.date and (old.verdict, [*old.evidence]) == (new.verdict, [*new.evidence])
     day = old.date if is_same else when(new.judge, str(today))
@@ -12581,8 +13644,8 @@ def dated(claim: Claim, earlier: Mapping[str, Claim], today: date) -> Claim:
 # ==================================================================================================
 # 29. Outline
 # ==================================================================================================
-# A run, a discovery or a review goes in, and nodes come out: headings, tables and entries. All
-# grouping, sorting and wording of a report happens here.
+# This section turns a run, a discovery or a review into nodes, such as headings, tables and entries. All grouping,
+# sorting and wording of a report happens here.
 
 
 class Strong(NamedTuple):
@@ -12595,13 +13658,13 @@ class Code(NamedTuple):
 
 class Link(NamedTuple):
     url: str
-    text: str = ""  # a file and line, shown in place of the address
-    passage: str = ""  # a text fragment, for formats whose readers click
+    text: str = ""  # A file and line may be shown in place of the address.
+    passage: str = ""  # HTML adds this text fragment to the link, so that a browser scrolls to the passage.
 
 
 SHOWN_PLACES = 4
-SHOWN_REASONS = 3  # for which files were not searched, beside a count of places
-SETTING_ASIDE = "To set one aside, check with --keep DIR, and then run --review DIR/decisions.csv."
+SHOWN_REASONS = 3  # A count of places is followed by at most this many reasons why files were not searched.
+SET_ASIDE_HINT = "To set one aside, check with --keep DIR, and then run --review DIR/decisions.csv."
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 Inline = Union[str, Strong, Code, Link]
 Line = Sequence[Inline]
@@ -12610,7 +13673,7 @@ Line = Sequence[Inline]
 class Heading(NamedTuple):
     level: int
     text: str
-    is_news: bool = False  # the summary goes on through this section
+    is_news: bool = False  # The summary in the terminal includes this section.
 
 
 class Paragraph(NamedTuple):
@@ -12633,6 +13696,8 @@ class Table(NamedTuple):
 
 
 class Fold(NamedTuple):
+    """Lines that HTML shows on a click. Markdown shows only the caption."""
+
     caption: str
     lines: Sequence[Line]
 
@@ -12642,12 +13707,12 @@ class Entry(NamedTuple):
 
     line: Line
     details: Sequence[Line] = ()
-    more: Fold | None = None  # further details, which a short format only counts
-    facets: Mapping[str, str] | None = None  # what a reader may filter by
+    more: Fold | None = None  # A short format only counts these further details.
+    facets: Mapping[str, str] | None = None  # A reader may filter the entries by these values.
 
 
 class Trend(NamedTuple):
-    points: Sequence[tuple[str, int]]  # date and number of findings
+    points: Sequence[tuple[str, int]]  # Each point is a run's date and its number of findings.
 
 
 Node = Union[Heading, Paragraph, Counts, Table, Entry, Trend]
@@ -12658,7 +13723,7 @@ def count(number: int, noun: str, plural: str = "", is_bad: bool = True) -> Coun
 
 
 def section(title: str, nodes: Iterable[Node], intro: str = "", is_news: bool = False) -> Iterator[Node]:
-    """A section that has nothing to say is left out."""
+    """Yield a heading, its intro and its nodes. A section without nodes is left out."""
     rest = iter(nodes)
     for first in rest:
         yield Heading(2, title, is_news)
@@ -12668,12 +13733,18 @@ def section(title: str, nodes: Iterable[Node], intro: str = "", is_news: bool = 
         yield from rest
 
 
+# --- The report on a site ---
+
+
 def quoted(snippet: Snippet) -> list[Inline]:
     return [snippet.before, Strong(snippet.match), snippet.after]
 
 
 def text_fragment(finding: Finding) -> str:
-    """What makes a browser scroll to the sentence. Only its context may be in another block."""
+    """Return the text fragment that makes a browser scroll to a finding.
+
+    Only the fragment's context, before and after its text, may stand in another block.
+    """
 
     def escaped(text: str) -> str:
         return quote(text.strip(" …"), safe="").replace("-", "%2D")
@@ -12688,6 +13759,7 @@ def text_fragment(finding: Finding) -> str:
 
 
 def place_of(finding: Finding) -> list[Inline]:
+    """Return the line that links to a finding's place, with remarks such as "new"."""
     file = when(finding.position.file, f"{finding.position.file}:{finding.position.line}")
     remarks = (
         finding.where,
@@ -12702,7 +13774,7 @@ def place_of(finding: Finding) -> list[Inline]:
 
 
 def listing_entry(line: Line, places: Sequence[Line], noun: str = "page") -> Entry:
-    """A long list of places is cut after the first few."""
+    """Return an entry that lists places. A long list is folded after the first few."""
     if len(places) <= SHOWN_PLACES + 1:
         return Entry(line, places)
     rest = places[SHOWN_PLACES:]
@@ -12710,6 +13782,7 @@ def listing_entry(line: Line, places: Sequence[Line], noun: str = "page") -> Ent
 
 
 def sentence_line(row: Finding) -> Line:
+    """Return a finding's sentence, or the positioning that its page lacks, with the reason unless that is evident."""
     lacks = [
         f"{SURFACE_NAMES[surface]} wants {wanted}; now: {now or '(nothing)'}"
         for surface, wanted, now in row.unmet
@@ -12721,7 +13794,7 @@ def sentence_line(row: Finding) -> Line:
 
 
 def finding_entry(rows: Sequence[Finding], run: Run, status: str) -> Entry:
-    """A fact and a value, with each sentence that states it and the first few places of that."""
+    """Return the entry for a fact and a value, with each sentence that states it and that sentence's first places."""
     config = run.config
     first, fact = rows[0], config.fact_of(rows[0])
     questions = dict.fromkeys(run.asked[row.id] for row in rows if row.id in run.asked)
@@ -12756,17 +13829,17 @@ def finding_entries(findings: Iterable[Finding], run: Run, status: str = "") -> 
 
 
 def finding_sections(run: Run) -> Iterator[Node]:
-    """What has anything new comes first, and each fact and value stands once."""
+    """Yield the sections of findings. Each fact and value appears once, and those with anything new come first."""
     fresh = {about_of(row) for row in run.findings if row.history.change != "known"}
     new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.history.change == "known")
     known = (row for row in run.findings if about_of(row) not in fresh)
     yield from section("New" if run.since else "To fix", finding_entries(new, run), is_news=True)
     yield from section("Known", finding_entries(known, run))
     if run.findings and not any(fact.is_sought for fact in run.config.facts):
-        yield Paragraph([SETTING_ASIDE])
+        yield Paragraph([SET_ASIDE_HINT])
 
 
-def positioning_findings(run: Run) -> Iterator[Node]:
+def positioning_nodes(run: Run) -> Iterator[Node]:
     lost = [row for row in run.rows if row.status == LOST]
     if run.placements.covered:
         pages = Counter(each.audience for each in run.placements.covered)
@@ -12796,6 +13869,7 @@ def fact_table(run: Run) -> Iterator[Node]:
 
 
 def unnamed_facts(run: Run) -> Iterator[Node]:
+    """Yield an entry for each fact that no page states, with its near misses."""
     for fact in run.config.facts:
         if fact.id not in run.stated and not fact.is_sought:
             misses = run.near_misses.get(fact.id, ())
@@ -12811,6 +13885,7 @@ def unsearched_text(same: Sequence[Unsearched]) -> str:
 
 
 def gaps(coverage: Coverage) -> Iterator[Node]:
+    """Yield entries for what was not read or searched, and for the other notes on coverage."""
     for why, pages in grouped(coverage.unread, lambda page: page.why).items():
         links: list[Line] = [[Link(page.url), when(page.origin == ELSEWHERE, " · not your site")] for page in pages]
         yield listing_entry([f"{counted(len(pages), 'page')}: {why}"], links)
@@ -12823,7 +13898,7 @@ def gaps(coverage: Coverage) -> Iterator[Node]:
 
 
 def limits_of_the_count(run: Run) -> list[str]:
-    """All that a count of the places left does not cover."""
+    """Return a phrase for each thing that the count of places left does not cover."""
     coverage = run.coverage
     unread = len([page for page in coverage.unread if page.cause != "gone"]) + coverage.over_limit
     in_part = [
@@ -12846,11 +13921,11 @@ def limits_of_the_count(run: Run) -> list[str]:
 
 def former_values_of(fact: Fact) -> str:
     numbers = (shown_number(value, fact.unit, fact.is_year) for value in sorted(fact.retired))
-    return shortened(" or ".join(dict.fromkeys(fact.wording.retired if fact.wording else numbers)), SHOWN_TEXT)
+    return shortened(" or ".join(dict.fromkeys(fact.wording.retired if fact.wording else numbers)), SHOWN_TEXT_LENGTH)
 
 
 def progress_on(fact: Fact, run: Run) -> str:
-    """How many places keep a fact's former value. It is empty if there is nothing to tell of the fact."""
+    """Say how many places still have a fact's former value. The result is empty if there is nothing to report."""
     left, fixed, doubtful = (
         [row for row in rows if row.status == OUTDATED and row.subject == fact.id]
         for rows in (run.findings + run.carried, run.fixed, run.doubtful)
@@ -12863,8 +13938,8 @@ def progress_on(fact: Fact, run: Run) -> str:
     return f"{counted(len(left), 'place')} left{apart}{since}" + when(doubtful, f"; {len(doubtful):,} more in doubt")
 
 
-def open_jobs(run: Run) -> Iterator[Node]:
-    """A line for each fact that has changed: on the day of the change, and for as long as there may be work on it."""
+def changed_fact_lines(run: Run) -> Iterator[Node]:
+    """Yield a line for each fact that has changed, on the day of the change and for as long as work may be left."""
     limits = limits_of_the_count(run)
     for fact in run.config.facts:
         if (was := former_values_of(fact)) and (progress := progress_on(fact, run)):
@@ -12877,6 +13952,7 @@ def site_name(config: Config, coverage: Coverage) -> str:
 
 
 def opening(title: str, today: date, coverage: Coverage, reliability: Reliability) -> Iterator[Node]:
+    """Yield a report's title, what was read, and any failure or alerts."""
     yield Heading(1, title)
     has_llms = any(url.endswith("/llms.txt") for url in coverage.also_read)
     files = len(coverage.also_read) - has_llms
@@ -12890,7 +13966,10 @@ def opening(title: str, today: date, coverage: Coverage, reliability: Reliabilit
 
 
 def workload(run: Run) -> Iterator[Node]:
-    """The one measure of work: the places to fix, each of which is a row of the work list."""
+    """Yield the number of places to fix, and how it has changed since the last run.
+
+    That number is the report's only measure of work, and each place is one row of the CSV work list.
+    """
     places = len(run.findings) + len(run.carried)
     yield Counts([count(places, "place to fix", "places to fix")])
     if run.since:
@@ -12920,23 +13999,27 @@ def run_counts(run: Run) -> Counts:
 
 
 def outline(run: Run, trend: Sequence[tuple[str, int]] = ()) -> Iterator[Node]:
+    """Yield the nodes of the report on a site."""
     config = run.config
     yield from opening(f"Facts check: {site_name(config, run.coverage)}", config.today, run.coverage, run.reliability)
     if not run.reliability.failure:
         yield from workload(run)
-        yield from open_jobs(run)
+        yield from changed_fact_lines(run)
         yield from finding_sections(run)
     yield from section("Not read again, so not known to be fixed", finding_entries(run.carried, run, "not read"))
     if not run.reliability.failure:
         yield from section("Fixed", finding_entries(run.fixed, run, "fixed"))
         yield from section("Totals", [run_counts(run)])
         yield from section("Facts", chain(fact_table(run), [Trend(trend)] if len(trend) > 1 else ()))
-        yield from section("Positioning", positioning_findings(run))
+        yield from section("Positioning", positioning_nodes(run))
         yield from section("Facts no page names", unnamed_facts(run))
     yield from section("Not checked, and other notes", gaps(run.coverage))
     intro = "Probably about something else. These fail a run only with --strict."
     yield from section("Doubtful", finding_entries(run.doubtful, run, "doubtful"), intro)
     yield from section("Ignored", finding_entries(run.ignored, run, "ignored"))
+
+
+# --- The reports on a discovery and on explanations ---
 
 
 def topic_entry(topic: Topic) -> Entry:
@@ -12985,6 +14068,10 @@ def explanation_outline(page: Page, figures: Sequence[Explanation], config: Conf
     yield from section("Not checked", (Entry([gap.message]) for gap in page.gaps))
 
 
+# --- The report on claims ---
+
+
+# The author is asked one of these questions, by verdict. The empty key gives the default.
 QUESTIONS = {
     DRIFT: "Does the source really say this much?",
     "": "Where does this come from, and does that source state it?",
@@ -12996,6 +14083,7 @@ def shown_place(location: Location) -> str:
 
 
 def shown_verdict(claim: Claim) -> str:
+    """Return a claim's verdict in words. A verified claim about a time or a version also gets its date."""
     judgement = claim.judgement
     if not judgement.judge:
         return "not checked"
@@ -13031,6 +14119,10 @@ def claim_entry(claim: Claim) -> Entry:
 
 
 def tier_of(claim: Claim) -> str:
+    """Return the group in which a claim is reported: "fix", "ask", "open", "verified" or "trail".
+
+    The trail is the closing table of all claims, and a claim in that group appears only there.
+    """
     judgement = claim.judgement
     if claim.is_told_by_part:
         return "trail"
@@ -13078,13 +14170,16 @@ def trail_row(claim: Claim) -> list[str]:
     return [
         claim.id,
         "".join(map(shown_place, claim.locations[:1])),
-        shortened(claim.text, QUOTED_TEXT),
+        shortened(claim.text, QUOTED_TEXT_LENGTH),
         shown_verdict(claim) + reason,
     ]
 
 
 def review_digest(review: Review) -> Iterator[str]:
-    """For an assistant: a line for each claim that is wrong or still open, and for each remark."""
+    """Yield a digest for an assistant, with a line for each claim, remark and set of parallel guides.
+
+    A claim that the assistant has settled is left out, unless it is wrong, has an audit note or overrules the script.
+    """
     for claim in review.claims:
         judgement = claim.judgement
         is_fault = judgement.verdict in (CONTRADICTED, DRIFT)
@@ -13109,23 +14204,26 @@ def review_digest(review: Review) -> Iterator[str]:
 # ==================================================================================================
 # 30. Writers
 # ==================================================================================================
-# Nodes and results go in, and Markdown, HTML, JSON or CSV comes out, in pieces. Text from outside is
-# escaped here, so that it stays text in every format.
+# This section turns nodes and results into Markdown, HTML, JSON or CSV, and yields the output in pieces. Text from
+# outside is escaped here, so that it stays text in every format.
 
-WEEKS, SHORT_TREND = 52, 8  # runs in a chart, and in a line of text
+CHARTED_RUNS, SHORT_TREND = 52, 8  # A chart shows at most 52 runs, and a line of text at most 8.
 SUMMARY_NODES = 16
-HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"
+HIGHLIGHT = "\x1b[1;7m[{}]\x1b[0m"  # A terminal shows the figure in bold, inverted and in brackets.
 MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 BARE_ADDRESS = re.compile(r"((?:https?://|www\.)[^\s`|]*[^\s`|.,;:)”])")
 
 
 def safe_address(url: str) -> str:
-    """The address fit for a link; empty unless it is http or https."""
+    """Return an address escaped for use in a link, or an empty string unless it is http or https."""
     return quote(printable(url), safe="%/:=&?#+!$,;'@()*~") if is_web_address(url) else ""
 
 
+# --- Markdown and the plain summary ---
+
+
 def markdown_text(text: str) -> str:
-    """Escaped so that nothing in it is markup. Bare addresses become code, or they would link."""
+    """Escape a text so that nothing in it is markup. Bare addresses become code, or they would turn into links."""
     pieces = BARE_ADDRESS.split(printable(text))
     return "".join(
         f"`{piece}`" if at % 2 else MARKDOWN_SPECIALS.sub(r"\\\g<0>", piece) for at, piece in enumerate(pieces)
@@ -13151,7 +14249,7 @@ def markdown_span(span: Inline) -> str:
 
 
 def markdown_line(line: Line) -> str:
-    """A line that starts like a heading or a list is still text."""
+    """Return a line as Markdown. A start that looks like a heading or a list item is escaped."""
     text = "".join(map(markdown_span, line)).strip()
     return re.sub(r"^(\d+)?((?(1)[.)](?= |$)|[#+=-]))", lambda start: f"{start[1] or ''}\\{start[2]}", text)
 
@@ -13194,7 +14292,10 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
 
 
 def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[str]) -> Iterator[str]:
-    """The report's opening and the first of its news, each with a sentence and its place, as plain text."""
+    """Yield a plain-text summary: the report's opening, and its first new entries with a sentence and a place each.
+
+    The digest and the names of the written files follow.
+    """
 
     def plain(line: Line) -> str:
         return "".join(span if isinstance(span, str) else span.text or getattr(span, "url", "") for span in line)
@@ -13209,6 +14310,9 @@ def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[s
         elif isinstance(node, Counts):
             lines.append(counts_text(node))
     return (printable(line) + "\n" for line in (*lines, *digest, f"Written: {', '.join(written)}"))
+
+
+# --- HTML ---
 
 
 HTML_STYLE = """
@@ -13320,8 +14424,8 @@ def html_table(table: Table) -> str:
 
 
 def html_trend(trend: Trend) -> str:
-    """A bar for each run, in a box that is 100 high and has 10 of width for each."""
-    points = trend.points[-WEEKS:]
+    """Return a chart with a bar for each run. The chart is 100 units high, and each run takes 10 units of width."""
+    points = trend.points[-CHARTED_RUNS:]
     top = max(1, *(total for _, total in points))
     bars = []
     for at, (day, total) in enumerate(points):
@@ -13331,7 +14435,7 @@ def html_trend(trend: Trend) -> str:
     (first_day, first), (last_day, last) = points[0], points[-1]
     span = f"from {first:,} on {first_day} to {last:,} on {last_day}"
     caption = html_text(f"Findings in the last {len(points)} runs: {span}")
-    size = f'viewBox="0 0 {10 * max(len(points), WEEKS // 2)} 100" preserveAspectRatio="none"'
+    size = f'viewBox="0 0 {10 * max(len(points), CHARTED_RUNS // 2)} 100" preserveAspectRatio="none"'
     chart = f'<svg {size} role="img" aria-label="{caption}">{"".join(bars)}</svg>'
     return f"<figure>{chart}<figcaption>{caption}</figcaption></figure>"
 
@@ -13350,7 +14454,7 @@ def html_node(node: Node) -> str:
 
 
 def as_html(nodes: Iterable[Node]) -> Iterator[str]:
-    """One page that loads nothing. Its policy lets only its own script run."""
+    """Yield one HTML page that loads nothing else. Its security policy lets only its own script run."""
     digest = base64.b64encode(hashlib.sha256(HTML_SCRIPT.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     depth, filters = 0, HTML_FILTERS
@@ -13370,8 +14474,11 @@ def as_html(nodes: Iterable[Node]) -> Iterator[str]:
     yield f"{filters}{'</section>' * depth}<script>{HTML_SCRIPT}</script></body></html>\n"
 
 
+# --- JSON ---
+
+
 def as_json(result: Json) -> Iterator[str]:
-    """An entry a line: it diffs well, and a long list is never held as one string."""
+    """Yield a result as JSON with one entry per line. That diffs well, and a long list is never held as one string."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for at, (key, value) in enumerate(result.items()):
         yield f"{',' if at else '{'}\n  {encode(key)}: "
@@ -13553,6 +14660,9 @@ def review_json(review: Review) -> Json:
     }
 
 
+# --- The CSV work list ---
+
+
 def work_list_row(row: Finding, config: Config) -> dict[str, object]:
     fact = config.fact_of(row)
     cells: dict[str, object] = {
@@ -13578,21 +14688,28 @@ WORK_LIST_HEAD = "status subject approved found page where sentence owner source
 
 
 def as_csv(run: Run, strict: bool) -> Iterator[str]:
+    """Yield the work list, which has a row for each place to fix. With `strict` it has the doubtful ones too."""
     columns = WORK_LIST_HEAD.split()
-    yield EXCEL_MARK + csv_line(columns)
+    yield BYTE_ORDER_MARK + csv_line(columns)
     for row in run.findings + run.carried + (run.doubtful if strict else []):
         cells = work_list_row(row, run.config)
         yield csv_line(cells.get(column, "") for column in columns)
 
 
+# --- Questions and annotations for the terminal ---
+
+
 def shown_fact(row: Row) -> str:
-    """The fact that a line of the decisions file is about, and how the site words its approved value."""
+    """Return the fact that a line of the decisions file is about, and how the site words its approved value."""
     approved = when(row.cell("approved"), f" (approved: {row.cell('approved')})")
     return row.cell("fact") + approved + when(row.cell("approved_wording"), f" · as in: {row.cell('approved_wording')}")
 
 
 def shown_question(row: Row, highlight: str) -> list[str]:
-    """All that is needed to judge. Cells are tidy, so no control character of a page gets to a terminal."""
+    """Return the lines that a person needs to decide a question.
+
+    The cells have passed through `tidy`, so no control character from a page reaches the terminal.
+    """
 
     def marked(place: str) -> str:
         before, figure, after = marked_in(place, row.cell("found"))
@@ -13614,13 +14731,14 @@ def shown_question(row: Row, highlight: str) -> list[str]:
 
 
 def review_listing(rows: Sequence[Row]) -> Iterator[str]:
-    """The open lines, fact by fact."""
+    """Yield the questions that await a decision, grouped by fact."""
     for same in grouped(rows, lambda row: row.cell("fact")).values():
         yield f"{shown_fact(same[0])}\n"
         yield from ("  " + "\n    ".join(shown_question(row, "**{}**")) + "\n" for row in same)
 
 
 def annotation(finding: Finding, config: Config, for_github: bool) -> str:
+    """Return a finding as a "file:line: message" line, or as an error annotation for GitHub Actions."""
     fact = config.fact_of(finding)
     subject = subject_name(finding, config) + (f" (approved: {fact.shown_value})" if fact else "")
     message, file = printable(f"{finding.status} {subject}: {finding.snippet.text}"), printable(finding.position.file)
@@ -13628,6 +14746,9 @@ def annotation(finding: Finding, config: Config, for_github: bool) -> str:
         return f"{file}:{finding.position.line}: {message}\n"
     file = file.replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
     return f"::error file={file},line={finding.position.line}::{message.replace('%', '%25')}\n"
+
+
+# --- The history sheet ---
 
 
 HISTORY = SheetLayout("history", ("date", "site", *Totals._fields), needed=("date", "site", "mismatches"))
@@ -13640,36 +14761,40 @@ def history_row(run: Run) -> dict[str, str]:
 
 
 def findings_in(row: Mapping[str, str]) -> int:
-    """A spreadsheet may have written "1,200" or "3.00"."""
+    """Return the number of findings in a row of the history. A spreadsheet may have written "1,200" or "3.00"."""
     numbers = (re.sub(r"[.,]0{1,2}$|\D", "", row.get(column, "")) for column in FINDING_COLUMNS)
     return sum(int(number[:MAX_DIGITS] or 0) for number in numbers)
 
 
-def weeks_of(history: Sheet, site: str) -> list[Mapping[str, str]]:
+def history_rows_of(history: Sheet, site: str) -> list[Mapping[str, str]]:
+    """Return the dated rows of the history that belong to a site."""
     return [row.cells for row in history.rows if row.cell("date") and row.cell("site").rstrip("/") == site.rstrip("/")]
 
 
 def trend_of(history: Sheet, run: Run) -> list[tuple[str, int]]:
-    return [(row["date"], findings_in(row)) for row in (*weeks_of(history, run.config.site), history_row(run))]
+    """Return the date and number of findings of each run on the site, ending with this run."""
+    return [(row["date"], findings_in(row)) for row in (*history_rows_of(history, run.config.site), history_row(run))]
 
 
 # ==================================================================================================
 # 31. Robots and sitemaps
 # ==================================================================================================
-# The text of an address, a robots.txt or a sitemap goes in. Out comes what may be asked for, and how.
+# This section parses addresses, robots.txt files and sitemaps, to learn which pages may be requested and how.
 
 USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap-index.xml", "/sitemap_index.xml", "/wp-sitemap.xml")
-URL_SAFE = "%/:=&?+!$,;'@()*~[]|^"
+URL_SAFE = "%/:=&?+!$,;'@()*~[]|^"  # These characters are not percent-encoded in an address.
 
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 HAS_HOST = re.compile(r"(?:[a-zA-Z]+:)?[/\\]{2}")
-EMPTY_SEGMENT = "\ue000"  # a private character, which keeps urljoin from dropping the segment
-UNRESERVED = re.compile(r"[\w.~*$-]", re.ASCII)  # * and $ too: written %2A and %24, they are literal
+EMPTY_SEGMENT = "\ue000"  # This private-use character keeps urljoin from dropping an empty path segment.
+# An escape of one of these characters equals the character. * and $ are included, because a robots.txt rule writes %2A
+# and %24 to mean them literally.
+UNRESERVED = re.compile(r"[\w.~*$-]", re.ASCII)
 
 
 def joined_address(base: str, reference: str) -> SplitResult:
-    """As browsers join them: a backslash is a slash, and an empty segment stays."""
+    """Resolve a reference against a base as browsers do: a backslash is a slash, and an empty segment stays."""
 
     def guarded(address: str) -> str:
         path, rest = re.split(r"(?=[?#]|\Z)", address, maxsplit=1)
@@ -13678,13 +14803,16 @@ def joined_address(base: str, reference: str) -> SplitResult:
 
     parts = urlsplit(urljoin(guarded(base), guarded(reference)))
     path = parts.path
-    if "/." in path:  # urljoin resolves dots only in a relative reference
+    if "/." in path:  # urljoin resolves "." and ".." only in a relative reference.
         path = urlsplit(urljoin("http://host/", f"/.{path}")).path
     return parts._replace(path=path.replace(EMPTY_SEGMENT, ""))
 
 
 def ascii_host(host: str) -> str:
-    """Python's idna codec follows an old rule that turns ß into ss, which is another domain."""
+    """Return the host as it is written in an ASCII address.
+
+    Python's idna codec is not used: it follows an old rule that turns ß into ss, which names another domain.
+    """
     if ":" in host:
         return f"[{host}]"
     labels = unicodedata.normalize("NFKC", host).split(".")
@@ -13692,7 +14820,7 @@ def ascii_host(host: str) -> str:
 
 
 def web_address(text: str, base: str = "") -> str:
-    """The address as a browser would send it; empty unless it is http(s) and within the limit."""
+    """Return the address as a browser would send it, or "" if it is not http(s) or is too long."""
     if len(text) > MAX_ADDRESS_BYTES:
         return ""
     try:
@@ -13709,7 +14837,7 @@ def web_address(text: str, base: str = "") -> str:
 
 
 def robots_spelling(path: str) -> str:
-    """One spelling for the escapes of a path or a rule (RFC 9309, 2.2.2)."""
+    """Normalise the percent-escapes of a path or a rule, so that the two can be compared (RFC 9309, 2.2.2)."""
 
     def respelled(escape: re.Match[str]) -> str:
         letter = chr(int(escape[1], 16))
@@ -13718,19 +14846,26 @@ def robots_spelling(path: str) -> str:
     return re.sub("%([0-9a-fA-F]{2})", respelled, quote(path.encode("latin-1"), URL_SAFE))
 
 
+# --- Parsing robots.txt ---
+
+
 class RobotsRule(NamedTuple):
+    """One Allow or Disallow line of a robots.txt."""
+
     length: int
     allows: bool
-    parts: Words  # between the wildcards
+    parts: Words  # These are the pieces of the pattern between its wildcards.
 
 
 class Robots(NamedTuple):
-    rules: Sequence[RobotsRule] = ()  # longest first; of two as long, Allow first
+    """What a host's robots.txt says to this program."""
+
+    rules: Sequence[RobotsRule] = ()  # The longest rule comes first. At equal length, Allow precedes Disallow.
     delay: float = 0
     sitemaps: Sequence[str] = ()
-    url: str = ""  # where it was read, after redirects
+    url: str = ""  # The file was read from this address, after redirects.
     text: str = ""
-    barred: str = ""  # why the whole host is off limits
+    barred: str = ""  # If the whole host is off limits, this says why.
 
     def allows(self, url: str) -> bool:
         path = robots_spelling(target_of(url)) if self.rules else ""
@@ -13747,7 +14882,8 @@ def robots_rule(pattern: str, allows: bool) -> RobotsRule:
 
 
 def robots_lines(data: bytes) -> Iterator[tuple[str, str]]:
-    text = re.sub("^\xef\xbb?\xbf?", "", data.decode("latin-1"))  # a character per byte
+    """Yield the key, in lower case, and the value of each line of a robots.txt."""
+    text = re.sub("^\xef\xbb?\xbf?", "", data.decode("latin-1"))  # Latin-1 keeps one character per byte.
     for line in re.split("[\r\n]", text):
         key, colon, value = line.partition("#")[0].partition(":")
         if colon:
@@ -13755,12 +14891,12 @@ def robots_lines(data: bytes) -> Iterator[tuple[str, str]]:
 
 
 def robots_groups(data: bytes) -> Iterator[tuple[set[str], str, str]]:
-    """Each line's key and value, after the agents that it speaks to: facts-check, everyone, or neither."""
+    """Yield the agents, key and value of each line. Only the agents facts-check and "*" are kept."""
     agents: set[str] = set()
     has_rules = False
     for key, value in robots_lines(data):
         if key == "user-agent":
-            if has_rules:  # a new group starts
+            if has_rules:  # A User-agent line after a rule starts a new group.
                 agents, has_rules = set(), False
             name = re.split("[^a-z_-]", value.lower())[0] or value.partition(" ")[0]
             agents |= {name} & {NAME, "*"}
@@ -13770,7 +14906,7 @@ def robots_groups(data: bytes) -> Iterator[tuple[set[str], str, str]]:
 
 
 def parse_robots(data: bytes) -> Robots:
-    """The rules for facts-check, else those for everyone (RFC 9309, 2.2.1)."""
+    """Return the rules for facts-check if it has a group, or else those for "*" (RFC 9309, 2.2.1)."""
     rules: dict[str, list[RobotsRule]] = {}
     delays: dict[str, float] = {}
     sitemaps = []
@@ -13787,12 +14923,17 @@ def parse_robots(data: bytes) -> Robots:
     return Robots(sorted(rules.get(agent, []), reverse=True), delays.get(agent, 0), sitemaps)
 
 
+# --- Parsing sitemaps ---
+
+
+# The pattern captures the prefix, name, attributes, CDATA and text of a tag in a sitemap or a feed.
 SITEMAP_TAG = re.compile(
     r"<([\w.-]{1,20}:)?(url|sitemap|item|entry|loc|link)(?![^\s/>])([^<>]*)>"
     r"(?:\s*<!\[CDATA\[([^<]*?)\]\]>\s*(?=</)|([^<]*)(?=</))?"
 )
 
 
+# An XML sitemap or feed without one of these closing tags was cut short.
 SITEMAP_END = re.compile(r"</(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)")
 
 
@@ -13802,7 +14943,10 @@ def without_comments(xml: str) -> str:
 
 
 def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
-    """Each address, and whether it is a further sitemap. No XML parser: junk must cost no entry."""
+    """Yield, for each entry, whether it names a further sitemap, and its address.
+
+    No XML parser is used, because malformed markup must not cost any entry.
+    """
     if "<" not in text and re.search("(?m)^https?://", text):
         yield from ((False, line) for line in map(str.strip, text.split("\n")) if line and line[0] != "#")
     parent = parent_prefix = None
@@ -13817,21 +14961,27 @@ def sitemap_entries(text: str) -> Iterator[tuple[bool, str]]:
 
 
 def atom_link(attrs: str) -> str:
+    """Return the address in an Atom <link>, or "" if the link leads to something other than the entry's page."""
     named = attributes(attrs)
     return named.get("href", "") if named.get("rel", "alternate") == "alternate" else ""
 
 
+# --- Choosing the links that a crawl follows ---
+
+
+# These query parameters track a visitor or a session, and do not change the page.
 TRACKING = re.compile(r"(?i)(?:utm_\w*|\w*clid|mc_\w+|_ga|_gl|_hs\w+|replytocom|share|\w*sess(?:ion)?_?id)(?:=|$)")
 NOT_A_PAGE = re.compile(
     r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|pdf|css|js|json|xml|rss|txt|zip|gz|mp[34]|webm|mov|ics|vcf"
     r"|woff2?|exe|dmg)$|/feed/?$|/(?:cdn-cgi|wp-json|wp-admin|wp-login\.php)(?:/|$)"
 )
+# An address with a date in it may belong to a calendar, whose pages never end.
 CALENDAR = re.compile(r"(?i)(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?(?:$|[&?])|[?&](?:date|day|week|month|year)=")
 MAX_CALENDAR_PAGES, MAX_QUERY_VARIANTS, MAX_PATH_DEPTH = 3, 50, 12
 
 
 def crawlable(link: str, base: str) -> str:
-    """The page that a link leads to; empty if it is no page."""
+    """Return the full address of a link, or "" if the link does not lead to a web page."""
     url = web_address(link, base)
     return "" if NOT_A_PAGE.search(url.partition("?")[0]) else url
 
@@ -13841,14 +14991,17 @@ def is_tracked(url: str) -> bool:
 
 
 def page_identity(url: str) -> str:
-    """The same with or without www, a slash, index.html or trackers, and in any order of the query."""
+    """Return a key that ignores the scheme, www, a final slash, index.html, tracking and the order of the query."""
     path, _, query = target_of(url).partition("?")
     pairs = sorted(pair for pair in query.split("&") if pair and not TRACKING.match(pair))
     return host_of(url) + re.sub(r"/(?:index\.\w+)?$", "", path) + "?" + "&".join(pairs)
 
 
 def family_of(url: str) -> tuple[str, float]:
-    """Addresses that may go on without end, and how many of them a crawl follows."""
+    """Return the key of an address's family, and how many members of that family a crawl follows.
+
+    A family is a set of addresses that may have no end: the pages of a calendar, or the queries of one path.
+    """
     if url.count("/") > MAX_PATH_DEPTH + 2:
         return "", 0
     if CALENDAR.search(url):
@@ -13859,8 +15012,8 @@ def family_of(url: str) -> tuple[str, float]:
 # ==================================================================================================
 # 32. Fetcher
 # ==================================================================================================
-# A Request goes in, and a Response or a FetchError comes out. Workers share a Host for each origin,
-# which paces them. Every redirect passes the address and robots checks again.
+# The Fetcher turns a Request into a Response, or raises a FetchError. Worker threads share one Host for each
+# scheme, host and port, and the Host paces them. Every redirect passes the address and robots.txt checks again.
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {NAME}/{__version__})"
 REDIRECTS, BUSY = (301, 302, 303, 307, 308), (429, 502, 503, 504)
@@ -13870,17 +15023,18 @@ BUFFER_BYTES = 65536
 STATUS_HINTS = {401: "; pass credentials with --headers", 429: "; raise --delay"}
 META_REFRESH = re.compile(rb"-(?i:equiv\s{0,9}=\W{0,9}refresh)")
 LOGIN = re.compile(r"(?i)/(?:wp-)?(?:log-?in|sign[-_]?in|sso|oauth2?|authorize)(?:[/.?]|$)")
-FIRST_PAUSE = 0.5  # seconds before a second try; it doubles
+FIRST_PAUSE = 0.5  # This is the first pause between tries, in seconds. Later pauses are longer.
 
 
-MAX_BUSY_ANSWERS = 10 * MAX_TRIES  # in a row, after which a host is given up
-HEARING_INTERVAL = 0.2  # seconds: a wait without an end may miss Ctrl-C
+MAX_BUSY_ANSWERS = 10 * MAX_TRIES  # A host is given up after this many busy answers in a row.
+INTERRUPT_POLL_SECONDS = 0.2  # A wait wakes up after this many seconds, because an endless wait may miss Ctrl-C.
+# An IPv6 address in one of these networks holds an IPv4 address in its last four bytes.
 ENDS_IN_IPV4 = [ipaddress.ip_network(each) for each in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
 LOCAL_NAT64 = ipaddress.ip_network("64:ff9b:1::/48")
 
 
 class FetchError(Exception):
-    """Why an address could not be read, in words for the report."""
+    """An address could not be read. The message says why, in words for the report."""
 
     def __init__(self, why: str, skipped: bool = False, status: int = 0) -> None:
         super().__init__(tidy(why))
@@ -13888,34 +15042,37 @@ class FetchError(Exception):
 
 
 class Validators(NamedTuple):
-    url: str  # after redirects
+    """The ETag and Last-Modified date of a cached page, with which a server can answer "304 Not Modified"."""
+
+    url: str  # This is the address after redirects.
     etag: str
     modified: str
 
 
 class Request(NamedTuple):
     url: str
-    via: str = ""  # where the address was found; empty if the user gave it
+    via: str = ""  # The address was found at this other address. The field is empty if the user gave it.
     origin: Origin = OWN
     limit: int = MAX_PAGE_BYTES
-    is_page: bool = True  # robots.txt and sitemaps are read wherever they lead
+    is_page: bool = True  # It is False for robots.txt and sitemaps, which are read whatever robots.txt says.
     is_file: bool = False  # A file that a page names is read from the site's own host only.
-    known: Validators | None = None
+    known: Validators | None = None  # The cache supplies these if it holds the page.
 
 
 class Response(NamedTuple):
     url: str
     status: int
-    headers: Mapping[str, str]  # names in lower case; a repeated header has a line for each
+    headers: Mapping[str, str]  # Names are in lower case. A repeated header has one line for each value.
     body: bytes = b""
     over_limit: bool = False
     cut_off: bool = False
 
     def header(self, name: str) -> str:
+        """Return the first value of a header, or "" if the header is absent."""
         return self.headers.get(name, "").partition("\n")[0]
 
     def info(self) -> Message:
-        """Its cookies, in the form in which http.cookiejar asks for them."""
+        """Return the Set-Cookie headers in the form that http.cookiejar asks for."""
         from email.message import Message
 
         message = Message()
@@ -13924,10 +15081,13 @@ class Response(NamedTuple):
         return message
 
 
+# --- HTTP connections and their helpers ---
+
+
 class Connection(io.RawIOBase):
     """One kept-alive HTTP/1.1 connection, with a deadline for each whole answer.
 
-    http.client has no such deadline, fails on 103 Early Hints and refuses over 100 headers.
+    http.client is not used: it has no such deadline, fails on 103 Early Hints and refuses over 100 headers.
     """
 
     def __init__(self, sock: socket.socket, deadline: float) -> None:
@@ -13938,13 +15098,15 @@ class Connection(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def keep_deadline(self) -> None:
+    def update_timeout(self) -> None:
+        """Set the socket's timeout to the time that is left until the deadline."""
         left = time_left(self.deadline)
-        if abs(left - (self.sock.gettimeout() or 0)) > left / 100:  # each change is a system call
+        # Each change costs a system call, so a difference of up to 1% is left alone.
+        if abs(left - (self.sock.gettimeout() or 0)) > left / 100:
             self.sock.settimeout(left)
 
     def readinto(self, buffer: Any) -> int:
-        self.keep_deadline()
+        self.update_timeout()
         return self.sock.recv_into(buffer)
 
     def close(self) -> None:
@@ -13953,20 +15115,21 @@ class Connection(io.RawIOBase):
     def send(self, line: str, headers: Mapping[str, str]) -> None:
         lines = [f"{line} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items())]
         self.is_reusable = False
-        self.keep_deadline()
+        self.update_timeout()
         self.sock.sendall("\r\n".join([*lines, "", ""]).encode("latin-1", "replace"))
 
     def read_head(self) -> tuple[int, dict[str, str]]:
-        """Status and headers of the final answer; 1xx ones are passed over (RFC 9110, 15.2)."""
+        """Return the status and headers of the final answer, skipping any 1xx answers (RFC 9110, 15.2)."""
         while True:
             line = self.stream.readline(MAX_HEADER_BYTES)
             if not line:
                 raise ConnectionResetError("the server closed the connection without an answer")
-            if line.isspace():  # left over from the answer before
+            if line.isspace():  # A blank line may be left over from the previous answer.
                 continue
             start = re.match(rb"HTTP/1\.(?P<minor>[01]) +(?P<status>\d{3})", line)
             if not start:
-                raise ConnectionError("the answer is not HTTP")  # or the one before was longer than it said
+                # The previous answer may also have been longer than it declared.
+                raise ConnectionError("the answer is not HTTP")
             status, headers = int(start["status"]), self.read_headers()
             if start["minor"] == b"0":
                 headers.setdefault("connection", "close")
@@ -13981,7 +15144,7 @@ class Connection(io.RawIOBase):
             if room <= 0:
                 raise FetchError(f"its headers are over {MAX_HEADER_BYTES // 1024} kB")
             line = line.replace("\r", "").rstrip(" \t\n")
-            if line.startswith((" ", "\t")) and name:  # the header before goes on
+            if line.startswith((" ", "\t")) and name:  # An indented line continues the previous header.
                 headers[name] += " " + line.lstrip(" \t")
                 continue
             name, _, value = line.partition(":")
@@ -13990,7 +15153,7 @@ class Connection(io.RawIOBase):
         return headers
 
     def read_body(self, status: int, headers: Mapping[str, str], limit: int) -> tuple[bytes, bool]:
-        """Up to one byte more than `limit`, and whether the server broke off."""
+        """Return the body, up to one byte more than `limit`, and whether the server broke off."""
         if status in (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED):
             body, is_whole = b"", True
         elif "chunked" in headers.get("transfer-encoding", "").lower():
@@ -14004,10 +15167,11 @@ class Connection(io.RawIOBase):
         return body, not is_whole and len(body) <= limit
 
     def read_chunks(self, limit: int) -> tuple[bytes, bool]:
+        """Return a chunked body, up to one byte more than `limit`, and whether its last chunk was reached."""
         body = bytearray()
         while len(body) <= limit and (size := re.match(b"[0-9a-fA-F]+", self.stream.readline(MAX_HEADER_BYTES))):
             if not int(size[0], 16):
-                self.read_headers()  # the trailer
+                self.read_headers()  # The trailer is read and discarded.
                 return bytes(body), True
             body += self.stream.read(min(int(size[0], 16), limit + 1 - len(body)))
             self.stream.readline(2)
@@ -14022,6 +15186,7 @@ def content_length(headers: Mapping[str, str]) -> int | None:
 
 
 def time_left(deadline: float) -> float:
+    """Return the seconds until the deadline, or raise socket.timeout if it has passed."""
     left = deadline - time.monotonic()
     if left <= 0:
         raise socket.timeout
@@ -14029,10 +15194,10 @@ def time_left(deadline: float) -> float:
 
 
 def inflated(data: bytes, window_bits: int, limit: int) -> tuple[bytes, bool]:
-    """At most one byte more than `limit`, and whether the packed stream was complete."""
+    """Return the decompressed data, up to one byte more than `limit`, and whether the stream was complete."""
     unpacker = zlib.decompressobj(window_bits)
     body = unpacker.decompress(data, limit + 1)
-    for _ in range(1000):  # a gzip file may have several members
+    for _ in range(1000):  # A gzip file may have several members.
         if not unpacker.unused_data.startswith(GZIP_MARK) or len(body) > limit:
             break
         rest, unpacker = unpacker.unused_data, zlib.decompressobj(window_bits)
@@ -14041,14 +15206,17 @@ def inflated(data: bytes, window_bits: int, limit: int) -> tuple[bytes, bool]:
 
 
 def deflate_window(body: bytes) -> int:
-    """Servers send "deflate" with the zlib header (RFC 1950, 2.2) and without it."""
+    """Return zlib's `wbits` for a "deflate" body, which may or may not have the zlib header (RFC 1950, 2.2)."""
     method, check = 8, 31
     has_header = body[:1] and body[0] % 16 == method and int.from_bytes(body[:2], "big") % check == 0
     return zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS
 
 
 def unpacked(answer: Response, limit: int) -> Response:
-    """Gzip is known by its content: servers mislabel it both ways, and pack .gz files twice."""
+    """Return the answer with its body decompressed and cut to `limit`.
+
+    Gzip is recognised by its content, because servers mislabel it both ways and compress .gz files twice.
+    """
     body, coding, is_whole = answer.body, answer.header("content-encoding").lower(), True
     if re.search("br|zstd|compress", coding):
         raise FetchError(f"it is packed as {coding}, which was not asked for and cannot be read")
@@ -14066,9 +15234,10 @@ def unpacked(answer: Response, limit: int) -> Response:
 
 
 def proxy_for(parts: SplitResult) -> SplitResult | None:
+    """Return the proxy that the environment sets for an address, or None."""
     if not any(name.lower().endswith("_proxy") for name in os.environ):
         return None
-    import urllib.request  # slow to load, and few runs need it
+    import urllib.request  # The module is slow to load, and few runs need it.
 
     proxies = urllib.request.getproxies_environment()
     scheme = parts.scheme if parts.scheme in proxies else "all"
@@ -14089,6 +15258,7 @@ def proxy_headers(proxy: SplitResult) -> dict[str, str]:
 
 
 def resolve(host: str) -> list[str]:
+    """Return the IP addresses of a host, or an empty list if the lookup fails."""
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
@@ -14097,7 +15267,7 @@ def resolve(host: str) -> list[str]:
 
 
 def is_private(address: str) -> bool:
-    """An IPv6 address that only wraps an IPv4 one is as private as that."""
+    """Return whether an IP address is not public. An IPv6 address that wraps an IPv4 one is judged by the latter."""
     ip = ipaddress.ip_address(address.partition("%")[0])
     if isinstance(ip, ipaddress.IPv4Address):
         return not ip.is_global
@@ -14108,13 +15278,13 @@ def is_private(address: str) -> bool:
 
 @cache
 def tls_context() -> ssl.SSLContext:
-    import ssl  # slow to load, and not every run needs it
+    import ssl  # The module is slow to load, and not every run needs it.
 
     return ssl.create_default_context()
 
 
 def is_dropped(error: OSError) -> bool:
-    """The connection stood and then broke, so another try may work."""
+    """Return whether the connection was made and then broke, in which case another try may work."""
     if isinstance(error, ConnectionRefusedError):
         return False
     return isinstance(error, ConnectionError) or type(error).__name__ == "SSLEOFError"
@@ -14133,10 +15303,11 @@ def failure_text(error: OSError, timeout: float) -> str:
 
 
 def retry_pause(answer: Response, tries: int) -> float:
+    """Return the seconds to wait after a busy answer: its Retry-After, or else a pause that doubles with each try."""
     asked = answer.header("retry-after")
     if asked.isascii() and asked.isdecimal():
         return int(asked[:MAX_DIGITS])
-    from email.utils import mktime_tz, parsedate_tz  # slow to load, and seldom needed
+    from email.utils import mktime_tz, parsedate_tz  # The module is slow to load, and few runs need it.
 
     with contextlib.suppress(ValueError, OverflowError, IndexError):
         moment = parsedate_tz(asked)
@@ -14145,8 +15316,11 @@ def retry_pause(answer: Response, tries: int) -> float:
     return FIRST_PAUSE * 2.0**tries
 
 
+# --- The Fetcher and the state that it keeps ---
+
+
 class Cookies:
-    """The cookies of one chain of redirects. Pages share none, so their order cannot matter."""
+    """The cookies of one chain of redirects. Pages share no cookies, so the order of fetching cannot matter."""
 
     def __init__(self) -> None:
         self.answers: list[Response] = []
@@ -14158,7 +15332,7 @@ class Cookies:
     def header(self, url: str) -> dict[str, str]:
         if not self.answers:
             return {}
-        import http.cookiejar  # slow to load, and few runs need it
+        import http.cookiejar  # The module is slow to load, and few runs need it.
         import urllib.request
 
         jar = http.cookiejar.CookieJar()
@@ -14170,22 +15344,25 @@ class Cookies:
 
 
 class Host:
-    """What the workers share about one origin."""
+    """The connections, pacing and robots.txt that the workers share for one scheme, host and port."""
 
     def __init__(self, origin: str, delay: float) -> None:
         self.parts, self.delay = urlsplit(origin), delay
         self.proxy = proxy_for(self.parts)
         self.idle: deque[Connection] = deque()
-        self.is_done = False  # a worker may finish after the run, as when --budget ends it
+        self.is_done = False  # The end of the run sets this. A worker may finish later, as when --budget runs out.
         self.robots: Robots | None = None
         self.robots_lock, self.turn_lock = threading.Lock(), threading.Lock()
         self.last_start = self.paused_until = -math.inf
-        self.busy_answers = 0  # in a row
-        self.given_up = ""  # and why
+        self.busy_answers = 0  # Only busy answers in a row are counted.
+        self.given_up = ""  # Once the host is given up, this says why.
 
     @cached_property
     def addresses(self) -> list[str]:
-        """Looked up once, so that what was checked is connected to. Public ones displace private ones."""
+        """Return the host's public IP addresses, or its private ones if it has no others.
+
+        They are looked up only once, so that the connection goes to an address that was checked.
+        """
         found = resolve(str(self.parts.hostname))
         return [address for address in found if not is_private(address)] or found
 
@@ -14194,6 +15371,7 @@ class Host:
         return any(map(is_private, self.addresses))
 
     def wait_turn(self) -> None:
+        """Sleep until the next request may start. Raises a FetchError if the host was given up."""
         with self.turn_lock:
             while not self.given_up:
                 pause = max(self.last_start + self.delay, self.paused_until) - time.monotonic()
@@ -14203,8 +15381,8 @@ class Host:
                 time.sleep(pause)
         raise FetchError(self.given_up)
 
-    def heed(self, answer: Response, tries: int) -> None:
-        """A busy answer pauses all requests to the host, or ends them."""
+    def back_off_if_busy(self, answer: Response, tries: int) -> None:
+        """Pause all requests to the host after a busy answer, or give the host up if that would take too long."""
         if answer.status not in BUSY:
             self.busy_answers = 0
             return
@@ -14234,7 +15412,7 @@ class Host:
 
 
 class Fetcher:
-    """Fetches politely, from any number of threads."""
+    """Fetches addresses from any number of threads, obeying robots.txt and pacing the requests to each host."""
 
     def __init__(
         self,
@@ -14246,7 +15424,7 @@ class Fetcher:
     ) -> None:
         self.delay, self.timeout, self.ignores_robots = delay, timeout, ignores_robots
         self.site, self.site_headers = origin_of(site), headers or {}
-        self.own_hosts = {host_of(site)}  # complete before the workers start
+        self.own_hosts = {host_of(site)}  # The set is complete before the workers start.
         self.hosts: dict[str, Host] = {}
 
     def close(self) -> None:
@@ -14260,20 +15438,21 @@ class Fetcher:
         return self.hosts.get(origin) or self.hosts.setdefault(origin, Host(origin, self.delay))
 
     def fetch(self, request: Request) -> Response:
-        """The answer at the end of all redirects, each of which is checked like the first address."""
+        """Return the answer at the end of all redirects, each of which is checked like the first address."""
         url, via, cookies = request.url, request.via, Cookies()
         for _ in range(MAX_REDIRECTS + 1):
             self.check_allowed(url, via, request)
-            answer = self.ask_patiently(url, request, cookies)
+            answer = self.ask_with_retries(url, request, cookies)
             target = redirect_target(answer, request)
             if not target:
                 return checked_answer(answer, request)
             url, via = web_address(target, url), url
             if not url:
-                raise FetchError(f"it redirects to {shortened(target, SHOWN_TEXT)}, which is not http(s)")
+                raise FetchError(f"it redirects to {shortened(target, SHOWN_TEXT_LENGTH)}, which is not http(s)")
         raise FetchError(f"it redirects in a loop, or more than {MAX_REDIRECTS} times")
 
     def check_allowed(self, url: str, via: str, request: Request) -> None:
+        """Raise a FetchError if the address, which was reached from `via`, must not be requested."""
         led = "" if url == request.url else f"it redirects to {url}, and "
         is_led_away = via and origin_of(url) not in (origin_of(via), self.site)
         if is_led_away and not self.host(via).is_private and self.host(url).is_private:
@@ -14286,6 +15465,7 @@ class Fetcher:
                 raise FetchError(led + (robots.barred or "robots.txt disallows it"), skipped=True)
 
     def is_exempt(self, url: str) -> bool:
+        """Return whether --ignore-robots applies to the address."""
         return self.ignores_robots and host_of(url) in self.own_hosts
 
     def robots(self, url: str) -> Robots:
@@ -14298,7 +15478,10 @@ class Fetcher:
             return host.robots
 
     def read_robots(self, origin: str) -> Robots:
-        """A 4xx answer means no rules; any other failure keeps the host out (RFC 9309, 2.3.1)."""
+        """Fetch and parses a host's robots.txt (RFC 9309, 2.3.1).
+
+        A final 3xx or 4xx answer other than 429 means that there are no rules. Any other failure bars the whole host.
+        """
         try:
             answer = self.fetch(Request(f"{origin}/robots.txt", limit=MAX_ROBOTS_BYTES, is_page=False))
             if answer.cut_off:
@@ -14337,8 +15520,8 @@ class Fetcher:
             headers.update({**self.site_headers, **({"Cookie": both} if both else {})})
         return headers
 
-    def ask_patiently(self, url: str, request: Request, cookies: Cookies) -> Response:
-        """Tries again after a busy answer or a broken connection."""
+    def ask_with_retries(self, url: str, request: Request, cookies: Cookies) -> Response:
+        """Send a request, and tries again after a busy, timed-out (408) or cut-off answer or a broken connection."""
         host = self.host(url)
         for tries in range(MAX_TRIES):
             host.wait_turn()
@@ -14350,14 +15533,16 @@ class Fetcher:
                 time.sleep(FIRST_PAUSE * tries)
                 continue
             cookies.remember(answer)
-            host.heed(answer, tries)
+            host.back_off_if_busy(answer, tries)
             if answer.status not in (*BUSY, HTTPStatus.REQUEST_TIMEOUT) and not answer.cut_off:
                 break
         return answer
 
     def ask(self, host: Host, url: str, headers: dict[str, str], limit: int) -> Response:
+        """Send a request on an idle connection if one works, or else on a new one."""
         deadline = time.monotonic() + self.timeout
-        with contextlib.suppress(IndexError, ConnectionError):  # none is idle, or it has gone stale
+        # No connection may be idle, or the idle one may have gone stale.
+        with contextlib.suppress(IndexError, ConnectionError):
             return exchange(host.idle.pop(), host, url, headers, limit, deadline)
         return exchange(self.connect(host, deadline), host, url, headers, limit, deadline)
 
@@ -14365,7 +15550,7 @@ class Fetcher:
         connection = Connection(host.open_socket(deadline), deadline)
         if host.parts.scheme == "http":
             return connection
-        with contextlib.closing(connection):  # TLS takes the socket over, so this closes only on failure
+        with contextlib.closing(connection):  # TLS takes the socket over, so it is closed here only on failure.
             if host.proxy:
                 authority = host.parts.netloc if host.parts.port else f"{host.parts.netloc}:443"
                 connection.send(f"CONNECT {authority}", {"Host": authority, **proxy_headers(host.proxy)})
@@ -14374,8 +15559,11 @@ class Fetcher:
             return Connection(tls_context().wrap_socket(connection.sock, server_hostname=host.parts.hostname), deadline)
 
 
+# --- Helpers of Fetcher ---
+
+
 def is_partial(status: int, headers: Mapping[str, str]) -> bool:
-    """A 206 is whole only if its range runs from the first byte to the last."""
+    """Return whether an answer is a 206 whose range does not run from the first byte to the last."""
     if status != HTTPStatus.PARTIAL_CONTENT:
         return False
     span = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", headers.get("content-range", ""))
@@ -14385,7 +15573,7 @@ def is_partial(status: int, headers: Mapping[str, str]) -> bool:
 def exchange(
     connection: Connection, host: Host, url: str, headers: dict[str, str], limit: int, deadline: float
 ) -> Response:
-    """One request and its answer. The connection is left idle or closed."""
+    """Send one request and return its answer. The connection is then left idle or closed."""
     connection.deadline = deadline
     try:
         if host.proxy and host.parts.scheme == "http":
@@ -14404,6 +15592,7 @@ def exchange(
 
 
 def redirect_target(answer: Response, request: Request) -> str:
+    """Return where an answer redirects to, by its status, a Refresh header or a meta refresh, or else ""."""
     if answer.status in REDIRECTS:
         return answer.header("location").encode("latin-1").decode("utf-8", "surrogateescape")
     if not request.is_page or request.is_file or answer.status != HTTPStatus.OK:
@@ -14416,6 +15605,7 @@ def redirect_target(answer: Response, request: Request) -> str:
 
 
 def checked_answer(answer: Response, request: Request) -> Response:
+    """Return the answer, or raise a FetchError for an error status, a redirect to a login or a cut-off page."""
     is_unchanged = answer.status == HTTPStatus.NOT_MODIFIED and request.known and request.known.url == answer.url
     if answer.status >= FIRST_NON_SUCCESS and not is_unchanged:
         hint = ", a bot challenge" if "cf-mitigated" in answer.headers else STATUS_HINTS.get(answer.status, "")
@@ -14429,16 +15619,20 @@ def checked_answer(answer: Response, request: Request) -> Response:
     return answer
 
 
+# --- Worker threads ---
+
+
 class Crash(NamedTuple):
-    """An exception from a worker, on its way to the main thread."""
+    """Carries an exception from a worker to the main thread."""
 
     error: Exception
 
 
-Task = tuple[T, "queue.SimpleQueue[R | Crash]"]  # an item, and where its result goes
+Task = tuple[T, "queue.SimpleQueue[R | Crash]"]  # A task pairs an item with the queue that receives its result.
 
 
 def serve(work: Callable[[T], R], tasks: queue.SimpleQueue[Task[T, R] | None]) -> None:
+    """Run one worker, which takes tasks from the queue until it receives None."""
     while task := tasks.get():
         try:
             task[1].put(work(task[0]))
@@ -14446,23 +15640,24 @@ def serve(work: Callable[[T], R], tasks: queue.SimpleQueue[Task[T, R] | None]) -
             task[1].put(Crash(error))
 
 
-def awaited(outbox: queue.SimpleQueue[R], deadline: float) -> R:
-    while (left := deadline - time.monotonic()) > HEARING_INTERVAL:
+def wait_for_result(outbox: queue.SimpleQueue[R], deadline: float) -> R:
+    """Wait for a result, and raise queue.Empty if there is none by the deadline."""
+    while (left := deadline - time.monotonic()) > INTERRUPT_POLL_SECONDS:
         with contextlib.suppress(queue.Empty):
-            return outbox.get(timeout=HEARING_INTERVAL)
+            return outbox.get(timeout=INTERRUPT_POLL_SECONDS)
     return outbox.get(timeout=max(0, left))
 
 
-def in_order(
+def map_in_order(
     work: Callable[[T], R], next_item: Callable[[], T | None], jobs: int, deadline: float
 ) -> Iterator[tuple[T, R]]:
-    """Works ahead on a few items and yields results in order, until the items or the time run out.
+    """Run `work` on a few items at once, and yield each with its result, in order, until items or time run out.
 
-    `next_item` is asked again after each result, so the caller may add items as it goes.
+    `next_item` is called again after each result, so the caller may add items as it goes.
     """
     tasks: queue.SimpleQueue[Task[T, R] | None] = queue.SimpleQueue()
     pending: deque[Task[T, R]] = deque()
-    for _ in range(jobs):  # daemons: unlike an executor's threads, they do not hold up Ctrl-C
+    for _ in range(jobs):  # Daemon threads do not hold up Ctrl-C, as an executor's threads would.
         threading.Thread(target=serve, args=(work, tasks), daemon=True).start()
     try:
         while True:
@@ -14472,7 +15667,7 @@ def in_order(
             if not pending:
                 return
             item, outbox = pending.popleft()
-            result = awaited(outbox, deadline)
+            result = wait_for_result(outbox, deadline)
             if isinstance(result, Crash):
                 raise result.error
             yield item, result
@@ -14483,8 +15678,11 @@ def in_order(
             tasks.put(None)
 
 
+# --- The page cache ---
+
+
 class Cache:
-    """What was read from each page, never what was found: a changed list needs no new download."""
+    """An SQLite file of parsed pages. It holds no findings, so a changed list needs no new download."""
 
     SCHEMA = "CREATE TABLE facts_check_pages (url TEXT PRIMARY KEY, final, etag, modified, page, stored)"
     SQLITE_MARK = b"SQLite format 3\0"
@@ -14503,10 +15701,11 @@ class Cache:
             self.query("SELECT 1")
 
     def check_is_ours(self) -> None:
+        """Raise a UsageError if the file is not a cache of this program, so that no other file is overwritten."""
         try:
             with open(self.path, "rb") as file:
                 start = file.read(BUFFER_BYTES)
-        except OSError:  # it is new, or the first query will tell the trouble
+        except OSError:  # Either the file is new, or the first query will report the problem.
             return
         is_marked = start[self.ID_IN_HEADER] == self.APPLICATION_ID or (
             b"\0" in start and self.SCHEMA.encode() in start
@@ -14516,11 +15715,14 @@ class Cache:
             raise UsageError(f"{self.path} is not a facts-check cache, and was left alone; name a new file")
 
     def connect(self) -> sqlite3.Connection:
-        """Any change to the script may change what it reads, so its checksum is the version."""
+        """Open the database, and empty it if another version of the script wrote it.
+
+        Any change to the script may change how pages are read, so the script's checksum serves as the version.
+        """
         with open(__file__, "rb") as script:
             version = zlib.crc32(script.read()) >> 1
         self.database = database = sqlite3.connect(self.path, timeout=2)
-        database.execute("PRAGMA locking_mode = EXCLUSIVE")  # one lock for the run, not one for each page
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")  # One lock then serves the whole run, not just one page.
         if database.execute("PRAGMA user_version").fetchone()[0] != version:
             mark = int.from_bytes(self.APPLICATION_ID, "big")
             database.executescript(
@@ -14530,7 +15732,7 @@ class Cache:
         return database
 
     def query(self, sql: str, *values: object) -> Any:
-        """Trouble with the cache costs time, never a result."""
+        """Run a statement and return its first row, or None on failure. A faulty cache must cost only time."""
         if not self.path:
             return None
         try:
@@ -14540,10 +15742,11 @@ class Cache:
             return None
 
     def recover(self, error: Exception) -> None:
+        """Empty a damaged cache, once per run. After any other error, the run goes on without the cache."""
         if self.database:
             self.database.close()
         self.database = None
-        is_damaged = not isinstance(error, (sqlite3.OperationalError, OSError))  # a lock, a full disk
+        is_damaged = not isinstance(error, (sqlite3.OperationalError, OSError))  # A lock or a full disk is not damage.
         if is_damaged and not self.note:
             with contextlib.suppress(OSError):
                 os.truncate(self.path, 0)
@@ -14556,11 +15759,14 @@ class Cache:
         self.path = ""
 
     def recall(self, url: str) -> tuple[Validators, bytes] | None:
-        """A page is read afresh after a while, as a server may keep its date or its ETag through an edit."""
+        """Return the validators and the stored page for an address, or None if there is no recent entry.
+
+        Entries expire because a server may keep a page's date or ETag through an edit.
+        """
         columns = "final, etag, modified, page"
         oldest = time.time() - self.TRUSTED_SECONDS
         row = self.query(f"SELECT {columns} FROM facts_check_pages WHERE url = ? AND stored > ?", url, oldest)
-        with contextlib.suppress(zlib.error, TypeError):  # no row, or a damaged one
+        with contextlib.suppress(zlib.error, TypeError):  # The row may be missing or damaged.
             return Validators(*map(str, row[:3])), zlib.decompress(row[3])
         return None
 
@@ -14569,7 +15775,7 @@ class Cache:
         if "no-store" in answer.headers.get("cache-control", "").lower():
             self.query("DELETE FROM facts_check_pages WHERE url = ?", url)
         elif self.path and (validators.etag or validators.modified):
-            packed = zlib.compress(stored_page(page))
+            packed = zlib.compress(serialised_page(page))
             self.query(
                 "REPLACE INTO facts_check_pages VALUES (?, ?, ?, ?, ?, ?)", url, *validators, packed, time.time()
             )
@@ -14584,12 +15790,13 @@ class Cache:
             self.database.close()
 
 
-def stored_page(page: Page) -> bytes:
-    """Passages go by column, which loads several times faster than by row."""
+def serialised_page(page: Page) -> bytes:
+    """Serialise a page for the cache. Passages are stored by column, which loads several times faster than by row."""
     return json.dumps([list(zip(*page.passages)), *page[1:]], separators=(",", ":")).encode()
 
 
-def cached_page(stored: bytes) -> Page:
+def deserialised_page(stored: bytes) -> Page:
+    """Rebuild a page from the bytes that `serialised_page` returned."""
     columns, *rest = json.loads(stored)
     page = Page(list(map(Passage._make, zip(*columns))), *rest)
     return page._replace(gaps=list(map(Gap._make, page.gaps)))
@@ -14598,27 +15805,28 @@ def cached_page(stored: bytes) -> Page:
 # ==================================================================================================
 # 33. Sources
 # ==================================================================================================
-# A site, a folder or a draft's surroundings go in. Pages come out in a fixed order, and the Coverage
-# records all that was not read.
+# This section reads a site, a folder or the files around a draft. It yields pages in a fixed order, and records
+# in the Coverage everything that was not read.
 
 PAGE_TYPES = ("", "text/html", "application/xhtml+xml", "application/octet-stream")
-ABSENT = (400, 403, 404, 410)  # storage buckets answer 400 or 403 for a file that is not there
+ABSENT = (400, 403, 404, 410)  # Storage buckets answer 400 or 403 for a file that is not there.
 
 
 GONE = (404, 410)
-MAX_GUIDES, MAX_GUIDE_BYTES = 200, MB // 4  # files beside a draft
+MAX_GUIDES, MAX_GUIDE_BYTES = 200, MB // 4  # These limit the files beside a draft that are compared with it.
 MAX_LANGUAGE_NOTES = 4
 NO_PDFTOTEXT, FILE_TOO_LARGE = "pdftotext is missing", f"it is over {MAX_FILE_BYTES // MB} MB"
-SHORT_PAGE = 40  # passages
-SHORTEST_PATH = 4  # characters, of one that stands in no text by chance
+SHORT_PAGE_PASSAGES = 40  # A page with fewer passages than this counts as short.
+MIN_DISTINCT_PATH_CHARS = 4  # A path of at least this many characters is unlikely to appear in a text by chance.
 WHOLE_PAGE = re.compile("(?i)<(?:!doctype|html|head|body|title)")
+# The pattern matches a serial number or a time of day, which may differ between copies of one page.
 SERIAL = re.compile(r"\b(?:(?=(?:[a-zA-Z.-]{0,9}\d){6})[\w.-]{6,40}|\d\d?:\d\d[\d:]*)")
 PDF_LINK = re.compile(r"(?im)^[^\n?#]*\.pdf(?=[?#]|$)")
 TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown", "application/json", "text/csv")
 
 
 class Selection(NamedTuple):
-    """Which of a site's pages a run reads."""
+    """The options that choose which of a site's pages a run reads."""
 
     only: Sequence[str] = ()
     exclude: Sequence[str] = ()
@@ -14641,7 +15849,7 @@ def is_json(text: str) -> bool:
 
 
 def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False) -> Page | Unread:
-    """A page, or the reason why these bytes are none."""
+    """Parse bytes into a Page, or return an Unread that says why they are not a readable page."""
     is_llms = url.endswith("/llms.txt")
     kind = "text/plain" if is_llms else tidy(content_type.partition(";")[0]).lower()
     if data.startswith(b"%PDF"):
@@ -14649,11 +15857,11 @@ def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False
     if kind not in PAGE_TYPES + TEXT_TYPES:
         return Unread(url, f"it is {kind}, not a web page", cause="no page")
     text = decoded_page(data, content_type)
-    if text.count("\0", 0, SNIFFED) > 20:
+    if text.count("\0", 0, FILE_START_LENGTH) > 20:
         return Unread(url, "it is binary data, not a web page", cause="no page")
     if kind in PAGE_TYPES and is_json(text):
         return Unread(url, "it is JSON data, not a web page", cause="no page")
-    is_html = WHOLE_PAGE.search(text, 0, SNIFFED) if is_llms else looks_like_html(text)
+    is_html = WHOLE_PAGE.search(text, 0, FILE_START_LENGTH) if is_llms else looks_like_html(text)
     if kind in PAGE_TYPES or is_html:
         page = read_html(text)
     else:
@@ -14666,6 +15874,7 @@ def read_document(url: str, data: bytes, content_type: str, is_cut: bool = False
 
 
 def answered(fetcher: Fetcher, request: Request) -> Response | FetchError:
+    """Fetch a request, and return any FetchError instead of raising it."""
     try:
         return fetcher.fetch(request)
     except FetchError as error:
@@ -14693,7 +15902,10 @@ def fetched_page(fetcher: Fetcher, request: Request) -> Page | Unread:
 def fetched_pages(
     fetcher: Fetcher, waiting: deque[Request], jobs: int, cache: Cache, deadline: float = math.inf
 ) -> Iterator[Page | Unread]:
-    """Workers only fetch; reading and the cache stay on this thread. `waiting` may grow meanwhile."""
+    """Fetch the waiting requests and yield their pages in order. `waiting` may grow meanwhile.
+
+    The workers only fetch. Parsing and the cache stay on the calling thread.
+    """
 
     def next_request() -> tuple[Request, bytes] | None:
         if not waiting:
@@ -14701,9 +15913,11 @@ def fetched_pages(
         known, stored = cache.recall(waiting[0].url) or (None, b"")
         return waiting.popleft()._replace(known=known), stored
 
-    for (request, stored), answer in in_order(lambda task: answered(fetcher, task[0]), next_request, jobs, deadline):
+    for (request, stored), answer in map_in_order(
+        lambda task: answered(fetcher, task[0]), next_request, jobs, deadline
+    ):
         if isinstance(answer, Response) and answer.status == HTTPStatus.NOT_MODIFIED:
-            yield cached_page(stored)._replace(origin=request.origin)
+            yield deserialised_page(stored)._replace(origin=request.origin)
             continue
         page = page_of(request, answer)
         if isinstance(answer, Response) and isinstance(page, Page):
@@ -14712,26 +15926,30 @@ def fetched_pages(
 
 
 def content_hash(page: Page) -> int:
-    """The same for copies of one page, whatever time, serial or path a short one shows; 0 for a stub."""
+    """Return a hash that is the same for copies of one page, or 0 for a page that only redirects.
+
+    On a short page, the hash ignores times, serial numbers and the page's own path.
+    """
     if page.refresh and page.final_url:
         return 0
     texts = [passage.text for passage in page.passages if passage.where in (PAGE_TEXT, TITLE)]
-    if len(texts) < SHORT_PAGE:
-        path = page_path(page.url) if len(page_path(page.url)) >= SHORTEST_PATH else "\0"
+    if len(texts) < SHORT_PAGE_PASSAGES:
+        path = page_path(page.url) if len(page_path(page.url)) >= MIN_DISTINCT_PATH_CHARS else "\0"
         texts = [SERIAL.sub("", text.replace(path, "")) for text in texts]
     return hash(tuple(texts))
 
 
 class CoverageRecorder:
-    """Passes on what was read, and keeps the record of all that was not."""
+    """Passes on the pages that were read, and records in the Coverage what was and was not read."""
 
     def __init__(self, coverage: Coverage, site: str) -> None:
         self.coverage, self.site = coverage, site
-        self.languages: Counter[str] = Counter()  # that are not known
+        self.languages: Counter[str] = Counter()  # Pages are counted here for each language that is not supported.
         self.documents: set[str] = set()
         self.frames: set[str] = set()
 
     def own_addresses(self, links: Iterable[str], page: Page) -> Iterator[str]:
+        """Return the full addresses of the links that stay on the page's host, if the page is the site's own."""
         here = page.final_url or page.url
         urls = (web_address(link, web_address(page.base, here)) for link in links)
         return (url for url in urls if page.origin == OWN and host_of(url) == host_of(here))
@@ -14744,13 +15962,13 @@ class CoverageRecorder:
         if page.is_web_page and not page.refresh:
             self.coverage.fingerprints[page_key(page.url, self.site)] = fingerprint_of(page)
         if page.lang and not language_named(page.lang):
-            self.languages[tidy(page.lang)[:QUOTED_WORD]] += 1
+            self.languages[tidy(page.lang)[:QUOTED_WORD_LENGTH]] += 1
         self.coverage.gaps += [gap._replace(url=page.url) for gap in page.gaps]
         documents = "\n".join([link for link in page.links if ".pdf" in link.lower()])
         self.documents.update(self.own_addresses(PDF_LINK.findall(documents), page))
         self.frames.update(self.own_addresses(page.frames, page))
 
-    def tell_unread(self, urls: Collection[str], noun: str) -> None:
+    def record_unread(self, urls: Collection[str], noun: str) -> None:
         if urls:
             message = f"Not read: {counted(len(urls), noun)} of the site's own, like {min(urls)}."
             self.coverage.gaps.append(Gap("aside", message))
@@ -14765,34 +15983,41 @@ class CoverageRecorder:
         for code, number in self.languages.most_common(MAX_LANGUAGE_NOTES):
             note = f"In a language that is not read ({code}): {counted(number, 'page')}. Add its words to the terms."
             self.coverage.notes.append(note)
-        if self.coverage.named_files is None:  # Else each PDF was searched, or is told by itself.
-            self.tell_unread(self.documents, "linked PDF")
+        if self.coverage.named_files is None:  # Otherwise each PDF was searched, or is reported on its own.
+            self.record_unread(self.documents, "linked PDF")
         read = {page_identity(url) for url in self.coverage.urls_read} if self.frames else set()
-        self.tell_unread([url for url in self.frames if page_identity(url) not in read], "frame")
+        self.record_unread([url for url in self.frames if page_identity(url) not in read], "frame")
+
+
+# --- Listing the pages of a run ---
 
 
 @dataclass
 class Listing:
-    """The requests of a run, in order: each address once, within the selection and the limit."""
+    """The queue of a run's requests, which takes each address once, within the selection and the page limit."""
 
     config: Config
     selection: Selection
     coverage: Coverage
-    moved_from: str = ""  # the list's own `site`, where --site replaces it
+    moved_from: str = ""  # This holds the list's own `site` when --site replaces it.
     memory: Memory = field(default_factory=Memory)
     waiting: deque[Request] = field(default_factory=deque)
-    seen: set[int] = field(default_factory=set)  # hashes: a sitemap may list millions
+    seen: set[int] = field(default_factory=set)  # Only hashes are kept, as a sitemap may list millions of addresses.
     left_out: Counter[str] = field(default_factory=Counter)
-    seeks_files: bool = False  # The list has former values, which are sought in the site's files too.
-    indexes: list[Page] = field(default_factory=list)  # robots.txt and the sitemaps, for that search
+    seeks_files: bool = False  # It is True if the list has former values, which are sought in the site's files too.
+    indexes: list[Page] = field(default_factory=list)  # robots.txt and the sitemaps are kept here for that search.
 
     def keep_index(self, url: str, text: str, file: str = "") -> None:
+        """Keep the text of robots.txt or a sitemap, without its comments, for the search for former values."""
         if self.seeks_files and text and not looks_like_html(text) and not self.selection.only:
             uncommented = re.sub(r"(?s)<!--.*?-->|(?m:^#[^\n]*)", lambda each: "\n" * each[0].count("\n"), text)
             self.indexes.append(Page([], {}, url=url, file=file, format="lines", source=uncommented))
 
     def address(self, text: str, base: str = "") -> str:
-        """With --site, the list and a staging site's sitemaps may still name the live host."""
+        """Return the full address, moved to the host of --site if it names the list's own host.
+
+        With --site, the list and a staging site's sitemaps may still name the live host.
+        """
         url = web_address(text, base or self.config.site)
         if url and self.moved_from and host_of(url) == host_of(web_address(self.moved_from)):
             return origin_of(web_address(self.config.site)) + target_of(url)
@@ -14810,18 +16035,22 @@ class Listing:
         self.waiting.append(request)
 
     def add_given(self, texts: Iterable[str], origin: Origin) -> None:
+        """Add addresses that the list gives, and record each invalid one as unread."""
         for text in texts:
             if url := self.address(text) if origin == OWN else web_address(text):
                 self.add(Request(url, origin=origin))
             else:
                 why = f"it is not an http(s) address of at most {MAX_ADDRESS_BYTES:,} bytes"
-                self.coverage.unread.append(Unread(shortened(text, SHOWN_TEXT), why, origin))
+                self.coverage.unread.append(Unread(shortened(text, SHOWN_TEXT_LENGTH), why, origin))
 
-    def tell_left_out(self) -> None:
+    def record_left_out(self) -> None:
         self.coverage.gaps += [Gap("aside", f"{what}: {number:,}.") for what, number in self.left_out.items()]
 
     def llms_txt(self, url: str, read: Callable[[Request], Page | Unread]) -> Iterator[Page]:
-        """Most sites have none, so its absence is no news; nor is a web page in its place."""
+        """Yield the site's llms.txt if it has one and the run is not limited to certain pages.
+
+        Most sites have none, so neither its absence nor a web page in its place is reported.
+        """
         is_part = self.config.pages or self.selection.only
         if is_part or not self.selection.admits(url) or hash(url) in self.seen:
             return
@@ -14832,7 +16061,10 @@ class Listing:
             self.coverage.unsearched.append(Unsearched(url, "file", f"it could not be read: {page.why}"))
 
     def unlisted_pages(self) -> list[str]:
-        """The pages that stated a fact and are no longer listed, or all that left it if it has shrunk by much."""
+        """Return the addresses of pages that stated a fact or had a finding in the memory, and are no longer listed.
+
+        If a large share of the remembered pages has left the listing, all of those are returned too.
+        """
         site, memory = self.config.site, self.memory
         known = chain(self.coverage.urls_read, self.coverage.gone, (page.url for page in self.coverage.unread))
         keys = {page_key(url, site) for url in known} if memory.site and not self.config.pages else set()
@@ -14843,7 +16075,10 @@ class Listing:
         return list(filter(None, (web_address(origin_of(site) + target) for target in targets)))
 
     def still_online(self, read_waiting: Callable[[], Iterable[Page | Unread]]) -> Iterator[Page | Unread]:
-        """A page that has left the listing is checked until it answers 404 or 410, or redirects."""
+        """Yield the pages that have left the listing but are still served.
+
+        Such a page is checked until it answers 404 or 410, or redirects.
+        """
         for url in self.unlisted_pages():
             self.add(Request(url))
         read = {page_identity(url) for url in self.coverage.urls_read} if self.waiting else set()
@@ -14855,23 +16090,28 @@ class Listing:
             self.coverage.gone.append(page.url)
             self.coverage.listed -= 1
             if isinstance(page, Page) and not page.refresh and host_of(page.final_url) == host_of(page.url):
-                if page_identity(page.final_url) not in read:  # Its findings may have moved with it.
+                if page_identity(page.final_url) not in read:  # The page's findings may have moved to the new address.
                     yield page._replace(url=page.final_url, final_url="")
                 read.add(page_identity(page.final_url))
 
 
+# --- Scripts, PDFs and other files that pages name ---
+
+
 class Download(NamedTuple):
+    """The content of a file that a page names."""
+
     data: bytes
     content_type: str = ""
-    path: str = ""  # This is set with --root.
+    path: str = ""  # The path is set only with --root.
 
 
 Downloader = Callable[[Sequence[Request]], Iterable[Union[Download, Unread]]]
 
 
 def pdf_text(data: bytes) -> str:
-    """The words of a PDF. A FetchError says why they cannot be had."""
-    import subprocess  # It is slow to load, and few runs need it.
+    """Return the text of a PDF, or raise a FetchError that says why it cannot be extracted."""
+    import subprocess  # The module is slow to load, and few runs need it.
 
     try:
         command = ["pdftotext", "-enc", "UTF-8", "-", "-"]
@@ -14891,7 +16131,8 @@ def file_text(download: Download, format: Format) -> str:
     if format == "pdf":
         return pdf_text(download.data)
     text = decoded(download.data, encoding_in(download.content_type))
-    is_folded = text.lstrip().startswith("BEGIN:V")  # Cards and calendars go on after a line end and a space.
+    # In vCard and iCalendar files, an indented line continues the previous line.
+    is_folded = text.lstrip().startswith("BEGIN:V")
     return re.sub(r"\n[ \t](.*)", "\\1\n", text) if is_folded else text
 
 
@@ -14900,12 +16141,15 @@ class OwnFiles:
 
     def __init__(self, listing: Listing, hosts: Collection[str], download: Downloader) -> None:
         self.listing, self.coverage, self.hosts, self.download = listing, listing.coverage, hosts, download
-        self.bases: dict[str, str] = {}  # Each file has the address of the first page that named it.
+        self.bases: dict[str, str] = {}  # Each file's address maps to the base address of the first page that named it.
         self.resolved: set[tuple[str, str]] = set()
         self.waiting: list[Request] = []
 
     def note(self, page: Page, base: str) -> None:
-        """A script finds its data from the page that loads it, and further scripts from its own address."""
+        """Queue the files that a page or a script names.
+
+        A script's data files are relative to the page that loads it. Further scripts are relative to the script itself.
+        """
         for written in source_of(page.source, page.format).named_files():
             start = page.url if page.format == "script" == file_format(written) else base
             key = written, origin_of(start) if written.startswith(("/", "http")) else start.rpartition("/")[0]
@@ -14914,7 +16158,7 @@ class OwnFiles:
                 self.add(self.listing.address(written, start), base)
 
     def add(self, url: str, base: str) -> None:
-        """A query seldom does more than name a version, so it makes no second file."""
+        """Queue one of the site's own files. The query seldom names more than a version, so it makes no new file."""
         format, name = file_format(url), url.partition("?")[0]
         is_known = name in self.bases or hash(url) in self.listing.seen or url.endswith("/llms.txt")
         if not format or is_known or host_of(url) not in self.hosts:
@@ -14923,22 +16167,25 @@ class OwnFiles:
             return
         self.bases[name] = base
         if len(self.bases) > MAX_FILES:
-            self.tell_unsearched(url, f"the limit of {MAX_FILES} files is reached")
+            self.record_unsearched(url, f"the limit of {MAX_FILES} files is reached")
         elif format == "pdf" and not shutil.which("pdftotext"):
-            self.tell_unsearched(url, NO_PDFTOTEXT)
+            self.record_unsearched(url, NO_PDFTOTEXT)
         else:
             self.waiting.append(Request(url, base, limit=MAX_FILE_BYTES, is_file=True))
 
-    def tell_unsearched(self, url: str, why: str) -> None:
+    def record_unsearched(self, url: str, why: str) -> None:
         noun = "PDF" if file_format(url) == "pdf" else "file"
         self.coverage.unsearched.append(Unsearched(url.partition("?")[0], noun, why))
 
     def page_of(self, url: str, download: Download | Unread) -> Page | None:
-        """A file that is not there serves nothing. Some hosts say so with their home page."""
+        """Return a downloaded file as a Page, or record why it cannot be searched and return None.
+
+        A missing file serves no former value. HTML counts as missing, because some hosts send their home page instead.
+        """
         format = file_format(url) or "text"
         if isinstance(download, Unread) and download.cause == "failed":
-            self.tell_unsearched(url, download.why)
-        elif isinstance(download, Unread) or looks_like_html(download.data[:SNIFFED].decode("latin-1")):
+            self.record_unsearched(url, download.why)
+        elif isinstance(download, Unread) or looks_like_html(download.data[:FILE_START_LENGTH].decode("latin-1")):
             self.coverage.gone.append(url)
             if format == "pdf":
                 self.coverage.gaps.append(Gap("aside", "a link leads to this PDF, but it is not there", url))
@@ -14946,10 +16193,11 @@ class OwnFiles:
             try:
                 return Page([], {}, url=url, file=download.path, format=format, source=file_text(download, format))
             except FetchError as error:
-                self.tell_unsearched(url, str(error))
+                self.record_unsearched(url, str(error))
         return None
 
     def after(self, pages: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
+        """Yield the pages, then robots.txt and the sitemaps, and then the files that the pages name."""
         for page in pages:
             if isinstance(page, Page) and page.origin == OWN and page.has_served_places:
                 here = page.final_url or page.url
@@ -14968,7 +16216,7 @@ class OwnFiles:
 
 def fetched_files(fetcher: Fetcher, jobs: int, requests: Sequence[Request]) -> Iterator[Download | Unread]:
     waiting = iter(requests)
-    for request, answer in in_order(partial(answered, fetcher), lambda: next(waiting, None), jobs, math.inf):
+    for request, answer in map_in_order(partial(answered, fetcher), lambda: next(waiting, None), jobs, math.inf):
         if isinstance(answer, FetchError):
             why = f"the answer is {answer}" if answer.status else str(answer)
             yield Unread(request.url, why, cause="gone" if answer.status in GONE else "failed")
@@ -14979,7 +16227,7 @@ def fetched_files(fetcher: Fetcher, jobs: int, requests: Sequence[Request]) -> I
 
 
 def file_in_folder(root: str, site: str, url: str) -> Download | Unread:
-    """What a server would answer. An address with ".." in it leads nowhere."""
+    """Return the file that a server of the folder would send. An address with a ".." segment counts as missing."""
     inside = unquote(target_of(url).partition("?")[0].removeprefix(target_of(site).rstrip("/") + "/"))
     path = os.path.normpath(os.path.join(root, inside.lstrip("/")))
     if ".." in re.split(r"[/\\]", inside) or not os.path.isfile(path):
@@ -14992,8 +16240,11 @@ def file_in_folder(root: str, site: str, url: str) -> Download | Unread:
     return Download(data, path=printable(path)) if len(data) <= MAX_FILE_BYTES else Unread(url, FILE_TOO_LARGE)
 
 
+# --- Reading a live site by its sitemaps and links ---
+
+
 class EmptySitemap(FetchError):
-    """A sound sitemap with no entry, as opposed to an error page in its place."""
+    """The sitemap is valid but has no entry, as opposed to an error page in its place."""
 
 
 class SitemapWalk:
@@ -15005,7 +16256,7 @@ class SitemapWalk:
         self.found_pages = False
 
     def read(self, url: str, via: str) -> list[tuple[str, str]]:
-        """Lists a sitemap's pages, and returns the further sitemaps that it names."""
+        """Add a sitemap's pages to the listing, and return each further sitemap with the address that named it."""
         answer = self.fetcher.fetch(Request(url, via, limit=MAX_SITEMAP_BYTES, is_page=False))
         if host_of(url) in self.fetcher.own_hosts:
             self.fetcher.own_hosts.add(host_of(answer.url))
@@ -15033,14 +16284,21 @@ class SitemapWalk:
             self.coverage.gaps.append(Gap("unlisted", f"The sitemap {url} {end}; the entries up to there were read."))
         return further
 
-    def tell_unread(self, url: str, error: FetchError, is_promised: bool = False) -> None:
-        """One that is simply gone hides no page, unless it is named beside others that work."""
+    def record_unread(self, url: str, error: FetchError, is_promised: bool = False) -> None:
+        """Record a sitemap that could not be read as a gap.
+
+        An empty sitemap hides no page. Nor does a missing one, unless an index names it or others named with it work,
+        which `is_promised` says.
+        """
         is_harmless = isinstance(error, EmptySitemap) or (error.status in GONE and not is_promised)
         kind: GapKind = "aside" if is_harmless else "unlisted"
         self.coverage.gaps.append(Gap(kind, f"The sitemap {url} could not be read: {error}."))
 
     def walk(self, root: str, via: str) -> FetchError | None:
-        """Reads a sitemap and all that it names. Its own failure is returned, as it may be a guess."""
+        """Read a sitemap and all those that it names.
+
+        A failure of `root` itself is returned and not recorded, because that address may be only a guess.
+        """
         waiting = deque([(root, via)])
         while waiting:
             url, found_at = waiting.popleft()
@@ -15054,21 +16312,25 @@ class SitemapWalk:
                 except FetchError as error:
                     if url == root:
                         return error
-                    self.tell_unread(url, error, is_promised=True)
+                    self.record_unread(url, error, is_promised=True)
         self.coverage.source = self.coverage.source or (root if self.found_pages else "")
         return None
 
     def walk_named(self, names: Iterable[str], via: str) -> None:
+        """Read the sitemaps that the list or robots.txt names, and record those that fail."""
         failures = {}
         for name in names:
             url = self.listing.address(name, via)
             if failure := self.walk(url, via) if url else FetchError("it is not an http(s) address"):
                 failures[url or name] = failure
         for url, failure in failures.items():
-            self.tell_unread(url, failure, is_promised=self.found_pages)
+            self.record_unread(url, failure, is_promised=self.found_pages)
 
     def walk_guesses(self, is_needed: bool) -> None:
-        """A guess that fails is no news if another works, or if a crawl follows and it is just not there."""
+        """Try the usual sitemap addresses until one lists pages.
+
+        A failed guess is not reported if another works, or if the file is merely absent and a crawl follows.
+        """
         folder, failures = target_of(self.listing.config.site).rstrip("/"), {}
         for url in dict.fromkeys(map(self.listing.address, (f"{folder}/sitemap.xml", *USUAL_SITEMAPS))):
             failures[url] = self.walk(url, "")
@@ -15076,18 +16338,18 @@ class SitemapWalk:
                 return
         for url, failure in failures.items():
             if failure and (is_needed or failure.status not in ABSENT):
-                self.tell_unread(url, failure)
+                self.record_unread(url, failure)
 
 
 class Crawl:
-    """Adds the pages that a site's own pages link to, and drops those that are another under a second address."""
+    """Adds the pages that a site's own pages link to, and drops those that repeat a page under a second address."""
 
     def __init__(self, listing: Listing, hosts: Iterable[str]) -> None:
         self.listing, self.hosts = listing, set(hosts)
         self.home = web_address(listing.config.site)
         self.known = {page_identity(request.url) for request in listing.waiting}
         self.tracked: set[str] = set()
-        self.linked: set[str] = set()  # found by a link, as opposed to listed
+        self.linked: set[str] = set()  # These addresses came from links, not from a sitemap or the list.
         self.families: Counter[str] = Counter()
         self.contents: set[int] = set()
 
@@ -15096,7 +16358,10 @@ class Crawl:
         return host_of(url) in self.hosts and f"{target_of(url).partition('?')[0]}/".startswith(folder)
 
     def add(self, url: str, via: str = "") -> None:
-        """An address is asked for as it was linked. One without trackers is welcome after one with."""
+        """Add an address exactly as it was linked, if it is new and inside the site.
+
+        An address without tracking parameters is added even if the same page was already added with them.
+        """
         identity = page_identity(url)
         if not self.is_inside(url) or identity in self.known:
             return
@@ -15120,8 +16385,8 @@ class Crawl:
             for url in filter(None, (crawlable(link, base) for link in (*page.links, *page.frames))):
                 self.add(self.listing.address(url), here)
 
-    def at_its_address(self, page: Page) -> Page | Unread | None:
-        """A linked address that redirects stands for its target; None if that is read anyway."""
+    def under_final_address(self, page: Page) -> Page | Unread | None:
+        """Return a linked page that redirects under its target's address, or None if the target is read anyway."""
         if page.url not in self.linked or page_identity(page.final_url or page.url) == page_identity(page.url):
             return page
         if host_of(page.final_url) not in self.hosts:
@@ -15130,12 +16395,15 @@ class Crawl:
         self.known.add(page_identity(page.final_url))
         return None if is_known else page._replace(url=page.final_url, final_url="")
 
-    def as_linked(self, page: Unread) -> Unread:
-        """A mere link to what robots.txt closes, like a cart, is no page that the check misses."""
+    def excuse_skipped_link(self, page: Unread) -> Unread:
+        """Mark a skipped address that was only linked, such as a cart that robots.txt bars, as "no page".
+
+        The check then does not count it as a page that it failed to read.
+        """
         return page._replace(cause="no page") if page.skipped and page.url in self.linked else page
 
     def is_variant(self, page: Page) -> bool:
-        """The same path, text and links as a page before it, as under "?print=1"."""
+        """Return whether a linked page has the path, text and links of an earlier one, as under "?print=1"."""
         content = hash((page_path(page.url), *(passage.text for passage in page.passages), *page.links))
         is_seen = content in self.contents and page.url in self.linked
         self.contents.add(content)
@@ -15144,7 +16412,7 @@ class Crawl:
     def pages(self, fetched: Iterable[Page | Unread]) -> Iterator[Page | Unread]:
         for result in fetched:
             self.follow_links(result)
-            page = self.at_its_address(result) if isinstance(result, Page) else self.as_linked(result)
+            page = self.under_final_address(result) if isinstance(result, Page) else self.excuse_skipped_link(result)
             if isinstance(page, Unread) and page.cause == "gone" and self.home != page.url in self.linked:
                 self.listing.coverage.gone.append(page.url)
                 self.listing.coverage.gaps.append(Gap("aside", f"a link leads here, but it gives {page.why}", page.url))
@@ -15155,7 +16423,7 @@ class Crawl:
 
 
 def list_pages(listing: Listing, fetcher: Fetcher, may_crawl: bool) -> None:
-    """From the list's `pages`, else from the sitemaps."""
+    """Fill the listing from the list's `pages`, or else from the sitemaps."""
     config, coverage = listing.config, listing.coverage
     if config.pages:
         coverage.source = "the list's pages"
@@ -15182,7 +16450,7 @@ def list_pages(listing: Listing, fetcher: Fetcher, may_crawl: bool) -> None:
 
 
 def optional_text(fetcher: Fetcher, request: Request) -> Page | Unread:
-    """A text file that may well be absent, in any of the ways in which servers say so."""
+    """Fetch a text file that may be absent. An ABSENT status or unreadable markup marks the file as gone."""
     answer = answered(fetcher, request)
     page = page_of(request, answer)
     is_absent = answer.status in ABSENT or (isinstance(answer, Response) and answer.body.lstrip().startswith(b"<"))
@@ -15192,6 +16460,7 @@ def optional_text(fetcher: Fetcher, request: Request) -> Page | Unread:
 def live_pages(
     listing: Listing, fetcher: Fetcher, cache: Cache, jobs: int, crawls_if_needed: bool
 ) -> Iterator[Page | Unread]:
+    """List and fetch a live site, and yield its pages and files."""
     config, coverage = listing.config, listing.coverage
     list_pages(listing, fetcher, may_crawl=config.crawl or crawls_if_needed)
     if coverage.failure:
@@ -15201,7 +16470,7 @@ def live_pages(
         coverage.source, coverage.was_crawled = f"{coverage.source} and its links".removeprefix(" and "), True
         crawl = Crawl(listing, fetcher.own_hosts)
         crawl.add(crawl.home)
-        if not listing.selection.admits(crawl.home):  # then it is read for its links alone
+        if not listing.selection.admits(crawl.home):  # A home page outside the selection is read only for its links.
             crawl.follow_links(fetched_page(fetcher, Request(crawl.home)))
         pages = crawl.pages(pages)
     listing.add_given(config.extra_urls, ELSEWHERE)
@@ -15209,8 +16478,11 @@ def live_pages(
     files = OwnFiles(listing, fetcher.own_hosts, partial(fetched_files, fetcher, jobs))
     yield from files.after(pages) if listing.seeks_files else pages
     yield from listing.llms_txt(f"{fetcher.site}/llms.txt", partial(optional_text, fetcher))
-    listing.tell_left_out()
+    listing.record_left_out()
     coverage.notes += [*fetcher.pacing_notes(), *filter(None, [cache.note])]
+
+
+# --- Reading a folder of built HTML ---
 
 
 def file_page(path: str, url: str) -> Page | Unread:
@@ -15232,7 +16504,7 @@ def file_page(path: str, url: str) -> Page | Unread:
 
 
 def relative_path(path: str, start: str = ".") -> str:
-    """On Windows no relative path leads to another drive, so the path stays as it is."""
+    """Return the path relative to `start`, or unchanged if it is on another Windows drive."""
     try:
         return os.path.relpath(path, start)
     except ValueError:
@@ -15245,7 +16517,7 @@ def html_files(root: str, coverage: Coverage) -> Iterator[str]:
 
     visited = set()
     for folder, folders, files in os.walk(root, onerror=tell, followlinks=True):
-        if os.path.realpath(folder) in visited:  # a link may lead in a circle
+        if os.path.realpath(folder) in visited:  # Symbolic links may form a loop.
             folders.clear()
             continue
         visited.add(os.path.realpath(folder))
@@ -15256,12 +16528,16 @@ def html_files(root: str, coverage: Coverage) -> Iterator[str]:
 
 
 def file_address(path: str, root: str, site: str) -> str:
+    """Return the address at which the site would serve a file under `root`."""
     relative = re.sub(r"(?:^|(?<=/))index\.html$", "", relative_path(path, root).replace(os.sep, "/"))
     return f"{site.rstrip('/')}/{quote(relative, errors='surrogateescape')}"
 
 
 def own_files_in_folder(root: str, listing: Listing) -> OwnFiles:
-    """No page names robots.txt and the sitemaps, so they are known by their own names."""
+    """Return an OwnFiles that reads from a folder.
+
+    No page names robots.txt or the sitemaps, so they are found here by their file names.
+    """
     site = web_address(listing.config.site)
     for name in sorted(name for name in os.listdir(root) if re.fullmatch(r"robots\.txt|.*sitemap.*\.xml", name)):
         url = file_address(os.path.join(root, name), root, site)
@@ -15271,7 +16547,7 @@ def own_files_in_folder(root: str, listing: Listing) -> OwnFiles:
 
 
 def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
-    """A folder of built HTML, as if served at the site's address."""
+    """Yield the pages of a folder of built HTML, as if it were served at the site's address."""
     config, coverage = listing.config, listing.coverage
     site, coverage.source = web_address(config.site), root
     files = {file_address(path, root, site): path for path in html_files(root, coverage)}
@@ -15296,6 +16572,9 @@ def folder_pages(root: str, listing: Listing) -> Iterator[Page | Unread]:
         coverage.gone += listing.unlisted_pages()
 
 
+# --- Drafts, their links and their sources ---
+
+
 def read_draft(text: str, file: str) -> Page:
     ending = os.path.splitext(file)[1].lower()
     if ending in (".md", ".markdown", ".mdx"):
@@ -15315,12 +16594,13 @@ def folders_up_from(folder: str) -> list[str]:
 
 
 def repository_of(file: str) -> str:
-    """The root of the checkout that holds a file; failing that, the working folder."""
+    """Return the root of the Git checkout that holds a file, or else the working folder."""
     roots = (each for each in folders_up_from(os.path.dirname(file)) if os.path.exists(os.path.join(each, ".git")))
     return relative_path(next(roots, "."))
 
 
 def files_beside(file: str) -> dict[str, Page]:
+    """Return the other files in a draft's folder that have the same extension, each read as a draft."""
     folder, ending = os.path.dirname(file), os.path.splitext(file)[1]
     pages = {}
     with contextlib.suppress(OSError):
@@ -15334,25 +16614,28 @@ def files_beside(file: str) -> dict[str, Page]:
 
 
 def is_page_in(folders: Iterable[str], path: str) -> bool:
-    """A file that a site generator would serve at this path."""
+    """Return whether one of the folders holds a file that a site generator would serve at this path."""
     bare = re.sub(r"\.html?$", "", path.strip("/"))
     spellings = [path.strip("/"), *(bare + ending for ending in (".md", ".mdx", ".html"))]
     return any(os.path.exists(os.path.normpath(os.path.join(*each))) for each in product(folders, spellings))
 
 
 def dead_link(link: str, file: str) -> tuple[str, bool] | None:
-    """The link as written, and whether it is surely dead. One from the site's root may be served from anywhere."""
+    """Return the link as written and whether it is certainly dead, or None if it works or is not a local path.
+
+    A link from the site's root is never certainly dead, because it may be served from anywhere.
+    """
     folders = folders_up_from(os.path.dirname(file))
     path = unquote(re.sub("[?#].*", "", link.removeprefix(HUGO_REF))).replace("\0", "")
     if not path or re.match(r"[a-zA-Z][\w+.-]*:|//|\{", path):
         return None
-    if link.startswith(HUGO_REF):  # Hugo also finds a page by its name alone
+    if link.startswith(HUGO_REF):  # Hugo also finds a page by its name alone.
         content = [folder for folder in folders if os.path.basename(folder) == "content"][:1]
         below = (folder for root in content for folder, _, _ in os.walk(root))
         return None if is_page_in(chain(folders, below), path) else (path, bool(content))
     if path.startswith("/"):
         return None if is_page_in(folders, path) else (link, False)
-    served_as_folder = os.path.splitext(os.path.abspath(file))[0]  # team.md as team/
+    served_as_folder = os.path.splitext(os.path.abspath(file))[0]  # A generator may serve team.md as team/.
     bases = folders[:1] if path.endswith((".md", ".mdx")) else [folders[0], served_as_folder]
     return None if is_page_in(bases, path) else (link, True)
 
@@ -15371,7 +16654,7 @@ def is_same_path(one: str | None, other: str | None) -> bool:
 def evidence_file(
     source: str, config: Config, drafts: Sequence[Draft], own_files: Iterable[str | None]
 ) -> Page | Unread:
-    """A file that an answer names, if it lies under the working folder or a folder of `routes`."""
+    """Read a file that an assistant's answer names, if it lies under the working folder or a folder of `routes`."""
     name = os.path.expanduser(re.sub(r"^file:(?://)?\s*|(?::\d+(?:-\d+)?|#L\d+(?:-L?\d+)?)$", "", source))
     folders = [os.path.realpath(os.path.expanduser(each)) for each in (".", *(route.source for route in config.routes))]
     paths = [os.path.realpath(os.path.join(folder, name)) for folder in folders]
@@ -15387,10 +16670,10 @@ def evidence_file(
     return page._replace(file=same)
 
 
-def opened_addresses(
+def fetched_by_address(
     addresses: Iterable[str], fetcher: Fetcher, jobs: int, deadline: float = math.inf
 ) -> dict[str, Page | Unread]:
-    """The pages by their addresses as given; those that the time did not reach are missing."""
+    """Fetch pages and return them by their addresses as given. Those not fetched by the deadline are left out."""
     urls = {address: web_address(address) for address in addresses}
     waiting = deque(
         Request(url, origin=OWN if host_of(url) in fetcher.own_hosts else ELSEWHERE)
@@ -15405,14 +16688,14 @@ def opened_addresses(
 # ==================================================================================================
 # 34. Files
 # ==================================================================================================
-# Paths go in. Out come their contents, within the limits, and files that are whole or untouched.
+# This section reads files within the size limits, and writes each file either whole or not at all.
 
 DESCRIPTOR = re.compile(r"/dev/(?:std|fd/)|/proc/\w+/fd/")
-LOCK_SECONDS = 10  # of waiting for another program
+LOCK_SECONDS = 10  # A run waits this long for another program's lock.
 
 
 def warn(*lines: str) -> bool:
-    """Returns whether it was delivered."""
+    """Print a message to stderr, and return whether it was delivered."""
     with contextlib.suppress(OSError):
         if sys.stderr:
             print(f"{NAME}:", "\n  ".join(map(tidy, lines)), file=sys.stderr, flush=True)
@@ -15421,7 +16704,7 @@ def warn(*lines: str) -> bool:
 
 
 def is_stream(path: str) -> bool:
-    """A device, a pipe or a file descriptor, which is written through and never replaced."""
+    """Return whether the path is "-", a device, a pipe or a file descriptor, which must never be replaced."""
     target = os.readlink(path) if os.path.islink(path) else os.path.abspath(path)
     if path == "-" or DESCRIPTOR.match(os.path.abspath(path)) or DESCRIPTOR.match(target):
         return True
@@ -15429,7 +16712,8 @@ def is_stream(path: str) -> bool:
 
 
 @contextlib.contextmanager
-def told_write_errors(name: str) -> Iterator[None]:
+def reporting_write_errors(name: str) -> Iterator[None]:
+    """Turn an OSError inside the block into a UsageError that names the file."""
     try:
         yield
     except OSError as error:
@@ -15437,7 +16721,10 @@ def told_write_errors(name: str) -> Iterator[None]:
 
 
 def copy_ownership(source: str, target: str) -> None:
-    """A timer may run as root, and people must still be able to fill in their files."""
+    """Give `target` the owner, group and mode of `source`.
+
+    A scheduled run may be root, and people must still be able to edit their files afterwards.
+    """
     status = os.stat(source)
     if hasattr(os, "chown"):
         with contextlib.suppress(OSError):  # Only root may give a file away, but anyone may keep its group.
@@ -15448,11 +16735,14 @@ def copy_ownership(source: str, target: str) -> None:
 
 @contextlib.contextmanager
 def writing(path: str, keeps: bool = True) -> Iterator[BinaryIO]:
-    """A file that replaces `path` once it is whole, so that no run leaves half a report."""
+    """Yield a temporary file that replaces `path` once it is complete, so that no run leaves half a report.
+
+    If `keeps` is False, the temporary file is discarded instead.
+    """
     target = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(target), f".{NAME}-{os.urandom(6).hex()}.tmp")
     try:
-        with told_write_errors(path):
+        with reporting_write_errors(path):
             with open(temporary, "xb") as file:
                 yield file
             if os.path.exists(target):
@@ -15469,7 +16759,7 @@ def check_writable(path: str) -> None:
         raise UsageError(f"cannot write {path}: it is a folder; add a file name")
     if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
         raise UsageError(f"cannot write {path}: its folder does not exist; create it first")
-    if os.name == "nt" and os.path.exists(path):  # There a file cannot be replaced while Excel has it open.
+    if os.name == "nt" and os.path.exists(path):  # Windows cannot replace a file while Excel has it open.
         try:
             os.close(os.open(path, os.O_RDWR))
         except OSError as error:
@@ -15484,7 +16774,7 @@ def write_pieces(file: BinaryIO, pieces: Iterable[str]) -> None:
 
 
 def write_stdout(pieces: Iterable[str]) -> None:
-    """Files and pipes get UTF-8; a terminal gets what its character set can show."""
+    """Write to stdout, in UTF-8 for a file or a pipe, and in its own character set for a terminal."""
     if not sys.stdout:
         raise UsageError("stdout is closed, so the result was not delivered")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -15493,7 +16783,7 @@ def write_stdout(pieces: Iterable[str]) -> None:
         sys.stdout.writelines(pieces)
         sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Without this, Python fails again as it exits.
         raise UsageError(f"cannot write to stdout ({error.strerror}), so the result was not delivered") from None
 
 
@@ -15501,32 +16791,32 @@ def write_out(path: str, pieces: Iterable[str]) -> None:
     if path == "-":
         write_stdout(pieces)
     elif is_stream(path):
-        with told_write_errors(path), open(path, "ab") as stream:
+        with reporting_write_errors(path), open(path, "ab") as stream:
             write_pieces(stream, pieces)
     else:
         with writing(path) as file:
             write_pieces(file, pieces)
 
 
-def is_ours_to_change(file: BinaryIO, path: str) -> bool:
-    """It is locked now, and no other run has replaced it meanwhile."""
+def try_lock(file: BinaryIO, path: str) -> bool:
+    """Try to lock the open file, and return whether that worked and no other run has replaced the file."""
     try:
         os.lockf(file.fileno(), os.F_TLOCK, 0)
-    except OSError as error:  # some network drives have no locks
+    except OSError as error:  # Some network drives have no locks, and there the run goes on without one.
         return not isinstance(error, (BlockingIOError, PermissionError))
     return os.path.samestat(os.fstat(file.fileno()), os.stat(path))
 
 
 @contextlib.contextmanager
 def locked(path: str) -> Iterator[bytes]:
-    """The file's content, which no other run changes meanwhile."""
+    """Yield the file's content, and hold a lock so that no other run changes the file during the block."""
     deadline = time.monotonic() + LOCK_SECONDS
     while time.monotonic() < deadline:
-        with told_write_errors(path), open(path, "a+b") as file:
+        with reporting_write_errors(path), open(path, "a+b") as file:
             file.seek(0)
-            if not hasattr(os, "lockf") or is_ours_to_change(file, path):
+            if not hasattr(os, "lockf") or try_lock(file, path):
                 content = file.read()
-                if os.name == "nt":  # which replaces no open file
+                if os.name == "nt":  # Windows cannot replace an open file.
                     file.close()
                 yield content
                 return
@@ -15550,7 +16840,7 @@ def read_bytes(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
 
 def read_plain_file(path: str, limit: int = MAX_INPUT_BYTES) -> bytes:
     data = read_bytes(path, limit)
-    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:SNIFFED]):
+    if data.startswith((b"PK\3\4", b"%PDF", b"{\\rtf")) or "\0" in decoded(data[:FILE_START_LENGTH]):
         raise UsageError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
     return data
 
@@ -15566,7 +16856,7 @@ def load_sheet(path: str, layout: SheetLayout) -> Sheet:
 
 @contextlib.contextmanager
 def changing(path: str, layout: SheetLayout, change: Callable[[Sheet], bytes]) -> Iterator[None]:
-    """The change is written at once, and takes the file's place when the block ends well."""
+    """Write the changed sheet to a temporary file, which replaces `path` if the block ends without an error."""
     if is_stream(path):
         write_out(path, [change(layout.read(b"", path)).decode()])
         yield
@@ -15578,7 +16868,7 @@ def changing(path: str, layout: SheetLayout, change: Callable[[Sheet], bytes]) -
 
 
 def start_of(path: str) -> str:
-    """Enough of a file to tell what it is. It is empty if the file cannot be read."""
+    """Return enough of a file's text to recognise what it is, or "" if the file cannot be read."""
     try:
         with open(path, "rb") as file:
             return decoded(file.read(MAX_INPUT_BYTES))
@@ -15587,7 +16877,10 @@ def start_of(path: str) -> str:
 
 
 def serves_as_memory(path: str | None) -> bool:
-    """It is a check's result that later runs compare with. Older releases show that only by what they remember."""
+    """Return whether the file is a check's result that later runs compare with.
+
+    Results of older releases have no "memory" key, so they are recognised by what they remember.
+    """
     if not path or not os.path.isfile(path) or is_stream(path):
         return False
     text = start_of(path)
@@ -15596,8 +16889,11 @@ def serves_as_memory(path: str | None) -> bool:
     return bool(re.match(r'\s*\{\s*"format": \d+,\s*"memory": true', text))
 
 
-def kept_by_hand(path: str) -> str:
-    """What a file is, if it holds work that no run can make again. A list with faults is one too."""
+def irreplaceable_kind(path: str) -> str:
+    """Return what kind of file this is if it holds work that no run can make again, or else "".
+
+    A facts list counts even if it has errors.
+    """
     text = start_of(path)
     for layout in (DECISIONS, HISTORY):
         if header_of(text, layout.needed):
@@ -15605,7 +16901,7 @@ def kept_by_hand(path: str) -> str:
     if is_sheet(path):
         is_work_list = header_of(text, ("status", "subject", "found", "page", "where", "sentence"))
         is_list = not is_work_list and any(header_of(text, [column]) for column in KEY_COLUMNS)
-    else:  # by its keys, since the list's reader cannot tell broken JSON from any other text
+    else:  # A JSON list is recognised by its keys, because its parser cannot tell broken JSON from other text.
         is_object = re.match(r"(?:\s|```\w*|//.*)*\{", text) and not re.match(r'\s*\{\s*"format"', text)
         is_list = bool(is_object and re.search(rf"\b(?:{'|'.join(LIST_KEYS.split())})\W\s*:", text))
     return when(is_list, "a facts list")
@@ -15631,7 +16927,7 @@ def write_facts_file(path: str, listed: Json) -> None:
 
 
 def read_headers(path: str) -> dict[str, str]:
-    """Errors name the line and never quote it: it holds a secret."""
+    """Parse the --headers file. An error gives the line's number and never its text, which may hold a secret."""
     headers = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         pair = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+)[ \t]*:[ \t]*([ -~\t\xa0-\xff]*)", line.strip(), re.ASCII)
@@ -15643,7 +16939,7 @@ def read_headers(path: str) -> dict[str, str]:
 
 
 def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
-    """A missing file is a first run."""
+    """Return an earlier JSON result as `reader` parses it, or None on a first run (a missing or empty file)."""
     if not path or not os.path.exists(path) or not (text := read_text(path, MAX_RESULT_BYTES)).strip():
         return None
     try:
@@ -15657,9 +16953,9 @@ def read_since(path: str | None, reader: Callable[[Any], T]) -> T | None:
 # ==================================================================================================
 # 35. Flags
 # ==================================================================================================
-# The command line goes in. Out come options that suit their task and each other, or advice.
+# This section parses the command line, and refuses with advice any flags that do not suit the task or each other.
 
-CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130
+CLEAN, FINDINGS, NOT_CHECKED, INTERRUPTED = 0, 1, 2, 130  # These are the exit codes.
 
 USAGE_EXAMPLES = """examples:
   list every place of an old phone number, price or address:
@@ -15685,6 +16981,8 @@ Options = argparse.Namespace
 
 
 def bounded(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    """Return an argparse type that accepts a number from `low` to `high`."""
+
     def convert(text: str) -> float:
         with contextlib.suppress(ValueError):
             if low <= kind(text) <= high:
@@ -15779,7 +17077,7 @@ def argument_parser() -> argparse.ArgumentParser:
 
 REPORT_FLAGS = ("out", "html", "json", "csv")
 READING_TASKS = ("check", "find", "discover", "explain", "claims", "sources")
-# The tasks with which a flag means something
+# Each of these flags may be used only with the tasks listed for it.
 TASKS_OF_FLAG = {
     **dict.fromkeys(("history", "decisions", "fail_on", "accept", "weekly"), ("check",)),
     **dict.fromkeys(("csv", "annotate", "strict"), ("check", "find")),
@@ -15791,14 +17089,15 @@ TASKS_OF_FLAG = {
     "answers": ("review",),
     "draft": ("discover",),
 }
+# --keep gives these file names to the output flags of a site check.
 KEPT_FILES = {
     **{"json": "last.json", "history": "history.csv", "decisions": "decisions.csv"},
     **{"out": "report.md", "html": "report.html", "csv": "todo.csv"},
 }
 
 
-def check_idle_flags(options: Options, task: str, parser: argparse.ArgumentParser) -> None:
-    """A flag that means nothing to the task is refused."""
+def refuse_inapplicable_flags(options: Options, task: str, parser: argparse.ArgumentParser) -> None:
+    """Refuse any flag that has no meaning for the task."""
     for name, tasks in TASKS_OF_FLAG.items():
         if task not in tasks and getattr(options, name) != parser.get_default(name):
             where = " or ".join("the site check" if each == "check" else f"--{each}" for each in tasks)
@@ -15806,7 +17105,10 @@ def check_idle_flags(options: Options, task: str, parser: argparse.ArgumentParse
 
 
 def files_for_drafts(drafts: Sequence[str], folder: str) -> dict[str, str]:
-    """Named after the draft. A checksum of its path tells it from another draft of that name."""
+    """Return the file names that --keep uses with --claims.
+
+    They are named after the first draft. A checksum of the paths keeps drafts of the same name apart.
+    """
     if "-" in drafts:
         raise UsageError("--keep names its files after the draft, so save the text in a file, or leave --keep out")
     paths = sorted({relative_path(draft, folder).replace(os.sep, "/") for draft in drafts})
@@ -15815,7 +17117,7 @@ def files_for_drafts(drafts: Sequence[str], folder: str) -> dict[str, str]:
 
 
 def expand_keep(options: Options) -> None:
-    """Turns --weekly and --keep into the flags that they stand for. A flag that was given stays."""
+    """Turn --weekly and --keep into the flags that they stand for. A flag that the user gave keeps its value."""
     if options.weekly:
         options.keep = options.keep or os.path.dirname(options.facts or "") or "."
         options.quiet, options.fail_on = True, options.fail_on or "new"
@@ -15824,7 +17126,7 @@ def expand_keep(options: Options) -> None:
     names = files_for_drafts(options.claims, options.keep) if options.claims else KEPT_FILES
     if not options.claims and not os.path.isfile(options.facts or ""):
         raise UsageError(f"cannot read {options.facts or 'a list'}; name the facts file before --keep or --weekly")
-    with told_write_errors(options.keep):
+    with reporting_write_errors(options.keep):
         os.makedirs(options.keep, exist_ok=True)
     kept = {flag: os.path.normpath(os.path.join(options.keep, name)) for flag, name in names.items()}
     options.json = options.json or options.since
@@ -15847,7 +17149,7 @@ def check_flags(options: Options) -> None:
 
 
 def check_outputs(options: Options, task: str) -> None:
-    """Fails before the crawl, not after it."""
+    """Refuse outputs that cannot be written or would overwrite a needed file, before any page is fetched."""
     taken = [options.facts, options.evidence, options.diff, options.headers, options.explain, *(options.claims or ())]
     for name in (*REPORT_FLAGS, "history", "decisions", "cache", "draft"):
         path = getattr(options, name)
@@ -15858,11 +17160,11 @@ def check_outputs(options: Options, task: str) -> None:
         others = taken if name == "json" else [*taken, options.since]
         if any(is_same_path(path, other) for other in others):
             raise UsageError(f"--{name} {path} would overwrite another file of this run; choose another name")
-        if name in REPORT_FLAGS and (kind := kept_by_hand(path)):
+        if name in REPORT_FLAGS and (kind := irreplaceable_kind(path)):
             raise UsageError(f"--{name} {path} would overwrite {kind}; choose another name")
         if (task, name) != ("check", "json") and serves_as_memory(path):
             raise UsageError(f"--{name} {path} would overwrite the memory of a site's checks; choose another name")
-        if name != "cache":  # trouble with that costs only a note
+        if name != "cache":  # A cache that cannot be written causes only a note.
             check_writable(path)
         taken.append(path)
 
@@ -15870,15 +17172,15 @@ def check_outputs(options: Options, task: str) -> None:
 # ==================================================================================================
 # 36. Terminal review
 # ==================================================================================================
-# A decisions file and a person's keys go in. Each answer is saved at once.
+# A person answers the lines of a decisions file by pressing keys. Each answer is saved at once.
 
-TYPING_PAUSE = 3  # tenths of a second
-MAX_TYPED = 40  # bytes that are awaited as one answer
+TYPING_PAUSE = 3  # A pause of this many tenths of a second ends an answer.
+MAX_TYPED = 40  # The terminal waits for at most this many bytes as one answer.
 REVIEW_KEYS = {key: word for word in (FIX, IGNORE, "skip", "back", "quit") for key in (word, word[0])} | {"\4": "quit"}
 
 
 def read_keys() -> str:
-    """All that is typed up to a pause, with no Enter needed: a key, a word, or the codes of an arrow."""
+    """Return all that is typed up to a pause, without waiting for Enter: a key, a word or an arrow key's codes."""
     if sys.platform == "win32":
         import msvcrt
 
@@ -15888,7 +17190,7 @@ def read_keys() -> str:
             typed += msvcrt.getwch()
             time.sleep(TYPING_PAUSE / 10)
         return typed.replace("\3", "q")
-    import termios  # not on Windows
+    import termios  # Windows has no such module.
 
     terminal = sys.stdin.fileno()
     settings, unbuffered = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
@@ -15902,7 +17204,7 @@ def read_keys() -> str:
 
 
 def read_line() -> str:
-    """Unbuffered, so that it leaves the keys typed after it to `read_keys`."""
+    """Read one line without buffering, so that the keys typed after it are left for `read_keys`."""
     if sys.platform == "win32":
         return tidy(sys.stdin.readline())
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
@@ -15910,7 +17212,7 @@ def read_line() -> str:
 
 
 def save_answer(path: str, answered: Row, cells: Cells) -> None:
-    """The file is read anew, as a run may have changed it meanwhile."""
+    """Write cells to one row of the decisions file. The file is read again, as a run may have changed it."""
 
     def change(sheet: Sheet) -> bytes:
         rows = [row for row in sheet.rows if ids_on(row) == ids_on(answered)]
@@ -15930,7 +17232,8 @@ def asked_action() -> str:
     return action
 
 
-def walk_through(path: str, rows: Sequence[Row]) -> None:
+def review_in_terminal(path: str, rows: Sequence[Row]) -> None:
+    """Show each undecided row in the terminal, and save the decision and reason that the person gives."""
     at = 0
     while at < len(rows):
         is_new_fact = at == 0 or rows[at].cell("fact") != rows[at - 1].cell("fact")
@@ -15958,7 +17261,7 @@ def run_review(options: Options) -> int:
         with changing(path, DECISIONS, lambda sheet: with_answers(sheet, answers, options.answers)):
             pass
     elif sys.stdin and sys.stdin.isatty() and sys.stdout and sys.stdout.isatty():
-        walk_through(path, rows)
+        review_in_terminal(path, rows)
     elif rows:
         write_stdout(review_listing(rows))
         write_stdout(['Answer in a terminal, or with --answers FILE and lines of "id fix|ignore|ask reason".\n'])
@@ -15970,7 +17273,7 @@ def run_review(options: Options) -> int:
 # ==================================================================================================
 # 37. Tasks
 # ==================================================================================================
-# Options go in, and reports, messages and an exit code come out. The options go no further up.
+# Each task turns its options into reports, messages and an exit code. Sections 1 to 34 never see the options.
 
 
 def today() -> date:
@@ -15998,6 +17301,7 @@ def load_config(options: Options, is_optional: bool = False) -> Config:
 
 
 def with_site(config: Config, options: Options) -> Config:
+    """Return the config with the site and the crawl setting that the options give. Refuses an unusable site."""
     site = options.site or config.site or when(options.root, NAMELESS_SITE)
     if not site:
         raise UsageError('name the site: --site URL, --root DIR for a folder, or "site" in a JSON list')
@@ -16064,9 +17368,9 @@ def publish(
     changes: Iterable[contextlib.AbstractContextManager[None]] = (),
     has_only_alerts: bool = False,
 ) -> int:
-    """Writes each format that was asked for; stdout gets the report, or else a summary.
+    """Write each format that was asked for, and return `code`. Stdout gets the report, or a summary with --out.
 
-    What the next run relies on moves on last, so that no news is lost to a failed write.
+    The files that the next run relies on are replaced last, so that a failed write loses no new finding.
     """
     formats = {"out": as_markdown(nodes()), "html": as_html(nodes()), "csv": work_list, "json": as_json(result)}
     outputs = {getattr(options, name): pieces for name, pieces in formats.items() if getattr(options, name)}
@@ -16077,7 +17381,7 @@ def publish(
     is_silent = options.annotate or (options.quiet and (code == CLEAN or has_only_alerts))
     if "-" not in outputs and not is_silent:
         outputs["-"] = as_summary(nodes(), digest, written) if options.out else formats["out"]
-    for path in sorted(outputs, key=lambda path: path == "-"):  # stdout is last, as a pipe may close
+    for path in sorted(outputs, key=lambda path: path == "-"):  # Stdout comes last, because a pipe may close.
         write_out(path, outputs[path])
     if code == NOT_CHECKED:
         return code
@@ -16090,23 +17394,27 @@ def publish(
 
 
 def exit_code(reliability: Reliability, has_findings: bool) -> int:
-    """Tells what stands in the way of trusting the run."""
+    """Return the exit code, after printing any reasons to distrust the run."""
     if reliability.failure:
         warn(f"nothing was checked: {reliability.failure}")
     elif reliability.messages and not warn(*reliability.messages):
-        return NOT_CHECKED  # so that nothing is stored, and the next run tells it
+        return NOT_CHECKED  # Nothing is then stored, so the next run reports the same messages.
     if not reliability.holds:
         return NOT_CHECKED
     return FINDINGS if has_findings else CLEAN
 
 
 def failing_findings(run: Run, options: Options) -> list[Finding]:
+    """Return the findings that cause exit code 1 under --strict and --fail-on."""
     findings = run.findings + (run.doubtful if options.strict else [])
     return [each for each in findings if options.fail_on != "new" or each.history.change == "new"]
 
 
+# --- The site check and --find ---
+
+
 def run_find(options: Options) -> int:
-    """A list, if one is given, only says which pages the site has."""
+    """List every place of the --find values. A list, if one is given, only says which pages the site has."""
     values = list(dict.fromkeys(map(tidy, options.find)))
     if not all(re.search(r"[^\W_]", value) for value in values):
         raise UsageError("--find needs a value with a letter or a digit; put one with a $ in 'single quotes'")
@@ -16120,7 +17428,10 @@ def run_check(options: Options) -> int:
 
 
 def load_memory(options: Options) -> Memory | None:
-    """A result that serves as memory is carried forward by any check that writes to it, with or without --since."""
+    """Return the memory that the check compares with, or None if the check uses no memory.
+
+    A result that serves as memory is carried forward by any check that writes to it, with or without --since.
+    """
     is_carried = serves_as_memory(options.json) and not is_same_path(options.json, options.since)
     if is_carried and not options.since:
         options.since = options.json
@@ -16133,7 +17444,7 @@ def load_memory(options: Options) -> Memory | None:
 
 
 def recall_site(options: Options, listed: Config, memory: Memory) -> None:
-    """A kept folder remembers where the site is, and that it has to be crawled."""
+    """With --keep, fills in missing options from the memory: where the site is, and whether it must be crawled."""
     if not options.keep or not memory.site:
         return
     if not (options.site or listed.site):
@@ -16145,7 +17456,10 @@ def recall_site(options: Options, listed: Config, memory: Memory) -> None:
 
 
 def guard_memory(options: Options, memory: Memory, site: str, is_compared: bool) -> Iterator[str]:
-    """A run on another site, such as staging, may read the memory but stores nothing, and says so."""
+    """Keep a run on another site, such as staging, from overwriting the memory, and yield a remark to say so.
+
+    The run may read the memory, but the JSON result and the files of --keep are not written.
+    """
     is_at_risk = is_same_path(options.since, options.json) and memory.is_of_another_site(site, options.root)
     if not is_at_risk or options.accept:
         return
@@ -16160,8 +17474,9 @@ def guard_memory(options: Options, memory: Memory, site: str, is_compared: bool)
 
 
 def lost_memory(options: Options, memory: Memory | None, history: Sheet | None, site: str) -> Iterator[Alert]:
+    """Yield an alert if the memory is missing or empty although the history shows earlier runs."""
     is_missing = memory and not memory.date and is_same_path(options.since, options.json)
-    if is_missing and history and (weeks := len(weeks_of(history, site))):
+    if is_missing and history and (weeks := len(history_rows_of(history, site))):
         loss = f"{options.since} was missing or empty, though the history has {counted(weeks, 'earlier run')}"
         yield Alert("memory lost", "", message=f"{loss}. Restore it, or type the old values under retired.")
 
@@ -16176,7 +17491,8 @@ def check_site(options: Options, listed: Config) -> int:
     remarks = list(guard_memory(options, memory or Memory(), config.site, is_compared))
     if not (config.facts or config.phrases or config.positioning):
         raise UsageError(f'{options.facts} has nothing to check; add "facts", "retired_phrases" or "positioning"')
-    history = load_sheet(options.history, HISTORY) if options.history else None  # It fails before the crawl.
+    # A faulty history file is refused here, before the crawl.
+    history = load_sheet(options.history, HISTORY) if options.history else None
     config, coverage = with_memory(config, with_new_ids(memory or Memory(), config)), Coverage()
     if options.root:
         coverage.root = relative_path(options.root, os.path.dirname(options.json or "") or ".")
@@ -16202,7 +17518,8 @@ def publish_check(options: Options, run: Run, history: Sheet | None) -> int:
     nodes = partial(outline, run, trend_of(history, run) if history and run.reliability.holds else [])
     has_only_alerts = code == FINDINGS and not failing
     publish(options, nodes, run_json(run), code, as_csv(run, options.strict), (), changes, has_only_alerts)
-    if questions and code != NOT_CHECKED and (code == FINDINGS or not options.quiet):  # Doubts alone send no mail.
+    # A quiet run with only doubtful findings prints nothing here, so that a scheduler sends no mail.
+    if questions and code != NOT_CHECKED and (code == FINDINGS or not options.quiet):
         waiting = counted(len(questions), "line awaits", "lines await")
         warn(f"{waiting} a decision; go on with --review {options.decisions}")
     return code
@@ -16215,6 +17532,9 @@ def annotate(findings: Iterable[Finding], run: Run) -> None:
         warn(f"{page.url} was not read: {page.why}")
     for remark in run.coverage.remarks:
         warn(remark)
+
+
+# --- --discover and --explain ---
 
 
 def drafted_note(options: Options, coverage: Coverage) -> str:
@@ -16248,7 +17568,7 @@ def run_explain(options: Options) -> int:
     config, name = load_config(options, is_optional=True), options.explain
     if is_web_address(name) and not options.root:
         with fetcher_for(config, options) as fetcher:
-            page = opened_addresses([name], fetcher, jobs=1)[name]
+            page = fetched_by_address([name], fetcher, jobs=1)[name]
     else:
         built = html_files(options.root, Coverage()) if options.root and not os.path.isfile(name) else ()
         path = next(
@@ -16261,6 +17581,9 @@ def run_explain(options: Options) -> int:
     return publish(options, partial(explanation_outline, page, figures, config), explanation_json(figures), CLEAN)
 
 
+# --- --claims ---
+
+
 def load_diff(path: str) -> list[FileChange]:
     try:
         return read_diff(read_text(path))
@@ -16269,12 +17592,12 @@ def load_diff(path: str) -> list[FileChange]:
 
 
 def read_draft_text(file: str) -> str:
-    if file.endswith(".json") or (is_sheet(file) and kept_by_hand(file)):
+    if file.endswith(".json") or (is_sheet(file) and irreplaceable_kind(file)):
         raise UsageError(f"{file} is no draft; a facts file goes before --claims")
     text = read_text(file)
     if not tidy(text):
         raise UsageError(f"{file} is empty, so nothing was checked; name the draft, or pipe it in")
-    if file.endswith((".diff", ".patch")) or DIFF_START.match(COLOUR.sub("", text[:SNIFFED])):
+    if file.endswith((".diff", ".patch")) or DIFF_START.match(COLOUR.sub("", text[:FILE_START_LENGTH])):
         raise UsageError(f"{file} is a diff; name the changed file after --claims, and the diff with --diff")
     return text
 
@@ -16291,7 +17614,10 @@ def load_drafts(options: Options, config: Config) -> list[Draft]:
 
 
 def change_of(file: str, changes: Sequence[FileChange], diff: str) -> FileChange | None:
-    """A diff names files by their whole path, from the repository's root or from where it was made."""
+    """Return the part of the diff that changes a file, or None. Stdin gets the part that adds the most lines.
+
+    A diff names a file by its whole path, from the repository's root or from the folder where the diff was made.
+    """
     if file == "-":
         return max(changes, key=lambda change: len(change.added), default=None)
     roots = (repository_of(file), *folders_up_from("."), os.path.dirname(diff))
@@ -16302,9 +17628,11 @@ def change_of(file: str, changes: Sequence[FileChange], diff: str) -> FileChange
 
 
 def lines_added_to(text: str, change: FileChange | None) -> set[int]:
+    """Return the numbers of the lines that a diff adds, including where those lines have moved since."""
     added = change.added if change else {}
     now = dict(enumerate(map(str.strip, text.split("\n")), 1))
-    moved = {line for number, line in added.items() if now.get(number) != line}  # edited since the diff was made
+    # These lines were moved or edited after the diff was made.
+    moved = {line for number, line in added.items() if now.get(number) != line}
     return {*added, *(number for number, line in now.items() if line in moved)}
 
 
@@ -16315,7 +17643,7 @@ def review_without_sources(drafts: Sequence[Draft], config: Config) -> Review:
         guides = parallel_guides(draft, files_beside(draft.file)) if headings_of(draft.page) else {}
         if guides:
             review.siblings[draft.file] = list(guides)
-            review.remarks += departures(draft, list(guides.values()))
+            review.remarks += differences_from_guides(draft, list(guides.values()))
         if draft.added is not None and not draft.added:
             review.notes.append(f"The diff adds no line to {draft.file}, so nothing in it was checked.")
     return review
@@ -16326,7 +17654,7 @@ def opened_sources(
 ) -> dict[str, Page | Unread]:
     deadline = time.monotonic() + (math.inf if options.budget is None else options.budget)
     with fetcher_for(config, options) as fetcher:
-        opened = opened_addresses(filter(is_web_address, sources), fetcher, options.jobs, deadline)
+        opened = fetched_by_address(filter(is_web_address, sources), fetcher, options.jobs, deadline)
     own_files = [getattr(options, name) for name in ("evidence", "diff", "since", *REPORT_FLAGS)]
     return {
         **opened,
@@ -16335,7 +17663,10 @@ def opened_sources(
 
 
 def earlier_review(options: Options) -> dict[str, Claim]:
-    """The result that this run replaces is carried forward, so that no answer and no contradiction is lost."""
+    """Return the claims of the --since result, or else of the result for these drafts that this run replaces.
+
+    They are carried forward so that no answer and no contradiction is lost.
+    """
     path = options.since or when(is_result_for(options.json, options.claims), options.json)
     earlier = read_since(path, read_earlier_claims) or {}
     is_contradicted = any(claim.judgement[:2] == (CONTRADICTED, BY_LIST) for claim in earlier.values())
@@ -16345,6 +17676,7 @@ def earlier_review(options: Options) -> dict[str, Claim]:
 
 
 def is_result_for(path: str | None, drafts: Sequence[str]) -> bool:
+    """Return whether the file is a --claims result for exactly these drafts."""
     if not path or is_stream(path) or "-" in drafts:
         return False
     with contextlib.suppress(UsageError):
@@ -16356,18 +17688,22 @@ def is_result_for(path: str | None, drafts: Sequence[str]) -> bool:
 def add_claims(
     review: Review, drafts: Sequence[Draft], earlier: Mapping[str, Claim], config: Config, path: str | None
 ) -> dict[str, Answer]:
-    """Those that an assistant adds now or added before, as long as the drafts make them. Returns its answers."""
+    """Add to the review the claims that an assistant adds now or added earlier, and return its answers.
+
+    An added claim is kept only as long as the drafts still make it.
+    """
     places, ids = DraftSentences(drafts), {claim.id: claim.text for claim in review.claims}
     added = {key: claim.text for key, claim in earlier.items() if claim.part_of}
-    texts = {**places.texts, **added, **ids}  # any sentence may be answered, as an earlier release may have asked
+    # Any sentence may be answered, because an earlier release may have asked about it.
+    texts = {**places.texts, **added, **ids}
     answers = read_answers(read_text(path), path, texts) if path else {}
     added.update((key, texts.get(key, answer.text)) for key, answer in answers.items())
     for key in (key for key in added if key not in ids):
-        if places.still_hold(added[key], earlier.get(key)):
+        if places.still_make_claim(added[key], earlier.get(key)):
             review.claims.append(added_claim(added[key], places, config))
         elif key in answers:
             review.notes.append(
-                f"The answer to “{shortened(added[key], QUOTED_TEXT)}” is set aside: the text has changed."
+                f"The answer to “{shortened(added[key], QUOTED_TEXT_LENGTH)}” is set aside: the text has changed."
             )
     return answers
 
@@ -16384,11 +17720,14 @@ def run_claims(options: Options) -> int:
     auditor = Auditor(opened_sources(sources, drafts, config, options), drafts, options.site or config.site)
     given = answers if options.evidence else None
     judgements = [auditor.decide(claim, given, judged_before(claim, earlier)) for claim in chosen]
-    file_judgements(review, judgements, earlier, is_audit=bool(options.evidence))
+    store_judgements(review, judgements, earlier, is_audit=bool(options.evidence))
     review.claims = [dated(claim, earlier, config.today) for claim in review.claims]
     nodes = partial(review_outline, review, f"Claims in {shortened(', '.join(review.files), 100)}")
     code = FINDINGS if review.has_faults else CLEAN
     return publish(options, nodes, review_json(review), code, digest=review_digest(review))
+
+
+# --- --sources, --init and the entry point ---
 
 
 def sources_exit_code(verdicts: set[Verdict]) -> int:
@@ -16403,7 +17742,7 @@ def run_sources(options: Options) -> int:
     if not facts:
         raise UsageError(f'no fact in {options.facts} has a web address as its "source"; add some first')
     with fetcher_for(config, options) as fetcher:
-        opened = opened_addresses((fact.source for fact in facts), fetcher, options.jobs)
+        opened = fetched_by_address((fact.source for fact in facts), fetcher, options.jobs)
     review = Review(config.today, [options.facts])
     for fact in facts:
         judgement = source_check(fact, opened[fact.source], config)._replace(date=str(config.today))
@@ -16435,15 +17774,16 @@ TASKS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Runs the command line and returns the exit code."""
-    gc.set_threshold(50_000)  # pages make many small tuples and few cycles
+    """Run the command line and return the exit code."""
+    gc.set_threshold(50_000)  # Pages make many small tuples and few cycles, so garbage collection can be rare.
     if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # which removes temporary files
+        # Exiting by an exception lets the run remove its temporary files.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         parser = argument_parser()
         options = parser.parse_intermixed_args(argv)
         task = next((name for name in TASKS if getattr(options, name)), "check")
-        check_idle_flags(options, task, parser)
+        refuse_inapplicable_flags(options, task, parser)
         expand_keep(options)
         check_flags(options)
         check_outputs(options, task)
@@ -16453,7 +17793,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return NOT_CHECKED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except Exception:  # Python would exit with 1, which means findings
+    except Exception:  # Python would exit with 1, which here means findings.
         sys.excepthook(*sys.exc_info())
         return NOT_CHECKED
 
