@@ -7417,6 +7417,8 @@ def signals_of_doubt(doubt: Doubt | None) -> Signals:
 
 LEAD_LENGTH = 80  # A term is sought within this many characters before a value.
 LINES_ABOVE = 16  # This many lines are read above a value, enough for a table of seven days under its label.
+MARKUP_IN_A_VALUE = 200  # In raw source, this many characters of markup may stand between two words of a value.
+SHORTEST_TRACE = 3  # A shorter run of letters or digits would match all over a raw source.
 ADDRESS_LINES = 2  # This many lines below a street may hold its town and its postcode.
 
 # A term such as "call" belongs to the next value, unless a digit or a bar stands between them.
@@ -7519,10 +7521,16 @@ def has_hit(hits: Sequence[int], start: int, end: int) -> bool:
 
 
 def literal_trace(text: str) -> str:
-    """Return a pattern for a part of the text that survives escaping, percent-encoding and changes of spacing."""
-    plain = max(re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text), key=len, default="")
-    if len(plain) >= 3 or text.isascii():
-        return re.escape((plain or text).lower())
+    """Return a pattern for the parts of a text that survive escaping, percent-encoding and changes of spacing.
+
+    Those are its two longest runs of plain letters or digits. Without any, its longest word is sought in every escape.
+    """
+    runs = re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text)
+    by_length = sorted(range(len(runs)), key=lambda at: -len(runs[at]))
+    if chosen := [runs[at].lower() for at in sorted(by_length[:2]) if len(runs[at]) >= SHORTEST_TRACE]:
+        return f"(?s:.){{0,{MARKUP_IN_A_VALUE}}}?".join(chosen)
+    if text.isascii():
+        return re.escape(max(runs, key=len, default=text).lower())
     word = max(text.lower().split(), key=len)
     rest = word[1:] or word  # A capital letter has another escape.
     return word_choice((rest, json.dumps(rest).strip('"'), quote(rest).lower()))
@@ -7569,12 +7577,9 @@ class Kind:
             form = self.normal_form(excerpt.text[start:end])
             yield Value(excerpt.passage, start, end, self.comparisons(form, entries))
 
-    def hints(self, entry: Listed) -> Collection[str]:
-        """Return strings of which a folded passage holds at least one if it states the value, or nearly does.
-
-        If a kind gives no hints, its `pattern` picks the passages instead.
-        """
-        return ()
+    def hint(self, entry: Listed) -> str:
+        """Return a pattern that matches in a folded passage if it states the value, or nearly does."""
+        return self.pattern.pattern
 
     def trace(self, entry: Listed) -> str:
         """Return a pattern that matches lower-case raw source wherever it may hold the value, however escaped."""
@@ -7659,8 +7664,8 @@ class MailAddress(Kind):
         could_be_a_colleague = len(mailbox) == len(our_mailbox) and mailbox[:-1] == our_mailbox[:-1]  # anna and anne
         return Relation.SLIP if is_one_slip(mailbox, our_mailbox) and not could_be_a_colleague else None
 
-    def hints(self, entry: Listed) -> Collection[str]:
-        return ["@", *map("".join, product("[({", ("at", "ät", "arroba")))]
+    def hint(self, entry: Listed) -> str:
+        return r"@|[\[({](?:at|ät|arroba)"
 
     def trace(self, entry: Listed) -> str:
         last_word = re.findall(r"[^\W_]+|$", entry.form.partition("@")[0][::-1])[0][::-1]
@@ -7702,11 +7707,11 @@ class WebAddress(Kind):
         longer_name = r"[\w-]|\.(?!html?\b)\w"
         return compiled(rf"(?<![\w-])(?:{re.escape(start)})?{core}(?!{longer_name})")
 
-    def hints(self, entry: Listed) -> Collection[str]:
-        return [re.split("[/?]", entry.form)[0]]
+    def hint(self, entry: Listed) -> str:
+        return re.escape(re.split("[/?]", entry.form)[0])
 
     def trace(self, entry: Listed) -> str:
-        return literal_trace(entry.form.rpartition("/")[2] if "/" in entry.form else entry.form.rpartition(".")[0])
+        return literal_trace(entry.form)
 
     def described(self, listed: str) -> str:
         return f"link {self.normal_form(listed)}" if "/" in self.normal_form(listed) else "domain"
@@ -8441,15 +8446,18 @@ class Name(Kind):
         text, size = passage.text, len(name_parts(sought))
         if entry.status != OK or not size or (DIGIT.search(sought) and not DIGIT.search(text)):
             return
-        hints = [start for start, _ in folded_spans(compiled(word_choice(self.hints(entry))), text)]
+        hints = [start for start, _ in folded_spans(compiled(self.hint(entry)), text)]
         parts = list(NAME_PART.finditer(text))
         for first, last in zip(parts, parts[size - 1 :]):
             is_candidate = has_hit(hints, first.start(), last.end()) and not text.startswith(("…", "..."), last.end())
             if is_candidate and differs_in_one_part(sought, text[first.start() : last.end()]):
                 yield Value(passage, first.start(), last.end(), [Comparison(entry, Relation.SLIP)])
 
-    def hints(self, entry: Listed) -> Collection[str]:
-        return ends_of_longest_word(entry.text)
+    def hint(self, entry: Listed) -> str:
+        """Return the pattern of the name itself, unless it is approved, as only then is it also sought misspelt."""
+        if entry.status == OK:
+            return word_choice(ends_of_longest_word(entry.text))
+        return spelling_pattern(street_in(entry.text) or entry.text, False).pattern
 
     def trace(self, entry: Listed) -> str:
         words = NAME_PART.findall(street_in(entry.text) or entry.text)
@@ -9004,35 +9012,31 @@ class ValueFinder:
     def __init__(self, config: Config) -> None:
         self.entries = [entry for fact in config.facts for entry in listed_values(fact)]
         self.entries += (listed_phrase(phrase, config.today) for phrase in config.phrases)
-        numbers = range(len(self.entries))
-        self.by_hint = indexed(numbers, lambda at: self.entries[at].kind.hints(self.entries[at]))
-        self.by_kind = grouped(numbers, lambda at: self.entries[at].kind)
-        self.unhinted = [kind for kind, same in self.by_kind.items() if not kind.hints(self.entries[same[0]])]
-        self.hint = re.compile(word_choice(self.by_hint))
-        self.properties = {name: kind for kind in self.by_kind for name in kind.properties}
+        # The next three tables refer to entries by their positions, which keeps them in the order of the list.
+        numbered = dict(enumerate(self.entries))
+        self.by_hint = grouped(numbered, lambda at: compiled(numbered[at].kind.hint(numbered[at])))
+        self.by_property = indexed(numbered, lambda at: numbered[at].kind.properties)
+        self.former = [at for at, entry in numbered.items() if entry.status != OK]
         in_addresses = (entry for entry in self.entries if entry.status != OK or entry.kind.is_address)
         self.in_addresses = list({compiled(entry.kind.trace(entry)) for entry in in_addresses})
 
-    def candidates(self, passage: Passage, path: str) -> dict[Kind, list[Listed]]:
-        """Return, by kind, the entries that are sought on this page and that the passage may state."""
-        folded = fold(passage.text)
-        numbers: set[int] = set()
-        hit = self.hint.search(folded)
-        while hit:  # Hints may overlap, or start with one another.
-            numbers.update(*(self.by_hint.get(hint, ()) for hint in accumulate(folded[hit.start() :][:LONGEST_WORD])))
-            hit = self.hint.search(folded, hit.start() + 1)
-        numbers.update(*(self.by_kind[kind] for kind in self.unhinted if kind.pattern.search(folded)))
-        if passage.schema_property in self.properties:
-            numbers.update(self.by_kind[self.properties[passage.schema_property]])
+    def candidates(self, passage: Passage, path: str, hints: Iterable[re.Pattern[str]]) -> dict[Kind, list[Listed]]:
+        """Return, by kind, the entries that are sought on this page and that a passage with these hints may state."""
+        numbers = {at for hint in hints for at in self.by_hint[hint]}
+        numbers.update(self.by_property.get(passage.schema_property, ()))
         if passage.role == "address":  # An address may spell a name without its accents.
-            numbers.update(at for at, entry in enumerate(self.entries) if entry.status != OK)
+            numbers.update(self.former)
         entries = (self.entries[at] for at in sorted(numbers))
         return grouped((each for each in entries if each.fact.scope.covers(path)), attrgetter("kind"))
+
+    def hints_in(self, passage: Passage) -> list[re.Pattern[str]]:
+        folded = fold(passage.text)
+        return [hint for hint in self.by_hint if hint.search(folded)]
 
     def approved_in(self, text: str, kind: Kind, path: str) -> list[Listed]:
         """Return the approved entries of one kind that a link's text or address states."""
         excerpt = Excerpt([Passage(text, LINKS, 0)])
-        entries = self.candidates(excerpt.passage, path).get(kind)
+        entries = self.candidates(excerpt.passage, path, self.hints_in(excerpt.passage)).get(kind)
         same = (
             each
             for value in (kind.values(excerpt, entries) if entries else ())
@@ -9062,13 +9066,15 @@ class ValueFinder:
             return place.listed_mentions(same)
         return list(filter(None, [place.unlisted_mention()]))
 
-    def mentions_in(self, excerpt: Excerpt, page: Page) -> Iterator[ValueMention]:
-        """Yield the mentions of one passage.
+    def mentions_in(
+        self, excerpt: Excerpt, page: Page, hints: Sequence[re.Pattern[str]] = ()
+    ) -> Iterator[ValueMention]:
+        """Yield the mentions of one passage. Its hints are sought here, unless they are given.
 
         In an address that is no contact link, only former values, retired phrases and the list's links count.
         """
         passage, mentions = excerpt.passage, []
-        for kind, entries in self.candidates(passage, page_path(page.url)).items():
+        for kind, entries in self.candidates(passage, page_path(page.url), hints or self.hints_in(passage)).items():
             for value in islice(kind.values(excerpt, entries), MAX_MENTIONS + 1):
                 mentions += self.mentions_at(ValueInPlace(kind, value, excerpt), page)
         is_any_address = passage.role == "address" and not CONTACT_LINK.match(passage.text)
@@ -9082,17 +9088,24 @@ class ValueFinder:
             if is_former or mention.entry.kind.is_address or not is_any_address:
                 yield mention
 
-    def excerpts_of(self, page: Page) -> Iterator[Excerpt]:
-        """Yield the few passages and links that are worth a closer look, picked by searching the page as a whole."""
+    def hinted_passages(self, page: Page) -> dict[int, list[re.Pattern[str]]]:
+        """Return the positions of the few passages that are worth a closer look, each with the hints that it has."""
         folded = folded_text(page)
-        patterns = [self.hint, *(kind.pattern for kind in self.unhinted)]
-        chosen = {at for pattern in patterns for at in passages_with(pattern, folded)}
+        hinted: dict[int, list[re.Pattern[str]]] = defaultdict(list)
+        for hint in self.by_hint:
+            for at in set(passages_with(hint, folded)):
+                hinted[at].append(hint)
         for at, passage in enumerate(page.passages):
-            if passage.where == STRUCTURED and (
-                passage.schema_property in self.properties or passage.role == "address"
-            ):
-                chosen.add(at)
-        yield from (Excerpt(page.passages, at) for at in sorted(chosen))
+            if passage.where == STRUCTURED and (passage.schema_property in self.by_property or self.is_traced(passage)):
+                hinted.setdefault(at, [])
+        return hinted
+
+    def is_traced(self, passage: Passage) -> bool:
+        """Return whether a passage is an address in which a value may stand."""
+        return passage.role == "address" and any(trace.search(lower_case(passage.text)) for trace in self.in_addresses)
+
+    def linked_excerpts(self, page: Page) -> Iterator[Excerpt]:
+        """Yield the contact links of a page, and the other links in whose addresses a value may stand."""
         links = list(page.links)
         addresses = lower_case("\n" + "\n".join(shown_address(link).replace("\n", "") for link in links))
         traced = {links[at] for pattern in self.in_addresses for at in passages_with(pattern, addresses)}
@@ -9102,7 +9115,11 @@ class ValueFinder:
                 yield Excerpt([passage], link_text=page.shown.get(link, ""))
 
     def mentions_on(self, page: Page) -> Iterator[ValueMention]:
-        for excerpt in self.excerpts_of(page) if self.entries else ():
+        if not self.entries:
+            return
+        for at, hints in sorted(self.hinted_passages(page).items()):
+            yield from self.mentions_in(Excerpt(page.passages, at), page, hints)
+        for excerpt in self.linked_excerpts(page):
             yield from self.mentions_in(excerpt, page)
 
 
