@@ -230,6 +230,7 @@ class Doubt(Enum):
     IN_ANOTHER_TOWN = "it may be in another town"
     FOR_A_PERIOD = "it holds only for a period"
     WITHOUT_DAYS = "it names no day, so it may be the time of an event"
+    LONE_TIME = "it is one time of day, which may be that of something else"
     ONE_OF_SEVERAL = "it is one of several"
     BESIDE_THE_RIGHT_ONE = "its page has the approved one too, so it may be someone else's"
     INSIDE_A_WORD = "inside a longer word"
@@ -1628,11 +1629,20 @@ ORDINAL_ENDINGS = cues("st nd rd th er re e ème eme ere ère º ª o a ste de t
 # This pattern rules out the full stop of a tax note like "excl. VAT", which does not separate a price from its period.
 NOT_AFTER_TAX_NOTE = r"(?<!excl|incl|inkl|zzgl|exkl)(?<!\bex)(?<!\binc)"
 
+# These words make a feast of the day that they stand beside, take days out of a week, and say that a firm closes.
+FEAST_BEFORE_DAY = cues("good easter holiday whit black maundy goede")
+FEAST_AFTER_DAY = cues("saint santo santa de_pâques de_pentecôte de_pascua de_páscoa di_pasqua")
+EXCEPTING = cues("except excluding außer ausser sauf excepto salvo menos tranne escluso eccetto behalve exceto")
+CLOSING = cues("""close closes closing schließen schließt fermons ferme fermeture cerramos cierra cierre chiudiamo
+    chiude chiusura sluiten sluit fechamos fecha encerra""")
+
 # These words for a street stand after its name, before it, or at its end. Commas join the spellings of one word.
 STREET_WORDS_AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln drive,dr way square,sq
     place,pl row close court,ct boulevard,blvd,bd terrace crescent highway,hwy parkway,pkwy wharf quay gardens marg"""
 STREET_WORDS_BEFORE_NAME = """rue avenue,ave,av,avenida,avda boulevard,blvd,bd place,pl chemin allée impasse quai calle
     plaza paseo carrer via viale corso piazza rua praça travessa"""
+COMPASS_POINTS = synonyms("north,n east,e south,s west,w northeast,ne southeast,se southwest,sw northwest,nw")
+STREET_PARTICLES = cues("de del da do")  # A street is written with and without these: "Calle (de) Alcalá".
 STREET_ENDINGS = "stra(?:ss|ß)e|straat|str|weg|platz|gasse|allee|damm|ufer|laan|plein|gracht|kade|singel|dijk"
 STREETS = synonyms(f"{STREET_WORDS_AFTER_NAME} {STREET_WORDS_BEFORE_NAME} calle,c rue,r")
 POST_BOX = re.compile(r"(?i)\b(?:p\.? ?o\.? box|postfach|postbus|b\.?p\.? |apartado|casella|caixa).*")
@@ -2188,7 +2198,8 @@ def with_currency_after(sentence: Sentence, amount: Amount) -> Amount | None:
     unit = currency_of(sentence.word(at), sentence.language)
     # The cents follow the sign in "29€90".
     if unit == "EUR" and sentence.touches(at + 1) and re.fullmatch(r"\d\d", sentence.word(at + 1)):
-        amount, at = amount._replace(value=amount.value + Decimal(sentence.word(at + 1)) / 100), at + 1
+        at += 1
+        amount = amount._replace(value=amount.value + Decimal(sentence.word(at)) / 100, step=Decimal("0.01"))
     return amount._replace(unit=unit, end=at + 1) if unit else None
 
 
@@ -4549,8 +4560,8 @@ class Reader(Lexer):
         self.seen.add(tag)
         if tag == "html":
             self.firsts.setdefault("lang", declared_lang(attrs))
-        elif tag == "time" and "article" in outer.within:
-            self.dates.setdefault(True, attributes(attrs).get("datetime", ""))
+        elif tag == "time" and "article" in outer.within and (given := attributes(attrs).get("datetime")):
+            self.dates.setdefault(True, given)
         elif tag == "iframe":
             self.frames.append(attributes(attrs).get("src", ""))
         cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
@@ -4580,7 +4591,8 @@ class Reader(Lexer):
 
     def read_microdata(self, tag: str, named: Mapping[str, str], context: Context) -> Json | None:
         """Add a property to its microdata item, and return the item to which the element's content belongs."""
-        properties, holder = named.get("itemprop", "").split(), context.item or self.microdata
+        properties = [name for name in named.get("itemprop", "").split() if not name.startswith("@")]
+        holder = context.item or self.microdata
         if "itemscope" in named:
             item = {"@type": named.get("itemtype", "")}
             for name in properties or ["@graph"]:
@@ -5931,7 +5943,9 @@ class Tie(NamedTuple):
         value, other = self.figure.value, self.figure.other
         if self.fact.unit in DURATION_UNITS:
             return converted(value, self.figure.duration, self.fact.unit) or value
-        if other and self.fact.lists(other) and not self.fact.lists(value):
+        # Nobody pads a decimal to three places, so "$2,500" is never $2.50.
+        is_padded = other and abs(other) < abs(value) and self.figure.step == 1 and value % 10 == 0
+        if other and not is_padded and self.fact.lists(other) and not self.fact.lists(value):
             return other
         return value
 
@@ -7669,13 +7683,17 @@ class MailAddress(Kind):
 
     def trace(self, entry: Listed) -> str:
         last_word = re.findall(r"[^\W_]+|$", entry.form.partition("@")[0][::-1])[0][::-1]
-        return rf"{last_word} ?(?:[@\[({{]|%40|%2540|\\+[ux]0*40|&#|&commat)"
+        return rf"{last_word} ?(?:[@\[({{]|%40|%2540|\\+[ux]0*40|&#|&commat)|&#0*64;|&#x0*40;"
 
     def offered(self, excerpt: Excerpt, language: Language) -> Iterable[str]:
         return (self.normal_form(excerpt.text[start:end]) for start, end in self.spans(excerpt.text, ()))
 
 
 # --- Links and domains ---
+
+# A parameter such as "placeid" or "v" names a page. The ids that track a click or a session do not.
+TRACKING_ID = r"(?:\w*cl(?:k)?|igsh|mibext|mc_[ce]|utm_|s|\w*sess(?:ion)?_?)id="
+NAMING_PARAMETER = re.compile(rf"(?:^|&)(?!{TRACKING_ID})((?:\w*id|v|p|q|list|phone|page|code|form)=[^&]*)")
 
 
 @register
@@ -7690,8 +7708,8 @@ class WebAddress(Kind):
         """Return the host and the path. A query is kept only if it identifies the page, as in profile.php?id=7."""
         parts = self.pattern.fullmatch(fold(unquote(written)))
         path, _, query = (parts["core"] if parts else fold(written)).partition("#")[0].partition("?")
-        name = re.search(r"(?:^|&)((?:id|v|p|cid|q|list|phone)=[^&]*)", query)
-        return f"{path}?{name[1]}" if name else path.rstrip("/")
+        name = NAMING_PARAMETER.search(query)
+        return f"{path.rstrip('/')}?{name[1]}" if name else path.rstrip("/")
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
         for entry in entries:
@@ -7701,9 +7719,10 @@ class WebAddress(Kind):
     def search_for(self, listed: str) -> re.Pattern[str]:
         """Return the pattern that finds a listed address in folded text."""
         start = re.findall(r"^(?:https?://)?(?:www\.)?", fold(listed))[0]
-        core = re.escape(self.normal_form(listed)).replace(r"\?", r"/?\?(?:\S*&)?")
+        core = re.escape(self.normal_form(listed))
         # A follow button gives the last part of the path in its query.
         core = re.sub(r"/(?=[^/]+$)", r"/(?:\\S{0,40}[?&](?:screen_name|username)=)?", core)
+        core = core.replace(r"\?", r"/?\?(?:\S*&)?")
         longer_name = r"[\w-]|\.(?!html?\b)\w"
         return compiled(rf"(?<![\w-])(?:{re.escape(start)})?{core}(?!{longer_name})")
 
@@ -7744,6 +7763,8 @@ SHORT_MONTHS = {name[:3]: number for name, number in MONTH_NUMBERS.items() if na
 MONTHS = {**SHORT_MONTHS, **MONTH_NUMBERS}
 DAY_OF_MONTH = rf"\d\d?(?:{word_choice(ORDINAL_ENDINGS)}|°|\.)?"
 MONTH_NAME = rf"{word_choice(MONTHS)}(?!\w)"
+UNTIL = rf"(?: ?[-–—‑−] ?| {word_choice(in_any_language('until'))} )"
+FIRST_OF_A_RANGE = re.compile(rf"(?<![\w.:/-])(?P<written>(?=(?P<day>\d+)){DAY_OF_MONTH})(?:{UNTIL}|\ ?[/&]\ ?)$")
 YEAR_OF_DATE = r"(?:\.?,? (?:de |del )?(?:19|20)\d\d)?"
 
 
@@ -7764,6 +7785,7 @@ class Date(Kind):
     pattern = re.compile(
         r"(?<![\w.])(?:"
         r"\d{4}[-/]\d\d[-/]\d\d"
+        r"|20\d{6}(?=t\d{4})|(?<=date:)20\d{6}"  # Calendar files and links write a date without separators.
         r"|\d\d?(?:\.\d\d?\.|/\d\d?/|-\d\d?-|\. \d\d?\. )(?:\d\d){1,2}(?![./-]\d)"
         rf"|{DAY_OF_MONTH}[ -]?(?:of |de )?{MONTH_NAME}(?:-\d{{4}}|{YEAR_OF_DATE})"
         rf"|{MONTH_NAME}\.? (?:the )?\d\d?(?:st|nd|rd|th)?{YEAR_OF_DATE}"
@@ -7778,10 +7800,11 @@ class Date(Kind):
         return DAYS.keys() >= set(words_of(self.pattern.sub("", lower_case(listed), count=1)))
 
     def normal_form(self, written: str) -> list[CalendarDay]:
-        found = self.pattern.search(lower_case(written))
+        found = self.pattern.search(lower_case(written)) or re.fullmatch(r"20\d{6}", written)
         if not found:
             return []
-        numbers = [int(digits) for digits in re.findall(r"\d+", found[0])]
+        separated = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", found[0])
+        numbers = [int(digits) for digits in re.findall(r"\d+", separated)]
         names = [word for word in re.findall(rf"{LETTER}{{3,}}", found[0]) if word in MONTHS]
         if names:
             readings = [CalendarDay(numbers[0], MONTHS[names[-1]], sum(numbers[1:]))]
@@ -7799,6 +7822,20 @@ class Date(Kind):
             return Relation.SAME
         return Relation.OTHER if form else None
 
+    def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        """Yield the dates of an excerpt. The 1 of "1-3 June" is one too, with the month and year of the range's end."""
+        for value in super().values(excerpt, entries):
+            if value.passage.role == "address" and "/" in value.written:  # Sites file their uploads by date.
+                in_doubt = [each._replace(doubt=Doubt.IN_A_FILE_NAME) for each in value.comparisons]
+                value = value._replace(comparisons=in_doubt)
+            before = lower_case(excerpt.text[: value.start][-NEARBY_TEXT:])
+            if value.written[0].isdecimal() and (first := FIRST_OF_A_RANGE.search(before)):
+                days = [each._replace(day=int(first["day"])) for each in self.normal_form(value.written)]
+                same = [each for each in self.comparisons(days, entries) if each.relation == Relation.SAME]
+                start = value.start - len(before) + first.start()
+                yield Value(value.passage, start, start + len(first["written"]), same)
+            yield value
+
     def is_same(self, one: str, other: str) -> bool:
         return bool(self.normal_form(one)[0].agrees_with(self.normal_form(other)[0]))
 
@@ -7810,10 +7847,15 @@ class Date(Kind):
 # --- Opening hours ---
 
 DAYS = {name: days for each in BASE_LANGUAGES for name, days in each.days.items()}
-DAY_NAME = rf"(?<!\w){word_choice(DAYS)}s?(?![\w'’]|-feira)"
-UNTIL = rf"(?: ?[-–—‑−] ?| {word_choice(in_any_language('until'))} )"
+# "Good Friday" and "lundi de Pâques" are feasts, and no days of an ordinary week.
+NOT_AFTER_FEAST = "".join(f"(?<!{word} )" for word in sorted(FEAST_BEFORE_DAY))
+DAY_NAME = rf"(?<!\w){NOT_AFTER_FEAST}{word_choice(DAYS)}s?(?![\w'’]|-feira| {word_choice(FEAST_AFTER_DAY)}\b)"
 DAY_JOINT = rf"(?: ?[,/&+] ?|,? {word_choice(in_any_language('joins'))} )"
-DAY_GROUP = re.compile(rf"{DAY_NAME}(?:\.?(?:{UNTIL}|{DAY_JOINT}){DAY_NAME}){{0,12}}")  # "Mon-Wed, Fri"
+# Single letters and ordinals name days only in these usual ranges, which all start on Monday. Each has its last day.
+SHORT_RANGES = {"m-f": 4, "m-sa": 5, "m-sat": 5, "l-j": 3, "l-v": 4, "l-s": 5, "l-d": 6, "2ª-6ª": 4, "2ª-sábado": 5}
+SHORT_RANGE = "|".join(rf"(?<![\w-]){each.replace('-', UNTIL)}(?:[ -]feira)?(?![\w-])" for each in SHORT_RANGES)
+DAY_GROUP = re.compile(rf"{SHORT_RANGE}|{DAY_NAME}(?:\.?(?:{UNTIL}|{DAY_JOINT}){DAY_NAME}){{0,12}}")  # "Mon-Wed, Fri"
+EXCEPTED_DAYS = re.compile(rf"\b{word_choice(EXCEPTING)} (?:{LETTER}{{1,3}} )?(?P<days>{DAY_GROUP.pattern})")
 CLOCK_WORD = word_choice(in_any_language("clock"))
 CLOCK_MARK = rf" ?(?:[ap]\.m\.?|[ap]m|{CLOCK_WORD})(?!{LETTER})"  # "pm" or "Uhr"
 TIME_OF_DAY = rf"(?:\d\d?(?:(?:[:.u]| ?h ?)\d\d(?::00)?)?(?:{CLOCK_MARK})?|(?:12 )?{word_choice(HOUR_NAMES)}\b)"
@@ -7824,6 +7866,8 @@ TIME_SPAN = re.compile(
     r")(?!\d|[.:-]\d| ?[%€])"
     rf"|\b(?P<closed>{word_choice(in_any_language('closed'))})\b"
 )
+# A time that stands alone needs a colon, an "h" or a word to be told from other numbers. A time stamp is none.
+LONE_TIME = re.compile(rf"(?<![\w:.,$€£+-])\d\d?(?:[:h]\d\d(?:{CLOCK_MARK})?|(?:\.\d\d)?{CLOCK_MARK})(?!\d|[:.]\d)")
 NOON, MIDNIGHT = 12 * 60, 24 * 60  # Times of day are counted in minutes.
 LONGEST_DAY_GAP = 45  # At most this many characters stand between a span of time and its days.
 WORDS_BESIDE_HOURS = 3  # A listed value may have this many other words, such as "evenings" or "CET".
@@ -7863,32 +7907,38 @@ class OpeningHours(Kind):
     drafted_as = "hours"
 
     def accepts(self, listed: str) -> bool:
+        """Return whether a text is hours and little else. With a mistyped part it is not, as days would be lost."""
         stated = [each for each in hours_in(listed) if each.opening != CLOSED and (each.days or not each.is_bare)]
         allowed = WORDS_BESIDE_HOURS if any(each.opening != ALWAYS_OPEN for each in stated) else 0  # "24/7 Plumbing"
         others = [word for word in words_beside_hours(listed) if word not in label_words()]
-        return bool(stated) and len(others) <= allowed
+        return bool(stated) and len(others) <= allowed and not has_unread_part(listed)
 
     def normal_form(self, written: str) -> frozenset[tuple[int, Opening]]:
         return frozenset((day, each.opening) for each in hours_in(written) for day in each.days or EVERY_DAY)
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
+        branches = list(grouped(entries, lambda entry: tuple(entry.fact.near)).values())
         for stated, passage in hours_with_their_days(excerpt):
             comparisons = []
-            for branch in grouped(entries, lambda entry: tuple(entry.fact.near)).values():
-                for entry, relation in self.relations(stated, branch):
+            for branch in branches:
+                for entry, relation in self.relations(stated, branch, excerpt):
                     lacks_days = not stated.days and hours_in(entry.text)[0].days
                     doubts = {
-                        Doubt.FOR_A_PERIOD: passage.role == "temporary",
+                        Doubt.FOR_A_PERIOD: passage.role == "temporary" or is_on_a_date(excerpt.text, stated),
                         Doubt.WITHOUT_DAYS: relation == Relation.OTHER and lacks_days,
                     }
                     comparisons.append(Comparison(entry, relation, first_that_holds(doubts)))
             yield Value(passage, stated.start, stated.end, comparisons)
+        if any(entry.status != OK for entry in entries):
+            yield from lone_former_times(excerpt, branches)
 
-    def relations(self, stated: StatedHours, entries: Sequence[Listed]) -> Iterator[tuple[Listed, Relation]]:
+    def relations(
+        self, stated: StatedHours, entries: Sequence[Listed], excerpt: Excerpt
+    ) -> Iterator[tuple[Listed, Relation]]:
         """Yield the listed hours of one branch that a span of time relates to, each with the relation.
 
         A branch is the facts that share their `near` words. A span is a former value, or differs, only on a day for
-        which no fact of its branch approves it.
+        which no fact of its branch approves it, or if it lacks the hours that were added since.
         """
         days, opening = stated.days or EVERY_DAY, stated.opening
         same = Relation.ABRIDGED if stated.is_bare and not stated.days else Relation.SAME
@@ -7896,6 +7946,7 @@ class OpeningHours(Kind):
         approving = [entry for entry in entries if entry.status == OK and shared[entry]]
         other_days = days.difference(*map(shared.__getitem__, approving)) if stated.days or not approving else set()
         former = [entry for entry in entries if entry.status != OK and shared[entry] & other_days]
+        former = former or [entry for entry in entries if shared[entry] and lacks_added_hours(excerpt, entry, entries)]
         clashing = [
             entry
             for entry in entries
@@ -7906,16 +7957,22 @@ class OpeningHours(Kind):
         elif same == Relation.SAME:
             yield from ((entry, Relation.OTHER) for entry in clashing)
 
+    def hint(self, entry: Listed) -> str:
+        return f"{TIME_SPAN.pattern}|{LONE_TIME.pattern}"
+
     def trace(self, entry: Listed) -> str:
-        """Return a pattern for the hour of opening and the hour of closing, with words or a dash between them."""
+        """Return a pattern for the hours of opening and closing with words or a dash between, or for one of them."""
         gap = r"(?:[:.hu]\d\d)*(?![ ,.a-z]?\d)(?:[^\d<>]|&#\d+;|\\u\w{4}){1,20}0?"
         traces: list[str] = []
         for opening in sorted({opening for _, opening in entry.form}):
             # These times may be written as words.
             if opening in (CLOSED, ALWAYS_OPEN) or {NOON, MIDNIGHT} & {*opening}:
-                return self.pattern.pattern
+                return self.hint(entry)
             opens, closes = ({at // 60 % 24, at // 60 % 12 or 12} for at in opening)
             traces += (rf"{hour}(?<![1-9]{hour}){gap}(?:{'|'.join(map(str, closes))})(?!\d)" for hour in opens)
+            for hours, at in zip((opens, closes), opening):
+                rest = rf"[:.h]{at % 60:02}(?![\d:])" + when(at % 60 == 0, r"| ?(?:[ap]\.?m|uhr|uur)")
+                traces += (rf"{hour}(?<![1-9:]{hour})(?:{rest})" for hour in hours)
         return "|".join(traces)
 
     def lead(self, excerpt: Excerpt, value: Value) -> Words:
@@ -8017,6 +8074,8 @@ def opening_of(span: re.Match[str]) -> Opening | None:
 
 def days_of(group: str) -> Days:
     """Return the days that a group such as "Mon-Wed, Fri" covers."""
+    if last := SHORT_RANGES.get(re.sub(UNTIL, "-", re.sub("[ -]feira", "", group))):
+        return frozenset(range(last + 1))
     days: list[int] = []
     end = 0
     for name in re.finditer(DAY_NAME, group):
@@ -8066,15 +8125,28 @@ def days_beside(span: re.Match[str], start: int) -> re.Match[str] | None:
     return None
 
 
+def without_exceptions(stated: StatedHours, exceptions: Sequence[re.Match[str]]) -> StatedHours:
+    """Return a span of time without the days that a phrase such as "except Mondays" beside it takes away."""
+    for found in exceptions:
+        if stated.start - NEARBY_TEXT <= found.end() and found.start() <= stated.end + NEARBY_TEXT:
+            stated = stated._replace(days=stated.days - days_of(found["days"]) or stated.days)
+    return stated
+
+
 @lru_cache(maxsize=1000)
 def hours_in(text: str) -> Sequence[StatedHours]:
     """Return each span of time in a text, with the days that the text gives it."""
     stated: list[StatedHours] = []
     text = lower_case(text)
+    exceptions = list(islice(EXCEPTED_DAYS.finditer(text), len(EVERY_DAY)))
+    for found in exceptions:
+        # After a span the days stay, as they may have hours of their own: "daily 9-5 except Sunday 10-2".
+        if not TIME_SPAN.search(text, max(0, found.start() - LEAD_LENGTH), found.start()):
+            text = text[: found.start()] + " " * len(found[0]) + text[found.end() :]
     for span in TIME_SPAN.finditer(text):
         if opening := opening_of(span):
             stated.append(with_its_days(span, opening, stated[-1] if stated else None))
-    return stated
+    return [without_exceptions(each, exceptions) for each in stated]
 
 
 def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours | None) -> StatedHours:
@@ -8083,7 +8155,7 @@ def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours |
     is_bare = bool(span["opens"]) and span["opens"].isdecimal() and span["closes"].isdecimal()
     stated = StatedHours(span.start(), span.end(), opening, frozenset(), is_bare)
     group = days_beside(span, previous.end if previous else 0)
-    if previous and opening != CLOSED and is_tight_gap(text[previous.end : span.start()]):
+    if previous and CLOSED not in (opening, previous.opening) and is_tight_gap(text[previous.end : span.start()]):
         do_days_follow = group and text[previous.start].isdecimal()  # The days follow in "9-5 Mon-Fri, 10-2 Sat".
         if previous.days and not do_days_follow:
             return stated._replace(days=previous.days)
@@ -8093,7 +8165,25 @@ def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours |
     return stated._replace(start=start, end=end, days=days_of(group[0]))
 
 
-def days_around(excerpt: Excerpt) -> tuple[Days, str]:
+def days_in_column_before(excerpt: Excerpt, stated: StatedHours) -> str:
+    """Return the words that give a span its days, if a column of days stands before a column of as many spans."""
+
+    def has_only_spans(line: str) -> bool:
+        return bool(hours_in(line)) and not any(each.days for each in hours_in(line))
+
+    def has_only_days(line: str) -> bool:
+        return not DIGIT.search(line) and not hours_in(line) and not words_beside_hours(line)
+
+    below = (each.text for each in excerpt.neighbours(range(excerpt.at + 1, excerpt.at + len(EVERY_DAY))))
+    earlier, later = list(takewhile(has_only_spans, excerpt.above)), list(takewhile(has_only_spans, below))
+    column = " | ".join(reversed(list(takewhile(has_only_days, excerpt.above[len(earlier) :]))))
+    groups = day_groups(lower_case(column))
+    at = sum(len(hours_in(line)) for line in earlier) + hours_in(excerpt.text).index(stated)
+    count = sum(len(hours_in(line)) for line in (*earlier, excerpt.text, *later))
+    return column[slice(*groups[at].span())] if len(groups) == count > 1 else ""
+
+
+def days_around(excerpt: Excerpt, column: str = "") -> tuple[Days, str]:
     """Return the days that a table's head or a neighbouring line gives to a span, and the text that gives them."""
     passage = excerpt.passage
     captions = [each.text for each in excerpt.below[:1] if each.depth > passage.depth]
@@ -8101,7 +8191,7 @@ def days_around(excerpt: Excerpt) -> tuple[Days, str]:
     for line in (*heads, *captions):
         if not hours_in(line) and (groups := day_groups(lower_case(line))):
             return days_of(groups[0][0]), line
-    for line in excerpt.above:
+    for line in filter(None, [column, *excerpt.above]):
         stated, groups = hours_in(line), day_groups(lower_case(line))
         if stated and not stated[-1].days:  # This line is an earlier shift of the same days.
             continue
@@ -8119,12 +8209,93 @@ def hours_with_their_days(excerpt: Excerpt) -> Iterator[tuple[StatedHours, Passa
     """
     for stated in hours_in(excerpt.text):
         passage = excerpt.passage
-        if not stated.days and is_tight_gap(TIME_SPAN.sub("", lower_case(excerpt.text[: stated.start][-LEAD_LENGTH:]))):
-            days, label = days_around(excerpt)
+        # A "closed" with more words after it, as in "Closed Good Friday", is not about the days around it.
+        beside = excerpt.text if stated.opening == CLOSED else excerpt.text[: stated.start]
+        if not stated.days and is_tight_gap(TIME_SPAN.sub("", lower_case(beside[-LEAD_LENGTH:]))):
+            days, label = days_around(excerpt, days_in_column_before(excerpt, stated))
             stated = stated._replace(days=days)
             passage = passage._replace(labels=(label,), shared_labels=()) if days else passage
         if stated.days or stated.opening != CLOSED:
             yield stated, passage
+
+
+def has_unread_part(listed: str) -> bool:
+    """Return whether listed hours hold a piece of a time or of a range of days that no span of time took."""
+    stated, text = hours_in(listed), lower_case(listed)
+    has_broken_days = re.search(rf"{LETTER}[-–]\||\|\.?[-–]{LETTER}", DAY_GROUP.sub("|", text))
+    has_broken_time = re.search(r"\d[:.h]?\d* ?[-–] ?\d", TIME_SPAN.sub(" ", text))
+    has_impossible_time = len(stated) < len(TIME_SPAN.findall(text))
+    lacks_some_days = not stated[0].days and any(each.days for each in stated if each.opening != CLOSED)
+    return bool(has_broken_days or has_broken_time or has_impossible_time or lacks_some_days)
+
+
+def is_on_a_date(text: str, stated: StatedHours) -> bool:
+    """Return whether a date leads to a span of time, as in "Tuesday 4 March, 9:00-17:00"."""
+    before = re.split(rf"{CLAUSE_END}|\|", lower_case(text[: stated.end][-LONGEST_DAY_GAP:]))[-1]
+    date = Date.pattern.search(TIME_SPAN.sub("|", before))
+    return bool(date and re.match(r"[ ,:(]*(?:\w{1,4} )?\|", date.string[date.end() :]))
+
+
+def lacks_added_hours(excerpt: Excerpt, former: Listed, entries: Sequence[Listed]) -> bool:
+    """Return whether hours were only added to these former ones, and the lines around state them all but none added.
+
+    Each of those lines is still right for its own day, so only together do they show that they are out of date.
+    """
+    approved = {pair for entry in entries if entry.status == OK for pair in entry.form if pair[1] != CLOSED}
+    if former.status == OK or not former.form < approved:
+        return False
+    reach = LINES_ABOVE * 4 if excerpt.passage.where == STRUCTURED else LINES_ABOVE
+    places = range(max(0, excerpt.at - reach), min(len(excerpt.passages), excerpt.at + reach))
+    lines = (Excerpt(excerpt.passages, at) for at in places if excerpt.passages[at].where == excerpt.passage.where)
+    spans = (stated for line in lines for stated, _ in hours_with_their_days(line))
+    return bool(approved & {(day, stated.opening) for stated in spans for day in stated.days} == former.form)
+
+
+def readings_of_time(time: str) -> set[int]:
+    """Return the minutes after midnight that a lone time may mean. "5:30" may be in the afternoon, "05:30" not."""
+    minutes = clock_minutes(time)
+    if half := re.search(r"([ap])\.?m", time):
+        return {minutes % NOON + NOON * (half[1] == "p")}
+    return {minutes, minutes + NOON} if minutes < NOON and re.match(r"[1-9]\d?:", time) else {minutes}
+
+
+def ends_on(days: Days, entries: Iterable[Listed]) -> set[int]:
+    """Return the times at which any of these hours open or close on any of these days."""
+    openings = {opening for entry in entries for day, opening in entry.form if day in days}
+    return {at % MIDNIGHT for opening in openings - {CLOSED, ALWAYS_OPEN} for at in opening}
+
+
+def lone_time_comparisons(time: str, days: Days, lead: Words, branch: Sequence[Listed]) -> list[Comparison]:
+    """Compare a lone time with a branch's former hours.
+
+    It is doubtful unless the firm says that it opens or closes then, as in "we close at 5.30pm". With no approved hours
+    to compare, as under --find, it is always doubtful, because one end of the former hours may still be right.
+    """
+    readings = readings_of_time(time)
+    approved = [entry for entry in branch if entry.status == OK]
+    is_announced = has_cue(lead, in_any_language("opening") | CLOSING)
+    could_be_duration = re.fullmatch(r"\d+ ?h\w*", time)
+    if readings & ends_on(days, approved) or not (is_announced or (approved and not could_be_duration)):
+        return []
+    is_own = has_cue(lead, in_any_language("we")) or (label_words() | CLOSING).issuperset(lead)
+    doubt = None if approved and is_announced and is_own else Doubt.LONE_TIME
+    former = (entry for entry in branch if entry.status != OK and readings & ends_on(days, [entry]))
+    return [Comparison(entry, Relation.SAME, doubt) for entry in former]
+
+
+def lone_former_times(excerpt: Excerpt, branches: Sequence[Sequence[Listed]]) -> Iterator[Value]:
+    """Yield each time of day that stands alone, and at which the firm once opened or closed but no longer does."""
+    text = lower_case(excerpt.text)
+    text = blanked(text, (span.span() for span in TIME_SPAN.finditer(text)))
+    # A table's cell has its day and its "Open" or "Close" in the heads of its row and its column.
+    heads = excerpt.passage.titles if LONE_TIME.fullmatch(text) else ()
+    head, days_of_cell = " ".join(heads[:2]), days_around(excerpt)[0] if heads else frozenset()
+    for lone in LONE_TIME.finditer(text):
+        lead = words_beside_hours(" ".join(lead_of(excerpt.passage, lone.start(), TERM_END, head)))
+        groups = day_groups(text, max(0, lone.start() - LONGEST_DAY_GAP), lone.end() + NEARBY_TEXT)
+        days = frozenset().union(*(days_of(group[0]) for group in groups)) or days_of_cell or EVERY_DAY
+        if comparisons := [each for branch in branches for each in lone_time_comparisons(lone[0], days, lead, branch)]:
+            yield Value(excerpt.passage, *lone.span(), comparisons)
 
 
 def written_hours(form: Collection[tuple[int, Opening]]) -> str:
@@ -8203,6 +8374,9 @@ class PhoneNumber(Kind):
         if has_code_twice or is_same_phone(form, entry.form):
             lacks_zero = ITALY in (ours.country, theirs.country) and ours.has_zero != theirs.has_zero and len(form) == 1
             return Relation.SLIP if (has_code_twice or lacks_zero) and entry.status == OK else Relation.SAME
+        is_local = not (ours.country or ours.has_zero) and len(ours.national) < USUAL_PHONE
+        if entry.status != OK and is_local and theirs.national[SHORTEST_AREA_CODE:].endswith(ours.national):
+            return Relation.SAME
         if not (theirs.country or theirs.has_zero) and ours.national[SHORTEST_AREA_CODE:].endswith(theirs.national):
             return Relation.ABRIDGED
         if not is_one_slip(ours.national, theirs.national):
@@ -8404,6 +8578,8 @@ STREET = re.compile(
 POSTAL_CODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\d?|\d{4} ?[A-Z]{2}|\d{4,6})\b(?![ .-]?\d\d)")
 ABBREVIATED = re.compile(r"(?i)(?:str|\b\w{1,4})\.")  # The full stop of such an abbreviation ends no sentence.
 SIGNS_IN_NAMES = "+#%$€£@"  # These signs belong to a name, as in "C++", while other punctuation may vary.
+UNSPACED_SCRIPT = re.compile("[\u0e00-\u1dff\u2e80-\U0003ffff]")  # Vietnamese and Greek letters lie between the ranges.
+MAP_FIELD = re.compile(r"!\d+s$")  # The address of an embedded map opens each of its texts like this: "!2s14 Park Row".
 ASSET_EXTENSION = re.compile(r"(?i)\.(?:jpe?g|png|gif|svg|webp|avif|ico|css|m?js|woff2?|ttf|mp[34]|webm)\b")
 
 
@@ -8462,6 +8638,8 @@ class Name(Kind):
     def trace(self, entry: Listed) -> str:
         words = NAME_PART.findall(street_in(entry.text) or entry.text)
         telling = [re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", word) for word in words if fold(word) not in STREETS]
+        if street_in(entry.text):
+            telling = [word for word in telling if fold(word) not in {*COMPASS_POINTS, *STREET_PARTICLES}]
         return literal_trace(" ".join(telling) or entry.text)
 
 
@@ -8550,18 +8728,22 @@ def ends_of_longest_word(listed: str) -> Collection[str]:
 def part_pattern(part: str, is_address: bool, is_street: bool) -> str:
     """Return a pattern for the spellings of one word or number.
 
-    With `is_address` the text is a link's address, which may write "grün" as "grun" or "gruen".
+    A street, and any name in a link's address (`is_address`), may have "grün" written as "grun" or "gruen".
     """
 
     def letter_pattern(letter: str) -> str:
         plain = unicodedata.normalize("NFKD", letter)[0]
-        return f"(?:{letter}|{re.escape(plain)}e?)" if is_address and letter != plain else re.escape(letter)
+        return (
+            f"(?:{letter}|{re.escape(plain)}e?)" if (is_address or is_street) and letter != plain else re.escape(letter)
+        )
 
     def word_pattern(word: str) -> str:
         return "[ _+-]?".join(map(letter_pattern, word))
 
     if part.isdecimal() or part in SIGNS_IN_NAMES:
         return re.escape(part)
+    if is_street and part in COMPASS_POINTS:
+        return word_choice(word for word, point in COMPASS_POINTS.items() if point == COMPASS_POINTS[part])
     if part in STREETS and (is_street or len(part) > 1):
         spellings = sorted((word for word, kind in STREETS.items() if kind == STREETS[part]), key=len, reverse=True)
         return f"(?:{'|'.join(map(word_pattern, spellings))})"
@@ -8576,15 +8758,19 @@ def spelling_pattern(listed: str, is_address: bool) -> re.Pattern[str]:
     parts = list(re.finditer(rf"\d+|[{SIGNS_IN_NAMES}]|(?<![^\W\d_]){NOT_A_NAME_PART}[^\W\d_]+", text))
     if not parts:
         return re.compile(re.escape(text))
+    if is_street:
+        parts = [part for part in parts if part[0] not in STREET_PARTICLES or part in (parts[0], parts[-1])]
     punctuation = "[-_+ .,'&]" if is_address else r"[\W_]"
     joining_word = f"(?:{word_choice(in_any_language('joins'))}{punctuation})?"
     pattern = r"(?<!\d)" * text[0].isdecimal() + re.escape(when(not is_address, text[: parts[0].start()]))
     for part, following in zip_longest(parts, parts[1:]):
         pattern += part_pattern(part[0], is_address, is_street)
         if following:
-            fewest = int(part[0].isdecimal() and following[0].isdecimal())  # "1-12" is not "112".
+            # "1-12" is not "112", but the postcode "LS1 5HD" is "LS15HD".
+            fewest = int(part[0].isdecimal() and following[0].isdecimal() and not POSTAL_CODE.fullmatch(listed))
             pattern += f"{punctuation}{{{fewest},4}}" + when("&" in text[part.end() : following.start()], joining_word)
             pattern += when(following[0].isdecimal(), r"(?:n[º°o]\.? ?)?")
+            pattern += when(is_street, f"(?:{word_choice(STREET_PARTICLES)}{punctuation})?")
     pattern += re.escape(when(not is_address, text[parts[-1].end() :].rstrip(".")))
     return re.compile(pattern + when(text[-1].isdecimal(), r"(?!\d|-?[a-z]\b)"))
 
@@ -8592,16 +8778,16 @@ def spelling_pattern(listed: str, is_address: bool) -> re.Pattern[str]:
 def is_within_one_word(pair: str) -> bool:
     """Return whether two neighbouring characters belong to one word.
 
-    They do not if a capital starts a new word. Nor do they from U+0E00 on, where scripts without spaces, such as Thai
-    and Chinese, are found.
+    They do not if a capital starts a new word, nor in a script that runs its words together, such as Thai or Chinese.
     """
     starts_new_word = pair[:1].islower() and pair[1:].isupper()
-    return len(pair) == 2 and pair.isalnum() and not starts_new_word and max(pair) < "\u0e00"
+    return len(pair) == 2 and pair.isalnum() and not starts_new_word and not UNSPACED_SCRIPT.search(pair)
 
 
 def is_inside_word(text: str, start: int, end: int, may_be_plural: bool) -> bool:
     """Return whether a span starts or ends inside a word. With `may_be_plural`, "s" or "es" may follow it."""
-    if start > 0 and is_within_one_word(text[start - 1 : start + 1]):
+    opens_map_field = MAP_FIELD.search(text[max(0, start - len("!99s")) : start])
+    if start > 0 and is_within_one_word(text[start - 1 : start + 1]) and not opens_map_field:
         return True
     is_plural_ending = may_be_plural and re.match(r"e?s\b", text[end : end + 3])
     return is_within_one_word(text[end - 1 : end + 1]) and not is_plural_ending
@@ -8734,6 +8920,7 @@ def leading_figure(text: str) -> Figure | None:
     if len(figures) != 1 or figures[0].lead or not figures[0].is_quantity or figures[0].is_spelled:
         return None
     is_code = WRITTEN_PHONE.fullmatch(text) and len(DIGIT.findall(text)) > SHORTEST_PHONE and not text.endswith("000")
+    is_code = is_code or (POSTAL_CODE.fullmatch(text) and not text.isdecimal())
     is_name = any(word.istitle() for word in text.split()) and not figures[0].unit and figures[0].after
     return None if is_code or is_name else figures[0]
 
@@ -9131,7 +9318,7 @@ class ValueFinder:
 # It returns, as passages, only the attributes and strings in which a pattern matches, so most of a source is never
 # parsed. A hit is the offset of such a match.
 
-SCRIPT, STYLE, TEMPLATE = "script", "style sheet", "template"
+SCRIPT, STYLE, TEMPLATE, PRICE_FIELD = "script", "style sheet", "template", "price field"
 FILE_PLACES: dict[Format, str] = {"data": "data file", "lines": "text file", "text": "text file", "pdf": "PDF"}
 CONTEXT_SIDE = 60  # A place's context is this many characters of source on either side.
 TAGS_IN_ATTRIBUTE = 20  # Markup in an attribute, such as a tooltip's, is expected to have at most this many tags.
@@ -9153,6 +9340,10 @@ EMBEDDED_FILE = re.compile(r"""data:\w+/[^\s"')]*""")
 JSON_KEY = re.compile(r'\\*"\s*:\s*(?:\\*"|[\d\[{tfn])|^\s*\[\s*\\*"')
 # The string after one of these keys is no text.
 CODE_KEY = re.compile(r"""(?<![\w@])(?:class(?:Name)?|id|d|key)\\*["']?\s*[:=]\s*\\*$""")
+# A number after this is a price, as in `"price":49`, `data-price="49"` and `"og:price:amount" content="49"`.
+PRICE_KEY = r"""price(?:[_:-]?(?:amount|value|monthly|yearly|annual))?\\*["']?(?: content)? ?[:=] ?\\*["']?"""
+# This matches a text that ends inside a comment.
+OPEN_COMMENT = re.compile(r"(?:<!--(?![\s\S]*-->)|(?<![\w*])/\*(?![\s\S]*\*/)|(?:^|\s)//(?![\s\S]*\n))")
 HEX = "[0-9a-fA-F]"
 ESCAPE = re.compile(rf"(?s)\\(?:u\{{(?P<wide>{HEX}{{1,5}})\}}|u(?P<unit>{HEX}{{4}})|x(?P<byte>{HEX}{{2}})|.)")
 JSON_PIECE = re.compile(r'(?s)[^"\\]*(?:\\.[^"\\]*)*')  # A piece of JSON runs up to the next unescaped quotation mark.
@@ -9176,6 +9367,8 @@ FILE_ENDINGS: dict[str, Format] = {
     **{"vcf": "lines", "ics": "lines", "txt": "text", "md": "text", "csv": "lines", "pdf": "pdf"},
 }
 FILE_ENDING = re.compile(rf"\.({'|'.join(FILE_ENDINGS)})(?![\w./-])")
+# A bundler's loader puts the name of a further script together like this: `{12:"ab"}[e]+".js"`.
+BUILT_SCRIPT_NAME = re.compile(r"""\]\)? ?\+ ?["'][\w.]*\.js["']""")
 # These markers show that a page holds a mail address that only a script can unscramble.
 SCRAMBLED_MAIL = re.compile("linkto_uncryptmailto|data-mailto-token|joomla-hidden-mail|addy_text|data-enc-email")
 
@@ -9270,6 +9463,15 @@ class RawSource:
             is_react = REACT_PAYLOAD.search(self.text, max(0, piece.start - NEARBY_TEXT), piece.start + len(piece.raw))
             raw = REACT_REFERENCE.sub("", piece.raw) if is_react else piece.raw
             yield from (ServedText(each, context) for each in passages_in(piece._replace(raw=raw), line, patterns))
+
+    def keyed_prices(self, amounts: re.Pattern[str]) -> Iterator[tuple[re.Match[str], int]]:
+        """Yield each bare amount that a key calls a price, as in `{price: 49}`, with its line. Comments are skipped."""
+        line, counted_to = 1, 0
+        for found in amounts.finditer(self.lowered):
+            line, counted_to = line + self.text.count("\n", counted_to, found.start()), found.start()
+            before = self.text[max(0, found.start() - MAX_SENTENCE) : found.start()]
+            if not OPEN_COMMENT.search(before):
+                yield found, line
 
     def named_files(self) -> Iterator[str]:
         """Yield the addresses, as written, of the files that the source loads or links to."""
@@ -9445,11 +9647,17 @@ def amount_traces(fact: Fact) -> Iterator[str]:
         for digits in {re.escape(re.split(r"[^\d.,]", each)[0]) for each in spellings_of(value)}:
             number = rf"{digits}(?<![\d.,]{digits})"
             if fact.is_money:
-                after_sign = rf"(?<=[$€£¥₹;]{digits})|(?<=(?:a3|ac){digits})|(?<=[$€£rdpfks.][ \xa0]{digits})"
+                after_sign = rf"(?<=[$€£¥₹;]{digits})|(?<=(?:a3|ac|a0){digits})|(?<=[$€£rdpfks.][ \xa0]{digits})"
                 before_sign = rf"(?<![\d.,]{digits})[\d.,–-]{{0,4}}\s?{currency}"
                 yield rf"{digits}(?:{after_sign}|{before_sign})(?!\d)"
             else:
                 yield rf"{number}(?:(?<=[a-z:] {digits})(?!\d)|[+%]|[\s-]\d{{3}}|[\s-]{LETTER}|[&\\]|{magnitude}\b)"
+
+
+def keyed_price_pattern(fact: Fact) -> re.Pattern[str]:
+    """Return the pattern that finds a fact's former prices as bare numbers after a key."""
+    amounts = (re.escape(f"{value.normalize():f}") + (r"0?" if value % 1 else r"(?:\.00?)?") for value in fact.retired)
+    return compiled(rf"{PRICE_KEY}(?P<amount>{'|'.join(sorted(amounts))})(?![\w.]|,\d)")
 
 
 # ==================================================================================================
@@ -9699,6 +9907,7 @@ class ServedSearch:
         self.seeks_mail = any(isinstance(entry.kind, MailAddress) for entry in former)
         traces = {*(entry.kind.trace(entry) for entry in former), *chain(*map(amount_traces, facts.index.facts))}
         self.patterns = list(map(compiled, sorted(traces)))
+        self.prices = {fact: keyed_price_pattern(fact) for fact in facts.index.facts if fact.is_money and fact.retired}
 
     def findings(self, page: Page, coverage: Coverage) -> Iterator[Finding]:
         if not self.patterns or not page.has_served_places:
@@ -9714,6 +9923,23 @@ class ServedSearch:
                 stated[text] -= 1
             elif text:
                 yield from self.findings_in(passage, page, context)
+        yield from self.bare_prices(source, page)
+
+    def bare_prices(self, source: RawSource, page: Page) -> Iterator[Finding]:
+        """Yield the former prices that a key names, without a currency. Structured data that was read has its own."""
+        read = Counter(each.text.split()[0] for each in page.passages if each.schema_property in PRICES and each.text)
+        language = page_language(page, self.facts.config.language)
+        for fact, pattern in self.prices.items():
+            for found, line in source.keyed_prices(pattern):
+                read[found["amount"]] -= 1
+                if read[found["amount"]] >= 0:
+                    continue
+                context = tidy(source.text[max(0, found.start() - CONTEXT_SIDE) : found.end() + CONTEXT_SIDE])
+                passage = Passage(f"{found['amount']} {fact.unit}", PRICE_FIELD, line, lang="en", role="served")
+                for figure in figures_in(passage, language):
+                    for tie in former_value(figure, self.facts.candidates(figure, page)):
+                        if tie.fact == fact:
+                            yield fact_finding(tie, summary_of(tie), page, context)
 
     def findings_in(self, passage: Passage, page: Page, context: str) -> Iterator[Finding]:
         for mention in self.values.mentions_in(Excerpt([passage]), page):
@@ -16148,9 +16374,25 @@ def file_text(download: Download, format: Format) -> str:
     if format == "pdf":
         return pdf_text(download.data)
     text = decoded(download.data, encoding_in(download.content_type))
-    # In vCard and iCalendar files, an indented line continues the previous line.
-    is_folded = text.lstrip().startswith("BEGIN:V")
-    return re.sub(r"\n[ \t](.*)", "\\1\n", text) if is_folded else text
+    return unfolded(text) if text.lstrip().startswith("BEGIN:V") else text
+
+
+def unfolded(card: str) -> str:
+    """Join each indented line of a vCard or iCalendar file to the line before. Empty lines keep the line numbers."""
+
+    def joined(lines: re.Match[str]) -> str:
+        return re.sub(r"\n[ \t]", "", lines[0]) + "\n" * lines[0].count("\n")
+
+    return re.sub(r"(?:\n[ \t].*)+", joined, card)
+
+
+def folder_of_chunk(written: str, script: str) -> str:
+    """Return the address against which a script's name for a further script is resolved.
+
+    A bundler names its files from the top of its own folder, so "assets/b.js" in /x/assets/a.js is /x/assets/b.js.
+    """
+    top, found, _ = script.rpartition(f"/{written.partition('/')[0]}/")
+    return f"{top}/" if found and not written.startswith((".", "/")) else script
 
 
 class OwnFiles:
@@ -16167,8 +16409,10 @@ class OwnFiles:
 
         A script's data files are relative to the page that loads it. Further scripts are relative to the script itself.
         """
+        if page.format == "script" and BUILT_SCRIPT_NAME.search(page.source):
+            self.coverage.unsearched.append(Unsearched(page.url, "set of scripts", "a script builds their names"))
         for written in source_of(page.source, page.format).named_files():
-            start = page.url if page.format == "script" == file_format(written) else base
+            start = folder_of_chunk(written, page.url) if page.format == "script" == file_format(written) else base
             key = written, origin_of(start) if written.startswith(("/", "http")) else start.rpartition("/")[0]
             if key not in self.resolved:
                 self.resolved.add(key)
@@ -17092,6 +17336,18 @@ def argument_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def refuse_unknown_arguments(unknown: Sequence[str], parser: argparse.ArgumentParser) -> None:
+    """Exit with the likely cure for an argument that no flag took: the nearest flag, or quotation marks."""
+    if not unknown:
+        return
+    cure = "put a value that has spaces in quotation marks"
+    if unknown[0].startswith("-"):
+        flags = re.findall(r"--[a-z-]+", parser.format_help())
+        close = difflib.get_close_matches(unknown[0].partition("=")[0], flags, 1)
+        cure = f"did you mean {close[0]}?" if close else "--help lists the flags"
+    parser.error(f"unrecognized arguments: {' '.join(unknown)}; {cure}")
+
+
 REPORT_FLAGS = ("out", "html", "json", "csv")
 READING_TASKS = ("check", "find", "discover", "explain", "claims", "sources")
 # Each of these flags may be used only with the tasks listed for it.
@@ -17321,7 +17577,10 @@ def with_site(config: Config, options: Options) -> Config:
     """Return the config with the site and the crawl setting that the options give. Refuses an unusable site."""
     site = options.site or config.site or when(options.root, NAMELESS_SITE)
     if not site:
-        raise UsageError('name the site: --site URL, --root DIR for a folder, or "site" in a JSON list')
+        raise UsageError(
+            'name the site: --site URL, --root DIR for a folder, "site" in a JSON list, '
+            "or the --keep DIR of an earlier run, which remembers it"
+        )
     if site_problem(site) or not web_address(site):
         raise UsageError(f"the site {site_problem(site) or 'is no web address'}")
     if host_of(site) == host_of(PLACEHOLDER_SITE) and not options.root:
@@ -17798,7 +18057,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         parser = argument_parser()
-        options = parser.parse_intermixed_args(argv)
+        options, unknown = parser.parse_known_intermixed_args(argv)
+        refuse_unknown_arguments(unknown, parser)
         task = next((name for name in TASKS if getattr(options, name)), "check")
         refuse_inapplicable_flags(options, task, parser)
         expand_keep(options)

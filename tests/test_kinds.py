@@ -35,6 +35,17 @@ class Recognition(unittest.TestCase):
             "24/7": "opening hours: Mon-Sun 00:00-24:00",
             "24/7 Plumbing": "text",
             "Studio 9-5": "text",
+            "M-F 9-5, Sat 10-2": "opening hours: Mon-Fri 09:00-17:00, Sat 10:00-14:00",
+            "2ª a 6ª feira das 9h às 18h": "opening hours: Mon-Fri 09:00-18:00",
+            "Montag Ruhetag, Di–So 10–18 Uhr": "opening hours: Mon closed, Tue-Sun 10:00-18:00",
+            "daily except Monday, 10am-6pm": "opening hours: Tue-Sun 10:00-18:00",
+            "tous les jours de 10h à 18h sauf le lundi": "opening hours: Tue-Sun 10:00-18:00",
+            "daily 9-17 except Sunday 10-14": "opening hours: Mon-Sat 09:00-17:00, Sun 10:00-14:00",
+            "Mon-Fir 9:00-18:00, Sat 9-2": "text",
+            "Mon-Fri 9:00-18:0, Sat 9-2": "text",
+            "Mon-Fri 9:00-18:70, Sat 9-2": "text",
+            "Modnay 9-18, Sat 9-2": "text",
+            "book.example/w?gclid=1&rid=222": "link book.example/w?rid=222",
             "desk@quay.example": "mail address",
             "https://www.quay.example/": "domain",
             "social.example/Quay?utm_source=x": "link social.example/quay",
@@ -119,6 +130,41 @@ class OpeningHours(Cases):
                 "Opening hours: Friday 19:00-23:00",
                 "Our open evening is on Thursday, 16:00-21:00",
             ],
+        )
+
+    def test_a_column_of_days_beside_a_column_of_times(self):
+        columns = "<h2>Opening hours</h2><div>Mon - Fri<br>Saturday<br>Sunday</div><div>9am – 5pm<br>{}<br>Closed</div>"
+        self.assert_told(HOURS, OK=[columns.format("10am – 1pm")], OK_OUTDATED=[columns.format("9am – 5pm")])
+
+    def test_feasts_and_dates_are_no_ordinary_days(self):
+        usual = "<h2>Opening hours</h2><p>Mon-Fri 9am-5pm<p>"
+        feasts = ("Closed Good Friday", "Easter Monday: closed", "Lundi de Pâques fermé")
+        self.assert_told(HOURS, OK=[usual + each for each in feasts])
+        self.assert_told(
+            {"text": "Mon-Fri 9-18", "retired": ["Mon-Fri 9-17"]}, doubtful=["Tuesday 4 March, 9:00-17:00"]
+        )
+
+    def test_a_former_time_that_stands_alone(self):
+        self.assert_told(
+            {"text": "Mon-Fri 9:00-18:00, Sat 9-2", "retired": ["Mon-Fri 9:00-17:30, Sat 9-1"]},
+            OUTDATED=[
+                "Come any weekday before we close at 5.30pm.",
+                "On Saturdays we are open until 1pm.",
+                "<table><tr><th>Day<th>Open<th>Close<tr><td>Monday<td>09:00<td>17:30</table>",
+            ],
+            doubtful=[
+                "Bikes must be back by 17:30.",
+                "Entries close at 5:30.",
+                '<script>a = {close: "17:30"}</script>',
+            ],
+            nothing=["We open at 9am.", "On Mondays we close for lunch at 1pm.", "Sent 2030-01-02T17:30:00, at $17.30"],
+        )
+
+    def test_hours_that_were_only_added_to(self):
+        self.assert_told(
+            {"text": "Mon-Sat 9:00-17:00", "retired": ["Mon-Fri 9:00-17:00"]},
+            OUTDATED=["Opening hours: Mon-Fri 9:00-17:00", "Mon-Fri 9-5<br>Sunday closed"],
+            OK=["Mon-Fri 9:00-17:00<br>Saturday 9:00-17:00", "Come on Monday, 9am-5pm."],
         )
 
     def test_structured_data(self):
@@ -215,6 +261,43 @@ class OtherKinds(Cases):
                 "<h3><b>Gro</b><b>wth</b></h3><p><b>£4</b><b>9 a month</b>",
             ],
         )
+
+
+class FormerValuesInOtherNotations(Cases):
+    def assert_former(self, approved, former, *sources, **others):
+        self.assert_told({"text": approved, "retired": [former]}, OUTDATED=sources, **others)
+
+    def test_dates(self):
+        calendar = '<a href="https://cal.example/?dates=20310601T090000Z">Save</a>'
+        ranges = ("1–3 June 2031", "From 1st to 3rd June", "vom 1. bis 3. Juni 2031")
+        picture = '<img src="/uploads/2031/06/01/a.jpg">'
+        self.assert_former("9 July 2031", "1 June 2031", calendar, *ranges, doubtful=[picture], nothing=["2-3 June"])
+
+    def test_streets_and_postcodes(self):
+        self.assert_former(
+            "4 Quay Road", "14 Park Row", '<iframe src="//maps.example/?pb=!1m18!2s14%20Park%20Row!5e0">'
+        )
+        self.assert_former("4 Quay Road", "14 North Main Street", "14 N. Main St.", '<b title="14 N Main St">')
+        self.assert_former("4 Quay Road", "Müllerstraße 12", "Muellerstrasse 12")
+        self.assert_former("4 Quay Road", "Calle Alcalá 12", "Calle de Alcalá, 12", "Calle Alcala 12")
+        self.assert_former("4 Quay Road", "Calle de Alcalá 12", "C/ Alcalá, 12")
+        self.assert_former("YO1 7PR", "LS1 5HD", "LS15HD")
+
+    def test_links_that_differ_only_in_their_query(self):
+        link = '<a href="https://book.example/w?lang=en&rid={}">Book</a>'.format
+        self.assert_former(
+            "book.example/w?rid=222", "book.example/w?rid=111", link(111), OK=[link(222)], nothing=[link(3)]
+        )
+
+    def test_a_phone_number_that_is_listed_without_its_area_code(self):
+        self.assert_told({"phone": "020 7946 0730", "retired": ["7946 0018"]}, OUTDATED=['<a href="tel:02079460018">'])
+
+    def test_an_accented_letter_does_not_end_a_word(self):
+        self.assert_former("Quay", "Vi", "Vi Ltd", nothing=["Việt Nam"])
+
+    def test_thousands_are_not_decimals(self):
+        fact = {"value": 59, "unit": "USD", "near": ["Growth"], "retired": [49, 2.5]}
+        self.assert_told(fact, nothing=["The van costs $49,000.", "We gave $2,500."], OUTDATED=["It is $2.50."])
 
 
 class OneFinder(unittest.TestCase):

@@ -67,6 +67,18 @@ class InAPage(unittest.TestCase):
             "<style>a { background: url(//cdn.example/02079460018/a.png) } /* Millbrook */</style>": "phone",
         })  # fmt: skip
 
+    def test_a_bare_price_under_a_key(self):
+        self.assert_found({
+            '<meta property="og:price:amount" content="38.00"><b data-price="38">': "price price",
+            r'<script>a = {name: "Growth", monthlyPrice: 38}, b = "{\"price\":38}"</script>': "price price",
+            '<script type="application/ld+json">{"name":"Growth","price":38,"priceCurrency":"USD"}</script>': "price",
+            '<script>a = {price: 380, width: 38} // price: 38\n</script><!-- <b data-price="38"> -->': "",
+            r'<script>a = "$\u00a038"</script>': "price",
+        })  # fmt: skip
+
+    def test_odd_microdata(self):
+        self.assert_found({'<div itemscope><meta itemprop="@type" content="Millbrook"></div>': "name"})
+
     def test_a_place_is_listed_once(self):
         answer = json.dumps({"@id": "/millbrook#a", "telephone": "020 7946 0018", "text": "<a href='tel:02079460018'>"})
         self.assert_found({
@@ -81,6 +93,7 @@ class InAPage(unittest.TestCase):
         self.assert_found({
             f'<span data-cfemail="{masked}">[email protected]</span>': "mail",
             f'<a href="/cdn-cgi/l/email-protection#{masked}">Write</a>': "mail",
+            '<input value="p&#111;&#115;t&#64;quay.example">': "mail",
             "<script>a = 'post (at) quay (dot) example'</script>": "mail",
         })  # fmt: skip
         run = check_html("<joomla-hidden-mail>Hidden</joomla-hidden-mail>", MAIL)
@@ -114,12 +127,20 @@ class InFiles(CommandTest):
             "/js/a.js?v=1": "import('./b.js'); fetch('data/c.json'); say('Built with Node.js', 'vue.js')",
             "/js/b.js": OLD_SCRIPT,
             "/data/c.json": r'{"mail": "post\u0040quay.example"}',
-            "/us.vcf": "BEGIN:VCARD\r\nEMAIL:post@qu\r\n ay.example\r\nEND:VCARD",
+            "/us.vcf": "BEGIN:VCARD\r\nEMAIL:post@qu\r\n ay.ex\r\n ample\r\nEND:VCARD",
         })  # fmt: skip
         outcome = self.check(site, facts=[PHONE, MAIL])
         self.assertEqual((self.places(outcome), outcome.read), (["/data/c.json", "/js/b.js", "/us.vcf"], ["/", "/b"]))
         files = [path for path in site.paths() if path not in ("/", "/b", "/robots.txt", "/sitemap.xml", "/llms.txt")]
         self.assertCountEqual(files, ["/js/a.js?v=1", "/js/b.js", "/data/c.json", "/us.vcf"])
+
+    def test_the_further_scripts_of_a_bundler(self):
+        site = self.publish({"/": '<p>Home<script src="/app/assets/a.js"></script>'})
+        site.routes["/app/assets/a.js"] = 'load(["assets/b.js"]); u = e => "chunks/" + {12: "ab"}[e] + ".js"'
+        site.routes["/app/assets/b.js"] = OLD_SCRIPT
+        outcome = self.check(site, facts=[PHONE])
+        self.assertEqual(self.places(outcome), ["/app/assets/b.js"])
+        self.assertIn("not searched, as a script builds their names", outcome.out)
 
     def test_no_file_is_read_without_a_former_value(self):
         site = self.publish({"/": '<p>120 clients<script src="/a.js"></script>'})
