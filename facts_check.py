@@ -13747,8 +13747,10 @@ class Auditor:
         if answer.verdict == NOT_A_CLAIM and not answer.reason:
             return unanswered(script_verdict)._replace(audit=['The answer is set aside: not-a-claim needs a "reason".'])
         result = self.weighed(text, answer)
-        if script_verdict.verdict != CONTRADICTED or result.verdict == CONTRADICTED:
+        if script_verdict.verdict != CONTRADICTED:
             return result
+        if result.verdict == CONTRADICTED:  # An answer that agrees must not make the contradiction less sure.
+            return result._replace(confidence="high") if script_verdict.confidence == "high" else result
         is_on_trust = result.verdict == VERIFIED and not any(each.checked for each in result.evidence)
         if answer.reason and result.verdict == answer.verdict and not is_on_trust:
             return result._replace(overruled=script_verdict.correction)
@@ -13907,6 +13909,7 @@ class Link(NamedTuple):
 
 SHOWN_PLACES = 4
 SHOWN_REASONS = 3  # A count of places is followed by at most this many reasons why files were not searched.
+KNOWN_FINDINGS = "Known"  # This heading stands over the findings that an earlier run has told.
 SET_ASIDE_HINT = "To set one aside, check with --keep DIR, and then run --review DIR/decisions.csv."
 SURFACE_NAMES = {"title": "Title", "desc": "Description", "h1": "Heading or intro", "body": "Text"}
 Inline = Union[str, Strong, Code, Link]
@@ -14077,7 +14080,7 @@ def finding_sections(run: Run) -> Iterator[Node]:
     new = sorted((row for row in run.findings if about_of(row) in fresh), key=lambda row: row.history.change == "known")
     known = (row for row in run.findings if about_of(row) not in fresh)
     yield from section("New" if run.since else "To fix", finding_entries(new, run), is_news=True)
-    yield from section("Known", finding_entries(known, run))
+    yield from section(KNOWN_FINDINGS, finding_entries(known, run))
     if run.findings and not any(fact.is_sought for fact in run.config.facts):
         yield Paragraph([SET_ASIDE_HINT])
 
@@ -14534,18 +14537,22 @@ def as_markdown(nodes: Iterable[Node]) -> Iterator[str]:
         previous = node
 
 
-def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[str]) -> Iterator[str]:
-    """Yield a plain-text summary: the report's opening, and its first new entries with a sentence and a place each.
+def as_summary(nodes: Iterable[Node], digest: Iterable[str], written: Iterable[str], with_known: bool) -> Iterator[str]:
+    """Yield a plain-text summary: the report's opening, and its first findings with a sentence and a place each.
 
-    The digest and the names of the written files follow.
+    Known findings are left out unless `with_known` is set. The digest and the names of the written files follow.
     """
 
     def plain(line: Line) -> str:
         return "".join(span if isinstance(span, str) else span.text or getattr(span, "url", "") for span in line)
 
+    def belongs(node: Node) -> bool:
+        if not isinstance(node, Heading):
+            return True
+        return node.level == 1 or node.is_news or (with_known and node.text == KNOWN_FINDINGS)
+
     lines = []
-    opening = takewhile(lambda node: not isinstance(node, Heading) or node.level == 1 or node.is_news, nodes)
-    for node in islice(opening, SUMMARY_NODES):
+    for node in islice(takewhile(belongs, nodes), SUMMARY_NODES):
         if isinstance(node, (Paragraph, Entry)):
             details = getattr(node, "details", ())
             lines += [plain(node.line), *(f"  {plain(line)}" for line in details[:2])]
@@ -17656,7 +17663,8 @@ def publish(
     written = [*outputs, options.json] if is_baseline and code != NOT_CHECKED else list(outputs)
     is_silent = options.annotate or (options.quiet and (code == CLEAN or has_only_alerts))
     if "-" not in outputs and not is_silent:
-        outputs["-"] = as_summary(nodes(), digest, written) if options.out else formats["out"]
+        summary = partial(as_summary, digest=digest, written=written, with_known=options.fail_on != "new")
+        outputs["-"] = summary(nodes()) if options.out else formats["out"]
     for path in sorted(outputs, key=lambda path: path == "-"):  # Stdout comes last, because a pipe may close.
         write_out(path, outputs[path])
     if code == NOT_CHECKED:

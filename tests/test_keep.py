@@ -46,6 +46,17 @@ class Flags(Kept):
         codes = [self.run_command("facts.csv", "--weekly", *args).code for args in (["--root", "public"], [])]
         self.assertEqual(codes, [1, 0])
 
+    def test_known_findings_are_printed_by_hand_but_not_weekly(self):
+        self.site.routes["/"] = f"{STALE}<p>020 7946 0730"
+        self.week(CLIENTS)
+        weekly = self.week(CLIENTS, {**NEW_PHONE, "retired": ["020 7946 0018"]})
+        by_hand = self.week(CLIENTS, args=("--keep", "job"))
+        self.assertEqual(["95, approved" in each.out for each in (weekly, by_hand)], [False, True])
+
+    def test_a_stray_argument_gets_its_cure(self):
+        self.assertIn("did you mean --weekly?", self.run_command("facts.csv", "--weekley").err)
+        self.assertIn("quotation marks", self.run_command("--find", "020", "7946", "0018").err)
+
     def test_a_flag_overrides_its_file(self):
         self.week(CLIENTS, args=("--keep", "job", "--html", "web.html"))
         self.assertEqual((os.path.exists("web.html"), os.path.exists("job/report.html")), (True, False))
