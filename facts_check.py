@@ -16,6 +16,7 @@ The code uses these terms throughout:
     tie           The claim that a figure states a certain fact, with the rule that says so.
     mention       Any place that states a fact or a retired phrase, rightly or not.
     finding       A mention that differs from the list. The record Finding holds the matches too.
+    match         A mention that agrees with the list.
     raised        Reported as something to fix, as opposed to doubtful or ignored.
     former value  One that the list once approved for a fact, or that stands under `retired`.
     ruling        What a person decided on a finding, in the decisions file or the list's `ignore`.
@@ -527,6 +528,7 @@ class Coverage:
     notes: list[str] = field(default_factory=list)  # These remarks concern the list and the run, and are no gaps.
     unsearched: list[Unsearched] = field(default_factory=list)
     named_files: set[str] | None = None  # The pages name these files. None means that no files were sought.
+    has_too_many_files: bool = False  # Pages may name further files, which were not even listed.
     gone: list[str] = field(default_factory=list)  # These pages of an earlier run no longer exist.
     with_facts: set[str] = field(default_factory=set)  # A mention or a figure was found on these pages.
     was_crawled: bool = False
@@ -2946,6 +2948,7 @@ def page_path(address: str) -> str:
     return "/" + re.sub(r"(?:(?:^|/)index)?\.html?$", "", path).strip("/")
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def page_key(url: str, site: str) -> str:
     """Return a key for a page that stays the same if its address gains a slash or the site moves to https.
 
@@ -3916,7 +3919,9 @@ class Graph:
 
         A venue, a branch or an offer is then read as one even if it is only pointed to, and not nested.
         """
-        referrers = self.referrers[str(node.get("@id"))]
+        if "@id" not in node:
+            return holder
+        referrers = self.referrers[str(node["@id"])]
         key = min(referrers.keys() & {*BRANCH_PROPERTIES, "offers"}, default="")
         if not key or PUBLISHING & referrers.keys():
             return holder
@@ -4123,6 +4128,7 @@ RENDERED_TEMPLATE = re.compile(r"(?i)shadowroot|\s(?:[xv]-|#)")
 FIGURE_PART = re.compile(r"[\d\s.,+%$€£kKM]{1,60}")
 LONGEST_PLACEHOLDER = 12  # A count-up's placeholder, such as "0+", is shorter than this many characters.
 NEAREST_TAGS = 8  # This many tags or pieces of text are searched back for an implied end, or for a preceding link.
+# For each <meta> tag that is read, this gives the words in which a report says where its text stands.
 META_PLACES = {
     "description": DESCRIPTION,
     **dict.fromkeys(("og:description", "twitter:description"), SOCIAL),
@@ -4564,11 +4570,12 @@ class Reader(Lexer):
             self.dates.setdefault(True, given)
         elif tag == "iframe":
             self.frames.append(attributes(attrs).get("src", ""))
-        cell = self.next_cell(tag, attrs) if tag in TABLE_PARTS else outer.cell
+        cell = self.open_table_part(tag, attrs) if tag in TABLE_PARTS else outer.cell
         within = outer.within | {tag} if tag in LANDMARKS else outer.within
         return Context(outer.lang, self.role_of(tag, attrs, outer), cell, within, outer.item)
 
-    def next_cell(self, tag: str, attrs: str) -> Cell | None:
+    def open_table_part(self, tag: str, attrs: str) -> Cell | None:
+        """Start a table, a row or a cell. For a cell, return its position in the table."""
         if tag == "table":
             self.grids.append(Grid(self.at))
         elif self.grids and tag == "tr":
@@ -4841,7 +4848,9 @@ def without_decoration(marked: str) -> str:
 
 def joined_cents(price: re.Match[str]) -> str:
     """Return a price with its cents joined to it. Two digits set apart right after a price are no footnote."""
-    is_apart = price["opens"] or price["mark"] or not price["cents"].isascii()  # This is false for "Size 2<b>40 €".
+    # Without a sign in front, the two digits may be a price of their own, as in "Size 2<b>40 €". They are cents only if
+    # a tag opens before the whole amount, a decimal mark stands between, or they are raised digits such as "⁹⁰".
+    is_apart = price["opens"] or price["mark"] or not price["cents"].isascii()
     if not price["sign"] and not (price["suffix"] and is_apart):
         return price[0]
     mark = "," if "." in price["whole"] else "."
@@ -4977,6 +4986,19 @@ def is_suffix_of(block: Block, figure: Block) -> bool:
     return bool(is_suffix) and is_bare_figure(figure.text)
 
 
+def with_rest_of_price(block: Block, amount: re.Match[str], waiting: deque[Block]) -> Block:
+    """Return an amount's block with the cents, period and sign of the next boxes, and take those out of `waiting`."""
+    box = waiting[0].depth > block.depth and CENTS_AND_PERIOD.fullmatch(waiting[0].text)
+    sign = waiting[1].text if len(waiting) > 1 and waiting[1].depth > block.depth else ""
+    sign = when(PRICE_SIGN.fullmatch(sign) and not amount["sign"], sign)
+    if not box or not (sign or (amount["sign"] and box["cents"])):
+        return block
+    for _ in range(2 if sign else 1):
+        waiting.popleft()
+    cents = when(box["cents"], ("," if "." in block.text else ".") + (box["cents"] or ""))
+    return block._replace(text=tidy(f"{block.text}{cents} {sign} {box['period'] or ''}"))
+
+
 def with_price_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     """Yield the blocks, with the boxes of each divided price joined into one.
 
@@ -4985,16 +5007,8 @@ def with_price_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     waiting = deque(blocks)
     while waiting:
         block = waiting.popleft()
-        amount = waiting and len(block.text) < LONGEST_PLACEHOLDER and WHOLE_AMOUNT.fullmatch(block.text)
-        box = amount and waiting[0].depth > block.depth and CENTS_AND_PERIOD.fullmatch(waiting[0].text)
-        sign = waiting[1].text if box and len(waiting) > 1 and waiting[1].depth > block.depth else ""
-        sign = when(PRICE_SIGN.fullmatch(sign) and amount and not amount["sign"], sign)
-        if amount and box and (sign or (amount["sign"] and box["cents"])):
-            cents = when(box["cents"], ("," if "." in block.text else ".") + (box["cents"] or ""))
-            block = block._replace(text=tidy(f"{block.text}{cents} {sign} {box['period'] or ''}"))
-            for _ in range(2 if sign else 1):
-                waiting.popleft()
-        yield block
+        amount = len(block.text) < LONGEST_PLACEHOLDER and WHOLE_AMOUNT.fullmatch(block.text)
+        yield with_rest_of_price(block, amount, waiting) if amount and waiting else block
 
 
 def with_affixes_joined(blocks: Iterable[Block]) -> list[Block]:
@@ -6080,7 +6094,8 @@ def stops_term_search(figure: Figure, at: int) -> bool:
     if figure.is_money and word in ("/", "(", ")"):  # "$9 (plus tax) per user / month"
         return False
     is_alone = not figure.lead and not any(map(is_word, figure.after[:at]))
-    return not (is_alone and word in SEPARATORS)  # "4.9 ★ · Google rating"
+    # A figure with no words of its own finds its term beyond a separator, as in "4.9 ★ · Google rating".
+    return not (is_alone and word in SEPARATORS)
 
 
 def term_at(figure: Figure, fact: Fact, at: int, distance: int) -> Tie | None:
@@ -6388,10 +6403,10 @@ def confuses_year_and_count(tie: Tie) -> bool:
 
 
 def is_impossible_value(tie: Tie) -> bool:
-    """Return whether the figure is a score that is too small for the fact, or an unlisted value that is ruled out.
+    """Return whether the figure's value cannot be a statement of the fact, right or wrong.
 
-    Zero is ruled out, and so is a value outside the fact's range. A fact made for --find rules out every unlisted
-    value.
+    That holds for a score such as "9 out of 10" if the fact is a larger number, for zero, and for a value outside the
+    fact's range. Under --find it holds for every value but the one that is sought.
 
     Yes: 0 clients
     Yes: 9 out of 10 clients
@@ -6450,8 +6465,9 @@ def distance_from_name(sentence: Sentence, name: range, amount: Amount) -> float
     return len(between) + len(parts) * LONGEST_WINDOW + (name.start > amount.first) / 2
 
 
-# These tiers say where a name stands, the strongest evidence first. A name stands "in passing" if it is in a long
-# label, is nearer to another price, or is written as a small word such as "pro".
+# These tiers say how well a plan's name ties a figure to the plan, the strongest first. The name may stand in the
+# figure's sentence, label or title. IN_LOWER_CASE is for a name that the sentence writes like an ordinary word, as in
+# "for growth". IN_PASSING is for one in a long label, nearer to another price, or written like a preposition ("pro").
 IN_SENTENCE, IN_LABEL, IN_TITLE, IN_LOWER_CASE, IN_PASSING = range(5)
 
 
@@ -7431,7 +7447,7 @@ def signals_of_doubt(doubt: Doubt | None) -> Signals:
 
 LEAD_LENGTH = 80  # A term is sought within this many characters before a value.
 LINES_ABOVE = 16  # This many lines are read above a value, enough for a table of seven days under its label.
-MARKUP_IN_A_VALUE = 200  # In raw source, this many characters of markup may stand between two words of a value.
+MARKUP_IN_A_VALUE = "(?s:.){0,200}?"  # In raw source, markup may stand between two words of a value.
 SHORTEST_TRACE = 3  # A shorter run of letters or digits would match all over a raw source.
 ADDRESS_LINES = 2  # This many lines below a street may hold its town and its postcode.
 
@@ -7542,7 +7558,7 @@ def literal_trace(text: str) -> str:
     runs = re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text)
     by_length = sorted(range(len(runs)), key=lambda at: -len(runs[at]))
     if chosen := [runs[at].lower() for at in sorted(by_length[:2]) if len(runs[at]) >= SHORTEST_TRACE]:
-        return f"(?s:.){{0,{MARKUP_IN_A_VALUE}}}?".join(chosen)
+        return MARKUP_IN_A_VALUE.join(chosen)
     if text.isascii():
         return re.escape(max(runs, key=len, default=text).lower())
     word = max(text.lower().split(), key=len)
@@ -9397,7 +9413,8 @@ class RawSource:
         self.lowered = lower_case(text)
 
     def hits(self, patterns: Iterable[re.Pattern[str]]) -> list[int]:
-        return sorted({hit.start() for pattern in patterns for hit in pattern.finditer(self.lowered)})
+        possible = (each for each in patterns if all(word in self.lowered for word in words_required_by(each)))
+        return sorted({hit.start() for pattern in possible for hit in pattern.finditer(self.lowered)})
 
     def pieces_at(self, hits: Sequence[int]) -> Iterator[Piece]:
         """Yield the attributes and strings in which any of these offsets lies, in the order of the source."""
@@ -9480,6 +9497,13 @@ class RawSource:
 
 
 # --- Helpers of RawSource ---
+
+
+@cache
+def words_required_by(trace: re.Pattern[str]) -> Sequence[str]:
+    """Return the words of a `literal_trace`, or none for another pattern. `in` seeks them three times as fast."""
+    words = trace.pattern.split(MARKUP_IN_A_VALUE)
+    return sorted(words, key=len, reverse=True) if all(map(str.isalnum, words)) else ()
 
 
 @lru_cache(maxsize=1)  # The searches for former values and for files take the same page in turn.
@@ -10339,7 +10363,7 @@ def matched_before_id(row: Finding) -> str:
 
 
 def identified(findings: Sequence[Finding], site: str) -> Iterator[Finding]:
-    """Yield the findings that are no matches, each with its id.
+    """Yield each finding with its id. Mentions that agree with the list get none, and are left out.
 
     A sentence is one finding on all its pages, and is as likely as on the page with the best evidence.
     A card is a finding of its own page, unless so many pages show it that it is part of the template.
@@ -10382,7 +10406,7 @@ class Memory(NamedTuple):
     pages: Mapping[str, str] = {}  # The run read these addresses. The key is the `page_key`.
     unread: Collection[str] = ()  # The run could not check the pages with these `page_key`s.
     definitions: Collection[str] = ()  # Each fact of that run gives its `Fact.definition`.
-    # These names of the list's `ignore` entries are None if an older release, which stored none, wrote the result.
+    # This holds the names of the list's `ignore` entries. It is None if the result is too old to have stored them.
     entries: Collection[str] | None = None
     approvals: Sequence[Approvals] = ()
 
@@ -10400,8 +10424,8 @@ class Memory(NamedTuple):
         urls = dict.fromkeys(row.url for row in rows)
         return {page_key(url, self.site): url for url in urls if not is_served_file(url)}
 
-    def sentences(self) -> set[SentenceKey]:
-        """Return the keys of the sentences that matched, in that run or before it."""
+    def once_right_sentences(self) -> set[SentenceKey]:
+        """Return the keys of the sentences that stated an approved value, in that run or before it."""
         matched = filter(has_matched, self.rows)
         return {sentence_key(row.subject, page_key(row.url, self.site), row.snippet) for row in matched}
 
@@ -10468,8 +10492,9 @@ def stored_approvals(result: Json) -> Iterator[Approvals]:
 
 
 def stored_baselines(result: Json, rows: Sequence[Finding]) -> dict[str, Baseline]:
-    """Return the baselines of a stored result, by the selection of pages.
+    """Return a stored result's baselines: the counts with which a later run is compared to raise alerts.
 
+    There is one for the whole site, and one for each choice of pages by --only and --exclude.
     Version 1.2 stored each as a list. Earlier versions stored none, so their run itself is the baseline.
     """
     stated = Counter(row.subject for row in rows if row.kind == "fact" and (row.is_raised or row.status == OK))
@@ -10684,7 +10709,8 @@ class EarlierRows:
         A row with the same value lives on, so it is taken out of `vanished` and does not count as fixed.
         """
 
-        def could_be(old: Finding) -> bool:
+        def could_be_continued(old: Finding) -> bool:
+            """Return whether today's row may be this earlier one in other words."""
             is_same_value = value_of(old) == value_of(row)
             if is_same_page and is_same_value and old.status != OK:
                 return True
@@ -10695,7 +10721,7 @@ class EarlierRows:
             has_gone_wrong = has_matched(old) and not is_other_item and not self.lives_on_reworded(old)
             return (is_same_value or has_gone_wrong) and likeness_of(row.snippet, old.snippet) >= ALIKE
 
-        candidates = filter(could_be, vanished[:MAX_COMPARED])
+        candidates = filter(could_be_continued, vanished[:MAX_COMPARED])
         old = max(candidates, key=lambda old: likeness_of(row.snippet, old.snippet), default=None)
         if old and value_of(old) == value_of(row):
             vanished.remove(old)
@@ -11062,7 +11088,7 @@ def judge(
 ) -> Run:
     """Find the mentions, judges each, and then judges the run as a whole. Without a memory, nothing is compared."""
     rulings, earlier = Rulings(config, decisions or {}), with_new_ids(memory or Memory(), config)
-    found = find_mentions(config, pages, coverage, earlier.sentences())
+    found = find_mentions(config, pages, coverage, earlier.once_right_sentences())
     mentions = list(with_stored_marks(found.mentions, earlier, rulings.decisions, config.site))
     ancestry = EarlierRows(mentions, earlier, coverage, config.site)
     judged = [row for row in mentions if row.status == OK]
@@ -11225,7 +11251,8 @@ def was_checked_again(run: Run, earlier_site: str) -> Callable[[Finding], bool]:
             return False
         harmless = set() if old.where == STRUCTURED else {"structured data"}
         if page not in gaps and is_served_file(old.url) and coverage.named_files is not None:
-            return coverage.has_read_every_page and page not in named_files  # No page loads the file any more.
+            knows_all_files = coverage.has_read_every_page and not coverage.has_too_many_files
+            return knows_all_files and page not in named_files  # No page loads the file any more.
         return page in gaps and harmless.issuperset(gaps[page])
 
     return is_final
@@ -16410,6 +16437,7 @@ class OwnFiles:
         self.bases: dict[str, str] = {}  # Each file's address maps to the base address of the first page that named it.
         self.resolved: set[tuple[str, str]] = set()
         self.waiting: list[Request] = []
+        self.queued = 0
 
     def note(self, page: Page, base: str) -> None:
         """Queue the files that a page or a script names.
@@ -16418,7 +16446,8 @@ class OwnFiles:
         """
         if page.format == "script" and BUILT_SCRIPT_NAME.search(page.source):
             self.coverage.unsearched.append(Unsearched(page.url, "set of scripts", "a script builds their names"))
-        for written in source_of(page.source, page.format).named_files():
+        named = () if self.coverage.has_too_many_files else source_of(page.source, page.format).named_files()
+        for written in takewhile(lambda _: not self.coverage.has_too_many_files, named):
             start = folder_of_chunk(written, page.url) if page.format == "script" == file_format(written) else base
             key = written, origin_of(start) if written.startswith(("/", "http")) else start.rpartition("/")[0]
             if key not in self.resolved:
@@ -16434,11 +16463,13 @@ class OwnFiles:
         if any(text in unquote(url) for text in self.listing.selection.exclude):
             return
         self.bases[name] = base
-        if len(self.bases) > MAX_FILES:
-            self.record_unsearched(url, f"the limit of {MAX_FILES} files is reached")
-        elif format == "pdf" and not shutil.which("pdftotext"):
+        if format == "pdf" and not shutil.which("pdftotext"):
             self.record_unsearched(url, NO_PDFTOTEXT)
+        elif self.queued == MAX_FILES:
+            self.coverage.has_too_many_files = True
+            self.record_unsearched(url, f"the limit of {MAX_FILES} files is reached, and no more are sought")
         else:
+            self.queued += 1
             self.waiting.append(Request(url, base, limit=MAX_FILE_BYTES, is_file=True))
 
     def record_unsearched(self, url: str, why: str) -> None:

@@ -164,6 +164,16 @@ class InFiles(CommandTest):
             gaps = self.check(site, facts=[PHONE]).gaps
         self.assertRegex(gaps, r"(?s)b\.js: file not searched, as the limit.*a\.js: file not searched, as it is over")
 
+    def test_a_file_beyond_the_limit_is_not_fixed(self):
+        site = self.publish(
+            {"/": "<p>020 7946 0730" + "".join(f'<script src="/{name}.js"></script>' for name in "abc")}
+        )
+        site.routes["/c.js"] = OLD_SCRIPT
+        self.check(site, facts=[PHONE])
+        with mock.patch.object(fc, "MAX_FILES", 1):
+            result = self.check(site, "--since", "result.json", facts=[PHONE]).result
+        self.assertEqual((len(result["fixed"]), len(result["carried"])), (0, 1))
+
     def test_an_unread_file_fixes_nothing_and_sends_no_mail(self):
         site = self.publish({"/": '<p>020 7946 0730<script src="/a.js"></script>'})
         weekly = ("--since", "result.json", "--fail-on", "new", "--quiet")
