@@ -17,6 +17,7 @@ The code uses these terms throughout:
     mention       Any place that states a fact or a retired phrase, rightly or not.
     finding       A mention that differs from the list. The record Finding holds the matches too.
     match         A mention that agrees with the list.
+    standing      How sure a mention is: a match, certain, likely, doubtful or ignored.
     raised        Reported as something to fix, as opposed to doubtful or ignored.
     former value  One that the list once approved for a fact, or that stands under `retired`.
     ruling        What a person decided on a finding, in the decisions file or the list's `ignore`.
@@ -232,6 +233,8 @@ class Doubt(Enum):
     FOR_A_PERIOD = "it holds only for a period"
     WITHOUT_DAYS = "it names no day, so it may be the time of an event"
     LONE_TIME = "it is one time of day, which may be that of something else"
+    IN_CENTS = "it is the former price only if it counts cents"
+    WITHOUT_CURRENCY = "it has no currency"
     ONE_OF_SEVERAL = "it is one of several"
     BESIDE_THE_RIGHT_ONE = "its page has the approved one too, so it may be someone else's"
     INSIDE_A_WORD = "inside a longer word"
@@ -1634,9 +1637,14 @@ NOT_AFTER_TAX_NOTE = r"(?<!excl|incl|inkl|zzgl|exkl)(?<!\bex)(?<!\binc)"
 # These words make a feast of the day that they stand beside, take days out of a week, and say that a firm closes.
 FEAST_BEFORE_DAY = cues("good easter holiday whit black maundy goede")
 FEAST_AFTER_DAY = cues("saint santo santa de_pâques de_pentecôte de_pascua de_páscoa di_pasqua")
-EXCEPTING = cues("except excluding außer ausser sauf excepto salvo menos tranne escluso eccetto behalve exceto")
+EXCEPTING = cues("except excluding außer ausser sauf excepto salvo menos tranne escluso eccetto behalve m.u.v. exceto")
 CLOSING = cues("""close closes closing schließen schließt fermons ferme fermeture cerramos cierra cierre chiudiamo
     chiude chiusura sluiten sluit fechamos fecha encerra""")
+# These words name a break in the day, and a part of the day.
+BREAKS = cues("lunch break pause mittagspause pauze lunchpauze pausa descanso almoço déjeuner pranzo")
+DAY_PARTS = cues("""morning mornings afternoon afternoons evening evenings vormittag vormittags nachmittag nachmittags
+    abends mittags matin après-midi midi soir mañana mañanas tarde tardes mattina pomeriggio sera ochtend middag
+    manhã""")
 
 # These words for a street stand after its name, before it, or at its end. Commas join the spellings of one word.
 STREET_WORDS_AFTER_NAME = """road,rd strasse,street,st,str avenue,ave,av,avenida,avda lane,ln drive,dr way square,sq
@@ -4785,7 +4793,8 @@ BOX_ENDS = (
     rf"(?<=[A-Za-z][a-z]{{2}}.)(?={NEXT_ELEMENT}[A-ZÄÖÜ])",  # <i>Clients</i><i>Projects</i>
     rf"(?<=[\d)].)(?={NEXT_ELEMENT}\d[\d.,]+\s?€)",  # <i>Hull 2</i><b>390 €</b>
 )
-BOX_SEAM = re.compile(f"{CLOSES}(?:{'|'.join(BOX_ENDS)})")  # Such elements must be separate boxes on the screen.
+# Where one of BOX_ENDS matches, the two elements make no sense as running text, so they are read as separate boxes.
+BOX_SEAM = re.compile(f"{CLOSES}(?:{'|'.join(BOX_ENDS)})")
 # This matches the end of a link that is followed by an element starting with a capital or a digit, as in a menu.
 MENU_SEAM = re.compile(rf"{LINK_END}(?=[\s{CLOSES}{HIDDEN_LINE_END}]{{0,200}}{OPENS}+[A-ZÄÖÜ\d])")
 # This matches a seam between a number and a word, where a reader sees a space.
@@ -4812,7 +4821,7 @@ PRICE_BEFORE_FIGURE = re.compile(
     rf"(?:[$€£]{SPACE_OR_SEAM}\d[\d.,]{{0,9}}|\d ?€)(?={SEAM}{{1,18}}\d{{1,4}}(?: ?[%€]|[ -]{LETTER}{{2}}))"
     rf"(?!{SEAM}+\d+ (?i:{word_choice(in_any_language('small', 'per', 'rates', 'magnitudes') | CURRENCY_CODES)})\b)"
 )
-# A mail address is apart from a label or a sentence in the element before it, and from a word after its own.
+# These patterns find where a space belongs before or after a mail address, as in <b>Mail</b><a>desk@example.com</a>.
 LABEL_BEFORE_MAIL = rf"(?:[A-Z]|\w ){LETTER}{{2,20}}{SEAM}{{1,18}}(?=[\w.+-]{{2,64}}@)"
 DOMAIN_OF_MAIL = rf"@[\w.{OPENS}{CLOSES}-]{{1,80}}?\.[a-z]{{2,24}}"
 END_BEFORE_WORD = rf"(?:{LINK_START}[^{LINK_END}]*{LINK_END}|{SEAM}(?={SEAM}*(?:[A-Z\d]|[a-z]+ )))(?={SEAM}*\w)"
@@ -6666,9 +6675,23 @@ def could_state(tie: Tie) -> bool:
     return is_price and not has_another_period(tie) if fact.is_money else is_distinctive_count(figure, fact)
 
 
+def with_implied_currency(tie: Tie) -> Tie:
+    """Give a bare number the fact's currency if it stands alone under the plan's name, as in a price table's cell.
+
+    Without cents it may count something else, so it gets a doubt.
+    """
+    figure, fact = tie.figure, tie.fact
+    if figure.unit or not fact.is_money or figure.written != figure.passage.text or figure.passage.where != PAGE_TEXT:
+        return tie
+    if not names(fact.near, (*figure.label_words, *words_of(" ".join(figure.passage.titles[:2])))):
+        return tie
+    doubt = None if figure.step == Decimal("0.01") else Doubt.WITHOUT_CURRENCY
+    return tie._replace(figure=figure._replace(unit=fact.unit), doubt=doubt)
+
+
 def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
     """Return the tie to the first fact that once had the figure's value, as a list of at most one."""
-    ties = (Tie(figure, fact, FORMER_VALUE) for fact in facts)
+    ties = (with_implied_currency(Tie(figure, fact, FORMER_VALUE)) for fact in facts)
     owners = [tie for tie in ties if tie.fact.lists(tie.value) and could_state(tie)]
     former = [tie for tie in owners if status_of(tie) == OUTDATED]
     doubts = {
@@ -6676,7 +6699,7 @@ def former_value(figure: Figure, facts: Iterable[Fact]) -> list[Tie]:
         Doubt.ADD_ON: has_cue((*figure.before[-CLOSE_BY:], *figure.after[:NEXT_TO]), ADD_ON),
         Doubt.END_OF_A_RANGE: figure.kind == "range" and figure.value % 10 == 0,
     }
-    return [tie._replace(doubt=first_that_holds(doubts)) for tie in former[:1]]
+    return [tie._replace(doubt=first_that_holds(doubts) or tie.doubt) for tie in former[:1]]
 
 
 # --- The ties of a figure, and their status ---
@@ -7553,12 +7576,13 @@ def has_hit(hits: Sequence[int], start: int, end: int) -> bool:
 def literal_trace(text: str) -> str:
     """Return a pattern for the parts of a text that survive escaping, percent-encoding and changes of spacing.
 
-    Those are its two longest runs of plain letters or digits. Without any, its longest word is sought in every escape.
+    Those are its two longest runs of plain letters or digits. The second is only looked ahead to, so that no match
+    hides a later one. Without such runs, the longest word is sought in every escape.
     """
-    runs = re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text)
+    runs: list[str] = re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text)
     by_length = sorted(range(len(runs)), key=lambda at: -len(runs[at]))
     if chosen := [runs[at].lower() for at in sorted(by_length[:2]) if len(runs[at]) >= SHORTEST_TRACE]:
-        return MARKUP_IN_A_VALUE.join(chosen)
+        return chosen[0] + "".join(f"(?={MARKUP_IN_A_VALUE}{run})" for run in chosen[1:])
     if text.isascii():
         return re.escape(max(runs, key=len, default=text).lower())
     word = max(text.lower().split(), key=len)
@@ -7728,9 +7752,18 @@ class WebAddress(Kind):
         return f"{path.rstrip('/')}?{name[1]}" if name else path.rstrip("/")
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
-        for entry in entries:
-            for start, end in folded_spans(self.search_for(entry.text), excerpt.text):
-                yield Value(excerpt.passage, start, end, [Comparison(entry, Relation.SAME)])
+        """Yield each listed link. Of those that differ only in their queries, the one that fits best counts."""
+        found = [(span, entry) for entry in entries for span in folded_spans(self.search_for(entry.text), excerpt.text)]
+        for (start, _), same in grouped(found, lambda each: (each[0][0], each[1].form)).items():
+            given = parameters_of(excerpt.text[start:].partition(" ")[0])
+            shared = {entry: len(parameters_of(entry.text) & given) for _, entry in same}
+            best = [Comparison(entry, Relation.SAME) for entry in shared if shared[entry] == max(shared.values())]
+            yield Value(excerpt.passage, start, max(end for (_, end), _ in same), best)
+
+    def is_same(self, one: str, other: str) -> bool:
+        """Return whether two links have one address, and no parameter with two values."""
+        ours, theirs = dict(parameters_of(one)), dict(parameters_of(other))
+        return super().is_same(one, other) and all(theirs.get(name, value) == value for name, value in ours.items())
 
     def search_for(self, listed: str) -> re.Pattern[str]:
         """Return the pattern that finds a listed address in folded text."""
@@ -7750,6 +7783,11 @@ class WebAddress(Kind):
 
     def described(self, listed: str) -> str:
         return f"link {self.normal_form(listed)}" if "/" in self.normal_form(listed) else "domain"
+
+
+def parameters_of(link: str) -> set[tuple[str, str]]:
+    """Return the names and values in a link's query, without those that only track a campaign."""
+    return set(re.findall(r"[?&](?!utm_)([\w-]+)=([^&#]*)", fold(unquote(link))))
 
 
 @cache
@@ -7773,6 +7811,7 @@ def folded_spans(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
 
 # --- Dates ---
 
+DAYS = {name: days for each in BASE_LANGUAGES for name, days in each.days.items()}
 MONTH_NUMBERS = {name: number for each in BASE_LANGUAGES for name, number in each.month_numbers.items()}
 # "Jui" may be juin or juillet.
 SHORT_MONTHS = {name[:3]: number for name, number in MONTH_NUMBERS.items() if name[:3] != "jui"}
@@ -7780,8 +7819,14 @@ MONTHS = {**SHORT_MONTHS, **MONTH_NUMBERS}
 DAY_OF_MONTH = rf"\d\d?(?:{word_choice(ORDINAL_ENDINGS)}|°|\.)?"
 MONTH_NAME = rf"{word_choice(MONTHS)}(?!\w)"
 UNTIL = rf"(?: ?[-–—‑−] ?| {word_choice(in_any_language('until'))} )"
-FIRST_OF_A_RANGE = re.compile(rf"(?<![\w.:/-])(?P<written>(?=(?P<day>\d+)){DAY_OF_MONTH})(?:{UNTIL}|\ ?[/&]\ ?)$")
+# In "12, 13 & 14 June" and in "Thu 12th - Sat 14th June", the earlier days share the last one's month and year.
+NEXT_DAY = rf"(?:{UNTIL}| ?[,/&] ?| {word_choice(in_any_language('joins'))} )(?:{word_choice(DAYS)},? )?"
+EARLIER_DAYS = re.compile(rf"(?<![\w.:/-])(?:{DAY_OF_MONTH}{NEXT_DAY}){{1,6}}$")
 YEAR_OF_DATE = r"(?:\.?,? (?:de |del )?(?:19|20)\d\d)?"
+# In "June 12-14, 2031", the later day shares the first one's month, and gives it the year.
+LATER_DAY = re.compile(
+    rf"{UNTIL}(?P<day>\d\d?)(?:st|nd|rd|th)?(?:,? (?P<year>20\d\d))?(?![\w:]|\.\d| ?[ap]m| {MONTH_NAME})"
+)
 
 
 class CalendarDay(NamedTuple):
@@ -7795,7 +7840,7 @@ class CalendarDay(NamedTuple):
 
 @register
 class Date(Kind):
-    """A calendar date. Its normal form is the list of its readings, as 03/04/2027 has two."""
+    """A calendar date. Its normal form is a list of days: the one day, or the first and the last of a range."""
 
     name = "date"
     pattern = re.compile(
@@ -7809,19 +7854,20 @@ class Date(Kind):
     )
 
     def accepts(self, listed: str) -> bool:
-        return bool(self.normal_form(listed)) and len(self.normal_form(listed)) == 1 and self.is_whole(listed)
-
-    def is_whole(self, listed: str) -> bool:
-        """Return whether the text holds nothing but the date and perhaps the day of the week."""
-        return DAYS.keys() >= set(words_of(self.pattern.sub("", lower_case(listed), count=1)))
+        """Return whether the text is one sure date or a range of two, with at most their days of the week."""
+        dates = list(self.dates_in(lower_case(listed)))
+        rest = re.sub(r"\b20\d\d\b", "", blanked(lower_case(listed), (span for span, _ in dates)))
+        others = set(filter(is_word, words_of(rest))) - DAYS.keys() - in_any_language("until")
+        return 1 <= len(dates) <= 2 and all(len(readings) == 1 for _, readings in dates) and not others
 
     def normal_form(self, written: str) -> list[CalendarDay]:
-        found = self.pattern.search(lower_case(written)) or re.fullmatch(r"20\d{6}", written)
-        if not found:
-            return []
-        separated = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", found[0])
+        return [readings[0] for _, readings in self.dates_in(lower_case(written)) if readings]
+
+    def readings(self, date: str) -> list[CalendarDay]:
+        """Return the days that one match of the pattern may mean. 03/04/2027 may mean two."""
+        separated = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", date)
         numbers = [int(digits) for digits in re.findall(r"\d+", separated)]
-        names = [word for word in re.findall(rf"{LETTER}{{3,}}", found[0]) if word in MONTHS]
+        names = [word for word in re.findall(rf"{LETTER}{{3,}}", date) if word in MONTHS]
         if names:
             readings = [CalendarDay(numbers[0], MONTHS[names[-1]], sum(numbers[1:]))]
         elif numbers[0] > LONGEST_MONTH:
@@ -7829,40 +7875,51 @@ class Date(Kind):
         else:
             first, second, year = numbers[0], numbers[1], numbers[2] + MILLENNIUM * (numbers[2] < 100)
             readings = [CalendarDay(first, second, year)]
-            if "." not in found[0] and first != second:  # Only dots are sure to put the day first.
+            if "." not in date and first != second:  # Only dots are sure to put the day first.
                 readings.append(CalendarDay(second, first, year))
         return [each for each in readings if 1 <= each.month <= 12 and 1 <= each.day <= LONGEST_MONTH]
 
+    def dates_in(self, text: str) -> Iterator[tuple[Span, list[CalendarDay]]]:
+        """Yield each date in a lower-case text with its readings. The 1 of "1-3 June" is a date too."""
+        for found in self.pattern.finditer(text):
+            readings, has_day_first = self.readings(found[0]), found[0][0].isdecimal()
+            earlier = has_day_first and EARLIER_DAYS.search(text, max(0, found.start() - NEARBY_TEXT), found.start())
+            later = not has_day_first and LATER_DAY.match(text, found.end())
+            for day in compiled(rf"(?=(\d+)){DAY_OF_MONTH}").finditer(text, *earlier.span()) if earlier else ():
+                yield day.span(), [each._replace(day=int(day[1])) for each in readings]
+            if later and later["year"]:
+                readings = [each._replace(year=int(later["year"])) for each in readings]
+            yield found.span(), readings
+            if later:
+                yield (later.start("day"), later.end()), [each._replace(day=int(later["day"])) for each in readings]
+
     def relation(self, form: list[CalendarDay], entry: Listed) -> Relation | None:
-        if any(reading.agrees_with(entry.form[0]) for reading in form):
+        """Compare a date's readings with a listed date. A day within a listed range neither matches nor differs."""
+        if any(reading.agrees_with(listed) for reading, listed in product(form, entry.form)):
             return Relation.SAME
-        return Relation.OTHER if form else None
+        first, last = ((each.month, each.day) for each in (entry.form[0], entry.form[-1]))
+        is_within = any(first < (each.month, each.day) < last for each in form)
+        return Relation.OTHER if form and not is_within else None
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
-        """Yield the dates of an excerpt. The 1 of "1-3 June" is one too, with the month and year of the range's end."""
-        for value in super().values(excerpt, entries):
-            if value.passage.role == "address" and "/" in value.written:  # Sites file their uploads by date.
-                in_doubt = [each._replace(doubt=Doubt.IN_A_FILE_NAME) for each in value.comparisons]
-                value = value._replace(comparisons=in_doubt)
-            before = lower_case(excerpt.text[: value.start][-NEARBY_TEXT:])
-            if value.written[0].isdecimal() and (first := FIRST_OF_A_RANGE.search(before)):
-                days = [each._replace(day=int(first["day"])) for each in self.normal_form(value.written)]
-                same = [each for each in self.comparisons(days, entries) if each.relation == Relation.SAME]
-                start = value.start - len(before) + first.start()
-                yield Value(value.passage, start, start + len(first["written"]), same)
-            yield value
+        for (start, end), readings in self.dates_in(lower_case(excerpt.text)):
+            is_folder = excerpt.passage.role == "address" and "/" in excerpt.text[start:end]  # Uploads go by date.
+            doubt = Doubt.IN_A_FILE_NAME if is_folder else None
+            comparisons = [each._replace(doubt=doubt) for each in self.comparisons(readings, entries)]
+            yield Value(excerpt.passage, start, end, comparisons)
 
     def is_same(self, one: str, other: str) -> bool:
-        return bool(self.normal_form(one)[0].agrees_with(self.normal_form(other)[0]))
+        ours, theirs = self.normal_form(one), self.normal_form(other)
+        return ours[0].agrees_with(theirs[0]) and ours[-1].agrees_with(theirs[-1])
 
     def described(self, listed: str) -> str:
-        day, month, year = self.normal_form(listed)[0]
-        return f"date: day {day}, month {month}, " + (f"year {year}" if year else "any year")
+        days = self.normal_form(listed)
+        told = (f"day {day}, month {month}, " + (f"year {year}" if year else "any year") for day, month, year in days)
+        return f"date: {' to '.join(told)}"
 
 
 # --- Opening hours ---
 
-DAYS = {name: days for each in BASE_LANGUAGES for name, days in each.days.items()}
 # "Good Friday" and "lundi de Pâques" are feasts, and no days of an ordinary week.
 NOT_AFTER_FEAST = "".join(f"(?<!{word} )" for word in sorted(FEAST_BEFORE_DAY))
 DAY_NAME = rf"(?<!\w){NOT_AFTER_FEAST}{word_choice(DAYS)}s?(?![\w'’]|-feira| {word_choice(FEAST_AFTER_DAY)}\b)"
@@ -7874,10 +7931,12 @@ DAY_GROUP = re.compile(rf"{SHORT_RANGE}|{DAY_NAME}(?:\.?(?:{UNTIL}|{DAY_JOINT}){
 EXCEPTED_DAYS = re.compile(rf"\b{word_choice(EXCEPTING)} (?:{LETTER}{{1,3}} )?(?P<days>{DAY_GROUP.pattern})")
 CLOCK_WORD = word_choice(in_any_language("clock"))
 CLOCK_MARK = rf" ?(?:[ap]\.m\.?|[ap]m|{CLOCK_WORD})(?!{LETTER})"  # "pm" or "Uhr"
-TIME_OF_DAY = rf"(?:\d\d?(?:(?:[:.u]| ?h ?)\d\d(?::00)?)?(?:{CLOCK_MARK})?|(?:12 )?{word_choice(HOUR_NAMES)}\b)"
+TIME_OF_DAY = rf"(?:\d\d?(?:(?:[:.u]| ?h ?)\d\d(?::00)?)?(?:{CLOCK_MARK}|[ap]\b)?|(?:12 )?{word_choice(HOUR_NAMES)}\b)"
 TIME_SPAN = re.compile(
     r"(?<![\d$€£])(?<!\d[:.-])(?:"  # A span does not start inside a number, a date or a price.
-    rf"(?P<opens>{TIME_OF_DAY})(?:{UNTIL}|(?P<and> {word_choice(in_any_language('joins'))} ))(?P<closes>{TIME_OF_DAY})"
+    rf"(?P<opens>{TIME_OF_DAY})"
+    rf"(?:{UNTIL}|(?:(?<=\dh)|(?<=h\d\d))/(?=\d\d?h)|(?P<and> {word_choice(in_any_language('joins'))} ))"  # or "9h/12h"
+    rf"(?P<closes>{TIME_OF_DAY})"
     r"|(?P<always>24 ?h? ?[/x×] ?(?:7|24)|7 ?[x×] ?24)"
     r")(?!\d|[.:-]\d| ?[%€])"
     rf"|\b(?P<closed>{word_choice(in_any_language('closed'))})\b"
@@ -7930,7 +7989,9 @@ class OpeningHours(Kind):
         return bool(stated) and len(others) <= allowed and not has_unread_part(listed)
 
     def normal_form(self, written: str) -> frozenset[tuple[int, Opening]]:
-        return frozenset((day, each.opening) for each in hours_in(written) for day in each.days or EVERY_DAY)
+        spans = (each for each in hours_in(written) if not is_break(each, written))
+        shifts = (shift for each in spans for shift in as_qualified(each, [written]))
+        return frozenset((day, each.opening) for each in shifts for day in each.days or EVERY_DAY)
 
     def values(self, excerpt: Excerpt, entries: Sequence[Listed]) -> Iterator[Value]:
         branches = list(grouped(entries, lambda entry: tuple(entry.fact.near)).values())
@@ -8063,7 +8124,7 @@ def opening_between(first: str, last: str) -> Opening | None:
     opens, closes = clock_minutes(first), clock_minutes(last)
     if max(opens, closes) > MIDNIGHT:
         return None
-    first_half, last_half = ("".join(re.findall(r"([ap])\.?m", time)) for time in (first, last))
+    first_half, last_half = ("".join(re.findall(r"([ap])(?:\.?m|$)", time)) for time in (first, last))
     if last_half:
         closes = closes % NOON + NOON * (last_half == "p")
     if first_half:
@@ -8080,8 +8141,12 @@ def opening_between(first: str, last: str) -> Opening | None:
 
 def opening_of(span: re.Match[str]) -> Opening | None:
     """Return the Opening for a match of TIME_SPAN, or None. "9 and 5" is a span only after a word like "between"."""
-    if span["always"] or span["closed"]:
-        return ALWAYS_OPEN if span["always"] else CLOSED
+    if span["always"]:
+        return ALWAYS_OPEN
+    if span["closed"]:  # "Closed Saturday afternoons" and "closed for lunch" are not about a whole day.
+        before = re.split(r"[\d,;|(]", span.string[max(0, span.start() - NEARBY_TEXT) : span.start()])[-1]
+        after = re.split(r"[\d,;|.]", span.string[span.end() : span.end() + NEARBY_TEXT])[0]
+        return CLOSED if (BREAKS | DAY_PARTS).isdisjoint(re.findall(r"[\w-]+", f"{before} {after}")) else None
     lead = words_of(span.string[max(0, span.start() - NEARBY_TEXT) : span.start()])[-2:]
     if span["and"] and not has_cue(lead, in_any_language("between")):
         return None
@@ -8110,11 +8175,11 @@ def day_groups(text: str, start: int = 0, end: int = MAX_SENTENCE) -> list[re.Ma
     A short day such as "we" or "do" is also a word, so alone it counts only before a number or at the end of the text.
     """
 
-    def is_sure(group: re.Match[str]) -> bool:
+    def is_surely_a_day(group: re.Match[str]) -> bool:
         is_word_too = len(group[0]) <= 2 or group[0] in in_any_language("small")
         return not is_word_too or bool(re.match(r"[.:, ]*(?:\d|$)", text[group.end() : group.end() + NEARBY_TEXT]))
 
-    return list(filter(is_sure, DAY_GROUP.finditer(text, start, end)))
+    return list(filter(is_surely_a_day, DAY_GROUP.finditer(text, start, end)))
 
 
 def is_tight_gap(gap: str) -> bool:
@@ -8182,7 +8247,10 @@ def with_its_days(span: re.Match[str], opening: Opening, previous: StatedHours |
 
 
 def days_in_column_before(excerpt: Excerpt, stated: StatedHours) -> str:
-    """Return the words that give a span its days, if a column of days stands before a column of as many spans."""
+    """Return the days of a span of time where a page lists all the days first and then all the times, or else "".
+
+    With "Mon-Fri, Sat" in one column and "9-17, 10-14" in the next, the second span of time gets "Sat".
+    """
 
     def has_only_spans(line: str) -> bool:
         return bool(hours_in(line)) and not any(each.days for each in hours_in(line))
@@ -8200,14 +8268,14 @@ def days_in_column_before(excerpt: Excerpt, stated: StatedHours) -> str:
 
 
 def days_around(excerpt: Excerpt, column: str = "") -> tuple[Days, str]:
-    """Return the days that a table's head or a neighbouring line gives to a span, and the text that gives them."""
+    """Return the days that a `column` of days, a table's head or a line nearby gives to a span, and their text."""
     passage = excerpt.passage
     captions = [each.text for each in excerpt.below[:1] if each.depth > passage.depth]
     heads = excerpt.passages[excerpt.at].titles if passage.where != STRUCTURED else ()
-    for line in (*heads, *captions):
+    for line in (column, *heads, *captions):
         if not hours_in(line) and (groups := day_groups(lower_case(line))):
             return days_of(groups[0][0]), line
-    for line in filter(None, [column, *excerpt.above]):
+    for line in excerpt.above:
         stated, groups = hours_in(line), day_groups(lower_case(line))
         if stated and not stated[-1].days:  # This line is an earlier shift of the same days.
             continue
@@ -8216,6 +8284,28 @@ def days_around(excerpt: Excerpt, column: str = "") -> tuple[Days, str]:
             return days_of(groups[-1][0]), line[slice(*groups[-1].span())]
         break
     return frozenset(), ""
+
+
+def is_break(stated: StatedHours, text: str) -> bool:
+    """Return whether a span of time is one in which the firm is shut, as in "closed for lunch 12:30-2pm"."""
+    before = words_of(re.split(r"[\d;|]", text[: stated.start])[-1])[-CLOSE_BY:]
+    is_closed_between = re.match(rf"(?i) {word_choice(in_any_language('closed'))}\)", text[stated.end :])
+    is_midday = stated.opening.opens >= NOON - 60 and stated.opening.closes <= NOON + 5 * 60
+    return is_midday and (has_cue(before, BREAKS) or bool(is_closed_between))
+
+
+def as_qualified(stated: StatedHours, lines: Sequence[str]) -> list[StatedHours]:
+    """Return a span of time as these lines qualify it: cut in two by a break, or "daily" without the days they name."""
+    if stated.days == EVERY_DAY:
+        groups = (days_of(group[0]) for line in lines for group in day_groups(lower_case(line)))
+        others = frozenset().union(*(days for days in groups if len(days) <= 2))
+        stated = stated._replace(days=EVERY_DAY - others or EVERY_DAY)
+    opens, closes = stated.opening
+    for pause in (each.opening for line in lines for each in hours_in(line) if is_break(each, line)):
+        if opens < pause.opens and pause.closes < closes:
+            shifts = Opening(opens, pause.opens), Opening(pause.closes, closes)
+            return [stated._replace(opening=shift) for shift in shifts]
+    return [stated]
 
 
 def hours_with_their_days(excerpt: Excerpt) -> Iterator[tuple[StatedHours, Passage]]:
@@ -8232,7 +8322,9 @@ def hours_with_their_days(excerpt: Excerpt) -> Iterator[tuple[StatedHours, Passa
             stated = stated._replace(days=days)
             passage = passage._replace(labels=(label,), shared_labels=()) if days else passage
         if stated.days or stated.opening != CLOSED:
-            yield stated, passage
+            own = excerpt.text[max(0, stated.start - LEAD_LENGTH) : stated.end + LEAD_LENGTH]
+            lines = [own, *(each.text for each in excerpt.below if len(each.text) <= LEAD_LENGTH)]
+            yield from ((each, passage) for each in as_qualified(stated, lines))
 
 
 def has_unread_part(listed: str) -> bool:
@@ -8571,7 +8663,8 @@ class RegistrationNumber(Kind):
 
 # --- Names and street addresses ---
 
-HINT_LETTERS = 3  # A hint takes at least this many letters from an end of a word. One slip leaves one end whole.
+# A misspelt word is sought by its start and by its end, as one slip cannot spoil both. Each needs this many letters.
+HINT_LETTERS = 3
 SHORTEST_MISSPELT = 7  # A name with fewer letters than this is often one letter away from an ordinary word.
 ADDRESS_SLACK = 20  # A page may write the rest of an address this many characters longer than the list does.
 # The "kind" of a street is a word such as "Road" or "rue". A "part" of a name is a word or a house number.
@@ -8652,11 +8745,9 @@ class Name(Kind):
         return spelling_pattern(street_in(entry.text) or entry.text, False).pattern
 
     def trace(self, entry: Listed) -> str:
-        words = NAME_PART.findall(street_in(entry.text) or entry.text)
-        telling = [re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", word) for word in words if fold(word) not in STREETS]
-        if street_in(entry.text):
-            telling = [word for word in telling if fold(word) not in {*COMPASS_POINTS, *STREET_PARTICLES}]
-        return literal_trace(" ".join(telling) or entry.text)
+        telling = [word for word in NAME_PART.findall(entry.text) if fold(word) not in STREETS]
+        without_endings = (re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", word) for word in telling)
+        return literal_trace(" ".join(without_endings) or entry.text)
 
 
 @register
@@ -8685,9 +8776,28 @@ class StreetAddress(Name):
         for (start, _), same_place in grouped(streets, itemgetter(1, 2)).items():
             if (start, True) not in whole and ((start, False) not in whole or same_place[0].related(Relation.SAME)):
                 values += (with_rest_of_address(each, below) for each in likeliest_addresses(same_place, below))
+        values = values or [value for entry in entries for value in self.by_postcode(passage, entry, below)]
         yield from values
         if not values and passage.owner and passage.schema_property in self.properties and DIGIT.search(passage.text):
             yield Value(passage, 0, len(passage.text), [self.in_any_order(passage.text, entry) for entry in entries])
+
+    def by_postcode(self, passage: Passage, entry: Listed, below: str) -> Iterator[Value]:
+        """Yield a former address however its street is shortened, if its last word, number and postcode are there."""
+        postcode = POSTAL_CODE.search(entry.text.partition(street_in(entry.text))[2])
+        if entry.status == OK or not postcode:
+            return
+        numbers = [part for part in name_parts(street_in(entry.text)) if part[0].isdecimal()]
+        for word in self.occurrences(passage, entry, last_word_of_street(entry.text)):
+            around = f"{passage.text[max(0, word.start - NEARBY_TEXT) : word.end + LEAD_LENGTH]}, {below}"
+            if postcode[0] in around and set(numbers) <= set(name_parts(around)):
+                yield word
+
+    def hint(self, entry: Listed) -> str:
+        short_form = when(entry.status != OK, f"|{spelling_pattern(last_word_of_street(entry.text), False).pattern}")
+        return super().hint(entry) + short_form
+
+    def trace(self, entry: Listed) -> str:
+        return literal_trace(re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", last_word_of_street(entry.text)))
 
     def in_any_order(self, written: str, entry: Listed) -> Comparison:
         """Compare an address whatever the order of its parts, which structured data may change."""
@@ -8730,6 +8840,18 @@ def street_in(text: str) -> str:
         # This keeps the 1 of "1-12 Park Row".
         return "".join(re.findall(r"\d+[-–/]$", text[: found.start()])) + found[0]
     return when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
+
+
+@cache
+def last_word_of_street(address: str) -> str:
+    """Return the word of a street's name that no abbreviation drops, such as "Michel" of "12 bd St-Michel"."""
+    parts: list[str] = re.findall(rf"{LETTER}{{{SHORTEST_TRACE},}}", street_in(address))
+    names = [
+        part
+        for part in parts
+        if fold(part) not in {*STREETS, *COMPASS_POINTS} and not KIND_OF_STREET.fullmatch(fold(part))
+    ]
+    return (names or parts or [street_in(address)])[-1]
 
 
 @cache
@@ -9356,8 +9478,10 @@ EMBEDDED_FILE = re.compile(r"""data:\w+/[^\s"')]*""")
 JSON_KEY = re.compile(r'\\*"\s*:\s*(?:\\*"|[\d\[{tfn])|^\s*\[\s*\\*"')
 # The string after one of these keys is no text.
 CODE_KEY = re.compile(r"""(?<![\w@])(?:class(?:Name)?|id|d|key)\\*["']?\s*[:=]\s*\\*$""")
-# A number after this is a price, as in `"price":49`, `data-price="49"` and `"og:price:amount" content="49"`.
-PRICE_KEY = r"""price(?:[_:-]?(?:amount|value|monthly|yearly|annual))?\\*["']?(?: content)? ?[:=] ?\\*["']?"""
+# A number under a key that ends in a PRICE_WORD is a price, as in `"price":49`, `data-price="49"`
+# and `"og:price:amount" content="49"`.
+QUOTE = r"""(?:\\*["']|&quot;)?"""
+PRICE_WORD = r"price(?:[_:-]?(?:amount|value))?|monthly|yearly|amount|cost|preis|prix"
 # This matches a text that ends inside a comment.
 OPEN_COMMENT = re.compile(r"(?:<!--(?![\s\S]*-->)|(?<![\w*])/\*(?![\s\S]*\*/)|(?:^|\s)//(?![\s\S]*\n))")
 HEX = "[0-9a-fA-F]"
@@ -9502,7 +9626,7 @@ class RawSource:
 @cache
 def words_required_by(trace: re.Pattern[str]) -> Sequence[str]:
     """Return the words of a `literal_trace`, or none for another pattern. `in` seeks them three times as fast."""
-    words = trace.pattern.split(MARKUP_IN_A_VALUE)
+    words = trace.pattern.removesuffix(")").split(f"(?={MARKUP_IN_A_VALUE}")
     return sorted(words, key=len, reverse=True) if all(map(str.isalnum, words)) else ()
 
 
@@ -9679,9 +9803,12 @@ def amount_traces(fact: Fact) -> Iterator[str]:
 
 
 def keyed_price_pattern(fact: Fact) -> re.Pattern[str]:
-    """Return the pattern that finds a fact's former prices as bare numbers after a key."""
-    amounts = (re.escape(f"{value.normalize():f}") + (r"0?" if value % 1 else r"(?:\.00?)?") for value in fact.retired)
-    return compiled(rf"{PRICE_KEY}(?P<amount>{'|'.join(sorted(amounts))})(?![\w.]|,\d)")
+    """Return the pattern that finds a fact's former prices, also in cents, after a price word or its plan's name."""
+    amounts = [re.escape(f"{value.normalize():f}") + (r"0?" if value % 1 else r"(?:\.00?)?") for value in fact.retired]
+    cents = [f"{value * 100:.0f}" for value in fact.retired]
+    keys = "|".join([PRICE_WORD, *(re.escape("_".join(term.words)) for term in fact.near)])
+    number = rf"(?:(?P<amount>{'|'.join(sorted(amounts))})|(?P<cents>{'|'.join(sorted(cents))})(?={QUOTE}[,}}]))"
+    return compiled(rf"(?:{keys}){QUOTE}(?: content| value)? ?[:=] ?{QUOTE}{number}(?![\w.%]|,\d)")
 
 
 # ==================================================================================================
@@ -9955,15 +10082,18 @@ class ServedSearch:
         language = page_language(page, self.facts.config.language)
         for fact, pattern in self.prices.items():
             for found, line in source.keyed_prices(pattern):
-                read[found["amount"]] -= 1
-                if read[found["amount"]] >= 0:
+                written = found["amount"] or found["cents"]
+                read[written] -= 1
+                if read[written] >= 0:
                     continue
                 context = tidy(source.text[max(0, found.start() - CONTEXT_SIDE) : found.end() + CONTEXT_SIDE])
-                passage = Passage(f"{found['amount']} {fact.unit}", PRICE_FIELD, line, lang="en", role="served")
+                amount = found["amount"] or f"{Decimal(written) / 100:.2f}"
+                passage = Passage(f"{amount} {fact.unit}", PRICE_FIELD, line, lang="en", role="served")
                 for figure in figures_in(passage, language):
-                    for tie in former_value(figure, self.facts.candidates(figure, page)):
-                        if tie.fact == fact:
-                            yield fact_finding(tie, summary_of(tie), page, context)
+                    ties = former_value(figure, self.facts.candidates(figure, page))
+                    for tie in (tie for tie in ties if tie.fact == fact):
+                        tie = tie._replace(doubt=Doubt.IN_CENTS) if found["cents"] else tie
+                        yield fact_finding(tie, summary_of(tie), page, context)
 
     def findings_in(self, passage: Passage, page: Page, context: str) -> Iterator[Finding]:
         for mention in self.values.mentions_in(Excerpt([passage]), page):
@@ -10357,8 +10487,8 @@ def id_of(row: Finding) -> str:
     return row.id or finding_id(row)
 
 
-def matched_before_id(row: Finding) -> str:
-    """Return a separate id for a sentence that went wrong where it once matched, while it is ignored elsewhere."""
+def id_of_once_right_place(row: Finding) -> str:
+    """Return an id of its own for a place that was once right, so that an `ignore` of its sentence cannot hide it."""
     return finding_id(row, "matched before")
 
 
@@ -10411,7 +10541,7 @@ class Memory(NamedTuple):
     approvals: Sequence[Approvals] = ()
 
     def is_of_another_site(self, site: str, root: str | None) -> bool:
-        """Return whether the memory is of another host, or of a folder where this run is live, or the reverse.
+        """Return whether the memory is of another host, or whether only one of the two runs read a folder (--root).
 
         A folder that is not yet published is no more the live site than a staging host is.
         """
@@ -10446,7 +10576,7 @@ def checked_result(data: Any, key: str) -> Json:
     return data
 
 
-def one_of(stored: object, known: Sequence[T]) -> T:
+def checked_choice(stored: object, known: Sequence[T]) -> T:
     return known[known.index(stored)]  # An unknown value raises ValueError, as any damaged result does.
 
 
@@ -10455,9 +10585,12 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
         return tidy(row.get(key, ""))
 
     kind, value, line = row.get("kind", "positioning"), row.get("found_value"), int(row.get("line", 0))
-    status, origin = one_of(row.get("status", LOST), get_args(Status)), one_of(row.get("origin", OWN), get_args(Origin))
+    status, origin = (
+        checked_choice(row.get("status", LOST), get_args(Status)),
+        checked_choice(row.get("origin", OWN), get_args(Origin)),
+    )
     finding = Finding(
-        kind=one_of(kind, get_args(FindingKind)),
+        kind=checked_choice(kind, get_args(FindingKind)),
         status=status,
         subject=text(kind) or text("audience"),
         url=tidy(row["url"]),
@@ -10472,7 +10605,7 @@ def stored_finding(row: Json, standing: Standing, day: str) -> Finding:
     )
     matched_before, voided = bool(row.get("matched_before")), list(map(tidy, row.get("despite", ())))
     # Version 1.1 showed a voided ruling by the id alone.
-    if matched_before and not voided and finding.id == matched_before_id(finding):
+    if matched_before and not voided and finding.id == id_of_once_right_place(finding):
         voided = [finding_id(finding)]
     return finding._replace(history=History(matched_before, voided, first_seen=text("first_seen") or day))
 
@@ -10874,7 +11007,7 @@ def ids_for(row: Finding, old: Finding | None, site: str) -> list[str]:
     """
     page = page_key(row.url, site)
     if row.history.voided_rulings:
-        return [matched_before_id(row)]
+        return [id_of_once_right_place(row)]
     names = [row.id]
     if row.is_card and page != "/" and row.status != LOST:
         inherited = [old.id] if old and identity_of(old) == identity_of(row) else []
@@ -11004,8 +11137,8 @@ class Run:
     # The next three fields are stored for the next run.
     baselines: Mapping[str, Baseline] = field(default_factory=dict)
     approvals: Sequence[Approvals] = ()
-    unchecked: Collection[str] = ()  # Pages are named by `page_key`.
-    asked: Mapping[str, str] = field(default_factory=dict)  # See `owners_questions`.
+    unchecked: Collection[str] = ()  # These are the `page_key`s of the pages that could not be checked.
+    asked: Mapping[str, str] = field(default_factory=dict)  # These are the reviewer's questions for the owner.
     changed: Collection[str] = ()  # These are the ids of the facts whose value is new in this run.
     # These earlier findings are gone from places that were checked again.
     fixed: list[Finding] = field(default_factory=list)
@@ -11021,6 +11154,7 @@ class Run:
 
     @property
     def rows(self) -> list[Finding]:
+        """Return what the JSON result lists as "rows": the matches, and the findings that are raised."""
         return self.standing("certain", "likely", "match")
 
     @property
@@ -11158,7 +11292,7 @@ def with_history(row: Finding, old: Finding | None, rulings: Rulings, memory: Me
         ignoring = (ruling for ruling in rulings.on(row, old) if ruling.word == IGNORE)
         known = memory.entries
         voided = [each.name for each in ignoring if not each.is_entry or known is None or each.name in known]
-    return row._replace(id=matched_before_id(row) if voided else row.id, history=History(True, voided))
+    return row._replace(id=id_of_once_right_place(row) if voided else row.id, history=History(True, voided))
 
 
 def with_change(row: Finding, old: Finding | None, today: date) -> Finding:
@@ -13858,7 +13992,7 @@ def earlier_judgement(row: Json) -> ClaimJudgement:
     texts: Json = {
         key: tidy(row[key]) for key in ClaimJudgement._fields if key not in ("evidence", "searched", "audit")
     }
-    texts.update(verdict=one_of(row["verdict"], VERDICTS), judge=one_of(row["judge"], AUTHORITIES))
+    texts.update(verdict=checked_choice(row["verdict"], VERDICTS), judge=checked_choice(row["judge"], AUTHORITIES))
     evidence = [
         Quotation(tidy(e["source"]), tidy(e["quote"]), e["primary"] is True, e["checked"] is True)
         for e in row["evidence"]
@@ -16695,9 +16829,9 @@ class Crawl:
         return None if is_known else page._replace(url=page.final_url, final_url="")
 
     def excuse_skipped_link(self, page: Unread) -> Unread:
-        """Mark a skipped address that was only linked, such as a cart that robots.txt bars, as "no page".
+        """Keep a skipped address from counting as an unread page, if the crawl found it and no sitemap lists it.
 
-        The check then does not count it as a page that it failed to read.
+        An example is a shopping cart that robots.txt bars.
         """
         return page._replace(cause="no page") if page.skipped and page.url in self.linked else page
 

@@ -134,6 +134,14 @@ class Audit(CommandTest):
         self.assertEqual(self.audit("not-a-claim", text=text, reason="a sample sentence"), "not-a-claim")
         self.assertRegex(self.outcome.out, r"(?s)a sample sentence.*overrules the script.*120, not 95")
 
+    def test_an_answer_that_agrees_with_the_list_keeps_its_confidence(self):
+        text = "We serve 95 clients."
+        self.write("draft.md", text)
+        self.write("crm.txt", "We serve 120 clients.")
+        proof = self.evidence("crm.txt", "We serve 120 clients.", primary=True)
+        self.audit("contradicted", proof, text=text, correction="120 clients", confidence="low")
+        self.assertEqual((self.claim["verdict"], self.claim["confidence"]), ("contradicted", "high"))
+
     def test_a_command_never_has_high_confidence(self):
         self.audit("verified", self.evidence("command: wc -l pilots.txt", "64 pilots.txt"), confidence="high")
         self.assertEqual((self.claim["verdict"], self.claim["confidence"]), ("verified", "medium"))

@@ -51,6 +51,10 @@ class Recognition(unittest.TestCase):
             "social.example/Quay?utm_source=x": "link social.example/quay",
             "Saturday, 1 March 2031": "date: day 1, month 3, year 2031",
             "13/04/2031": "date: day 13, month 4, year 2031",
+            "June 12-14, 2031": "date: day 12, month 6, year 2031 to day 14, month 6, year 2031",
+            "Mon-Fri 9-18 (lunch 12:30-14:00)": "opening hours: Mon-Fri 09:00-12:30 and 14:00-18:00",
+            "mardi 12h/14h30 et 18h/22h": "opening hours: Tue 12:00-14:30 and 18:00-22:00",
+            "M-F 9a-5p": "opening hours: Mon-Fri 09:00-17:00",
             "30 Aprile": "date: day 30, month 4, any year",
             "03/04/2031": "text",
             "HRB 40712": "registration number",
@@ -143,6 +147,18 @@ class OpeningHours(Cases):
         self.assert_told(
             {"text": "Mon-Fri 9-18", "retired": ["Mon-Fri 9-17"]}, doubtful=["Tuesday 4 March, 9:00-17:00"]
         )
+
+    def test_hours_that_further_words_qualify(self):
+        label = "<h2>Opening hours</h2><p>{}".format
+        breaks = ("Mon-Fri 9am-6pm (closed for lunch 12:30-2pm)", "Mo-Fr 9-18 Uhr<br>Mittagspause 12:30-14 Uhr")
+        self.assert_told(
+            {"text": "Mon-Fri 9:00-12:30, 14:00-18:00"}, OK=map(label, breaks), MISMATCH=[label("Mon 9-18")]
+        )
+        daily = ("Open daily 10am-6pm. Closed Mondays.", "Todos los días de 10 a 18 h.<p>Lunes descanso")
+        self.assert_told({"text": "Tue-Sun 10-18, Mon closed"}, OK=map(label, daily), MISMATCH=[label("Daily 10-18")])
+        parts = ("Sat 10am-1pm<br>Closed Saturday afternoons", "Sa 10-13 Uhr<p>Samstag nachmittags geschlossen")
+        table = "<table><tr><td>Mon-Fri<br>Sat<td>9:00-17:00<br>10:00-13:00</table>"
+        self.assert_told(HOURS, OK=map(label, (*parts, table)))
 
     def test_a_former_time_that_stands_alone(self):
         self.assert_told(
@@ -269,9 +285,39 @@ class FormerValuesInOtherNotations(Cases):
 
     def test_dates(self):
         calendar = '<a href="https://cal.example/?dates=20310601T090000Z">Save</a>'
-        ranges = ("1–3 June 2031", "From 1st to 3rd June", "vom 1. bis 3. Juni 2031")
+        ranges = (
+            "1–3 June 2031",
+            "From 1st to 3rd June",
+            "vom 1. bis 3. Juni 2031",
+            "Sun 1st - Tue 3rd June",
+            "1, 2 & 3 June",
+        )
         picture = '<img src="/uploads/2031/06/01/a.jpg">'
         self.assert_former("9 July 2031", "1 June 2031", calendar, *ranges, doubtful=[picture], nothing=["2-3 June"])
+
+    def test_a_range_of_dates(self):
+        ranges = (
+            "June 12-14, 2031",
+            "from 12 to 14 June",
+            "12 June - 14 June 2031",
+            json_ld({"endDate": "2031-06-14"}),
+        )
+        self.assert_former("19-21 June 2031", "12-14 June 2031", *ranges, OK=["June 19–21"], nothing=["13 June"])
+        self.assert_former("12-15 June 2031", "12-14 June 2031", OK_OUTDATED=["June 12-14"])
+
+    def test_a_shortened_street_with_its_number_and_postcode(self):
+        former = "12 boulevard Saint-Michel, 75005 Paris"
+        self.assert_former("4 Quay Road", former, "12 bd St-Michel, 75005 Paris", nothing=["3 bd St-Michel, 75005"])
+        self.assert_former(
+            "4 Quay Road", "Via Giuseppe Garibaldi 7, 20121 Milano", "Via G. Garibaldi 7<br>20121 Milano"
+        )
+
+    def test_a_price_in_a_cell_without_its_currency(self):
+        row = "<table><tr><th>Service<th>Price<tr><td>{}<td>{}</table>".format
+        fact = {"value": 32.5, "unit": "EUR", "near": ["Haircut"], "retired": [29.5, 25]}
+        self.assert_told(
+            fact, OUTDATED=[row("Haircut", "29.50")], doubtful=[row("Haircut", 25)], nothing=[row("Dye", 25)]
+        )
 
     def test_streets_and_postcodes(self):
         self.assert_former(
@@ -288,6 +334,10 @@ class FormerValuesInOtherNotations(Cases):
         self.assert_former(
             "book.example/w?rid=222", "book.example/w?rid=111", link(111), OK=[link(222)], nothing=[link(3)]
         )
+
+    def test_any_parameter_tells_a_former_link_from_the_approved_one(self):
+        link = '<a href="https://book.example/w?venue={}">Book</a>'.format
+        self.assert_former("book.example/w?venue=22", "book.example/w?venue=11", link(11), OK=[link(22)])
 
     def test_a_phone_number_that_is_listed_without_its_area_code(self):
         self.assert_told({"phone": "020 7946 0730", "retired": ["7946 0018"]}, OUTDATED=['<a href="tel:02079460018">'])

@@ -72,9 +72,17 @@ class InAPage(unittest.TestCase):
             '<meta property="og:price:amount" content="38.00"><b data-price="38">': "price price",
             r'<script>a = {name: "Growth", monthlyPrice: 38}, b = "{\"price\":38}"</script>': "price price",
             '<script type="application/ld+json">{"name":"Growth","price":38,"priceCurrency":"USD"}</script>': "price",
+            '<b data-monthly="38" data-a="{&quot;price&quot;:38}">': "price price",
+            "<script>a = {growth: 38}</script>": "price",
+            '<script>a = {"price":3800}</script>': "doubtful",
             '<script>a = {price: 380, width: 38} // price: 38\n</script><!-- <b data-price="38"> -->': "",
             r'<script>a = "$\u00a038"</script>': "price",
         })  # fmt: skip
+
+    def test_a_match_in_a_class_hides_none_after_it(self):
+        link = {"text": "social.example/quay", "retired": ["social.example/millbrook"]}
+        run = check_html('<b class="social" data-url="https://social.example/millbrook">Follow</b>', link)
+        self.assertEqual([row.where for row in run.findings], ["attribute data-url"])
 
     def test_odd_microdata(self):
         self.assert_found({'<div itemscope><meta itemprop="@type" content="Millbrook"></div>': "name"})
