@@ -232,6 +232,7 @@ class Doubt(Enum):
     IN_ANOTHER_TOWN = "it may be in another town"
     FOR_A_PERIOD = "it holds only for a period"
     WITHOUT_DAYS = "it names no day, so it may be the time of an event"
+    OF_AN_EVENT = "a title follows it, so it may be the time of an event"
     LONE_TIME = "it is one time of day, which may be that of something else"
     IN_CENTS = "it is the former price only if it counts cents"
     WITHOUT_CURRENCY = "it has no currency"
@@ -7944,6 +7945,7 @@ TIME_SPAN = re.compile(
 # A time that stands alone needs a colon, an "h" or a word to be told from other numbers. A time stamp is none.
 LONE_TIME = re.compile(rf"(?<![\w:.,$€£+-])\d\d?(?:[:h]\d\d(?:{CLOCK_MARK})?|(?:\.\d\d)?{CLOCK_MARK})(?!\d|[:.]\d)")
 NOON, MIDNIGHT = 12 * 60, 24 * 60  # Times of day are counted in minutes.
+MIDDAY = range(11 * 60, 17 * 60 + 1)  # A break starts and ends within these times.
 LONGEST_DAY_GAP = 45  # At most this many characters stand between a span of time and its days.
 WORDS_BESIDE_HOURS = 3  # A listed value may have this many other words, such as "evenings" or "CET".
 
@@ -8003,6 +8005,7 @@ class OpeningHours(Kind):
                     doubts = {
                         Doubt.FOR_A_PERIOD: passage.role == "temporary" or is_on_a_date(excerpt.text, stated),
                         Doubt.WITHOUT_DAYS: relation == Relation.OTHER and lacks_days,
+                        Doubt.OF_AN_EVENT: relation == Relation.OTHER and has_title_after(excerpt.text, stated),
                     }
                     comparisons.append(Comparison(entry, relation, first_that_holds(doubts)))
             yield Value(passage, stated.start, stated.end, comparisons)
@@ -8023,7 +8026,9 @@ class OpeningHours(Kind):
         approving = [entry for entry in entries if entry.status == OK and shared[entry]]
         other_days = days.difference(*map(shared.__getitem__, approving)) if stated.days or not approving else set()
         former = [entry for entry in entries if entry.status != OK and shared[entry] & other_days]
-        former = former or [entry for entry in entries if shared[entry] and lacks_added_hours(excerpt, entry, entries)]
+        former = former or [
+            entry for entry in entries if shared[entry] and lacks_added_hours(excerpt, entry, tuple(entries))
+        ]
         clashing = [
             entry
             for entry in entries
@@ -8258,6 +8263,8 @@ def days_in_column_before(excerpt: Excerpt, stated: StatedHours) -> str:
     def has_only_days(line: str) -> bool:
         return not DIGIT.search(line) and not hours_in(line) and not words_beside_hours(line)
 
+    if len(excerpt.text) > 2 * LEAD_LENGTH:
+        return ""
     below = (each.text for each in excerpt.neighbours(range(excerpt.at + 1, excerpt.at + len(EVERY_DAY))))
     earlier, later = list(takewhile(has_only_spans, excerpt.above)), list(takewhile(has_only_spans, below))
     column = " | ".join(reversed(list(takewhile(has_only_days, excerpt.above[len(earlier) :]))))
@@ -8288,10 +8295,11 @@ def days_around(excerpt: Excerpt, column: str = "") -> tuple[Days, str]:
 
 def is_break(stated: StatedHours, text: str) -> bool:
     """Return whether a span of time is one in which the firm is shut, as in "closed for lunch 12:30-2pm"."""
-    before = words_of(re.split(r"[\d;|]", text[: stated.start])[-1])[-CLOSE_BY:]
-    is_closed_between = re.match(rf"(?i) {word_choice(in_any_language('closed'))}\)", text[stated.end :])
-    is_midday = stated.opening.opens >= NOON - 60 and stated.opening.closes <= NOON + 5 * 60
-    return is_midday and (has_cue(before, BREAKS) or bool(is_closed_between))
+    if stated.opening.opens not in MIDDAY or stated.opening.closes not in MIDDAY:
+        return False
+    before = words_of(re.split(r"[\d;|]", text[max(0, stated.start - NEARBY_TEXT) : stated.start])[-1])[-CLOSE_BY:]
+    in_brackets = re.match(r" (\w+)\)", text[stated.end : stated.end + NEARBY_TEXT])
+    return has_cue(before, BREAKS) or bool(in_brackets and fold(in_brackets[1]) in in_any_language("closed"))
 
 
 def as_qualified(stated: StatedHours, lines: Sequence[str]) -> list[StatedHours]:
@@ -8339,18 +8347,25 @@ def has_unread_part(listed: str) -> bool:
 
 def is_on_a_date(text: str, stated: StatedHours) -> bool:
     """Return whether a date leads to a span of time, as in "Tuesday 4 March, 9:00-17:00"."""
-    before = re.split(rf"{CLAUSE_END}|\|", lower_case(text[: stated.end][-LONGEST_DAY_GAP:]))[-1]
+    before = re.split(rf"{CLAUSE_END}|\|", lower_case(text[max(0, stated.end - LONGEST_DAY_GAP) : stated.end]))[-1]
     date = Date.pattern.search(TIME_SPAN.sub("|", before))
     return bool(date and re.match(r"[ ,:(]*(?:\w{1,4} )?\|", date.string[date.end() :]))
 
 
-def lacks_added_hours(excerpt: Excerpt, former: Listed, entries: Sequence[Listed]) -> bool:
+def has_title_after(text: str, stated: StatedHours) -> bool:
+    """Return whether a colon and other words follow a span of time, as in "Saturday 10am-11am: story time"."""
+    title = re.match(r" ?: ([^\d|]+)$", text[stated.end : stated.end + LEAD_LENGTH])
+    return bool(title) and not label_words().issuperset(words_beside_hours(title[1] if title else ""))
+
+
+@lru_cache(maxsize=16)  # Every span of time in an excerpt asks the same.
+def lacks_added_hours(excerpt: Excerpt, former: Listed, entries: tuple[Listed, ...]) -> bool:
     """Return whether hours were only added to these former ones, and the lines around state them all but none added.
 
     Each of those lines is still right for its own day, so only together do they show that they are out of date.
     """
     approved = {pair for entry in entries if entry.status == OK for pair in entry.form if pair[1] != CLOSED}
-    if former.status == OK or not former.form < approved:
+    if not former.form < approved:
         return False
     reach = LINES_ABOVE * 4 if excerpt.passage.where == STRUCTURED else LINES_ABOVE
     places = range(max(0, excerpt.at - reach), min(len(excerpt.passages), excerpt.at + reach))

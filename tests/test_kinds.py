@@ -127,7 +127,7 @@ class OpeningHours(Cases):
             HOURS,
             MISMATCH=["Our office is open Mon-Fri 8am-4pm.", "Reception: Fri 9-15", "Opening hours: Saturday closed"],
             OK_MISMATCH=[f"<p>Opening hours</p><dl>{rows}<dt>Friday<dd>9am-3pm</dl>"],
-            doubtful=["<h2>Wine tasting</h2><p>Hours: 16:00-19:00"],
+            doubtful=["<h2>Wine tasting</h2><p>Hours: 16:00-19:00", "<h2>Hours</h2><p>Sat 10am-11am: story time"],
             nothing=[
                 "Yoga: Monday 10:00-11:30",
                 "<h2>Opening hours</h2><p>Kitchen: Mon-Fri 12-14",
