@@ -7944,6 +7944,9 @@ TIME_SPAN = re.compile(
 )
 # A time that stands alone needs a colon, an "h" or a word to be told from other numbers. A time stamp is none.
 LONE_TIME = re.compile(rf"(?<![\w:.,$€£+-])\d\d?(?:[:h]\d\d(?:{CLOCK_MARK})?|(?:\.\d\d)?{CLOCK_MARK})(?!\d|[:.]\d)")
+# This matches wherever TIME_SPAN or LONE_TIME does. It starts with no lookbehind, so it scans a page much faster.
+NEXT_HOUR = rf"[ap]?(?:{UNTIL}| ?[/x×] ?| {word_choice(in_any_language('joins'))} )\d"
+HOURS_HINT = rf"[0-9](?:[:hu]\d\d|{CLOCK_MARK}|{NEXT_HOUR})|{word_choice({*HOUR_NAMES, *in_any_language('closed')})}"
 NOON, MIDNIGHT = 12 * 60, 24 * 60  # Times of day are counted in minutes.
 MIDDAY = range(11 * 60, 17 * 60 + 1)  # A break starts and ends within these times.
 LONGEST_DAY_GAP = 45  # At most this many characters stand between a span of time and its days.
@@ -8040,7 +8043,7 @@ class OpeningHours(Kind):
             yield from ((entry, Relation.OTHER) for entry in clashing)
 
     def hint(self, entry: Listed) -> str:
-        return f"{TIME_SPAN.pattern}|{LONE_TIME.pattern}"
+        return HOURS_HINT
 
     def trace(self, entry: Listed) -> str:
         """Return a pattern for the hours of opening and closing with words or a dash between, or for one of them."""
@@ -8049,7 +8052,7 @@ class OpeningHours(Kind):
         for opening in sorted({opening for _, opening in entry.form}):
             # These times may be written as words.
             if opening in (CLOSED, ALWAYS_OPEN) or {NOON, MIDNIGHT} & {*opening}:
-                return self.hint(entry)
+                return f"{TIME_SPAN.pattern}|{LONE_TIME.pattern}"
             opens, closes = ({at // 60 % 24, at // 60 % 12 or 12} for at in opening)
             traces += (rf"{hour}(?<![1-9]{hour}){gap}(?:{'|'.join(map(str, closes))})(?!\d)" for hour in opens)
             for hours, at in zip((opens, closes), opening):
@@ -9525,7 +9528,7 @@ FILE_ENDING = re.compile(rf"\.({'|'.join(FILE_ENDINGS)})(?![\w./-])")
 # A bundler's loader puts the name of a further script together like this: `{12:"ab"}[e]+".js"`.
 BUILT_SCRIPT_NAME = re.compile(r"""\]\)? ?\+ ?["'][\w.]*\.js["']""")
 # These markers show that a page holds a mail address that only a script can unscramble.
-SCRAMBLED_MAIL = re.compile("linkto_uncryptmailto|data-mailto-token|joomla-hidden-mail|addy_text|data-enc-email")
+SCRAMBLED_MAIL = ("linkto_uncryptmailto", "data-mailto-token", "joomla-hidden-mail", "addy_text", "data-enc-email")
 
 
 class Piece(NamedTuple):
@@ -10079,7 +10082,7 @@ class ServedSearch:
         if not self.patterns or not page.has_served_places:
             return
         source = source_of(page.source, page.format)
-        if self.seeks_mail and SCRAMBLED_MAIL.search(source.lowered):
+        if self.seeks_mail and any(marker in source.lowered for marker in SCRAMBLED_MAIL):
             coverage.unsearched.append(Unsearched(page.url, "mail address", "only a script can unscramble it"))
         stated = Counter(shown_address(each.text) for each in page.passages if each.where != PAGE_TEXT)
         for passage, context in source.served_texts(self.patterns):
@@ -14756,7 +14759,7 @@ a{color:var(--link)}code{font-size:.85em}
 .counts{display:grid;grid-template-columns:repeat(auto-fit,minmax(6.5rem,1fr));gap:.5rem;
 list-style:none;padding:0;margin:1rem 0}
 .counts li{background:var(--card);border-radius:.5rem;padding:.6rem .75rem;font-size:.85rem}
-.counts b{display:block;font-size:1.7rem;line-height:1.2}.bad b{color:var(--bad)}
+.counts b{display:block;font-size:1.4rem;line-height:1.3;white-space:nowrap}.bad b{color:var(--bad)}
 article{background:var(--card);border-left:3px solid var(--rule);border-radius:.25rem;
 padding:.5rem .9rem;margin:.5rem 0;content-visibility:auto;contain-intrinsic-size:auto 6rem}
 article:is([data-status=mismatch],[data-status=outdated],[data-status=retired],
