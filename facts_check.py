@@ -8028,10 +8028,9 @@ class OpeningHours(Kind):
         shared = {entry: {day for day in days if (day, opening) in entry.form} for entry in entries}
         approving = [entry for entry in entries if entry.status == OK and shared[entry]]
         other_days = days.difference(*map(shared.__getitem__, approving)) if stated.days or not approving else set()
-        former = [entry for entry in entries if entry.status != OK and shared[entry] & other_days]
-        former = former or [
-            entry for entry in entries if shared[entry] and lacks_added_hours(excerpt, entry, tuple(entries))
-        ]
+        once_approved = [entry for entry in entries if entry.status != OK and shared[entry]]
+        former = [entry for entry in once_approved if shared[entry] & other_days]
+        former = former or [entry for entry in once_approved if lacks_added_hours(excerpt, entry, tuple(entries))]
         clashing = [
             entry
             for entry in entries

@@ -176,6 +176,11 @@ class OpeningHours(Cases):
             nothing=["We open at 9am.", "On Mondays we close for lunch at 1pm.", "Sent 2030-01-02T17:30:00, at $17.30"],
         )
 
+    def test_right_weekdays_hide_no_wrong_saturday_of_another_fact(self):
+        facts = {"id": "week", "text": "Mon-Fri 9:00-17:00"}, {"id": "saturday", "text": "Sat 10:00-13:00"}
+        run = check_html("Opening hours: Mon-Sat 9:00-17:00", *facts)
+        self.assertEqual([row.subject for row in run.findings], ["saturday"])
+
     def test_hours_that_were_only_added_to(self):
         self.assert_told(
             {"text": "Mon-Sat 9:00-17:00", "retired": ["Mon-Fri 9:00-17:00"]},
