@@ -7471,6 +7471,7 @@ def signals_of_doubt(doubt: Doubt | None) -> Signals:
 
 LEAD_LENGTH = 80  # A term is sought within this many characters before a value.
 LINES_ABOVE = 16  # This many lines are read above a value, enough for a table of seven days under its label.
+LINES_OF_DATA = LINES_ABOVE * 4  # Structured data takes about four passages for the hours of one line.
 MARKUP_IN_A_VALUE = "(?s:.){0,200}?"  # In raw source, markup may stand between two words of a value.
 SHORTEST_TRACE = 3  # A shorter run of letters or digits would match all over a raw source.
 ADDRESS_LINES = 2  # This many lines below a street may hold its town and its postcode.
@@ -8078,7 +8079,7 @@ class OpeningHours(Kind):
         if not self.own_hours(excerpt) or any(map(self.own_hours, below)):
             return []
         is_data = excerpt.passage.where == STRUCTURED
-        first = max(0, excerpt.at - (LINES_ABOVE * 4 if is_data else len(excerpt.above)))
+        first = max(0, excerpt.at - (LINES_OF_DATA if is_data else len(excerpt.above)))
         lines = (Excerpt(excerpt.passages, at) for at in range(first, excerpt.at + 1))
         return [written_hours(set().union(*map(self.own_hours, lines)))]
 
@@ -8150,12 +8151,12 @@ def opening_of(span: re.Match[str]) -> Opening | None:
     """Return the Opening for a match of TIME_SPAN, or None. "9 and 5" is a span only after a word like "between"."""
     if span["always"]:
         return ALWAYS_OPEN
+    lead = span.string[max(0, span.start() - NEARBY_TEXT) : span.start()]
     if span["closed"]:  # "Closed Saturday afternoons" and "closed for lunch" are not about a whole day.
-        before = re.split(r"[\d,;|(]", span.string[max(0, span.start() - NEARBY_TEXT) : span.start()])[-1]
+        before = re.split(r"[\d,;|(]", lead)[-1]
         after = re.split(r"[\d,;|.]", span.string[span.end() : span.end() + NEARBY_TEXT])[0]
         return CLOSED if (BREAKS | DAY_PARTS).isdisjoint(re.findall(r"[\w-]+", f"{before} {after}")) else None
-    lead = words_of(span.string[max(0, span.start() - NEARBY_TEXT) : span.start()])[-2:]
-    if span["and"] and not has_cue(lead, in_any_language("between")):
+    if span["and"] and not has_cue(words_of(lead)[-2:], in_any_language("between")):
         return None
     return opening_between(span["opens"], span["closes"])
 
@@ -8357,7 +8358,7 @@ def is_on_a_date(text: str, stated: StatedHours) -> bool:
 def has_title_after(text: str, stated: StatedHours) -> bool:
     """Return whether a colon and other words follow a span of time, as in "Saturday 10am-11am: story time"."""
     title = re.match(r" ?: ([^\d|]+)$", text[stated.end : stated.end + LEAD_LENGTH])
-    return bool(title) and not label_words().issuperset(words_beside_hours(title[1] if title else ""))
+    return title is not None and not label_words().issuperset(words_beside_hours(title[1]))
 
 
 @lru_cache(maxsize=16)  # Every span of time in an excerpt asks the same.
@@ -8369,7 +8370,7 @@ def lacks_added_hours(excerpt: Excerpt, former: Listed, entries: tuple[Listed, .
     approved = {pair for entry in entries if entry.status == OK for pair in entry.form if pair[1] != CLOSED}
     if not former.form < approved:
         return False
-    reach = LINES_ABOVE * 4 if excerpt.passage.where == STRUCTURED else LINES_ABOVE
+    reach = LINES_OF_DATA if excerpt.passage.where == STRUCTURED else LINES_ABOVE
     places = range(max(0, excerpt.at - reach), min(len(excerpt.passages), excerpt.at + reach))
     lines = (Excerpt(excerpt.passages, at) for at in places if excerpt.passages[at].where == excerpt.passage.where)
     spans = (stated for line in lines for stated, _ in hours_with_their_days(line))
@@ -8763,8 +8764,7 @@ class Name(Kind):
 
     def trace(self, entry: Listed) -> str:
         telling = [word for word in NAME_PART.findall(entry.text) if fold(word) not in STREETS]
-        without_endings = (re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", word) for word in telling)
-        return literal_trace(" ".join(without_endings) or entry.text)
+        return literal_trace(" ".join(map(without_street_ending, telling)) or entry.text)
 
 
 @register
@@ -8814,7 +8814,7 @@ class StreetAddress(Name):
         return super().hint(entry) + short_form
 
     def trace(self, entry: Listed) -> str:
-        return literal_trace(re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", last_word_of_street(entry.text)))
+        return literal_trace(without_street_ending(last_word_of_street(entry.text)))
 
     def in_any_order(self, written: str, entry: Listed) -> Comparison:
         """Compare an address whatever the order of its parts, which structured data may change."""
@@ -8857,6 +8857,11 @@ def street_in(text: str) -> str:
         # This keeps the 1 of "1-12 Park Row".
         return "".join(re.findall(r"\d+[-–/]$", text[: found.start()])) + found[0]
     return when(DIGIT.search(first) and POSTAL_CODE.search(rest), first)
+
+
+def without_street_ending(word: str) -> str:
+    """Return "Linden" for "Lindenstraße", as a page may abbreviate the ending."""
+    return re.sub(f"(?i)(?<=.)(?:{STREET_ENDINGS})$", "", word)
 
 
 @cache
@@ -9574,7 +9579,11 @@ class RawSource:
 
     def is_code(self, piece: Piece) -> bool:
         """Return whether a string follows a key such as `className`, and so is no text."""
-        return not piece.attribute and bool(CODE_KEY.search(self.text[max(0, piece.start - 20) : piece.start - 1]))
+        return not piece.attribute and follows_code_key(self.text, piece.start)
+
+    def context_of(self, start: int, end: int) -> str:
+        """Return the source around a span, which tells several places on one line apart."""
+        return tidy(self.text[max(0, start - CONTEXT_SIDE) : end + CONTEXT_SIDE])
 
     @cached_property
     def raw_elements(self) -> list[tuple[re.Match[str], int]]:
@@ -9617,7 +9626,7 @@ class RawSource:
         for piece in self.pieces_at(hits):
             line, counted_to = line + self.text.count("\n", counted_to, piece.start), piece.start
             hit = hits[bisect_left(hits, piece.start)]
-            context = tidy(self.text[max(0, hit - CONTEXT_SIDE) : hit + CONTEXT_SIDE])
+            context = self.context_of(hit, hit)
             is_react = REACT_PAYLOAD.search(self.text, max(0, piece.start - NEARBY_TEXT), piece.start + len(piece.raw))
             raw = REACT_REFERENCE.sub("", piece.raw) if is_react else piece.raw
             yield from (ServedText(each, context) for each in passages_in(piece._replace(raw=raw), line, patterns))
@@ -9673,6 +9682,11 @@ def string_spans(script: str) -> list[Span]:
     return spans
 
 
+def follows_code_key(text: str, start: int) -> bool:
+    """Return whether the string whose content starts at this offset is the value of a CODE_KEY."""
+    return bool(CODE_KEY.search(text[max(0, start - 20) : start - 1]))
+
+
 def script_pieces(script: str, offset: int, where: str) -> Iterator[Piece]:
     return (Piece(offset + start, script[start:end], where) for start, end in string_spans(script))
 
@@ -9716,7 +9730,7 @@ def inner_pieces(piece: Piece, text: str) -> list[Piece] | None:
         return list(script_pieces(text, 0, piece.where))
     if JSON_KEY.search(text):
         strings = (each for each in JSON_PIECE.finditer(text) if each[0])
-        is_text = (each for each in strings if not CODE_KEY.search(text[max(0, each.start() - 20) : each.start() - 1]))
+        is_text = (each for each in strings if not follows_code_key(text, each.start()))
         return [Piece(each.start(), each[0], piece.where) for each in is_text]
     text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: re.sub(".", " ", comment[0]), text)
     tags = list(ANY_TAG.finditer(text)) if re.search(r"</?[a-zA-Z][\w-]*[\s/>]", text) else []
@@ -10091,7 +10105,8 @@ class ServedSearch:
                 stated[text] -= 1
             elif text:
                 yield from self.findings_in(passage, page, context)
-        yield from self.bare_prices(source, page)
+        if self.prices:
+            yield from self.bare_prices(source, page)
 
     def bare_prices(self, source: RawSource, page: Page) -> Iterator[Finding]:
         """Yield the former prices that a key names, without a currency. Structured data that was read has its own."""
@@ -10103,7 +10118,7 @@ class ServedSearch:
                 read[written] -= 1
                 if read[written] >= 0:
                     continue
-                context = tidy(source.text[max(0, found.start() - CONTEXT_SIDE) : found.end() + CONTEXT_SIDE])
+                context = source.context_of(*found.span())
                 amount = found["amount"] or f"{Decimal(written) / 100:.2f}"
                 passage = Passage(f"{amount} {fact.unit}", PRICE_FIELD, line, lang="en", role="served")
                 for figure in figures_in(passage, language):
